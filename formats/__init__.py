@@ -1,0 +1,1 @@
+"""Files that Trunnion reads and writes."""

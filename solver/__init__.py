@@ -1,0 +1,1 @@
+"""Mechanisms and their motion, with no Blender in sight."""

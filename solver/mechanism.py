@@ -1,0 +1,268 @@
+"""A mechanism as plain, frozen data in SI units.
+
+Points, axes and inertias are in world coordinates in the *rest pose*, the pose in which the
+mechanism is drawn. From there they move with their body.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]  # w, x, y, z
+Tensor = tuple[Vector, Vector, Vector]
+
+GROUND = "ground"
+ZERO: Vector = (0.0, 0.0, 0.0)
+
+JointType = Literal[
+    "fixed",
+    "revolute",
+    "prismatic",
+    "cylindrical",
+    "screw",
+    "universal",
+    "spherical",
+    "planar",
+    "free",
+    "distance",
+]
+CouplerType = Literal["linear", "gear", "internal_gear", "bevel", "worm", "belt", "rack"]
+
+# The joint's frame has Z along `axis` and X along `axis2`. Coordinates are zero in the rest pose.
+COORDINATES: dict[str, tuple[str, ...]] = {
+    "fixed": (),
+    "revolute": ("angle",),
+    "prismatic": ("travel",),
+    "cylindrical": ("angle", "travel"),
+    "screw": ("angle",),
+    "universal": ("angle", "angle2"),
+    "spherical": ("swing_x", "swing_y", "twist"),
+    "planar": ("x", "y", "angle"),
+    "free": ("x", "y", "z", "swing_x", "swing_y", "twist"),
+    "distance": ("travel",),
+}
+LENGTH_COORDINATES = frozenset({"travel", "x", "y", "z"})
+
+
+@dataclass(frozen=True)
+class Table:
+    """A function given by samples at increasing `x`."""
+
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    interpolation: Literal["smooth", "linear"] = "smooth"
+    outside: Literal["hold", "extrapolate"] = "hold"
+    # Samples are known only to within this much, so a smooth curve need not pass through them.
+    noise: float = 0.0
+
+
+# A value that may change in time. A table's `x` is the time.
+Signal = float | Table
+Signals = tuple[Signal, Signal, Signal]
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Where a body's centre of mass is, and how the body has turned from the rest pose."""
+
+    position: Vector
+    rotation: Quaternion = (1.0, 0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Path:
+    """Poses of an animated body at increasing times, less than a quarter turn apart."""
+
+    times: tuple[float, ...]
+    positions: tuple[Vector, ...]
+    rotations: tuple[Quaternion, ...]
+    # How far the positions (m) and the rotations (rad) may be off, as in `Table.noise`.
+    position_noise: float = 0.0
+    rotation_noise: float = 0.0
+
+
+@dataclass(frozen=True)
+class Body:
+    """A rigid body. No inertia makes it a particle, and no mass either a massless link."""
+
+    name: str
+    mass: float
+    com: Vector
+    inertia: Tensor = (ZERO, ZERO, ZERO)
+    velocity: Vector | None = None
+    angular_velocity: Vector | None = None
+    start: Pose | None = None  # default: the rest pose
+    path: Path | None = None  # if given, the body follows it, whatever the forces
+
+
+@dataclass(frozen=True)
+class JointSpring:
+    """effort = -stiffness (q - rest) - damping q'. With no stiffness it is a viscous damper."""
+
+    stiffness: float = 0.0
+    damping: float = 0.0
+    rest: float = 0.0
+
+
+@dataclass(frozen=True)
+class Drive:
+    """Prescribes either the position or the speed. With `max_effort` it is a servo."""
+
+    speed: Signal | None = None
+    position: Signal | None = None
+    max_effort: float | None = None
+
+
+@dataclass(frozen=True)
+class Limit:
+    """End stops. `bounce` is the speed after hitting one, over the speed before."""
+
+    lower: float | None = None
+    upper: float | None = None
+    bounce: float = 0.0
+
+
+@dataclass(frozen=True)
+class Coordinate:
+    """What acts on one coordinate of a joint, and how it starts."""
+
+    name: str
+    position: float | None = None
+    speed: float | None = None
+    spring: JointSpring | None = None
+    effort: Signal | None = None
+    drive: Drive | None = None
+    limit: Limit | None = None
+    friction: float | None = None  # the effort that it takes to slide
+
+
+@dataclass(frozen=True)
+class Joint:
+    """What body `b` may do relative to body `a`.
+
+    A distance joint is rigid unless something acts on its travel or couples it: then it is a ram.
+    """
+
+    name: str
+    type: JointType
+    a: str
+    b: str
+    point: Vector
+    axis: Vector = (0.0, 0.0, 1.0)
+    axis2: Vector | None = None
+    pitch: float = 0.0  # screw: metres a turn
+    point2: Vector | None = None  # distance: the end on `b`
+    length: float | None = None  # distance: default is the length as drawn
+    # Where the joint is on `b`, if that is drawn apart from `a`. Assembly brings the two together.
+    point_b: Vector | None = None
+    axis_b: Vector | None = None
+    coordinates: tuple[Coordinate, ...] = ()
+
+    def coordinate(self, name: str) -> Coordinate:
+        return next((each for each in self.coordinates if each.name == name), Coordinate(name))
+
+
+@dataclass(frozen=True)
+class Coupler:
+    """Ties joint coordinates together.
+
+    A linear coupler keeps the sum of coefficient times coordinate at zero. The other types join two
+    joints, take the ratio from `sizes` and the direction from the geometry. Sizes are tooth counts
+    or radii; a worm's is its number of starts, and a rack has only the pinion's pitch radius.
+    """
+
+    name: str
+    joints: tuple[str, ...]
+    coefficients: tuple[float, ...] = ()
+    type: CouplerType = "linear"
+    sizes: tuple[float, ...] = ()
+    reverse: bool = False  # a crossed belt, a left-handed worm, an idler that is not modelled
+    coordinates: tuple[str, ...] = ()  # default: each joint's first
+
+
+@dataclass(frozen=True)
+class Spring:
+    """tension = preload + stiffness e + damping e' + curve(e) + damping_curve(e').
+
+    The extension e is the distance between the points less the rest length (default: as drawn).
+    """
+
+    name: str
+    a: str
+    b: str
+    point_a: Vector
+    point_b: Vector
+    stiffness: float = 0.0
+    damping: float = 0.0
+    rest_length: float | None = None
+    preload: float = 0.0
+    curve: Table | None = None
+    damping_curve: Table | None = None
+
+
+@dataclass(frozen=True)
+class Bushing:
+    """A spring and a damper along and about each axis of a frame, laid out as a joint's."""
+
+    name: str
+    a: str
+    b: str
+    point: Vector
+    axis: Vector = (0.0, 0.0, 1.0)
+    axis2: Vector | None = None
+    stiffness: Vector = ZERO
+    damping: Vector = ZERO
+    angular_stiffness: Vector = ZERO
+    angular_damping: Vector = ZERO
+
+
+@dataclass(frozen=True)
+class Force:
+    """A force at a point of `body`, and a torque. Their directions turn with the body `axes`."""
+
+    name: str
+    body: str
+    point: Vector
+    force: Signals = ZERO
+    torque: Signals = ZERO
+    axes: str = GROUND
+    reaction: str = GROUND
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Makes a point of a body follow a position in the world as closely as the joints allow."""
+
+    name: str
+    body: str
+    point: Vector
+    target: Signals
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A point fixed in a body, whose path is reported."""
+
+    name: str
+    body: str
+    point: Vector
+
+
+@dataclass(frozen=True)
+class Mechanism:
+    gravity: Vector = (0.0, 0.0, -9.81)
+    duration: float = 1.0
+    bodies: tuple[Body, ...] = ()
+    joints: tuple[Joint, ...] = ()
+    couplers: tuple[Coupler, ...] = ()
+    springs: tuple[Spring, ...] = ()
+    bushings: tuple[Bushing, ...] = ()
+    forces: tuple[Force, ...] = ()
+    goals: tuple[Goal, ...] = ()
+    probes: tuple[Probe, ...] = ()
+    settle: bool = False  # start from static equilibrium
+    accuracy: float = 1e-5  # the error aimed for, as a share of the mechanism's size
+    clearance: float = 1e-3  # the play that carries a linkage through a flat pose, likewise
+    name: str = ""
+    about: str = ""
+    source: str = ""
