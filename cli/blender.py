@@ -1,0 +1,80 @@
+"""Blender as a Python module, for the commands that need it."""
+
+import ctypes
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .. import register
+from ..solver.errors import TrunnionError
+
+
+def start_blender() -> None:
+    """Import bpy and enable the add-on, or say what is missing."""
+    try:
+        with silenced():
+            import bpy  # noqa: F401
+    except ModuleNotFoundError:
+        raise TrunnionError(
+            "This command needs Blender's Python module: "
+            "install Trunnion with its 'blender' extra, on Python 3.11 or 3.13."
+        ) from None
+    except ImportError as error:
+        raise TrunnionError(
+            f"Blender's Python module cannot load ({error}). Install that system library."
+        ) from None
+    register()
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Hide the log that Blender's C code writes straight to the process's output."""
+
+    def flush() -> None:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+
+    flush()
+    originals = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    with tempfile.TemporaryFile() as log:
+        for descriptor in originals:
+            os.dup2(log.fileno(), descriptor)
+        try:
+            yield
+        finally:
+            flush()
+            for descriptor, original in originals.items():
+                os.dup2(original, descriptor)
+                os.close(original)
+
+
+@contextmanager
+def quietly(action: str) -> Iterator[None]:
+    """Run Blender's operators in silence. If one fails, say what could not be done, and why."""
+    try:
+        with silenced():
+            yield
+    except RuntimeError as error:
+        reason = str(error).strip().partition("\n")[0].removeprefix("Error: ")
+        raise TrunnionError(f"Cannot {action}: {reason}") from None
+
+
+def open_blend(path: Path) -> None:
+    import bpy
+
+    if not path.is_file():
+        raise TrunnionError(f"There is no file {path}.")
+    with quietly(f"open {path}"):
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
+
+
+def save_blend(path: Path) -> None:
+    import bpy
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with quietly(f"save {path}"):
+        bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), compress=True)
