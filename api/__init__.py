@@ -1,0 +1,1 @@
+"""The scripting interface: all that a button can do."""

@@ -1,0 +1,1 @@
+"""Buttons: each polls, calls `api` and reports."""

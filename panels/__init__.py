@@ -1,0 +1,1 @@
+"""The Trunnion tab of the 3D View sidebar."""

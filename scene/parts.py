@@ -1,0 +1,126 @@
+"""One handle for an object or a pose bone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import bpy
+from mathutils import Matrix
+
+from ..solver.errors import TrunnionError
+
+Owner = bpy.types.Object | bpy.types.PoseBone
+
+
+@dataclass(frozen=True)
+class Part:
+    """An object, or one of its bones. Never keep one across undo or a file load."""
+
+    object: Any
+    bone: str = ""
+
+    @classmethod
+    def of(cls, owner: "Owner | Part") -> "Part":
+        if isinstance(owner, Part):
+            return owner
+        try:
+            if isinstance(owner, bpy.types.PoseBone):
+                return cls(owner.id_data.original, owner.name)
+            if isinstance(owner, bpy.types.Object):
+                return cls(owner.original)
+        except ReferenceError:
+            raise TrunnionError("That object has been deleted") from None
+        raise TrunnionError(f"Expected an object or a pose bone, not {owner!r}")
+
+    @classmethod
+    def optional(cls, owner: "Owner | Part | None") -> "Part | None":
+        return None if owner is None else cls.of(owner)
+
+    @classmethod
+    def referred(cls, reference: Any) -> Self | None:
+        """What a `PartReference` points to: None if it is empty or lost."""
+        if reference.object is None or cls.is_lost(reference):
+            return None
+        return cls(reference.object, reference.bone if reference.object.pose else "")
+
+    @staticmethod
+    def is_lost(reference: Any) -> bool:
+        """Whether a `PartReference` pointed to something that has since been deleted."""
+        target = reference.object
+        if target is None:
+            return bool(reference.object_name)
+        if target.pose and reference.bone and reference.bone not in target.pose.bones:
+            return True
+        # Deleting in the viewport only unlinks an object that something still points to.
+        return not target.users_collection
+
+    @property
+    def owner(self) -> Any:
+        """The object or pose bone, which holds the transform channels and the settings."""
+        return self.object.pose.bones[self.bone] if self.bone else self.object
+
+    @property
+    def name(self) -> str:
+        """Unique among a scene's parts."""
+        return f"{self.object.name_full}/{self.bone}" if self.bone else self.object.name_full
+
+    @property
+    def role(self) -> str:
+        """BODY, the kind of an element (JOINT, SPRING, ...), or nothing."""
+        return self.owner.trunnion_role
+
+    @property
+    def parent(self) -> "Part | None":
+        if self.bone:
+            parent = self.owner.parent
+            return Part(self.object, parent.name if parent else "")
+        parent = self.object.parent
+        if parent is None:
+            return None
+        on_bone = self.object.parent_type == "BONE" and parent.pose
+        bone = self.object.parent_bone
+        return Part(parent, bone if on_bone and bone in parent.pose.bones else "")
+
+    def lineage(self) -> Iterator["Part"]:
+        """This part, its parent, and so on."""
+        part: Part | None = self
+        while part:
+            yield part
+            part = part.parent
+
+    @property
+    def body(self) -> "Part | None":
+        """The body that this part is or rides on. None is the ground."""
+        return next((part for part in self.lineage() if part.role == "BODY"), None)
+
+    @property
+    def matrix_world(self) -> Matrix:
+        """The pose on show, which may be a baked one. `sampling` gives the true poses."""
+        world = self.object.matrix_world
+        return world @ self.owner.matrix if self.bone else world.copy()
+
+    def path(self, name: str) -> str:
+        """The data path, from the object, of one of the owner's properties."""
+        return (
+            f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].{name}' if self.bone else name
+        )
+
+
+def scene_parts(scene: bpy.types.Scene) -> Iterator[Part]:
+    """Every object and bone of the scene."""
+    for each in scene.objects:
+        yield Part(each)
+        if each.pose:
+            yield from (Part(each, bone.name) for bone in each.pose.bones)
+
+
+def active_part(context: bpy.types.Context) -> Part | None:
+    owner = context.active_pose_bone if context.mode == "POSE" else context.active_object
+    return Part.optional(owner)
+
+
+def selected_parts(context: bpy.types.Context) -> list[Part]:
+    """The selected bones in Pose Mode, else the selected objects. The active one comes last."""
+    owners = context.selected_pose_bones if context.mode == "POSE" else context.selected_objects
+    active = active_part(context)
+    return sorted((Part.of(owner) for owner in owners or ()), key=lambda part: part == active)

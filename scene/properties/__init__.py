@@ -1,0 +1,1 @@
+"""The settings that Trunnion keeps on objects, bones and scenes."""

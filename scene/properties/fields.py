@@ -1,0 +1,73 @@
+"""Property definitions with Trunnion's defaults.
+
+All can be overridden in a linked file. Only those marked `keyable` can be animated.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy import props
+
+OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+
+
+def _field(define: Any, name: str, description: str, keyable: bool = False, **more: Any) -> Any:
+    options = {"ANIMATABLE"} if keyable else set()
+    return define(name=name, description=description, options=options, override=OVERRIDABLE, **more)
+
+
+def switch(name: str, description: str, **more: Any) -> Any:
+    return _field(props.BoolProperty, name, description, **more)
+
+
+def integer(name: str, description: str, **more: Any) -> Any:
+    return _field(props.IntProperty, name, description, **more)
+
+
+def number(name: str, description: str, **more: Any) -> Any:
+    return _field(props.FloatProperty, name, description, **{"precision": 3, **more})
+
+
+def vector(name: str, description: str, **more: Any) -> Any:
+    defaults = {"precision": 3, "subtype": "XYZ"}
+    return _field(props.FloatVectorProperty, name, description, **{**defaults, **more})
+
+
+def text(name: str, description: str, **more: Any) -> Any:
+    return _field(props.StringProperty, name, description, **more)
+
+
+def choice(name: str, description: str, items: Sequence[tuple[str, ...]], **more: Any) -> Any:
+    """Files store an item's position, so new items go last."""
+    return _field(props.EnumProperty, name, description, items=items, **more)
+
+
+def pointer(name: str, description: str, type: type, **more: Any) -> Any:
+    """A data-block, or a group of settings."""
+    if issubclass(type, bpy.types.PropertyGroup):
+        return _field(props.PointerProperty, name, description, keyable=True, type=type)
+    return _field(props.PointerProperty, name, description, type=type, **more)
+
+
+def collection(name: str, description: str, type: type) -> Any:
+    override: Any = OVERRIDABLE | {"USE_INSERTION"}
+    return props.CollectionProperty(
+        name=name, description=description, type=type, override=override
+    )
+
+
+def attach(owners: Sequence[type], **fields: Any) -> tuple[Any, Any]:
+    """The `register` and `unregister` of a module that adds these fields to Blender's types."""
+
+    def register() -> None:
+        for owner in owners:
+            for name, field in fields.items():
+                setattr(owner, name, field)
+
+    def unregister() -> None:
+        for owner in owners:
+            for name in fields:
+                delattr(owner, name)
+
+    return register, unregister

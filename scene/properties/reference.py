@@ -1,0 +1,61 @@
+"""A stored pointer to an object or a bone, and the role that each plays."""
+
+import uuid
+from typing import Any
+
+import bpy
+
+from ..parts import Part
+from . import fields
+
+PART_TYPES = (bpy.types.Object, bpy.types.PoseBone)
+
+
+def _remember_object(self: Any, context: bpy.types.Context) -> None:
+    self.object_name = self.object.name if self.object else ""
+
+
+def _get_bone(self: Any) -> str:
+    """Blender does not tell add-ons when a bone is renamed, so bones carry a tag."""
+    if not (self.bone_tag and self.object and self.object.pose):
+        return self.bone_name
+    bones = self.object.pose.bones
+    named = bones.get(self.bone_name)
+    if named and named.trunnion_tag == self.bone_tag:
+        return self.bone_name
+    return next((bone.name for bone in bones if bone.trunnion_tag == self.bone_tag), self.bone_name)
+
+
+def _set_bone(self: Any, name: str) -> None:
+    bone = self.object.pose.bones.get(name) if self.object and self.object.pose else None
+    if bone and not bone.trunnion_tag and not self.object.library:
+        bone.trunnion_tag = uuid.uuid4().hex
+    self.bone_name = name
+    self.bone_tag = bone.trunnion_tag if bone else ""
+
+
+class PartReference(bpy.types.PropertyGroup):
+    object: fields.pointer("Object", "The object", bpy.types.Object, update=_remember_object)
+    bone: bpy.props.StringProperty(
+        name="Bone",
+        description="The bone. Leave empty for the armature itself",
+        get=_get_bone,
+        set=_set_bone,
+        options=set(),
+    )
+    object_name: fields.text("Object Name", "Tells a deleted object from an empty field")
+    bone_name: fields.text("Bone Name", "The bone's name when it was chosen")
+    bone_tag: fields.text("Bone Tag", "Finds the bone after it is renamed")
+
+    def point_to(self, part: Part | None) -> None:
+        self.object = part.object if part else None
+        self.bone = part.bone if part else ""
+
+
+CLASSES = (PartReference,)
+
+register, unregister = fields.attach(
+    PART_TYPES,
+    trunnion_role=fields.text("Role", "What this is in a mechanism: BODY, JOINT, SPRING, ..."),
+    trunnion_tag=fields.text("Tag", "Identifies a bone whatever its name"),
+)

@@ -1,0 +1,32 @@
+import subprocess
+import sys
+
+import bpy
+
+import trunnion
+
+
+def run_python(code):
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_importing_the_package_loads_neither_blender_nor_numpy():
+    run_python("import sys, trunnion; assert not {'bpy', 'numpy'} & set(sys.modules)")
+
+
+def test_enabling_does_not_load_numpy():
+    run_python(
+        "import os, sys, bpy; before = 'numpy' in sys.modules; import trunnion;"
+        "trunnion.register(); os._exit(('numpy' in sys.modules) != before)"
+    )
+
+
+def test_disabling_removes_everything_and_enabling_works_again():
+    trunnion.unregister()
+    left = [name for name in dir(bpy.types) if name.startswith("TRUNNION_")]
+    for owner in (bpy.types.Object, bpy.types.PoseBone, bpy.types.Scene, bpy.types.WindowManager):
+        left += [name for name in owner.bl_rna.properties.keys() if name.startswith("trunnion")]
+    trunnion.register()
+
+    assert left == []
+    assert "trunnion_role" in bpy.types.Object.bl_rna.properties
