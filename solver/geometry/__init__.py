@@ -1,0 +1,1 @@
+"""Finding where joints belong on triangle meshes: circles, cylinders, spheres, pins in holes."""
