@@ -1,0 +1,109 @@
+"""Chooses a back end, and compiles kernels and routines for it."""
+
+from __future__ import annotations
+
+from functools import cache, partial
+from math import isclose
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..errors import TrunnionError
+from .inputs import Inputs
+from .levels import Levels
+from .routines import Call, Layout, Vector, Workspace
+from .scalars import sin
+from .tape import Family, Kernel, Tape, schedule
+
+if TYPE_CHECKING:
+    from .wasm.machine import WasmProgram
+
+BACKENDS = ("auto", "numpy", "wasm")
+
+
+class _NumpyProgram:
+    def __init__(self, layout: Layout, tape: Tape, families: list[Family], free: int) -> None:
+        self._layout = layout
+        self._families = [(list(family), Levels(tape, family)) for family in families]
+        self.end = free
+
+    def start(self, words: int) -> Workspace:
+        work = self._layout.workspace(self._layout, np.zeros(words))
+        for names, levels in self._families:
+            pool = levels.pool()
+            for name in names:
+                setattr(work, name, partial(_run, levels, name, pool, work.memory))
+        return work
+
+
+def _run(levels: Levels, name: str, pool: np.ndarray, memory: np.ndarray) -> None:
+    with np.errstate(all="ignore"):
+        levels.run(name, pool, memory, memory)
+
+
+class Program:
+    """Compiled kernels, whose `inputs` numbers are loaded from the end of the layout on."""
+
+    def __init__(
+        self, backend: str, layout: Layout, tape: Tape, kernels: dict[str, Kernel], inputs: int
+    ) -> None:
+        self._inputs_address = layout.end
+        families = schedule(tape, kernels)
+        self.operations = {
+            name: len(each.operations) for family in families for name, each in family.items()
+        }
+        self._compiled: _NumpyProgram | WasmProgram
+        if backend == "wasm":
+            from .wasm import machine
+
+            self._compiled = machine.WasmProgram(layout, tape, families, layout.end + inputs)
+        else:
+            self._compiled = _NumpyProgram(layout, tape, families, layout.end + inputs)
+
+    def start(self, inputs: Inputs) -> Workspace:
+        """A fresh workspace, all zero but for the inputs."""
+        work = self._compiled.start(self._compiled.end + inputs.table_size)
+        self.load(work, inputs)
+        return work
+
+    def load(self, work: Workspace, inputs: Inputs) -> None:
+        inputs.write(work.memory, self._inputs_address, self._compiled.end)
+
+
+class _Check(Workspace):
+    values: Vector
+    kernel: Call
+
+
+def _check_routine(work: _Check) -> float:
+    work.values[0] = 2.0
+    work.kernel()
+    return work.values[1]
+
+
+@cache
+def wasm_problem() -> str | None:
+    """Why the wasm back end cannot be used here, if it cannot."""
+    layout = Layout(_Check, (_check_routine,), {"values": (2,)})
+    tape = Tape()
+    address = layout.address("values")
+    kernels = {"kernel": Kernel({address + 1: sin(tape.load(address))})}
+    try:
+        work = Program("wasm", layout, tape, kernels, 0).start(Inputs((), np.zeros(0), ()))
+        result = work.call(_check_routine)
+    except ImportError:
+        return "the wasmtime package is not installed"
+    except Exception as error:  # whatever an unsupported platform raises, numpy takes over
+        return f"wasmtime does not work here ({type(error).__name__}: {error})".splitlines()[0]
+    return None if isclose(result, np.sin(2.0), rel_tol=1e-14) else "wasmtime failed its self-check"
+
+
+def choose_backend(backend: str = "auto") -> str:
+    if backend not in BACKENDS:
+        raise TrunnionError(f"Unknown back end {backend!r}: use auto, numpy or wasm")
+    if backend == "numpy":
+        return backend
+    problem = wasm_problem()
+    if problem and backend == "wasm":
+        raise TrunnionError(f"The wasm back end cannot run: {problem}. Use the numpy back end")
+    return "numpy" if problem else "wasm"

@@ -1,0 +1,117 @@
+"""Splits plain data into a structure, which is compiled, and numbers, which are run-time inputs.
+
+Data is nested frozen dataclasses and tuples. A float is an input. So is each entry of an array,
+unless it is exactly 0 or ±1: those are structure, which lets aligned axes fold away.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, is_dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .scalars import Scalar
+from .tape import Node, Tape
+
+Data = TypeVar("Data")
+_FOLDED = (0.0, 1.0, -1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """A table with one row for each interval between `breaks`, and one beyond either end.
+
+    Only its width is structure, so a table may grow without compiling again.
+    """
+
+    breaks: np.ndarray
+    rows: np.ndarray
+
+    def row(self, x: Scalar) -> list[Scalar]:
+        return list(self.rows[np.searchsorted(self.breaks, x, side="right")])
+
+
+@dataclass(frozen=True, eq=False)
+class _TracedLookup:
+    start: Node
+    count: Node
+    width: int
+
+    def row(self, x: Scalar) -> list[Scalar]:
+        tape = self.start.tape
+        index = tape.apply("locate", self.start, self.count, x)
+        first = self.start + self.count + index * float(self.width)
+        return [tape.apply("fetch", first + float(column)) for column in range(self.width)]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    structure: Hashable
+    numbers: np.ndarray
+    lookups: tuple[tuple[int, Lookup], ...]  # each with the place of its start in `numbers`
+
+    @property
+    def table_size(self) -> int:
+        return sum(len(lookup.breaks) + lookup.rows.size for _, lookup in self.lookups)
+
+    def write(self, memory: np.ndarray, address: int, tables: int) -> None:
+        """Puts the numbers at `address` and the tables from `tables` on."""
+        memory[address : address + len(self.numbers)] = self.numbers
+        for place, lookup in self.lookups:
+            memory[address + place] = tables
+            for part in (lookup.breaks, lookup.rows.ravel()):
+                memory[tables : tables + len(part)] = part
+                tables += len(part)
+
+
+def split(data: object) -> Inputs:
+    structure: list[Hashable] = []
+    numbers: list[float] = []
+    lookups: list[tuple[int, Lookup]] = []
+
+    def visit(item: Any) -> None:
+        if isinstance(item, float):
+            structure.append(float)
+            numbers.append(item)
+        elif isinstance(item, np.ndarray):
+            entries = item.ravel().tolist()
+            structure.append(tuple([entry if entry in _FOLDED else None for entry in entries]))
+            numbers.extend([entry for entry in entries if entry not in _FOLDED])
+        elif isinstance(item, tuple):
+            structure.append((tuple, len(item)))
+            for member in item:
+                visit(member)
+        elif isinstance(item, Lookup):
+            structure.append((Lookup, item.rows.shape[1]))
+            lookups.append((len(numbers), item))
+            numbers.extend([0.0, len(item.breaks)])
+        elif is_dataclass(item):
+            structure.append(type(item))
+            for member in vars(item).values():
+                visit(member)
+        else:
+            structure.append(item)
+
+    visit(data)
+    return Inputs(tuple(structure), np.array(numbers, dtype=float), tuple(lookups))
+
+
+def traced(data: Data, tape: Tape, address: int) -> Data:
+    """The same data with each input loaded from where `Inputs.write` puts it."""
+    loads: Iterator[Node] = map(tape.load, range(address, 1 << 62))
+
+    def visit(item: Any) -> Any:
+        if isinstance(item, float):
+            return next(loads)
+        if isinstance(item, np.ndarray):
+            entries = [each if each in _FOLDED else next(loads) for each in item.ravel().tolist()]
+            return np.array(entries, dtype=object).reshape(item.shape)
+        if isinstance(item, tuple):
+            return tuple(map(visit, item))
+        if isinstance(item, Lookup):
+            return _TracedLookup(next(loads), next(loads), item.rows.shape[1])
+        if is_dataclass(item):
+            return item.__class__(*map(visit, vars(item).values()))  # type: ignore[operator]
+        return item
+
+    return visit(data)

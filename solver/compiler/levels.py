@@ -1,0 +1,187 @@
+"""Runs tapes in numpy: all operations of one depth and kind go in a few vector calls."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .scalars import FUNCTIONS
+from .tape import LEAVES, Family, Schedule, Tape
+
+Term = tuple[int, int]  # a product of two operands
+Step = Callable[[np.ndarray, np.ndarray], None]  # given the pool of values and the tables
+
+
+@dataclass(frozen=True)
+class _Stage:
+    load_slots: np.ndarray
+    load_addresses: np.ndarray
+    steps: list[Step]
+    store_addresses: np.ndarray
+    store_slots: np.ndarray
+
+
+class Levels:
+    """Kernels as vector calls on a pool of values, which may hold a column for each of many cases.
+
+    Sums of products are fused, since the time goes into calls and not into arithmetic.
+    """
+
+    def __init__(self, tape: Tape, family: Family) -> None:
+        self._records = tape.records
+        self._one = tape.operand(1.0)
+        self._slots: dict[int, int] = {}  # by operand: a negated value has a slot of its own
+        self._constants: dict[int, float] = {}
+        self.size = 0
+        self._uses: dict[int, int] = defaultdict(int)
+        for each in family.values():
+            for index in each.operations:
+                record = tape.records[index]
+                fuses = record[0] == "add"
+                for operand in record[1:]:
+                    self._uses[abs(operand)] += 1 if fuses else 2
+            for operand in each.stores.values():
+                self._uses[abs(operand)] += 2
+        self._stages = {name: self._stage(each) for name, each in family.items()}
+
+    def pool(self, *cases: int) -> np.ndarray:
+        pool = np.empty((self.size, *cases))
+        pool.T[..., list(self._constants)] = list(self._constants.values())
+        return pool
+
+    def run(self, name: str, pool: np.ndarray, memory: np.ndarray, tables: np.ndarray) -> None:
+        """`tables` is the memory that look-ups read, which all cases share."""
+        stage = self._stages[name]
+        pool[stage.load_slots] = memory[stage.load_addresses]
+        for step in stage.steps:
+            step(pool, tables)
+        memory[stage.store_addresses] = pool[stage.store_slots]
+
+    def _stage(self, schedule: Schedule) -> _Stage:
+        sums, calls = self._fuse(schedule)
+        outputs = list(schedule.stores.values())
+        depths: dict[int, int] = {}
+        groups: dict[tuple[int, str], list[int]] = defaultdict(list)
+
+        def place(operand: int, kind: str, needs: list[int]) -> None:
+            depths[operand] = 1 + max(depths.get(each, 0) for each in needs)
+            groups[depths[operand], kind].append(operand)
+
+        def positive(operands: list[int]) -> None:
+            """Functions and stores cannot take a sign, so a negated operand is computed."""
+            for operand in operands:
+                if operand < 0 and operand not in depths and not self._is_constant(operand):
+                    sums[operand] = [(operand, self._one)]
+                    place(operand, "sum", [-operand])
+
+        for index in schedule.operations:
+            if index in sums:
+                place(index, "sum", [abs(each) for term in sums[index] for each in term])
+            elif index in calls:
+                positive(calls[index])
+                place(index, self._records[index][0], calls[index])
+        positive(outputs)
+
+        loads: dict[int, int] = {}
+        steps = []
+        for (_, kind), members in sorted(groups.items()):
+            target = slice(self.size, self.size + len(members))
+            self.size = target.stop
+            if kind == "sum":
+                step = self._sums(target, [sums[each] for each in members], loads)
+            else:
+                columns = zip(*(calls[each] for each in members), strict=True)
+                step = _call(kind, target, [self._find(column, loads) for column in columns])
+            self._slots.update(zip(members, range(target.start, target.stop), strict=True))
+            steps.append(step)
+        stored = self._find(outputs, loads)
+        return _Stage(
+            _indices(loads), _indices(loads.values()), steps, _indices(schedule.stores), stored
+        )
+
+    def _fuse(self, schedule: Schedule) -> tuple[dict[int, list[Term]], dict[int, list[int]]]:
+        """Sums of products, with the parts that only one sum uses merged in, and other calls."""
+        sums: dict[int, list[Term]] = {}
+        calls: dict[int, list[int]] = {}
+        for index in schedule.operations:
+            operation, *operands = self._records[index]
+            if operation == "multiply":
+                sums[index] = [(operands[0], operands[1])]
+            elif operation == "add":
+                terms: list[Term] = []
+                for operand in operands:
+                    if self._uses[abs(operand)] == 1 and abs(operand) in sums:
+                        merged = sums.pop(abs(operand))
+                        terms += merged if operand > 0 else [(-a, b) for a, b in merged]
+                    else:
+                        terms.append((operand, self._one))
+                sums[index] = terms
+            else:
+                calls[index] = operands
+        return sums, calls
+
+    def _sums(self, target: slice, sums: list[list[Term]], loads: dict[int, int]) -> Step:
+        terms = [term for each in sums for term in each]
+        left = self._find([abs(a) for a, _ in terms], loads)
+        right = self._find([b for _, b in terms], loads)
+        signs = np.array([1.0 if a >= 0 else -1.0 for a, _ in terms])
+        starts = np.cumsum([0] + [len(each) for each in sums[:-1]])
+        add = np.add.reduceat
+
+        def step(pool: np.ndarray, tables: np.ndarray) -> None:
+            products = pool[left]
+            products *= pool[right]
+            products *= signs if pool.ndim == 1 else signs[:, None]
+            pool[target] = add(products, starts)
+
+        return step
+
+    def _is_constant(self, operand: int) -> bool:
+        return bool(self._records[abs(operand)][0] == "constant")
+
+    def _find(self, operands: list[int] | tuple[int, ...], loads: dict[int, int]) -> np.ndarray:
+        """The slots of operands. Leaves get theirs on first use, and `loads` notes the inputs."""
+        for operand in operands:
+            record = self._records[abs(operand)]
+            if record[0] in LEAVES and (operand >= 0 or record[0] == "constant"):
+                if operand not in self._slots:
+                    self._slots[operand] = self.size
+                    self.size += 1
+                if record[0] == "load":
+                    loads[self._slots[operand]] = record[1]
+                else:
+                    self._constants[self._slots[operand]] = np.sign(operand) * record[1]
+        return _indices(self._slots[operand] for operand in operands)
+
+
+def _indices(values: Iterable[int]) -> np.ndarray:
+    return np.fromiter(values, dtype=np.intp)
+
+
+def _call(operation: str, target: slice, arguments: list[np.ndarray]) -> Step:
+    function = FUNCTIONS.get(operation)
+
+    def step(pool: np.ndarray, tables: np.ndarray) -> None:
+        values = [pool[each] for each in arguments]
+        pool[target] = function(*values) if function else _READS[operation](tables, *values)
+
+    return step
+
+
+def _fetch(tables: np.ndarray, addresses: np.ndarray) -> np.ndarray:
+    return tables[addresses.astype(np.intp)]
+
+
+def _locate(
+    tables: np.ndarray, starts: np.ndarray, counts: np.ndarray, x: np.ndarray
+) -> np.ndarray:
+    found = []
+    for start, count, each in zip(starts, counts, x, strict=True):
+        first = int(start.flat[0])
+        breaks = tables[first : first + int(count.flat[0])]
+        found.append(np.searchsorted(breaks, each, side="right"))
+    return np.array(found)
+
+
+_READS: dict[str, Callable[..., np.ndarray]] = {"fetch": _fetch, "locate": _locate}

@@ -1,0 +1,65 @@
+"""Functions that take floats and tape nodes alike."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .tape import Node
+
+Scalar = Any  # a float or a Node
+
+# What each operation of the tape means, on floats and on arrays of them.
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "divide": np.divide,
+    "abs": np.abs,
+    "sqrt": np.sqrt,
+    "floor": np.floor,
+    "sin": np.sin,
+    "cos": np.cos,
+    "atan2": np.arctan2,
+    "exp": np.exp,
+    "log": np.log,
+    "minimum": np.minimum,
+    "maximum": np.maximum,
+    "select": lambda test, positive, otherwise: np.where(test > 0, positive, otherwise),
+}
+
+
+def _generic(operation: str) -> Callable[..., Scalar]:
+    on_floats = FUNCTIONS[operation]
+
+    def function(*arguments: Scalar) -> Scalar:
+        for argument in arguments:
+            if isinstance(argument, Node):
+                return argument.tape.apply(operation, *arguments)
+        return np.float64(on_floats(*arguments))
+
+    return function
+
+
+sqrt = _generic("sqrt")
+floor = _generic("floor")
+sin = _generic("sin")
+cos = _generic("cos")
+atan2 = _generic("atan2")
+exp = _generic("exp")
+log = _generic("log")
+minimum = _generic("minimum")
+maximum = _generic("maximum")
+
+
+def select(test: Scalar, positive: Scalar, otherwise: Scalar) -> Scalar:
+    """`positive` where `test` > 0. Both are always evaluated."""
+    if isinstance(test, Node):
+        return test.tape.apply("select", test, positive, otherwise)
+    return positive if test > 0 else otherwise
+
+
+def clip(value: Scalar, lowest: Scalar, highest: Scalar) -> Scalar:
+    return minimum(maximum(value, lowest), highest)
+
+
+def is_zero(value: Scalar) -> bool:
+    """Whether the value is known to be zero while tracing."""
+    return not isinstance(value, Node) and value == 0

@@ -1,0 +1,164 @@
+"""Symbolic scalars that record the arithmetic done to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+# An operation and its operands. An operand is the index of a record, negated for minus its value,
+# so negation is free and a - b shares its record with b - a.
+Record = tuple[Any, ...]
+LEAVES = ("constant", "load")
+
+
+class Tape:
+    """Records in the order they were made. Equal expressions are recorded once."""
+
+    def __init__(self) -> None:
+        self.records: list[Record] = [("constant", 0.0)]
+        self._indices: dict[Record, int] = {self.records[0]: 0}
+
+    def record(self, record: Record) -> int:
+        index = self._indices.get(record)
+        if index is None:
+            index = self._indices[record] = len(self.records)
+            self.records.append(record)
+        return index
+
+    def operand(self, value: Node | float) -> int:
+        if isinstance(value, Node):
+            return value.operand
+        index = self.record(("constant", abs(float(value))))
+        return -index if value < 0 else index
+
+    def apply(self, operation: str, *arguments: Node | float) -> Node:
+        return Node(self, self.record((operation, *map(self.operand, arguments))))
+
+    def load(self, address: int) -> Node:
+        return Node(self, self.record(("load", address)))
+
+    def loads(self, address: int, count: int) -> np.ndarray:
+        return np.array([self.load(address + offset) for offset in range(count)], dtype=object)
+
+    def needed(self, operands: Iterable[int], known: set[int]) -> list[int]:
+        """The operations that `operands` depend on, short of the `known` ones, in running order."""
+        records = self.records
+        found: set[int] = set()
+        waiting = list(operands)
+        while waiting:
+            index = abs(waiting.pop())
+            if index not in found and index not in known:
+                record = records[index]
+                if record[0] not in LEAVES:
+                    found.add(index)
+                    waiting += record[1:]
+        return sorted(found)
+
+
+class Node:
+    """A number that is not known yet. Zeros and ones fold away, so sparsity costs nothing."""
+
+    __slots__ = ("operand", "tape")
+
+    def __init__(self, tape: Tape, operand: int) -> None:
+        self.tape = tape
+        self.operand = operand
+
+    def __bool__(self) -> bool:
+        raise TypeError("traced code cannot branch on a value: use select")
+
+    def __neg__(self) -> Node:
+        return Node(self.tape, -self.operand)
+
+    def __abs__(self) -> Node:
+        return Node(self.tape, self.tape.record(("abs", abs(self.operand))))
+
+    def __add__(self, other: Any) -> Any:
+        if other.__class__ is Node:
+            return self._plus(other.operand)
+        if not isinstance(other, (float, int)):
+            return NotImplemented
+        return self._plus(self.tape.operand(other)) if other else self
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Any) -> Any:
+        return self._plus(-other.operand) if other.__class__ is Node else self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def _plus(self, b: int) -> Node | float:
+        a = self.operand
+        if a == -b:
+            return 0.0
+        if abs(a) > abs(b):
+            a, b = b, a
+        if a > 0:
+            return Node(self.tape, self.tape.record(("add", a, b)))
+        return Node(self.tape, -self.tape.record(("add", -a, -b)))
+
+    def __mul__(self, other: Any) -> Any:
+        if other.__class__ is Node:
+            b = other.operand
+        elif not isinstance(other, (float, int)):
+            return NotImplemented
+        elif other == 0:
+            return 0.0
+        elif other == 1:
+            return self
+        elif other == -1:
+            return -self
+        else:
+            b = self.tape.operand(other)
+        a = self.operand
+        i, j = abs(a), abs(b)
+        index = self.tape.record(("multiply", i, j) if i < j else ("multiply", j, i))
+        return Node(self.tape, index if (a > 0) == (b > 0) else -index)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Any) -> Any:
+        if other.__class__ is Node:
+            return self.tape.apply("divide", self, other)
+        return self * (1.0 / other)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        if not isinstance(other, (float, int)):
+            return NotImplemented
+        return self.tape.apply("divide", other, self) if other else 0.0
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Straight-line code that stores values in memory, at addresses that it does not load.
+
+    A kernel that runs `after` another reuses what that one worked out at its last call.
+    """
+
+    stores: dict[int, Node | float]
+    after: str | None = None
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """What one kernel computes, and the operand that goes to each address."""
+
+    operations: list[int]
+    stores: dict[int, int]
+
+
+Family = dict[str, Schedule]  # a kernel and those that run after it
+
+
+def schedule(tape: Tape, kernels: dict[str, Kernel]) -> list[Family]:
+    families: dict[str, Family] = {}
+    for name, kernel in kernels.items():
+        stores = {address: tape.operand(value) for address, value in kernel.stores.items()}
+        family = families.setdefault(kernel.after or name, {})
+        known = set(family[kernel.after].operations) if kernel.after else set()
+        family[name] = Schedule(tape.needed(stores.values(), known), stores)
+    return list(families.values())

@@ -1,0 +1,145 @@
+"""The WebAssembly binary format, as far as it is needed here."""
+
+import struct
+from dataclasses import dataclass, field
+from functools import cache
+
+I32, F64 = b"\x7f", b"\x7c"
+PAGE_BYTES = 65536
+
+BLOCK, LOOP, IF, ELSE, END = b"\x02\x40", b"\x03\x40", b"\x04\x40", b"\x05", b"\x0b"
+UNREACHABLE, RETURN, SELECT, I32_EQZ = b"\x00", b"\x0f", b"\x1b", b"\x45"
+TO_FLOAT, TO_INT = b"\xb7", b"\xfc\x02"
+TO_LONG, LONG_TO_FLOAT, FROM_BITS, TO_BITS = b"\xfc\x06", b"\xb9", b"\xbf", b"\xbd"
+LONG_SHIFT_LEFT, LONG_SHIFT_RIGHT = b"\x42\x34\x86", b"\x42\x34\x88"  # by 52 bits
+
+
+def _opcodes(first: int, names: str) -> dict[str, bytes]:
+    return {name: bytes([first + offset]) for offset, name in enumerate(names.split())}
+
+
+FLOAT = _opcodes(0x61, "eq ne lt gt le ge") | _opcodes(
+    0x99, "abs negate ceil floor trunc nearest sqrt add subtract multiply divide minimum maximum"
+)
+INT = (
+    _opcodes(0x46, "eq ne lt lt_u gt gt_u le le_u ge")
+    | _opcodes(0x6A, "add subtract multiply quotient quotient_u remainder")
+    | _opcodes(0x71, "and or")
+)
+
+
+def unsigned(value: int) -> bytes:
+    encoded = bytearray()
+    while value > 0x7F:
+        encoded.append(value & 0x7F | 0x80)
+        value >>= 7
+    encoded.append(value)
+    return bytes(encoded)
+
+
+def int_constant(value: int) -> bytes:
+    encoded = bytearray(b"\x41")
+    while not -0x40 <= value < 0x40:
+        encoded.append(value & 0x7F | 0x80)
+        value >>= 7
+    encoded.append(value & 0x7F)
+    return bytes(encoded)
+
+
+def float_constant(value: float) -> bytes:
+    return b"\x44" + struct.pack("<d", value)
+
+
+def load_float(offset: int = 0) -> bytes:
+    return b"\x2b\x03" + unsigned(offset)
+
+
+def store_float(offset: int = 0) -> bytes:
+    return b"\x39\x03" + unsigned(offset)
+
+
+def load_int(offset: int = 0) -> bytes:
+    return b"\x28\x02" + unsigned(offset)
+
+
+@cache
+def get(local: int) -> bytes:
+    return b"\x20" + unsigned(local)
+
+
+@cache
+def put(local: int) -> bytes:
+    return b"\x21" + unsigned(local)
+
+
+def branch(depth: int) -> bytes:
+    return b"\x0c" + unsigned(depth)
+
+
+def branch_if(depth: int) -> bytes:
+    return b"\x0d" + unsigned(depth)
+
+
+def call(function: int) -> bytes:
+    return b"\x10" + unsigned(function)
+
+
+def _vector(items: list[bytes]) -> bytes:
+    return unsigned(len(items)) + b"".join(items)
+
+
+def _sized(content: bytes) -> bytes:
+    return unsigned(len(content)) + content
+
+
+@dataclass
+class Function:
+    parameters: list[bytes] = field(default_factory=list)
+    results: list[bytes] = field(default_factory=list)
+    locals: list[tuple[int, bytes]] = field(default_factory=list)  # runs of one type
+    code: list[bytes] = field(default_factory=list)
+
+
+class Module:
+    """A module that imports its memory and then, in order, functions without arguments."""
+
+    def __init__(self, imports: list[str], pages: int) -> None:
+        self._imports = imports
+        self.pages = pages
+        self._functions: list[Function] = []
+        self.exports: dict[str, int] = {}
+        self.data = bytearray()  # written to the start of memory
+
+    def imported(self, name: str) -> int:
+        return self._imports.index(name)
+
+    def add(self, function: Function) -> int:
+        self._functions.append(function)
+        return len(self._imports) + len(self._functions) - 1
+
+    def encode(self) -> bytes:
+        types = {b"\x60\x00\x00": 0}
+        signatures = [
+            types.setdefault(b"\x60" + _vector(each.parameters) + _vector(each.results), len(types))
+            for each in self._functions
+        ]
+        imports = [b"\x00" + _sized(b"memory") + b"\x02\x00" + unsigned(self.pages)]
+        imports += [b"\x00" + _sized(name.encode()) + b"\x00\x00" for name in self._imports]
+        bodies = [
+            _vector([unsigned(count) + kind for count, kind in each.locals])
+            + b"".join(each.code)
+            + END
+            for each in self._functions
+        ]
+        sections = {
+            1: list(types),
+            2: imports,
+            3: [unsigned(index) for index in signatures],
+            7: [
+                _sized(name.encode()) + b"\x00" + unsigned(at) for name, at in self.exports.items()
+            ],
+            10: [_sized(body) for body in bodies],
+            11: [b"\x00" + int_constant(0) + END + _sized(bytes(self.data))] if self.data else [],
+        }
+        content = (bytes([number]) + _sized(_vector(items)) for number, items in sections.items())
+        return b"\x00asm\x01\x00\x00\x00" + b"".join(content)

@@ -1,0 +1,10 @@
+"""The largest jobs that are taken on. Anything past them is refused at once."""
+
+MAX_ELEMENTS = 20_000  # in each of a mechanism's lists
+MAX_CONNECTED_BODIES = 5_000
+MAX_ROWS = 2_000  # equations of loops, couplers and drives among connected bodies
+MAX_MAGNITUDE = 1e30  # of any number
+MAX_DURATION = 1e6
+MAX_SAMPLES = 1_000_000
+MAX_FILE_BYTES = 256 << 20
+MAX_MOTION_BYTES = 2 << 30  # a run stops here and keeps what it has
