@@ -1,0 +1,82 @@
+"""What a departure says about good factors, and about what would look wrong."""
+
+import numpy as np
+
+from .departure import Departure
+from .grid import TICK, probe_frames
+from .poses import Array
+
+FRAMES_TO_SEE_A_CYCLE = 4.0  # with fewer, a vibration flickers or seems slower than it is
+FRAMES_FOR_A_SMOOTH_CYCLE = 10.0
+VISIBLE_SHARE = 1e-4  # of a part's size
+SMOOTH_STEPS = 100.0  # a motion that spans fewer float32 steps is visibly a staircase
+
+
+def auto_factors(departure: Departure, corners: Array, share: float, noise: Array) -> Array:
+    """Six factors that bring the peak motion of a part to `share` of its size.
+
+    `corners` (k, 3) outline the part in `c`. Components that are large already, or lost in their
+    `noise`, keep 1. The others share one factor, so that the motion keeps its shape.
+    """
+    frames = departure.grid.frames
+    goal = share * np.linalg.norm(np.ptp(corners, axis=0))
+    points = np.vstack([corners.T, np.ones(len(corners))])
+    X_still = departure.scaled(frames, np.zeros(6))
+
+    def peak(factors: Array) -> float:
+        moved = (departure.scaled(frames, factors) - X_still) @ points
+        return float(np.linalg.norm(moved, axis=1).max())
+
+    moving = np.abs(departure.components(frames)).max(axis=0) > 4.0 * noise
+    small = moving & np.array([peak(alone) < goal for alone in np.eye(6)])
+    if not small.any():
+        return np.ones(6)
+    factor = 1.0
+    for _ in range(4):  # a turn's chord is not quite proportional to its angle
+        factor *= goal / max(peak(factor * small), 1e-12 * goal)
+    return np.where(small, max(float(f"{factor:.3g}"), 1.0), 1.0)
+
+
+def cycles_per_frame(departure: Departure, noise: Array) -> Array:
+    """The typical frequency of each component, however far above the frame rate it is.
+
+    It is the ratio of speed to displacement, with their steady trends removed.
+    """
+    probes = probe_frames(departure.whole_frames)
+    if len(probes) < 4:
+        return np.zeros(6)
+    grid = departure.grid.frames
+    components = departure.components(grid)
+    before, after = (components[np.searchsorted(grid, at)] for at in (probes, probes + TICK))
+    middle, step = (after + before) / 2.0, after - before
+    line = np.polynomial.polynomial.polyfit(probes, middle, 1)
+    swing = (middle - line[0] - line[1] * probes[:, None]).std(axis=0)
+    half_phase = np.arctan2(step.std(axis=0) / 2.0, swing)
+    return np.where(swing > 10.0 * noise, half_phase / (np.pi * TICK), 0.0)
+
+
+def slowing_needed(frequency: float) -> float | None:
+    """The factor on time that makes `frequency` (cycles a frame) smooth, if it would strobe."""
+    if frequency * FRAMES_TO_SEE_A_CYCLE <= 1.0:
+        return None
+    return 1.0 / (FRAMES_FOR_A_SMOOTH_CYCLE * frequency)
+
+
+def rounding_noise(departure: Departure, dtype: type[np.floating]) -> Array:
+    """The step of each component where world poses are held as `dtype`."""
+    frames = departure.grid.frames
+    reach = max(np.abs(X(frames)[:, :3, 3]).max() for X in (departure.X_Wc, departure.X_Wr))
+    turned = np.abs(departure.components(frames)[:, 3:]).max()
+    steps = np.spacing(np.array([reach, max(turned, 1.0)], dtype=dtype))
+    return np.repeat(steps.astype(np.float64), 3)
+
+
+def too_coarse(departure: Departure, factors: Array, noise: Array, size: float) -> bool:
+    """Whether `factors` make the steps of a component that moves large enough to see."""
+    peaks = np.abs(departure.components(departure.grid.frames)).max(axis=0)
+    step_shares = np.abs(factors) * noise / np.repeat([size, 1.0], 3)
+    enlarged = np.abs(factors) > 1.0
+    # A component that only flickers in its last bit is hidden by one that really moves.
+    largest = np.repeat((peaks * enlarged).reshape(2, 3).max(axis=1), 3)
+    coarse = (peaks > 0) & (largest < SMOOTH_STEPS * noise) & (step_shares > VISIBLE_SHARE)
+    return bool((enlarged & coarse).any())

@@ -1,0 +1,123 @@
+"""The one operation: how a frame `c` has moved about a frame `r`, and that motion enlarged."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from . import angles
+from .baselines import AtFrame, Smoothed, smoothed
+from .grid import Grid, interpolated, turn_grid
+from .poses import Array, Poses, compose, inverse, remembered, transposed
+
+
+@dataclass(frozen=True)
+class Angles:
+    """How rotation is split into three angles."""
+
+    order: str = "AUTO"
+    accumulate: bool = True
+    reference_axes: bool = False  # about the axes of `r`, not the baseline axes of `c`
+
+
+class Departure:
+    """The true motion of `c` about `r`, as six components that are zero at the baseline.
+
+    It knows no factors, so it can be kept while they change. A baseline that is an array is a
+    fixed pose of `c` in `r`.
+    """
+
+    def __init__(
+        self,
+        X_Wc: Poses,
+        X_Wr: Poses,
+        whole_frames: Array,
+        baseline: AtFrame | Smoothed | Array,
+        split: Angles,
+    ) -> None:
+        self.X_Wc, self.X_Wr = X_Wc, X_Wr
+        self.X_rc = remembered(lambda frames: inverse(X_Wr(frames)) @ X_Wc(frames), calls=1)
+        self._ends = remembered(lambda frames: (X_Wr(frames), inverse(X_Wc(frames))))
+        self.whole_frames = whole_frames
+        self.components = remembered(self._components)
+        self._baseline, self._split = baseline, split
+        self._anchor = baseline.frame if isinstance(baseline, AtFrame) else whole_frames[0]
+
+    def scaled(self, frames: Array, factors: Array) -> Array:
+        """The scaled pose of `c` in its carrier. `factors`: translation then rotation, (N, 6)."""
+        X_baseline = self._X_baseline(frames)
+        enlarged = factors * self.components(frames)
+        Q0, turn = X_baseline[:, :3, :3], angles.rotation(enlarged[:, 3:], self.order)
+        Q = turn @ Q0 if self._split.reference_axes else Q0 @ turn
+        return compose(Q, X_baseline[:, :3, 3] + enlarged[:, :3])
+
+    def change(self, frames: Array, factors: Array) -> Array:
+        """The rigid motion in the world that takes `c` to its scaled pose about the true `r`."""
+        X_Wr, X_cW = self._ends(frames)
+        return X_Wr @ self.scaled(frames, factors) @ X_cW
+
+    @cached_property
+    def grid(self) -> Grid:
+        return turn_grid(self.X_rc, self.whole_frames)
+
+    @cached_property
+    def order(self) -> str:
+        return self._order_for(self._turn(self.grid.frames, self._X_baseline))
+
+    def _components(self, frames: Array) -> Array:
+        shift = self.X_rc(frames)[:, :3, 3] - self._X_baseline(frames)[:, :3, 3]
+        turned = self._counted_angles(frames)
+        return np.hstack([shift, turned if self._split.accumulate else angles.wrapped(turned)])
+
+    @cached_property
+    def _counted_angles(self) -> Callable[[Array], Array]:
+        return self._angles_since(self._X_baseline, self.order)
+
+    @cached_property
+    def _X_baseline(self) -> Poses:
+        if isinstance(self._baseline, np.ndarray):
+            X_fixed = self._baseline[None]
+            return lambda frames: X_fixed
+        X_anchor = self.X_rc(np.array([self._anchor]))
+        if isinstance(self._baseline, AtFrame):
+            return lambda frames: X_anchor
+        return remembered(self._slow_poses(X_anchor, self._baseline))
+
+    def _slow_poses(self, X_first: Array, baseline: Smoothed) -> Poses:
+        """Angles are smoothed, not matrices, so that a steady spin is slow motion however fast."""
+        order = self._order_for(self._turn(self.grid.frames, lambda frames: X_first))
+        turned = self._angles_since(lambda frames: X_first, order)
+        slow = smoothed(
+            lambda frames: np.hstack([self.X_rc(frames)[:, :3, 3], turned(frames)]),
+            self.whole_frames[0],
+            self.whole_frames[-1],
+            baseline,
+        )
+
+        def poses(frames: Array) -> Array:
+            rows = slow(frames)
+            Q0, turn = X_first[:, :3, :3], angles.rotation(rows[:, 3:], order)
+            return compose(turn @ Q0 if self._split.reference_axes else Q0 @ turn, rows[:, :3])
+
+        return poses
+
+    def _turn(self, frames: Array, X_baseline: Poses) -> Array:
+        Q, Q0_inverse = self.X_rc(frames)[:, :3, :3], transposed(X_baseline(frames)[:, :3, :3])
+        return Q @ Q0_inverse if self._split.reference_axes else Q0_inverse @ Q
+
+    def _order_for(self, turns: Array) -> str:
+        order = self._split.order
+        return angles.best_order(turns, self._anchor_index) if order == "AUTO" else order
+
+    def _angles_since(self, X_baseline: Poses, order: str) -> Callable[[Array], Array]:
+        """Turns are counted once on the grid, which then guides the angles at any frame."""
+        grid = self.grid.frames
+        counted = angles.accumulated(self._turn(grid, X_baseline), order, self._anchor_index)
+        return lambda frames: angles.angles_near(
+            self._turn(frames, X_baseline), order, interpolated(frames, grid, counted)
+        )
+
+    @property
+    def _anchor_index(self) -> int:
+        return int(np.abs(self.grid.frames - self._anchor).argmin())

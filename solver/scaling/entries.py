@@ -1,0 +1,55 @@
+"""An entry of the scaling list, ready to evaluate, and the nodes that entries make."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from .baselines import Baseline
+from .corrections import Node
+from .departure import Departure
+from .poses import Array, Values
+from .tree import Link
+
+
+@dataclass(frozen=True)
+class Entry:
+    departure: Departure
+    factors: Values  # (N, 6): translation, then rotation
+    baseline: Baseline
+    absolute: bool = False
+    follows: Hashable | None = None  # Absolute: the node that carries the Reference Marker
+
+    @property
+    def changed(self) -> Array:
+        """Which of the six factors are ever other than 1."""
+        return (self.factors(self.departure.whole_frames) != 1.0).any(axis=0)
+
+    @property
+    def largest_factors(self) -> Array:
+        return np.abs(self.factors(self.departure.whole_frames)).max(axis=0)
+
+    def change(self, frames: Array) -> Array:
+        return self.departure.change(frames, self.factors(frames))
+
+
+def node(name: str, parent: Hashable | None, entry: Entry | None) -> Node:
+    """With no entry, a thing rides on its parent."""
+    if entry is None:
+        return Node(name, parent)
+    change = entry.change if entry.changed.any() else None
+    return Node(name, entry.follows if entry.absolute else parent, change)
+
+
+def tree_nodes(
+    links: Mapping[str, Link], entries: Mapping[str, Entry], keys: Mapping[str, Hashable]
+) -> dict[Hashable, Node]:
+    """A mechanism's bodies, each under its key."""
+    return {
+        keys[body]: node(body, keys.get(link.parent), entries.get(body))
+        for body, link in links.items()
+    }
+
+
+def constant(factors: Array) -> Values:
+    return lambda frames: np.broadcast_to(factors, (len(frames), len(factors)))
