@@ -1,6 +1,6 @@
 """The one place where a mechanism is checked."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import is_dataclass
 from difflib import get_close_matches
 from itertools import pairwise
@@ -28,9 +28,9 @@ from .mechanism import (
     Spring,
     Table,
 )
+from .topology import BODY_FIELDS, element_lists
 
 Problems = Iterator[str]
-_BODY_FIELDS = ("a", "b", "body", "axes", "reaction")
 _NEVER_NEGATIVE = frozenset(
     {"mass", "stiffness", "damping", "angular_stiffness", "angular_damping", "rest_length"}
     | {"friction", "max_effort", "bounce", "noise", "position_noise", "rotation_noise"}
@@ -44,18 +44,29 @@ def validate(mechanism: Mechanism) -> None:
         raise TrunnionError(problem)
     bodies = {GROUND, *(body.name for body in mechanism.bodies)}
     joints = {joint.name: joint for joint in mechanism.joints}
-    for kind, items in _lists(mechanism).items():
+    for kind, items in element_lists(mechanism).items():
         if len(items) > limits.MAX_ELEMENTS:
             raise TrunnionError(
                 f"There are {len(items):,} {kind}; the limit is {limits.MAX_ELEMENTS:,}"
             )
         names: set[str] = set()
         for item in items:
-            for problem in _problems(item, names, bodies, joints):
-                raise TrunnionError(f"{type(item).__name__} {item.name!r}: {problem}", [item.name])
+            if item.name in names:
+                raise _refusal(item, "there are two of that name: rename one")
+            validate_item(item, bodies, joints)
             names.add(item.name)
     for coupler in mechanism.couplers:
         linear_form(coupler, mechanism)
+
+
+def validate_item(item: Any, bodies: Collection[str], joints: Mapping[str, Joint]) -> None:
+    """One body, joint or other element, given the names (the ground's too) that it may refer to."""
+    for problem in _problems(item, bodies, joints):
+        raise _refusal(item, problem)
+
+
+def _refusal(item: Any, problem: str) -> TrunnionError:
+    return TrunnionError(f"{type(item).__name__} {item.name!r}: {problem}", [item.name])
 
 
 def suggestion(word: str, choices: Any) -> str:
@@ -65,11 +76,6 @@ def suggestion(word: str, choices: Any) -> str:
     if near:
         return f". Did you mean {by_lower_case[near[0]]!r}?"
     return f". There are only {listed(by_lower_case.values(), 12)}" if by_lower_case else ""
-
-
-def _lists(mechanism: Mechanism) -> dict[str, tuple[Any, ...]]:
-    fields = vars(mechanism).items()
-    return {name: value for name, value in fields if isinstance(value, tuple) and name != "gravity"}
 
 
 def _settings(mechanism: Mechanism) -> Problems:
@@ -86,14 +92,12 @@ def _settings(mechanism: Mechanism) -> Problems:
         yield "The mechanism has no bodies: add one"
 
 
-def _problems(item: Any, names: set[str], bodies: set[str], joints: dict[str, Joint]) -> Problems:
+def _problems(item: Any, bodies: Collection[str], joints: Mapping[str, Joint]) -> Problems:
     if not item.name:
         yield "it needs a name"
-    if item.name in names:
-        yield "there are two of that name: rename one"
     for field, value in vars(item).items():
         yield from _numbers(field, value)
-        if field in _BODY_FIELDS and value not in bodies:
+        if field in BODY_FIELDS and value not in bodies:
             yield f"there is no body {value!r}{suggestion(value, bodies)}"
     if hasattr(item, "a") and item.a == item.b:
         yield f"both of its ends are on {item.a!r}: choose two different bodies"
@@ -200,7 +204,7 @@ def _coordinate(coordinate: Coordinate) -> Problems:
             yield f"bounce is {limit.bounce:g}, but cannot be above 1"
 
 
-def _coupler(coupler: Coupler, joints: dict[str, Joint]) -> Problems:
+def _coupler(coupler: Coupler, joints: Mapping[str, Joint]) -> Problems:
     if coupler.type not in get_args(CouplerType):
         yield f"there is no type {coupler.type!r}{suggestion(coupler.type, get_args(CouplerType))}"
     for name in coupler.joints:

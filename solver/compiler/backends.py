@@ -22,10 +22,10 @@ BACKENDS = ("auto", "numpy", "wasm")
 
 
 class _NumpyProgram:
-    def __init__(self, layout: Layout, tape: Tape, families: list[Family], free: int) -> None:
+    def __init__(self, layout: Layout, tape: Tape, families: list[Family]) -> None:
         self._layout = layout
         self._families = [(list(family), Levels(tape, family)) for family in families]
-        self.end = free
+        self.end = layout.end
 
     def start(self, words: int) -> Workspace:
         work = self._layout.workspace(self._layout, np.zeros(words))
@@ -42,12 +42,12 @@ def _run(levels: Levels, name: str, pool: np.ndarray, memory: np.ndarray) -> Non
 
 
 class Program:
-    """Compiled kernels, whose `inputs` numbers are loaded from the end of the layout on."""
+    """Compiled kernels, which load their inputs from the layout's array `numbers`."""
 
     def __init__(
-        self, backend: str, layout: Layout, tape: Tape, kernels: dict[str, Kernel], inputs: int
+        self, backend: str, layout: Layout, tape: Tape, kernels: dict[str, Kernel]
     ) -> None:
-        self._inputs_address = layout.end
+        self._inputs_address = layout.address("numbers")
         families = schedule(tape, kernels)
         self.operations = {
             name: len(each.operations) for family in families for name, each in family.items()
@@ -56,9 +56,9 @@ class Program:
         if backend == "wasm":
             from .wasm import machine
 
-            self._compiled = machine.WasmProgram(layout, tape, families, layout.end + inputs)
+            self._compiled = machine.WasmProgram(layout, tape, families)
         else:
-            self._compiled = _NumpyProgram(layout, tape, families, layout.end + inputs)
+            self._compiled = _NumpyProgram(layout, tape, families)
 
     def start(self, inputs: Inputs) -> Workspace:
         """A fresh workspace, all zero but for the inputs."""
@@ -71,25 +71,25 @@ class Program:
 
 
 class _Check(Workspace):
-    values: Vector
+    numbers: Vector
     kernel: Call
 
 
 def _check_routine(work: _Check) -> float:
-    work.values[0] = 2.0
+    work.numbers[0] = 2.0
     work.kernel()
-    return work.values[1]
+    return work.numbers[1]
 
 
 @cache
 def wasm_problem() -> str | None:
     """Why the wasm back end cannot be used here, if it cannot."""
-    layout = Layout(_Check, (_check_routine,), {"values": (2,)})
+    layout = Layout(_Check, (_check_routine,), {"numbers": (2,)})
     tape = Tape()
-    address = layout.address("values")
+    address = layout.address("numbers")
     kernels = {"kernel": Kernel({address + 1: sin(tape.load(address))})}
     try:
-        work = Program("wasm", layout, tape, kernels, 0).start(Inputs((), np.zeros(0), ()))
+        work = Program("wasm", layout, tape, kernels).start(Inputs((), np.zeros(0), ()))
         result = work.call(_check_routine)
     except ImportError:
         return "the wasmtime package is not installed"

@@ -46,10 +46,10 @@ def _routine_module(workspace: type[Workspace], routines: Routines) -> wasmtime.
 
 
 class WasmProgram:
-    def __init__(self, layout: Layout, tape: Tape, families: list[Family], free: int) -> None:
+    def __init__(self, layout: Layout, tape: Tape, families: list[Family]) -> None:
         self._layout = layout
         module = wasm.Module([], 0)
-        self.end = write_kernels(module, tape, families, free)
+        self.end = write_kernels(module, tape, families, layout.end)
         module.pages = _pages(self.end)
         self._module = wasmtime.Module(_engine(), module.encode())
 

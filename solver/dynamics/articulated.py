@@ -1,0 +1,127 @@
+"""The articulated-body algorithm, as a factorisation of the tree's mass matrix.
+
+M⁻¹ = Uᵀ D⁻¹ U, where `gather` applies U and `spread` applies Uᵀ, each in one sweep over the links.
+Everything is in the world's axes about each link's own origin, so that a step to the parent is only
+a shift, and no precision is lost far from the world's origin.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..compiler.scalars import Scalar, is_zero
+from ..frames import cross
+from .kinematics import WORLD, Inertia, Link, MovingLink
+from .loads import Loads, shift_wrench
+
+_UPPER = [(i, j) for i in range(6) for j in range(i, 6)]
+
+
+@dataclass(frozen=True, eq=False)
+class Mass:
+    """A link's inertia in the world's axes."""
+
+    mass: Scalar
+    r: np.ndarray  # from the link's origin to the centre of mass
+    tensor: np.ndarray
+
+
+def placed(inertia: Inertia, R: np.ndarray) -> Mass:
+    half = R @ inertia.I_L
+    tensor = np.empty((3, 3), dtype=object)
+    for i in range(3):
+        for j in range(i, 3):
+            tensor[i, j] = tensor[j, i] = half[i] @ R[j]
+    return Mass(inertia.mass, R @ inertia.p_LC, tensor)
+
+
+def _spatial(mass: Mass | None) -> np.ndarray:
+    """The 6 x 6 inertia about the link's origin: angular, then linear."""
+    spatial = np.full((6, 6), 0.0, dtype=object)
+    if mass is None:
+        return spatial
+    spatial[:3, :3] = mass.tensor
+    spatial[3, 3] = spatial[4, 4] = spatial[5, 5] = mass.mass
+    return _shift_inertia(spatial, mass.r)
+
+
+def _shift_inertia(spatial: np.ndarray, r: np.ndarray) -> np.ndarray:
+    """About a point from which the present one is `r` away."""
+    if all(map(is_zero, r)):
+        return spatial
+    moved = spatial.copy()
+    for j in range(3):
+        moved[:3, 3 + j] = moved[3 + j, :3] = spatial[:3, 3 + j] + cross(r, spatial[3:, 3 + j])
+    old, new = spatial[:3, 3:], moved[:3, 3:]
+    for i in range(3):
+        for j in range(i, 3):
+            i1, i2, j1, j2 = (i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3
+            change = (
+                r[j1] * old[i, j2] - r[j2] * old[i, j1] + r[i1] * new[j, i2] - r[i2] * new[j, i1]
+            )
+            moved[i, j] = moved[j, i] = spatial[i, j] + change
+    return moved
+
+
+class Articulated:
+    def __init__(
+        self, links: tuple[Link, ...], moving: list[MovingLink], masses: list[Mass | None]
+    ) -> None:
+        self._links, self._moving = links, moving
+        self.mobilities: dict[int, Scalar] = {}  # D⁻¹, by speed
+        self._gains: dict[int, np.ndarray] = {}
+        from_children: dict[int, np.ndarray] = {}
+        for index in reversed(range(len(links))):
+            link, spatial = links[index], _spatial(masses[index])
+            if index in from_children:
+                spatial = spatial + from_children.pop(index)
+            for speed, column in self._columns(index)[::-1]:
+                self._release(spatial, speed, column)
+            if link.parent != WORLD:
+                spatial = _shift_inertia(spatial, moving[index].offset)
+                from_children[link.parent] = spatial + from_children.get(link.parent, 0.0)
+
+    def _columns(self, index: int) -> list[tuple[int, np.ndarray]]:
+        return list(enumerate(self._moving[index].columns, self._links[index].speed))
+
+    def _release(self, spatial: np.ndarray, speed: int, column: np.ndarray) -> None:
+        """Leaves the inertia that is felt once this freedom gives way."""
+        momentum = spatial @ column
+        mobility = self.mobilities[speed] = 1.0 / (column @ momentum)
+        gain = self._gains[speed] = momentum * mobility
+        along = [i for i in range(6) if not is_zero(column[i])]
+        for i, j in _UPPER:
+            vanishes = len(along) == 1 and along[0] in (i, j)
+            spatial[i, j] = spatial[j, i] = (
+                0.0 if vanishes else spatial[i, j] - gain[i] * momentum[j]
+            )
+
+    def gather(self, loads: Loads) -> dict[int, Scalar]:
+        """U times the loads' generalised forces, for the speeds that they reach."""
+        gathered = {}
+        wrenches = dict(loads.wrenches)
+        for index in reversed(range(len(self._links))):
+            columns = self._columns(index)
+            if index not in wrenches and not any(speed in loads.efforts for speed, _ in columns):
+                continue
+            wrench = wrenches.pop(index, np.zeros(6))
+            for speed, column in columns[::-1]:
+                gathered[speed] = loads.efforts.get(speed, 0.0) + column @ wrench
+                wrench = wrench - self._gains[speed] * gathered[speed]
+            if (parent := self._links[index].parent) != WORLD:
+                wrench = shift_wrench(wrench, self._moving[index].offset)
+                wrenches[parent] = wrench + wrenches.get(parent, 0.0)
+        return gathered
+
+    def spread(self, values: list[Scalar]) -> list[Scalar]:
+        """Uᵀ times the values: accelerations, if they are D⁻¹ U times forces."""
+        accelerations = []
+        spatial = {WORLD: np.zeros(6)}
+        for index, link in enumerate(self._links):
+            alpha, a = spatial[link.parent][:3], spatial[link.parent][3:]
+            own = np.concatenate([alpha, a + cross(alpha, self._moving[index].offset)])
+            for speed, column in self._columns(index):
+                accelerations.append(values[speed] - self._gains[speed] @ own)
+                own = own + column * accelerations[-1]
+            spatial[index] = own
+        return accelerations

@@ -1,0 +1,70 @@
+"""Force elements that act between bodies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..mechanism import COORDINATES
+from .forces import Forces
+from .instant import Instant
+from .joints import measure
+from .kinematics import Marker
+from .signals import Curve, Source
+
+
+@dataclass(frozen=True, eq=False)
+class LineSpring:
+    a: Marker
+    b: Marker
+    stiffness: float
+    damping: float
+    rest_length: float
+    preload: float
+    curve: Curve | None
+    curve_energy: Curve | None
+    damping_curve: Curve | None
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        stretch = instant.between(self.a, self.b).distance() - self.rest_length
+        tension = self.preload - forces.spring_effort(stretch, self.stiffness, self.damping)
+        forces.potential = forces.potential + self.preload * stretch.value
+        if self.curve and self.curve_energy:
+            tension = tension + self.curve.at(stretch.value)
+            forces.potential = forces.potential + self.curve_energy.at(stretch.value)
+        if self.damping_curve:
+            tension = tension + self.damping_curve.at(stretch.rate)
+        forces.loads.push(stretch, -tension)
+
+
+@dataclass(frozen=True, eq=False)
+class SixAxisSpring:
+    a: Marker
+    b: Marker
+    stiffness: tuple[float, ...]  # along and then about each axis
+    damping: tuple[float, ...]
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        pair = instant.between(self.a, self.b)
+        wrench = np.zeros(6)
+        for name, stiffness, damping in zip(
+            COORDINATES["free"], self.stiffness, self.damping, strict=True
+        ):
+            stretch = measure(pair, name)
+            wrench = wrench + stretch.gradient[pair] * forces.spring_effort(
+                stretch, stiffness, damping
+            )
+        forces.loads.add_between(pair, wrench)
+
+
+@dataclass(frozen=True, eq=False)
+class AppliedWrench:
+    reaction: Marker
+    point: Marker
+    axes: Marker
+    components: tuple[Source, ...]  # torque, then force
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        R = instant.frame(self.axes).R
+        values = np.array([component.now(instant).value for component in self.components])
+        wrench = np.concatenate([R @ values[:3], R @ values[3:]])
+        forces.loads.add_between(instant.between(self.reaction, self.point), wrench)

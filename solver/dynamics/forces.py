@@ -1,0 +1,44 @@
+"""All that acts on a mechanism at one instant, but for its constraints."""
+
+import numpy as np
+
+from ..compiler.scalars import Scalar
+from ..frames import cross
+from .gauges import Gauge
+from .instant import Instant
+from .loads import shift_wrench
+from .plan import Key
+
+
+class Forces:
+    """Gravity, the elements, and the bodies' own resistance to the instant's accelerations."""
+
+    def __init__(self, instant: Instant) -> None:
+        plan, layout = instant.plan, instant.plan.state
+        self._instant = instant
+        self.loads = instant.no_loads()
+        self.memory_rates: list[Scalar] = [0.0] * (layout.latches - layout.memories)
+        self.latches: list[Scalar] = [0.0] * (layout.speeds - layout.latches)
+        self.guards: dict[int, Scalar] = {}  # the run ends where one rises above zero
+        self.efforts: dict[Key, Scalar] = {}  # all but the servos'
+        self.servos: dict[Key, Scalar] = {}
+        self.potential: Scalar = 0.0
+        gravity = np.array(plan.gravity)
+        for mass, centre in instant.centres:
+            force = (gravity - centre.a) * mass.mass
+            torque = cross(mass.tensor @ centre.w, centre.w) - mass.tensor @ centre.alpha
+            self.loads.add(centre.link, shift_wrench(np.concatenate([torque, force]), mass.r))
+            self.potential = self.potential - mass.mass * (gravity @ centre.p)
+        for element in plan.elements:
+            element.act(instant, self)
+        for efforts in (self.efforts, self.servos):
+            for key, effort in efforts.items():
+                self.loads.push(instant.coordinate(key), effort)
+
+    def add_effort(self, key: Key, effort: Scalar) -> None:
+        self.efforts[key] = self.efforts.get(key, 0.0) + effort
+
+    def spring_effort(self, stretch: Gauge, stiffness: Scalar, damping: Scalar) -> Scalar:
+        """Of a linear spring and damper, whose energy this counts."""
+        self.potential = self.potential + 0.5 * stiffness * stretch.value * stretch.value
+        return -(stiffness * stretch.value + damping * stretch.rate)

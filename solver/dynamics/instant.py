@@ -1,0 +1,105 @@
+"""A mechanism at one time and state: its frames and coordinates, worked out on demand."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..compiler.scalars import Scalar
+from .articulated import Articulated, Mass, placed
+from .gauges import Gauge, Pair
+from .joints import measure
+from .kinematics import GROUND_FRAME, WORLD, Frame, Marker, move_links
+from .loads import Loads
+from .plan import Key, Plan
+
+
+class Instant:
+    """Without `accelerations`, those of frames and gauges are the part that the speeds cause.
+
+    The clock is the time, a time inside the same piece of every table, and the pace at which time
+    passes: 0 holds all signals still.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        clock: np.ndarray,
+        state: np.ndarray,
+        accelerations: np.ndarray | None = None,
+    ) -> None:
+        self.plan = plan
+        self.time = Gauge(clock[0], clock[2])
+        self.piece_time = clock[1]
+        self.state = state
+        self.positions = state[: plan.state.turns]
+        self.speeds = state[plan.state.speeds :]
+        self._accelerations = np.zeros(len(self.speeds)) if accelerations is None else accelerations
+        self.moving = move_links(plan.links, self.positions, self.speeds, self._accelerations)
+        self._pairs: dict[int, Pair] = {}
+        self._coordinates: dict[Key, Gauge] = {}
+
+    def frame(self, marker: Marker) -> Frame:
+        link = GROUND_FRAME if marker.link == WORLD else self.moving[marker.link].frame
+        return link.carry(link.R @ marker.p_LF, link.R @ marker.R_LF)
+
+    def between(self, a: Marker, b: Marker) -> Pair:
+        return Pair(self.frame(a), self.frame(b))
+
+    def pair(self, joint: int) -> Pair:
+        if joint not in self._pairs:
+            self._pairs[joint] = self.between(self.plan.joints[joint].a, self.plan.joints[joint].b)
+        return self._pairs[joint]
+
+    def coordinate(self, key: Key) -> Gauge:
+        if key not in self._coordinates:
+            self._coordinates[key] = self._coordinate(*key)
+        return self._coordinates[key]
+
+    def _coordinate(self, index: int, name: str) -> Gauge:
+        joint = self.plan.joints[index]
+        links, turns = dict(joint.links), dict(joint.turns)
+        if name in links:
+            link = self.plan.links[links[name]]
+            position, speed = self.positions[link.position], self.speeds[link.speed]
+            return Gauge(position, speed, self._accelerations[link.speed], {link.speed: 1.0})
+        if joint.type == "distance":
+            return self.pair(index).distance() - joint.length
+        near = self.state[self.plan.state.turns + turns[name]] if name in turns else None
+        return measure(self.pair(index), name, near)
+
+    def turn_gauges(self) -> list[Gauge]:
+        """The angles that the state accumulates, in its order."""
+        joints = enumerate(self.plan.joints)
+        return [
+            self.coordinate((index, name)) for index, joint in joints for name, _ in joint.turns
+        ]
+
+    def memory(self, index: int) -> Scalar:
+        return self.state[self.plan.state.memories + index]
+
+    def latch(self, index: int) -> Scalar:
+        return self.state[self.plan.state.latches + index]
+
+    def no_loads(self) -> Loads:
+        return Loads(self.plan.links, self.moving)
+
+    @cached_property
+    def masses(self) -> list[Mass | None]:
+        pairs = zip(self.plan.links, self.moving, strict=True)
+        return [link.inertia and placed(link.inertia, each.frame.R) for link, each in pairs]
+
+    @cached_property
+    def centres(self) -> list[tuple[Mass, Frame]]:
+        """Each inertia, with the frame at its centre."""
+        pairs = zip(self.masses, self.moving, strict=True)
+        return [(mass, each.frame.carry(mass.r, each.frame.R)) for mass, each in pairs if mass]
+
+    @cached_property
+    def articulated(self) -> Articulated:
+        return Articulated(self.plan.links, self.moving, self.masses)
+
+    def kinetic_energy(self) -> Scalar:
+        return 0.5 * sum(
+            mass.mass * (centre.v @ centre.v) + centre.w @ (mass.tensor @ centre.w)
+            for mass, centre in self.centres
+        )

@@ -1,0 +1,96 @@
+"""Force elements that act on one coordinate of a joint."""
+
+from dataclasses import dataclass
+
+from ..compiler.scalars import maximum, sqrt
+from .forces import Forces
+from .instant import Instant
+from .laws import Grip, Stop
+from .plan import Key
+from .signals import Source
+
+SERVO_GAIN = 100.0  # 1/s: how fast a servo closes a small error
+
+
+@dataclass(frozen=True, eq=False)
+class CoordinateSpring:
+    coordinate: Key
+    stiffness: float
+    damping: float
+    rest: float
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        stretch = instant.coordinate(self.coordinate) - self.rest
+        forces.add_effort(
+            self.coordinate, forces.spring_effort(stretch, self.stiffness, self.damping)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class AppliedEffort:
+    coordinate: Key
+    effort: Source
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        forces.add_effort(self.coordinate, self.effort.now(instant).value)
+
+
+@dataclass(frozen=True, eq=False)
+class EndStop:
+    coordinate: Key
+    side: int  # 1 for the upper limit, -1 for the lower
+    position: float
+    stop: Stop
+    latch: int
+    overrun: float  # only a drive can push this deep
+    guard: int
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        depth = (instant.coordinate(self.coordinate) - self.position) * self.side
+        force, forces.latches[self.latch] = self.stop.push(
+            depth.value, depth.rate, instant.latch(self.latch)
+        )
+        forces.add_effort(self.coordinate, force * -self.side)
+        squeeze = maximum(depth.value, 0.0)
+        forces.potential = forces.potential + 0.5 * self.stop.stiffness * squeeze * squeeze
+        forces.guards[self.guard] = depth.value - self.overrun
+
+
+@dataclass(frozen=True, eq=False)
+class Friction:
+    coordinate: Key
+    effort: float
+    grip: Grip
+    memory: int
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        slip = instant.coordinate(self.coordinate).rate
+        share, forces.memory_rates[self.memory] = self.grip.hold(slip, instant.memory(self.memory))
+        forces.add_effort(self.coordinate, -self.effort * share)
+
+
+@dataclass(frozen=True, eq=False)
+class Servo:
+    """A friction clutch to the wanted speed: exact up to its effort, and with no droop under load."""
+
+    coordinate: Key
+    target: Source
+    holds_position: bool
+    effort: float
+    acceleration: float  # the most that the effort can give
+    grip: Grip
+    memory: int
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        coordinate, target = instant.coordinate(self.coordinate), self.target.now(instant)
+        wanted = target.value * instant.time.rate
+        if self.holds_position:
+            # No faster than it can brake from, with half of its effort.
+            closing = SERVO_GAIN * (target.value - coordinate.value)
+            wanted = target.rate + closing / sqrt(
+                1.0 + SERVO_GAIN * abs(closing) / self.acceleration
+            )
+        share, forces.memory_rates[self.memory] = self.grip.hold(
+            coordinate.rate - wanted, instant.memory(self.memory)
+        )
+        forces.servos[self.coordinate] = -self.effort * share

@@ -1,0 +1,166 @@
+"""How the links of the tree move. Each joint of the tree is a short chain of links."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..compiler.scalars import Scalar, cos, sin, sqrt
+from ..frames import cross, quaternion_matrix
+
+LinkKind = Literal["weld", "turn", "slide", "ball"]
+WORLD = -1  # the link of the ground
+NOTHING = np.zeros(3)
+IDENTITY = np.eye(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Inertia:
+    mass: float
+    p_LC: np.ndarray  # the centre of mass
+    I_L: np.ndarray  # about it
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """A frame L that moves in one simple way from its mount M on the parent P.
+
+    A ball's position is the quaternion of R_ML. Its speeds are the relative angular velocity in
+    the world's axes, which makes its columns constant.
+    """
+
+    parent: int
+    kind: LinkKind
+    axis: int
+    sign: int
+    R_PM: np.ndarray
+    p_PM: np.ndarray
+    lead: float | None  # a screw's travel for each radian
+    position: int  # where its first position and speed are, among all links'
+    speed: int
+    inertia: Inertia | None
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    """A frame F fixed on a link."""
+
+    link: int
+    R_LF: np.ndarray
+    p_LF: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A frame's pose, velocity and acceleration."""
+
+    link: int
+    R: np.ndarray
+    p: np.ndarray
+    w: np.ndarray
+    v: np.ndarray
+    alpha: np.ndarray
+    a: np.ndarray
+
+    def carry(self, r: np.ndarray, R: np.ndarray) -> Frame:
+        """The frame that moves with this one, `r` away from it and oriented as `R`."""
+        swirl = cross(self.w, r)
+        a = self.a + cross(self.alpha, r) + cross(self.w, swirl)
+        return Frame(self.link, R, self.p + r, self.w, self.v + swirl, self.alpha, a)
+
+
+GROUND_FRAME = Frame(WORLD, IDENTITY, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING)
+
+
+@dataclass(frozen=True, eq=False)
+class MovingLink:
+    frame: Frame
+    offset: np.ndarray  # from the parent's origin
+    R_WM: np.ndarray
+    columns: list[np.ndarray]  # angular then linear velocity for each unit of a speed
+
+
+def move_links(
+    links: tuple[Link, ...], positions: np.ndarray, speeds: np.ndarray, accelerations: np.ndarray
+) -> list[MovingLink]:
+    moving: list[MovingLink] = []
+    for index, link in enumerate(links):
+        parent = GROUND_FRAME if link.parent == WORLD else moving[link.parent].frame
+        moving.append(_move(index, link, parent, positions, speeds, accelerations))
+    return moving
+
+
+def _move(
+    index: int, link: Link, parent: Frame, q: np.ndarray, u: np.ndarray, u_dot: np.ndarray
+) -> MovingLink:
+    R_WL = R_WM = parent.R @ link.R_PM
+    offset = parent.R @ link.p_PM
+    columns = []
+    if link.kind == "ball":
+        R_WL = R_WM @ quaternion_matrix(q[link.position : link.position + 4])
+        columns = list(np.eye(6)[:3])
+    elif link.kind != "weld":
+        axis = R_WM[:, link.axis] * link.sign
+        spin, advance = NOTHING, axis
+        if link.kind == "turn":
+            R_WL = _turned(R_WM, link.axis, link.sign, q[link.position])
+            spin, advance = axis, NOTHING if link.lead is None else axis * link.lead
+        offset = offset + advance * q[link.position]
+        columns = [np.concatenate([spin, advance])]
+    velocity = combined(columns, u[link.speed :])
+    acceleration = combined(columns, u_dot[link.speed :])
+    base = parent.carry(offset, R_WL)
+    alpha = base.alpha + acceleration[:3]
+    if link.kind == "turn":
+        alpha = alpha + cross(parent.w, velocity[:3])
+    a = base.a + acceleration[3:] + 2.0 * cross(parent.w, velocity[3:])
+    frame = Frame(index, R_WL, base.p, base.w + velocity[:3], base.v + velocity[3:], alpha, a)
+    return MovingLink(frame, offset, R_WM, columns)
+
+
+def combined(columns: list[np.ndarray], amounts: np.ndarray) -> np.ndarray:
+    total = np.zeros(6)
+    for column, amount in zip(columns, amounts, strict=False):
+        total = total + column * amount
+    return total
+
+
+def _turned(R: np.ndarray, axis: int, sign: int, angle: Scalar) -> np.ndarray:
+    """R, turned about one of its own axes."""
+    c, s = cos(angle), sin(angle) * sign
+    i, j = (axis + 1) % 3, (axis + 2) % 3
+    columns = {axis: R[:, axis], i: R[:, i] * c + R[:, j] * s, j: R[:, j] * c - R[:, i] * s}
+    return np.array([columns[0], columns[1], columns[2]]).T
+
+
+def position_rates(
+    links: tuple[Link, ...], moving: list[MovingLink], positions: np.ndarray, speeds: np.ndarray
+) -> list[Scalar]:
+    rates: list[Scalar] = []
+    for link, state in zip(links, moving, strict=True):
+        if link.kind == "ball":
+            half = 0.5 * (state.R_WM.T @ speeds[link.speed : link.speed + 3])
+            scalar, vector = positions[link.position], positions[link.position + 1 :][:3]
+            rates += [-(half @ vector), *(half * scalar + cross(half, vector))]
+        elif link.kind != "weld":
+            rates.append(speeds[link.speed])
+    return rates
+
+
+def shifted(
+    links: tuple[Link, ...], moving: list[MovingLink], positions: np.ndarray, shift: np.ndarray
+) -> list[Scalar]:
+    """The positions after moving at the speeds `shift` for one unit of time, to first order."""
+    moved = [
+        q + dq
+        for q, dq in zip(positions, position_rates(links, moving, positions, shift), strict=False)
+    ]
+    for link in links:
+        if link.kind == "ball":
+            quaternion = np.array(moved[link.position : link.position + 4])
+            moved[link.position : link.position + 4] = quaternion * (
+                1.0 / sqrt(quaternion @ quaternion)
+            )
+    return moved

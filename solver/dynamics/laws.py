@@ -1,0 +1,62 @@
+"""Force laws for stops and friction. They are continuous, so the integrator needs no events."""
+
+from dataclasses import dataclass
+from functools import cache
+from math import log1p
+
+from ..compiler.scalars import Scalar, clip, maximum, select
+
+STOP_FREQUENCY = 2e4  # rad/s: a stop that is hit at speed v gives way by v over this
+SLOWEST_IMPACT = 1e-2  # units a second: anything slower is damped as this is, and comes to rest
+LEAST_BOUNCE = 1e-3
+GRIP_PLAY = 1e-6  # units that friction gives way elastically before it slides
+
+
+@cache
+def bounce_damping(bounce: float) -> float:
+    """The d for which the force k x (1 + d x' / impact speed) gives this bounce."""
+    bounce = max(bounce, LEAST_BOUNCE)
+    low, high = 0.0, 1.0 / bounce
+    for _ in range(50):
+        d = 0.5 * (low + high)
+        # The motion's first integral, between entering and leaving.
+        too_small = log1p(d) - log1p(-d * bounce) < d * (1.0 + bounce)
+        low, high = (d, high) if too_small else (low, d)
+    return low
+
+
+@dataclass(frozen=True, eq=False)
+class Stop:
+    """Hunt and Crossley's law. Its bounce does not depend on the mass that hits it."""
+
+    stiffness: float
+    damping: float
+    slowest: float
+
+    def push(self, depth: Scalar, approach: Scalar, impact: Scalar) -> tuple[Scalar, Scalar]:
+        """The force, and the impact speed to remember for the next step."""
+        damped = 1.0 + self.damping * approach / maximum(impact, self.slowest)
+        force = self.stiffness * maximum(depth, 0.0) * maximum(damped, 0.0)
+        return force, select(depth, maximum(impact, approach), approach)
+
+
+@dataclass(frozen=True, eq=False)
+class Grip:
+    """Dry friction as a stiff bristle that is purely elastic until it slides, so it never creeps."""
+
+    play: float
+    lag: float  # the bristle's damping, as a time
+
+    def hold(self, slip: Scalar, bend: Scalar) -> tuple[Scalar, Scalar]:
+        """The share of the sliding force that opposes the slip, and the rate of the bend."""
+        share = bend * (1.0 / self.play)
+        # Past the sliding force the bristle eases to a halt, which keeps sliding from being stiff.
+        room = clip(3.0 - 2.0 * select(slip, share, -share), 0.0, 1.0)
+        damped = share + slip * self.lag * (1.0 / self.play)
+        return clip(damped, -1.0, 1.0), slip * room * room * (3.0 - 2.0 * room)
+
+
+def grip(force: float, inertia: float, unit: float) -> Grip:
+    """Critically damped for this inertia."""
+    play = GRIP_PLAY * unit
+    return Grip(play, 2.0 * (inertia * play / max(force, 1e-30)) ** 0.5)

@@ -1,0 +1,113 @@
+"""A mechanism as the equations need it: indices for names, and everything in link frames.
+
+Its floats are run-time inputs and the rest is structure (see `compiler.inputs`).
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from .kinematics import Link, Marker
+from .signals import Curve, Source
+
+if TYPE_CHECKING:
+    from .forces import Forces
+    from .instant import Instant
+
+Key = tuple[int, str]  # a joint's index and the name of one of its coordinates
+
+
+@dataclass(frozen=True)
+class StateLayout:
+    """The state is the links' positions, then each of these in turn."""
+
+    turns: int  # where the accumulated angles of cut joints start
+    memories: int  # the states of force elements
+    latches: int  # values that change only between steps
+    speeds: int
+    size: int
+
+    @property
+    def speed_count(self) -> int:
+        return self.size - self.speeds
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedJoint:
+    type: str
+    a: Marker
+    b: Marker
+    links: tuple[tuple[str, int], ...]  # in the tree: the link of each coordinate that has one
+    turns: tuple[tuple[str, int], ...]  # the accumulated angle of each coordinate that needs one
+    outboard: int  # 1 if the tree carries `b` by this joint, -1 if it carries `a`, 0 if it is cut
+    rigid: bool  # a distance joint that is not a ram
+    lead: float
+    length: float
+    per_metre: float  # scales its gaps by the size of its loop
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedCoupler:
+    terms: tuple[tuple[Key, float], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedDrive:
+    coordinate: Key
+    start: float
+    travel: Source
+    per_unit: float
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedPath:
+    centre: Marker
+    curve: Curve
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedTarget:
+    """Something that posing moves towards given values: a coordinate, a point or a turn."""
+
+    kind: str
+    coordinate: Key | None
+    marker: Marker | None
+    per_unit: float
+
+
+class Element(Protocol):
+    def act(self, instant: Instant, forces: Forces) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    state: StateLayout
+    links: tuple[Link, ...]
+    bodies: tuple[Marker, ...]  # at the centres of mass, with the world's axes in the rest pose
+    joints: tuple[PlannedJoint, ...]
+    couplers: tuple[PlannedCoupler, ...]
+    drives: tuple[PlannedDrive, ...]
+    paths: tuple[PlannedPath, ...]
+    targets: tuple[PlannedTarget, ...]
+    elements: tuple[Element, ...]
+    gravity: tuple[float, float, float]
+    size: float
+    per_size: float
+
+
+TARGET_WIDTHS = {"coordinate": 1, "point": 3, "turn": 4}
+
+
+def speed_units(plan: Plan) -> np.ndarray:
+    """For each speed, the distance or angle that counts as one: the size, or a radian."""
+    counts = {"weld": 0, "turn": 1, "slide": 1, "ball": 3}
+    return np.array(
+        [
+            plan.size if link.kind == "slide" else 1.0
+            for link in plan.links
+            for _ in range(counts[link.kind])
+        ]
+    )

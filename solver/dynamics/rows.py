@@ -1,0 +1,84 @@
+"""The equations that a pose must meet, as gauges that are zero when it does.
+
+Each is scaled to have no unit: an angle, or a length over the size of its loop or mechanism.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..frames import quaternion_matrix
+from .gauges import Gauge, Pair
+from .instant import Instant
+from .joints import CLOSURES, Z
+from .kinematics import GROUND_FRAME
+from .plan import TARGET_WIDTHS, PlannedPath
+
+
+@dataclass(frozen=True)
+class Owner:
+    kind: str  # the Plan's list that holds it
+    index: int
+
+
+Rows = list[tuple[Owner, Gauge]]
+
+
+def closure_rows(instant: Instant) -> Rows:
+    """Of cut joints and couplers. These hold at all times, and may be redundant."""
+    plan = instant.plan
+    rows = [
+        (Owner("joints", index), gauge)
+        for index, joint in enumerate(plan.joints)
+        if not joint.outboard
+        for gauge in joint_gaps(instant, index)
+    ]
+    for index, coupler in enumerate(plan.couplers):
+        terms = (instant.coordinate(key) * coefficient for key, coefficient in coupler.terms)
+        rows.append((Owner("couplers", index), sum(terms, Gauge(0.0))))
+    return rows
+
+
+def joint_gaps(instant: Instant, index: int) -> list[Gauge]:
+    joint, pair = instant.plan.joints[index], instant.pair(index)
+    if joint.type == "distance":
+        return [instant.coordinate((index, "travel")) * joint.per_metre] if joint.rigid else []
+    offsets, cosines = CLOSURES[joint.type]
+    gaps = [pair.offset(axis) for axis in offsets]
+    if joint.type == "screw":
+        gaps[Z] = gaps[Z] - instant.coordinate((index, "angle")) * joint.lead
+    return [gap * joint.per_metre for gap in gaps] + [pair.cosine(i, j) for i, j in cosines]
+
+
+def drive_rows(instant: Instant) -> Rows:
+    """Of drives and then of animated bodies."""
+    rows = []
+    for index, drive in enumerate(instant.plan.drives):
+        lag = instant.coordinate(drive.coordinate) - drive.travel.now(instant) - drive.start
+        rows.append((Owner("drives", index), lag * drive.per_unit))
+    for index, path in enumerate(instant.plan.paths):
+        rows += [(Owner("paths", index), gauge) for gauge in _path_gaps(instant, path)]
+    return rows
+
+
+def _path_gaps(instant: Instant, path: PlannedPath) -> list[Gauge]:
+    pair = Pair(GROUND_FRAME, instant.frame(path.centre))
+    channels = path.curve.channels(instant.time, instant.piece_time)
+    offsets = [(pair.offset(axis) - channels[axis]) * instant.plan.per_size for axis in range(3)]
+    return offsets + pair.turn_from(quaternion_matrix(np.array(channels[3:])))
+
+
+def target_rows(instant: Instant, values: np.ndarray) -> Rows:
+    rows = []
+    for index, target in enumerate(instant.plan.targets):
+        own, values = np.split(values, [TARGET_WIDTHS[target.kind]])
+        if target.coordinate:
+            misses = [instant.coordinate(target.coordinate) - own[0]]
+        elif target.marker:
+            pair = Pair(GROUND_FRAME, instant.frame(target.marker))
+            if target.kind == "point":
+                misses = [pair.offset(axis) - own[axis] for axis in range(3)]
+            else:
+                misses = pair.turn_from(quaternion_matrix(own))
+        rows += [(Owner("targets", index), miss * target.per_unit) for miss in misses]
+    return rows

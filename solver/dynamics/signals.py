@@ -1,0 +1,67 @@
+"""Values that change in time, and curves of one quantity against another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from ..compiler.inputs import Lookup
+from ..compiler.scalars import Scalar
+from ..splines import POWERS
+from .gauges import Gauge
+
+if TYPE_CHECKING:
+    from .instant import Instant
+
+
+class Source(Protocol):
+    def now(self, instant: Instant) -> Gauge: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Constant:
+    value: float
+
+    def now(self, instant: Instant) -> Gauge:
+        return Gauge(self.value)
+
+
+@dataclass(frozen=True, eq=False)
+class Ramp:
+    rate: float
+
+    def now(self, instant: Instant) -> Gauge:
+        return instant.time * self.rate
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    pieces: Lookup
+
+    def channels(self, x: Gauge, near: Scalar) -> list[Gauge]:
+        """On the piece that holds `near`."""
+        origin, *coefficients = self.pieces.row(near)
+        offset = x.value - origin
+        gauges = []
+        for first in range(0, len(coefficients), POWERS):
+            value = slope = half_curvature = 0.0
+            for coefficient in reversed(coefficients[first : first + POWERS]):
+                half_curvature = half_curvature * offset + slope
+                slope = slope * offset + value
+                value = value * offset + coefficient
+            gauges.append(x.through(value, slope, 2.0 * half_curvature))
+        return gauges
+
+    def at(self, x: Scalar) -> Scalar:
+        return self.channels(Gauge(x), x)[0].value
+
+    def now(self, instant: Instant) -> Gauge:
+        return self.channels(instant.time, instant.piece_time)[0]
+
+
+class Timetable(Lookup):
+    """Pieces in time. Steps end on their breaks, where a signal need not be smooth."""
+
+
+def curve_in_time(pieces: Lookup) -> Curve:
+    return Curve(Timetable(pieces.breaks, pieces.rows))

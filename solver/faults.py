@@ -1,0 +1,73 @@
+"""Explains, in the user's own names, why a mechanism cannot go on."""
+
+import numpy as np
+
+from .errors import TrunnionError, listed
+from .linkage import Linkage
+from .runtime.choice import STRONG
+from .runtime.work import GUARDED, TORN
+
+DEAD_POINT = 0.03  # of a drive's pivot at the start
+
+
+def run_fault(linkage: Linkage, status: int, first_drive_pivot: float) -> TrunnionError:
+    work = linkage.work
+    when = f"at {work.time:.6g} s"
+    if status == GUARDED:
+        name, problem = linkage.blueprint.elements.guards[work.culprit]
+        return TrunnionError(f"At {work.time:.6g} s, {problem}", [name])
+    if status == TORN:
+        return drive_fault(linkage, when)
+    driving = [row for row in range(work.closures, work.drives_end) if work.standing[row] == STRONG]
+    if driving and work.drive_pivot < DEAD_POINT * first_drive_pivot:
+        free = (
+            work.jacobian[driving]
+            - work.jacobian[driving] @ linkage.blocked().T @ linkage.blocked()
+        )
+        row = driving[int(np.abs(np.linalg.svd(free, full_matrices=False)[0][:, -1]).argmax())]
+        return TrunnionError(
+            f"{_mover(linkage, row)} runs into a dead point {when}: the linkage can go no further"
+            " that way. Drive another joint, or shorten the stroke",
+            [linkage.row_name(row)],
+        )
+    name = linkage.body_that_leads(work.stages[0, linkage.layout.speeds :])
+    return TrunnionError(
+        f"The motion of {name!r} cannot be followed past {work.time:.6g} s: it grows without bound."
+        " Check the forces on it, and that what they move has mass",
+        [name],
+    )
+
+
+def drive_fault(linkage: Linkage, when: str) -> TrunnionError:
+    """The row `work.culprit` depends on others, and disagrees with them."""
+    work = linkage.work
+    row = work.culprit
+    name = linkage.row_name(row)
+    if row < work.closures:
+        return TrunnionError(
+            f"The mechanism binds {when}: {name!r} would have to give way by more than the"
+            " clearance. Line up the axes of its loop, use a ball joint there, or raise Clearance",
+            [name],
+        )
+    involved = linkage.dependence(row)
+    rivals = [linkage.row_name(each) for each in involved if each >= work.closures]
+    rivals = [each for each in rivals if each != name]
+    holders = [linkage.row_name(each) for each in involved if each < work.closures]
+    if rivals:
+        return TrunnionError(
+            f"{_mover(linkage, row)} is in conflict with {listed(rivals)} {when}: they move the same"
+            " freedom differently. Remove one drive, or give it a maximum effort",
+            [name, *rivals],
+        )
+    if linkage.model.owners[row].kind == "paths":
+        problem = "moves in a way that its joints do not allow"
+        advice = "Change its keys, or remove its joint to the ground"
+    else:
+        problem = "cannot move the mechanism, which is locked or at a dead point"
+        advice = f"Check {listed(holders or [name])}, or start from another pose"
+    return TrunnionError(f"{_mover(linkage, row)} {problem} {when}. {advice}", [name, *holders])
+
+
+def _mover(linkage: Linkage, row: int) -> str:
+    kind = "The animated body" if linkage.model.owners[row].kind == "paths" else "The drive of"
+    return f"{kind} {linkage.row_name(row)!r}"

@@ -1,0 +1,126 @@
+"""Turns Goals into drives: the linkage is posed along the way, and its joints then follow that."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from . import readings
+from .linkage import DEMANDED
+from .mechanism import COORDINATES, GROUND, Drive, Mechanism, Table
+from .planning import Blueprint, Name
+from .posing import Poser
+from .restarting import with_coordinates
+from .sampling import States
+from .splines import integral, path_pieces, signal_values, table_pieces, values_at
+from .targets import CoordinateTarget, PointTarget, Target, TurnTarget
+
+FEWEST_POSES = 200
+INDEPENDENT = 1e-3
+
+
+def with_goals_driven(mechanism: Mechanism, backend: str) -> Mechanism:
+    """For connected bodies. What hangs from the linkage that carries a Goal still moves freely."""
+    if not mechanism.goals:
+        return mechanism
+    times = _times(mechanism)
+    targets, columns = _aims(mechanism, times)
+    posed = Poser(mechanism, targets, backend).trace(np.column_stack(columns))
+    states = posed.states(0)
+    blueprint = states.blueprint
+    carriers = _carriers(blueprint)
+    virtual = [
+        joint for joint in blueprint.joints[len(mechanism.joints) :] if joint.name in carriers
+    ]
+    changes: dict[Name, dict[str, Any]] = {
+        name: {"limit": None, "speed": None}
+        for name in blueprint.coordinates
+        if name[0] in carriers
+    }
+    for name in _coordinates_to_drive(states, carriers):
+        values = posed.coordinate(*name)
+        values = np.unwrap(values) if name[1] == "twist" else values
+        table = Table(
+            tuple(times.tolist()), tuple(values.tolist()), noise=1e-7 * blueprint.unit(name)
+        )
+        changes.setdefault(name, {})["drive"] = Drive(position=table)
+    return with_coordinates(
+        replace(mechanism, joints=(*mechanism.joints, *virtual), goals=()), changes
+    )
+
+
+def _times(mechanism: Mechanism) -> np.ndarray:
+    tables = [each.x for goal in mechanism.goals for each in goal.target if isinstance(each, Table)]
+    tables += [body.path.times for body in mechanism.bodies if body.path]
+    most = max(
+        (sum(0 <= time <= mechanism.duration for time in each) for each in tables), default=0
+    )
+    return np.linspace(0.0, mechanism.duration, max(2 * most - 1, FEWEST_POSES))
+
+
+def _aims(mechanism: Mechanism, times: np.ndarray) -> tuple[list[Target], list[np.ndarray]]:
+    """The Goals, and what drives and animated bodies demand meanwhile."""
+    targets: list[Target] = []
+    columns = []
+    for goal in mechanism.goals:
+        targets.append(PointTarget(goal.body, goal.point))
+        columns += [signal_values(each, times) for each in goal.target]
+    for body in mechanism.bodies:
+        if body.path:
+            targets += [PointTarget(body.name, body.com, DEMANDED), TurnTarget(body.name, DEMANDED)]
+            columns += list(values_at(path_pieces(body.path), times).T)
+    for joint in mechanism.joints:
+        for each in joint.coordinates:
+            if each.drive:
+                targets.append(CoordinateTarget(joint.name, each.name, DEMANDED))
+                columns.append(_driven(each.drive, each.position or 0.0, times))
+    return targets, columns
+
+
+def _driven(drive: Drive, start: float, times: np.ndarray) -> np.ndarray:
+    if drive.position is not None:
+        return signal_values(drive.position, times)
+    if isinstance(drive.speed, Table):
+        return start + values_at(integral(table_pieces(drive.speed)), times)[:, 0]
+    return start + (drive.speed or 0.0) * times
+
+
+def _carriers(blueprint: Blueprint) -> set[str]:
+    """The joints between the Goals' bodies and the ground, and those of the loops that share one."""
+    goals = blueprint.mechanism.goals
+    carriers = {joint.name for goal in goals for joint in blueprint.loop(goal.body, GROUND)}
+    loops = [
+        {cut.name, *(each.name for each in blueprint.loop(cut.a, cut.b))}
+        for cut in blueprint.tree.cut
+    ]
+    loops += [set(coupler.joints) for coupler in blueprint.mechanism.couplers]
+    while touching := [loop for loop in loops if loop & carriers and not loop <= carriers]:
+        carriers = carriers.union(*touching)
+    return carriers
+
+
+def _coordinates_to_drive(states: States, carriers: set[str]) -> list[Name]:
+    """As many as fix the carriers, each the one that stays farthest from a dead point."""
+    blueprint = states.blueprint
+    names = [(joint.name, name) for joint in blueprint.joints for name in COORDINATES[joint.type]]
+    units = np.array([blueprint.unit(name) for name in names])[:, None]
+    rates = states.read(readings.coordinate_jacobian) / units
+    closures = states.read(readings.closure_jacobian)
+    fixed = np.linalg.svd(closures, full_matrices=False)[2][:, : states.rank]
+    rates = rates - rates @ np.swapaxes(fixed, 1, 2) @ fixed
+    drives = states.read(readings.drive_jacobian)
+    drives = drives - drives @ np.swapaxes(fixed, 1, 2) @ fixed
+    _, pivots, directions = np.linalg.svd(drives, full_matrices=False)
+    directions *= pivots[..., None] > 1e-6
+    rates = rates - rates @ np.swapaxes(directions, 1, 2) @ directions
+    rates[:, [joint not in carriers for joint, _ in names]] = 0.0
+    chosen = []
+    while True:
+        lengths = np.linalg.norm(rates, axis=2)
+        usable = np.median(lengths, axis=0) > INDEPENDENT
+        if not usable.any():
+            return chosen
+        best = int(np.where(usable, lengths.min(axis=0), -1.0).argmax())
+        chosen.append(names[best])
+        direction = rates[:, best] / (lengths[:, best, None] + 1e-300)
+        rates = rates - (rates @ direction[..., None]) * direction[:, None]

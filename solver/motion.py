@@ -1,0 +1,121 @@
+"""The result of a simulation, which can be sampled at any time."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import readings
+from .errors import TrunnionError
+from .limits import MAX_SAMPLES
+from .mechanism import Mechanism
+from .planning import Blueprint, Name
+from .restarting import starting_from
+from .sampling import Sample, States, groups_of_rows
+
+# As shares of the accuracy: a gap that is worth closing, and the most that closing it may move.
+SEAM, MOST_MENDING = 2e-5, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """The state of one group of connected bodies, as a polynomial for each step."""
+
+    blueprint: Blueprint
+    rank: int  # of the closures
+    starts: np.ndarray
+    lengths: np.ndarray
+    terms: np.ndarray  # (steps, terms, state), as `runtime.tableaux` describes
+
+    @property
+    def end(self) -> float:
+        return float(self.starts[-1] + self.lengths[-1])
+
+    def interpolate(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """States, and the rates of their speeds."""
+        steps = np.maximum(np.searchsorted(self.starts, times, side="right") - 1, 0)
+        lengths = self.lengths[steps, None]
+        x = np.clip((times - self.starts[steps])[:, None] / lengths, 0.0, 1.0)
+        value, slope = self.terms[steps, -1], np.zeros(1)
+        for term in range(self.terms.shape[1] - 2, -1, -1):
+            factor, sign = (1.0 - x, -1.0) if term % 2 else (x, 1.0)
+            value, slope = self.terms[steps, term] + factor * value, factor * slope + sign * value
+        return value, slope[:, self.blueprint.plan.state.speeds :] / lengths
+
+
+class _TrackStates(States):
+    def __init__(self, track: Track, times: np.ndarray) -> None:
+        states, accelerations = track.interpolate(times)
+        if track.rank:
+            _mend(track.blueprint, states)
+        super().__init__(track.blueprint, track.rank, times, states, accelerations)
+        self._track = track
+
+    def twist_turns(self, name: Name) -> np.ndarray | float:
+        joint = self.blueprint.plan.joints[self.blueprint.joint_index[name[0]]]
+        if "twist" in dict(joint.turns):
+            return 0.0
+        times = np.concatenate([self._track.starts, self.times])
+        order = np.argsort(times, kind="stable")
+        coordinates = readings.read(
+            readings.coordinates, self.blueprint, self._track.interpolate(times)[0]
+        )
+        twist = coordinates[order, self.column(name), 0]
+        turns = np.empty(len(times))
+        turns[order] = np.rint((np.unwrap(twist) - twist) / (2.0 * np.pi))
+        return turns[len(self._track.starts) :]
+
+
+def _mend(blueprint: Blueprint, states: np.ndarray) -> None:
+    """Closes what interpolation has opened between steps. Play in the joints is left alone."""
+    accuracy = blueprint.mechanism.accuracy
+    gaps = readings.read(readings.closure_gaps, blueprint, states)
+    open_rows = np.flatnonzero(np.abs(gaps).max(axis=1) > SEAM * accuracy)
+    for group in groups_of_rows(blueprint, len(open_rows)):
+        rows = open_rows[group]
+        J = readings.read(readings.closure_jacobian, blueprint, states[rows])
+        gram = J @ np.swapaxes(J, 1, 2) + 1e-8 * np.eye(J.shape[1])
+        shifts = -(np.swapaxes(J, 1, 2) @ np.linalg.solve(gram, gaps[rows, :, None]))[..., 0]
+        shifts *= np.abs(shifts).max(axis=1, keepdims=True) < MOST_MENDING * accuracy
+        states[rows] = readings.shift(blueprint, states[rows], shifts)
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    mechanism: Mechanism
+    tracks: tuple[Track, ...]
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def end(self) -> float:
+        """The duration, unless the run failed before that."""
+        end = min(track.end for track in self.tracks)
+        return self.mechanism.duration if end > self.mechanism.duration * (1.0 - 1e-12) else end
+
+    @cached_property
+    def knots(self) -> np.ndarray:
+        """The times at which steps begin, and the end. They are dense where the motion is fast."""
+        starts = np.concatenate([track.starts for track in self.tracks])
+        return np.union1d(starts[starts < self.end], [self.end])
+
+    def at(self, times: ArrayLike) -> Sample:
+        """Before time zero and after the end, the mechanism holds its pose."""
+        wanted = np.atleast_1d(np.asarray(times, dtype=float))
+        if wanted.ndim != 1 or not len(wanted) or not np.isfinite(wanted).all():
+            raise TrunnionError("The times to sample must be a list of finite numbers")
+        if len(wanted) > MAX_SAMPLES:
+            raise TrunnionError(
+                f"{len(wanted):,} samples are too many; the limit is {MAX_SAMPLES:,}"
+            )
+        inside = np.clip(wanted, 0.0, self.end)
+        blueprints = [track.blueprint for track in self.tracks]
+        return Sample(wanted, blueprints, lambda part: _TrackStates(self.tracks[part], inside))
+
+    def restarted(self, time: float | None = None) -> Mechanism:
+        """The mechanism, set to start from its state at this time (default: the end).
+
+        Signals and animated bodies begin again from their own time zero.
+        """
+        sample = self.at(self.end if time is None else time)
+        return replace(starting_from(self.mechanism, sample, moving=True), settle=False)

@@ -1,0 +1,101 @@
+"""Steps one assembled group of bodies through time, a slice at a time."""
+
+import numpy as np
+
+from .dynamics.signals import Timetable
+from .errors import TrunnionError
+from .faults import run_fault
+from .limits import MAX_MOTION_BYTES
+from .linkage import Linkage
+from .motion import Track
+from .runtime import advance
+from .runtime.work import DENSE_TERMS, FINE, STOPS
+
+# Each step's error is held to this share of the accuracy, since errors add up and grow.
+STEP_SHARE = 1e-3
+FIRST_STEP = 1e-3
+
+
+class Run:
+    def __init__(self, linkage: Linkage, end: float) -> None:
+        self.linkage = linkage
+        self.end = end
+        work, blueprint, layout = linkage.work, linkage.blueprint, linkage.layout
+        work.state[:] = work.point
+        work.time, work.step, work.piece_end = 0.0, FIRST_STEP, -1.0
+        work.implicit, work.suspicion, work.patience = False, 0.0, 0.0
+        work.tolerance = STEP_SHARE * blueprint.mechanism.accuracy
+        self._set_scales()
+        work.factor_cost = 2.0 * layout.size**3 / (linkage.model.operations["forces"] + 200)
+        breaks = [
+            each.breaks for _, each in blueprint.inputs.lookups if isinstance(each, Timetable)
+        ]
+        self._breaks = np.unique(np.concatenate([np.zeros(1), *breaks]))
+        self._first_drive_pivot = work.drive_pivot
+        self._knots: list[np.ndarray] = []
+        self._bytes = 0
+
+    def _set_scales(self) -> None:
+        """Errors count against a radian or the size, so the result does not depend on the units."""
+        work, layout, blueprint = self.linkage.work, self.linkage.layout, self.linkage.blueprint
+        units = np.ones(layout.size)
+        units[[link.position for link in blueprint.plan.links if link.kind == "slide"]] = (
+            blueprint.size
+        )
+        units[layout.speeds :] = work.units
+        work.nudges[:] = 1e-9 * units
+        work.nudges[layout.speeds :] *= 10.0
+        memories = np.array(blueprint.elements.memory_units)
+        work.nudges[layout.memories : layout.latches] = 1e-4 * memories
+        units[layout.memories : layout.latches] = 1e-3 * memories / work.tolerance
+        work.scale_floor[:] = units
+        work.scale_slope[layout.speeds :] = 1.0
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.linkage.work.time >= self.end)
+
+    def advance(self, evaluations: float) -> None:
+        work = self.linkage.work
+        # A break that is within rounding of the present or of the end makes no step of its own.
+        first = np.searchsorted(self._breaks, work.time * (1.0 + 1e-13), side="right")
+        stops = self._breaks[first : first + STOPS]
+        work.stops[:] = self.end
+        work.stops[: len(stops)] = np.where(stops < self.end * (1.0 - 1e-13), stops, self.end)
+        work.budget = work.cost + evaluations
+        status = work.call(advance)
+        self._keep(work.knots[: work.knot_count].copy())
+        if status != FINE:
+            raise run_fault(self.linkage, status, self._first_drive_pivot)
+        if self._bytes > MAX_MOTION_BYTES:
+            name = self.linkage.body_that_leads(work.stages[0, self.linkage.layout.speeds :])
+            raise TrunnionError(
+                f"By {work.time:.6g} s the motion fills the limit of {MAX_MOTION_BYTES >> 30} GB,"
+                f" with {name!r} changing fastest. Damp it, shorten the run or lower the accuracy",
+                [name],
+            )
+
+    def _keep(self, knots: np.ndarray) -> None:
+        """Steps past the present were on a bridge that has been undone."""
+        self._knots.append(knots)
+        self._bytes += knots.nbytes
+        while self._knots:
+            last = self._knots.pop()
+            if len(valid := last[: np.searchsorted(last[:, 0], self.linkage.work.time)]):
+                self._knots.append(valid)
+                break
+
+    def forget(self) -> None:
+        """The steps so far, where only the state that they lead to matters."""
+        self._knots, self._bytes = [], 0
+
+    def track(self) -> Track:
+        """What there is so far. Before the first step, that is the start alone."""
+        work = self.linkage.work
+        if not self._knots:
+            start = np.zeros((1, work.knots.shape[1]))
+            start[0, 1], start[0, 2 : 2 + len(work.state)] = 1e-300, work.state
+            self._knots.append(start)
+        knots = np.concatenate(self._knots)
+        terms = knots[:, 2:].reshape(len(knots), DENSE_TERMS, len(work.state))
+        return Track(self.linkage.blueprint, work.rank, knots[:, 0], knots[:, 1], terms)

@@ -1,0 +1,22 @@
+"""The routines that step and pose a mechanism, in the subset that `compiler.routines` describes.
+
+They serve every mechanism, and reach its physics only through the kernels of `Work`.
+"""
+
+from .projection import close_on_branch, evaluate, refresh
+from .reaching import close_loosely, explore, is_flat, look_ahead, reach
+from .stepping import advance, start_moving
+
+# The routines that Python calls.
+ENTRIES = (
+    advance,
+    close_loosely,
+    close_on_branch,
+    evaluate,
+    explore,
+    is_flat,
+    look_ahead,
+    reach,
+    refresh,
+    start_moving,
+)

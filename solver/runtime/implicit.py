@@ -1,0 +1,164 @@
+"""One step of the implicit Radau IIA method of order 5, for stiff stretches."""
+
+import numpy as np
+
+from ..compiler.routines import Vector
+from .linear import factorise, solve
+from .projection import evaluate
+from .tableaux import (
+    ALPHA,
+    BETA,
+    FROM_STAGES,
+    GAMMA,
+    RADAU_ERROR,
+    RADAU_NODES,
+    RADAU_PATH,
+    TO_STAGES,
+)
+from .work import Work
+
+# The error estimate is of order 3, and overstates the error of the step by about this much.
+SLACK = 100.0
+NEWTON_TOLERANCE = 0.3  # of the plain tolerance
+NEWTON_ITERATIONS = 7
+
+
+def try_implicit(work: Work, step: float) -> float:
+    """Leaves the step's end in `trial`, and returns its error over the tolerance."""
+    if work.slopes_age < 0:
+        find_slopes(work)
+    converged = solve_stages(work, step)
+    if not converged and work.slopes_age > 0:
+        find_slopes(work)
+        converged = solve_stages(work, step)
+    if not converged:
+        return np.inf
+    work.trial[:] = work.state + work.increments[2]
+    error = estimate_error(work, step, work.stages[0])
+    if error > 1.0:  # a second filtering removes what is left of stiff components
+        work.point[:] = work.state + work.paired_change[: len(work.state)]
+        work.clock[0] = work.time * work.clock[2]
+        evaluate(work)
+        error = estimate_error(work, step, work.rate)
+    return error
+
+
+def finish_implicit(work: Work) -> None:
+    """Fills `dense`."""
+    work.dense[0] = work.state
+    for term in range(3):
+        work.dense[1 + term] = RADAU_PATH[term] @ work.increments
+    work.dense[4:] = 0.0
+    if work.slopes_age >= 0:
+        work.slopes_age += 1
+
+
+def estimate_error(work: Work, step: float, start_rate: Vector) -> float:
+    error = work.paired_change[: len(work.state)]
+    work.scratch[:] = start_rate + (RADAU_ERROR @ work.increments) / step
+    solve(work.real_system, work.real_order, work.scratch, error)
+    work.scratch[:] = error / work.scale
+    return np.sqrt(work.scratch @ work.scratch) / SLACK
+
+
+def find_slopes(work: Work) -> None:
+    work.point[:] = work.state
+    work.clock[0] = work.time * work.clock[2]
+    evaluate(work)
+    work.stages[0] = work.rate
+    for index in range(len(work.state)):
+        value = work.state[index]
+        work.point[index] = value + work.nudges[index] + 1e-13 * abs(value)
+        evaluate(work)
+        work.slopes[index] = (work.rate - work.stages[0]) / (work.point[index] - value)
+        work.point[index] = value
+    work.slopes_age = 0
+    work.factored_step = 0.0
+    work.fastest = spectral_radius(work)
+
+
+def spectral_radius(work: Work) -> float:
+    """By power iteration, two products at a time so that a vibration counts in full."""
+    probe, image = work.scratch, work.trial
+    for index in range(len(probe)):
+        probe[index] = work.nudges[index] * (1.0 + 0.37 * (index % 7))
+    growth = 0.0
+    for _ in range(5):
+        probe *= 1.0 / (np.sqrt(probe @ probe) + 1e-300)
+        image[:] = probe @ work.slopes
+        probe[:] = image @ work.slopes
+        growth = np.sqrt(probe @ probe)
+    return np.sqrt(growth)
+
+
+def factorise_systems(work: Work, step: float) -> None:
+    size, real, paired = len(work.state), work.real_system, work.paired_system
+    paired[:] = 0.0
+    for i in range(size):
+        for j in range(size):
+            real[i, j] = -work.slopes[j, i]
+        paired[i, :size] = real[i]
+        paired[size + i, size:] = real[i]
+        real[i, i] += GAMMA / step
+        paired[i, i] += ALPHA / step
+        paired[size + i, size + i] += ALPHA / step
+        paired[i, size + i] = -BETA / step
+        paired[size + i, i] = BETA / step
+    factorise(real, work.real_order)
+    factorise(paired, work.paired_order)
+    work.factored_step = step
+    work.cost += work.factor_cost
+
+
+def solve_stages(work: Work, step: float) -> bool:
+    """By a simplified Newton iteration, from where the last step's path would lead."""
+    if abs(step - work.factored_step) > 1e-9 * step:
+        factorise_systems(work, step)
+    increments, dense = work.increments, work.dense
+    increments[:] = 0.0
+    if work.last_step > 0.0:
+        for index in range(3):
+            x = 1.0 + RADAU_NODES[index] * step / work.last_step
+            increments[index] = (x - 1.0) * (dense[1] - x * (dense[2] + x * dense[3]))
+    for index in range(3):
+        work.transformed[index] = FROM_STAGES[index] @ increments
+    previous = 0.0
+    for iteration in range(NEWTON_ITERATIONS):
+        change = newton_step(work, step)
+        if change < 0.1 * NEWTON_TOLERANCE:
+            return True
+        if iteration > 0:
+            ratio = change / previous
+            if not ratio < 0.9:
+                return change < NEWTON_TOLERANCE
+            if change * ratio < NEWTON_TOLERANCE * (1.0 - ratio):
+                if iteration > 2 and work.slopes_age > 0:
+                    work.slopes_age = -1
+                return True
+        previous = change
+    return False
+
+
+def newton_step(work: Work, step: float) -> float:
+    size, rates, transformed = len(work.state), work.stages[1:4], work.transformed
+    for index in range(3):
+        work.point[:] = work.state + work.increments[index]
+        work.clock[0] = (work.time + RADAU_NODES[index] * step) * work.clock[2]
+        evaluate(work)
+        rates[index] = work.rate
+    first, second = transformed[1], transformed[2]
+    work.scratch[:] = FROM_STAGES[0] @ rates - GAMMA / step * transformed[0]
+    work.paired[:size] = FROM_STAGES[1] @ rates - (ALPHA * first - BETA * second) / step
+    work.paired[size:] = FROM_STAGES[2] @ rates - (BETA * first + ALPHA * second) / step
+    solve(work.real_system, work.real_order, work.scratch, work.trial)
+    solve(work.paired_system, work.paired_order, work.paired, work.paired_change)
+    transformed[0] += work.trial
+    first += work.paired_change[:size]
+    second += work.paired_change[size:]
+    total = 0.0
+    for index in range(3):
+        work.trial[:] = TO_STAGES[index] @ transformed
+        work.scratch[:] = (work.trial - work.increments[index]) / work.scale
+        work.increments[index] = work.trial
+        total += work.scratch @ work.scratch
+    return np.sqrt(total / 3.0)

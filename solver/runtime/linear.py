@@ -1,0 +1,114 @@
+"""The dense solves. Each has scalar loops for wasm and a twin that calls LAPACK."""
+
+import numpy as np
+
+from ..compiler.routines import Matrix, Vector, in_numpy
+from .work import Work
+
+
+def _correct(work: Work, rows: Matrix, wanted: Vector, x: Vector) -> None:
+    chosen = work.chosen[: work.chosen_count].astype(np.intp)
+    A = rows[chosen]
+    gram = A @ A.T
+    gram.flat[:: len(chosen) + 1] += work.softness[chosen]
+    try:
+        x += np.linalg.solve(gram, wanted[chosen] - A @ x) @ A
+    except np.linalg.LinAlgError:
+        x[:] = np.nan
+
+
+@in_numpy(_correct)
+def correct(work: Work, rows: Matrix, wanted: Vector, x: Vector) -> None:
+    """Changes x by the least that makes rows @ x = wanted, on the chosen rows.
+
+    A row's softness lets it miss. Rows whose columns do not overlap cost nothing.
+    """
+    count, chosen, spans = work.chosen_count, work.chosen, work.spans
+    lower, skyline, multipliers = work.gram, work.skyline, work.multipliers
+    for i in range(count):
+        row = int(chosen[i])
+        start, stop = int(spans[row, 0]), int(spans[row, 1])
+        own, factor = rows[row], lower[i]
+        first = i
+        for j in range(i):
+            other = int(chosen[j])
+            low, high = max(start, int(spans[other, 0])), min(stop, int(spans[other, 1]))
+            if low < high:
+                first = min(first, j)
+            if first <= j:
+                shared = max(first, int(skyline[j]))
+                entry = own[low:high] @ rows[other, low:high]
+                factor[j] = (entry - factor[shared:j] @ lower[j, shared:j]) * lower[j, j]
+        skyline[i] = first
+        entry = own[start:stop] @ own[start:stop] + work.softness[row]
+        factor[i] = 1.0 / np.sqrt(entry - factor[first:i] @ factor[first:i])
+        miss = wanted[row] - own[start:stop] @ x[start:stop]
+        multipliers[i] = (miss - factor[first:i] @ multipliers[first:i]) * factor[i]
+    for i in range(count - 1, -1, -1):
+        row, first = int(chosen[i]), int(skyline[i])
+        start, stop = int(spans[row, 0]), int(spans[row, 1])
+        multiplier = multipliers[i] * lower[i, i]
+        multipliers[first:i] -= multiplier * lower[i, first:i]
+        x[start:stop] += multiplier * rows[row, start:stop]
+
+
+def _deflate(rows: Matrix, lengths: Vector, direction: Vector) -> None:
+    along = rows @ direction
+    rows -= along[:, None] * direction
+    lengths[: len(rows)] -= along * along
+
+
+@in_numpy(_deflate)
+def deflate(rows: Matrix, lengths: Vector, direction: Vector) -> None:
+    """Takes a unit direction out of each row, and out of its squared length."""
+    start, stop = 0, len(direction)
+    while start < stop and direction[start] == 0.0:
+        start += 1
+    while start < stop and direction[stop - 1] == 0.0:
+        stop -= 1
+    for i in range(len(rows)):
+        along = rows[i, start:stop] @ direction[start:stop]
+        if along != 0.0:
+            rows[i, start:stop] -= along * direction[start:stop]
+            lengths[i] -= along * along
+
+
+def _invert(matrix: Matrix, order: Vector) -> None:
+    try:
+        matrix[:] = np.linalg.inv(matrix)
+    except np.linalg.LinAlgError:
+        matrix[:] = np.nan
+
+
+@in_numpy(_invert)
+def factorise(matrix: Matrix, order: Vector) -> None:
+    """In place, into a form that only `solve` knows: here LU, with partial pivoting."""
+    size = len(matrix)
+    for k in range(size):
+        order[k] = k
+    for k in range(size):
+        best = k
+        for i in range(k + 1, size):
+            if abs(matrix[i, k]) > abs(matrix[best, k]):
+                best = i
+        if best != k:
+            order[k], order[best] = order[best], order[k]
+            for j in range(size):
+                matrix[k, j], matrix[best, j] = matrix[best, j], matrix[k, j]
+        for i in range(k + 1, size):
+            if matrix[i, k] != 0.0:
+                matrix[i, k] /= matrix[k, k]
+                multiple = matrix[i, k]
+                matrix[i, k + 1 :] -= multiple * matrix[k, k + 1 :]
+
+
+def _multiply(matrix: Matrix, order: Vector, right: Vector, x: Vector) -> None:
+    x[:] = matrix @ right
+
+
+@in_numpy(_multiply)
+def solve(matrix: Matrix, order: Vector, right: Vector, x: Vector) -> None:
+    for i in range(len(x)):
+        x[i] = right[int(order[i])] - matrix[i, :i] @ x[:i]
+    for i in range(len(x) - 1, -1, -1):
+        x[i] = (x[i] - matrix[i, i + 1 :] @ x[i + 1 :]) / matrix[i, i]

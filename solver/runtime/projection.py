@@ -1,0 +1,116 @@
+"""Brings `point` back onto the loops, and evaluates the rates there."""
+
+import numpy as np
+
+from .choice import STRONG, choose_rows
+from .linear import correct
+from .work import FINE, STALLED, TORN, WENT_BACK, Work
+
+NEWTON_DONE = 1e-7  # a correction this small leaves a gap of rounding size
+
+
+def evaluate(work: Work) -> None:
+    """The rate of the state at `point`."""
+    work.forces()
+    if work.drives_end > 0:
+        if work.bridges > 0:
+            weigh_bridges(work)
+        correct(work, work.weighted_rows, work.demand, work.weighted)
+        work.accelerate()
+    if work.drag > 0.0:
+        work.rate[work.first_speed :] -= work.drag * work.point[work.first_speed :]
+    work.cost += 1.0
+
+
+def weigh_bridges(work: Work) -> None:
+    for row in range(work.targets_end, work.targets_end + work.bridges):
+        work.load[:] = work.jacobian[row] / work.units
+        work.weigh()
+        work.weighted_rows[row] = work.weighed
+
+
+def move(work: Work) -> None:
+    """By `shift`, from the point of the last `constraints`."""
+    work.displace()
+    work.point[: work.first_turn] = work.moved
+
+
+def refresh(work: Work) -> None:
+    """Evaluates the constraints, and lets the accumulated angles follow the pose."""
+    work.constraints()
+    work.point[work.first_turn : work.first_turn + len(work.turns)] = work.turns
+
+
+def close(work: Work) -> float:
+    """Meets the chosen rows by Newton's method. Returns the first correction, or infinity."""
+    first = 0.0
+    for iteration in range(12):
+        work.shift[:] = 0.0
+        correct(work, work.jacobian, work.shortfall, work.shift)
+        change = np.max(np.abs(work.shift))
+        if not np.max(np.abs(work.shift * work.on_loop)) < 1.0:
+            break
+        move(work)
+        if iteration == 0:
+            first = change
+        if change < NEWTON_DONE:
+            return first
+        refresh(work)
+    return np.inf
+
+
+def widest_gap(work: Work) -> float:
+    """Among the rows that are not enforced. The widest becomes the culprit."""
+    widest = 0.0
+    for row in range(work.drives_end if work.obeys_drives else work.closures):
+        if work.standing[row] != STRONG and abs(work.shortfall[row]) > widest:
+            widest = abs(work.shortfall[row])
+            work.culprit = row
+    return widest
+
+
+def close_on_branch(work: Work) -> int:
+    """Chooses rows afresh and closes the loops. A bridge that opens too wide is undone."""
+    bridged = work.bridges > 0
+    refresh(work)
+    choose_rows(work)
+    if work.bridges > 0 and not bridged:
+        work.entry[:] = work.point
+        work.entry_time = work.time
+    work.correction = close(work)
+    if work.correction < np.inf and widest_gap(work) <= work.clearance:
+        return FINE
+    if not bridged or work.entry_time < 0.0:
+        return TORN if work.correction < np.inf else STALLED
+    work.point[:] = work.entry
+    work.time = work.entry_time
+    work.clock[0] = work.time * work.clock[2]
+    work.exact = True
+    work.bridges = 0
+    return WENT_BACK
+
+
+def stop_slipping(work: Work) -> None:
+    """Corrects the speeds by the least change of joint speed. For errors of rounding size."""
+    work.shift[:] = 0.0
+    correct(work, work.jacobian, work.slip, work.shift)
+    work.point[work.first_speed :] += work.shift * work.units
+
+
+def apply_impulse(work: Work, keeps_energy: bool) -> None:
+    """Corrects the speeds as an impulse at the constraints would."""
+    speeds = work.point[work.first_speed :]
+    work.constraints()
+    for row in range(work.targets_end, work.targets_end + work.bridges):
+        work.slip[row] = -(work.jacobian[row] @ (speeds / work.units))
+    work.forces()
+    weigh_bridges(work)
+    work.energise()
+    work.weighted[:] = 0.0
+    correct(work, work.weighted_rows, work.slip, work.weighted)
+    work.accelerate()
+    work.slip[work.targets_end :] = 0.0
+    speeds += work.rate[work.first_speed :]
+    kept = work.energy[0] - 0.5 * (work.weighted @ work.weighted)
+    if keeps_energy and kept > 0.5 * work.energy[0]:
+        speeds *= np.sqrt(work.energy[0] / kept)

@@ -1,0 +1,196 @@
+"""Moves `point` along its loops: to learn their ordinary rank, and to reach targets."""
+
+import numpy as np
+
+from .choice import choose_rows, longest_move, rank_closures
+from .linear import correct
+from .projection import close_on_branch, move, refresh
+from .work import FINE, WENT_BACK, Work
+
+STRIDE = 0.25  # radians
+MOST_MOVES = 20000
+
+
+def noise_pivot(work: Work) -> float:
+    """A row with a pivot below this opens no more than the clearance if it is left out."""
+    return 2.0 * work.clearance
+
+
+def soften_closures(work: Work, softness: float) -> None:
+    """Chooses every closure. Soft rows may be redundant."""
+    for row in range(work.closures):
+        work.chosen[row] = row
+    work.chosen_count = work.closures
+    work.softness[: work.closures] = softness
+
+
+def close_loosely(work: Work) -> float:
+    """By damped least squares, which needs no rank. Returns the gap that is left."""
+    previous = np.inf
+    for _ in range(60):
+        refresh(work)
+        shortfall = work.shortfall[: work.closures]
+        gap = np.sqrt(shortfall @ shortfall)
+        if gap < 1e-3 * work.clearance or not gap < 0.999 * previous:
+            break
+        if gap < work.clearance and gap > 0.8 * previous:
+            break
+        soften_closures(work, noise_pivot(work) * noise_pivot(work) + 0.01 * min(gap * gap, 1.0))
+        work.shift[:] = 0.0
+        correct(work, work.jacobian, work.shortfall, work.shift)
+        work.shift *= min(1.0, STRIDE / (np.max(np.abs(work.shift * work.on_loop)) + 1e-300))
+        if not descend(work, gap):
+            break
+        previous = gap
+    work.softness[:] = 0.0
+    refresh(work)
+    return np.max(np.abs(work.shortfall[: work.closures]))
+
+
+def descend(work: Work, gap: float) -> bool:
+    """Moves by as much of `shift` as narrows the gap."""
+    work.trial[:] = work.point
+    for _ in range(8):
+        move(work)
+        refresh(work)
+        shortfall = work.shortfall[: work.closures]
+        if shortfall @ shortfall < gap * gap:
+            work.travelled += work.shift
+            return True
+        work.point[:] = work.trial
+        refresh(work)
+        work.shift *= 0.4
+    return False
+
+
+def stride(work: Work, length: float) -> bool:
+    """Moves along the loops, the way of `heading`, which becomes the way that it went."""
+    soften_closures(work, noise_pivot(work) * noise_pivot(work))
+    work.zeros[:] = 0.0
+    work.shift[:] = work.heading
+    correct(work, work.jacobian, work.zeros, work.shift)
+    work.softness[:] = 0.0
+    longest = np.max(np.abs(work.shift * work.on_loop))
+    if not longest > 1e-3 * np.max(np.abs(work.heading)):
+        return False
+    work.shift *= length / longest
+    work.travelled[:] = work.shift
+    move(work)
+    gap = close_loosely(work)
+    work.heading[:] = work.travelled
+    return gap < 0.5 * work.clearance
+
+
+def explore(work: Work) -> None:
+    """Finds the closures' rank and their usual pivots on a few short walks.
+
+    The pose itself cannot tell them, since it may be flat.
+    """
+    most = min(work.closures, len(work.units))
+    work.home[:] = work.point
+    refresh(work)
+    work.rank = rank_closures(work, most, noise_pivot(work))
+    for walk in range(len(work.noise)):
+        work.heading[:] = work.noise[walk] * work.on_loop
+        for _ in range(3):
+            if not stride(work, STRIDE):
+                break
+            work.rank = max(work.rank, rank_closures(work, most, noise_pivot(work)))
+        work.point[:] = work.home
+        refresh(work)
+    least = 1.0
+    for row in range(work.closures):
+        if work.usual[row] > 0.0:
+            least = min(least, work.usual[row])
+    work.usual[:] = np.maximum(work.usual, least)
+    work.standing[:] = 0.0
+    rank_closures(work, work.rank, 0.0)
+
+
+def is_flat(work: Work) -> bool:
+    refresh(work)
+    rank_closures(work, work.rank, 0.0)
+    return work.bridges > 0
+
+
+def look_ahead(work: Work) -> bool:
+    """In a flat pose, takes the branch that `heading` points along."""
+    work.home[:] = work.point
+    refresh(work)
+    found = False
+    for _ in range(12):
+        if not stride(work, 0.06):
+            break
+        rank_closures(work, work.rank, 0.0)
+        if work.bridges == 0:
+            found = True
+            break
+    work.remembered[:] = work.basis[: len(work.remembered)]
+    work.point[:] = work.home
+    work.entry_time = -1.0
+    refresh(work)
+    choose_rows(work)
+    return found
+
+
+def missed(work: Work) -> float:
+    misses = work.shortfall[work.drives_end : work.targets_end]
+    return misses @ (misses * work.weights)
+
+
+def plan_move(work: Work, damping: float) -> float:
+    """Writes a damped step towards the targets to `shift`, and returns the miss that it expects."""
+    hard = work.chosen_count
+    for index in range(len(work.weights)):
+        if work.weights[index] > 0.0:
+            work.chosen[work.chosen_count] = work.drives_end + index
+            work.softness[work.drives_end + index] = damping / work.weights[index]
+            work.chosen_count += 1
+    work.shift[:] = 0.0
+    correct(work, work.jacobian, work.shortfall, work.shift)
+    work.chosen_count = hard
+    on_loops = np.max(np.abs(work.shift * work.on_loop)) / longest_move(work)
+    turning = np.max(np.abs(work.shift * work.curved)) / STRIDE
+    work.shift *= 1.0 / max(1.0, max(on_loops, turning))
+    expected = 0.0
+    for index in range(len(work.weights)):
+        row = work.drives_end + index
+        miss = work.shortfall[row] - work.jacobian[row] @ work.shift
+        expected += work.weights[index] * miss * miss
+    return expected
+
+
+def reach(work: Work) -> int:
+    """Moves towards the targets in short steps that keep the branch: Levenberg and Marquardt."""
+    status = close_on_branch(work)
+    if status != FINE:
+        return status
+    refresh(work)
+    miss = missed(work)
+    caution = 1e-3
+    for _ in range(MOST_MOVES):
+        expected = plan_move(work, caution * min(np.sqrt(miss), 1.0) + 1e-14)
+        if np.max(np.abs(work.shift)) < 1e-11 or miss - expected < 1e-15 * miss:
+            break
+        work.home[:] = work.point
+        work.home_basis[:] = work.remembered
+        bridges = work.bridges
+        move(work)
+        status = close_on_branch(work)
+        if status == WENT_BACK:
+            close_on_branch(work)
+        refresh(work)
+        gain = (miss - missed(work)) / (miss - expected)
+        if status == WENT_BACK or (status == FINE and gain > 0.05):
+            miss = missed(work)
+            caution = max(caution * (0.2 if gain > 0.75 else 2.0 if gain < 0.3 else 1.0), 1e-6)
+            continue
+        work.point[:] = work.home
+        work.remembered[:] = work.home_basis
+        work.bridges = bridges
+        refresh(work)
+        choose_rows(work)
+        caution *= 8.0
+        if caution > 1e12:
+            break
+    return FINE

@@ -1,0 +1,152 @@
+"""The stepping loop: error control, set times, guards, and the way back onto the loops."""
+
+import numpy as np
+
+from ..compiler.routines import Vector
+from .choice import longest_move
+from .explicit import finish_explicit, try_explicit
+from .implicit import finish_implicit, try_implicit
+from .projection import apply_impulse, close_on_branch, evaluate, stop_slipping
+from .switching import consider_switching
+from .work import DENSE_TERMS, FINE, GUARDED, STALLED, WENT_BACK, Work
+
+GUARD_PRECISION = 1e-7  # seconds
+
+
+def advance(work: Work) -> int:
+    """Steps until the last stop, or until the knots are full or the budget is spent."""
+    work.knot_count = 0
+    for index in range(len(work.stops)):
+        stop = work.stops[index]
+        while work.time < stop:
+            if work.knot_count == len(work.knots) or work.cost > work.budget:
+                return FINE
+            status = FINE if work.piece_end == stop else begin_piece(work, stop)
+            if status == FINE:
+                status = take_step(work, stop)
+            if status == WENT_BACK:  # the caller works out the stops again
+                work.state[:] = work.point
+                work.piece_end = -1.0
+                return FINE
+            if status != FINE:
+                return status
+    return FINE
+
+
+def begin_piece(work: Work, stop: float) -> int:
+    """Signals are smooth up to the stop, but may have jumped just now."""
+    work.piece_end = stop
+    work.clock[0] = work.time * work.clock[2]
+    work.clock[1] = 0.5 * (work.time + stop) * work.clock[2]
+    work.point[:] = work.state
+    if work.drives_end > 0:
+        status = close_on_branch(work)
+        if status != FINE:
+            return status
+        apply_impulse(work, False)
+    restart(work)
+    work.last_step = 0.0
+    return FINE
+
+
+def start_moving(work: Work) -> None:
+    """From rest, at the speeds of least kinetic energy that the drives allow."""
+    apply_impulse(work, False)
+
+
+def restart(work: Work) -> None:
+    evaluate(work)
+    work.state[:] = work.point
+    work.stages[0] = work.rate
+
+
+def take_step(work: Work, stop: float) -> int:
+    work.scale[:] = work.tolerance * (work.scale_floor + work.scale_slope * np.abs(work.state))
+    reach = longest_move(work)
+    growth = 6.0
+    while True:
+        step = min(work.step, reach / (loop_speed(work, work.state) + 1e-300))
+        if not step > 4e-16 * work.time + 1e-20:
+            return STALLED
+        ends_piece = work.time + 1.05 * step >= stop
+        if ends_piece:
+            step = stop - work.time
+        error = try_implicit(work, step) if work.implicit else try_explicit(work, step)
+        if error <= 1.0 and step * loop_speed(work, work.trial) < 3.0 * reach:
+            work.point[:] = work.trial
+            work.clock[0] = (work.time + step) * work.clock[2]
+            evaluate(work)
+            if not tripped(work) or step < GUARD_PRECISION:
+                break
+        work.step = step * (max(step_factor(work, error), 0.15) if 1.0 < error < np.inf else 0.4)
+        growth = 1.0
+    factor = min(step_factor(work, error), growth)
+    if work.implicit and 0.9 < factor < 1.3:  # not worth factorising again
+        factor = 1.0
+    work.step = max(step * factor, work.step if ends_piece and factor >= 1.0 else 0.0)
+    return accept(work, step, stop if ends_piece else work.time + step)
+
+
+def step_factor(work: Work, error: float) -> float:
+    root = np.sqrt(np.sqrt(error + 1e-30))
+    return 0.9 / (root if work.implicit else np.sqrt(root))
+
+
+def loop_speed(work: Work, state: Vector) -> float:
+    return np.max(np.abs(state[work.first_speed :] * work.on_loop / work.units))
+
+
+def tripped(work: Work) -> bool:
+    for index in range(len(work.guards)):
+        if work.guards[index] > 0.0:
+            work.culprit = index
+            return True
+    return False
+
+
+def accept(work: Work, step: float, end: float) -> int:
+    """`rate` is the rate at `trial`."""
+    guarded = tripped(work)
+    work.stages[12] = work.rate
+    work.kept[:] = work.latched
+    if work.implicit:
+        finish_implicit(work)
+    else:
+        finish_explicit(work, step)
+    record(work, step)
+    work.time = end
+    work.last_step = step
+    work.clock[0] = end * work.clock[2]
+    work.point[:] = work.trial
+    work.point[work.first_latch : work.first_speed] = work.kept
+    work.stages[0] = work.stages[12]
+    status = GUARDED if guarded else FINE
+    if work.drives_end > 0 and not guarded:
+        status = return_to_loops(work)
+    work.state[:] = work.point
+    consider_switching(work)
+    return status
+
+
+def return_to_loops(work: Work) -> int:
+    bridged = work.bridges > 0
+    status = close_on_branch(work)
+    if status != FINE:
+        return status
+    if bridged or work.bridges > 0 or work.correction > 100.0 * work.tolerance:
+        apply_impulse(work, work.chosen_count == work.rank)
+        restart(work)
+    else:
+        stop_slipping(work)
+        if work.implicit:
+            restart(work)
+    return FINE
+
+
+def record(work: Work, step: float) -> None:
+    knot, size = work.knots[work.knot_count], len(work.state)
+    knot[0] = work.time
+    knot[1] = step
+    for term in range(DENSE_TERMS):
+        knot[2 + term * size : 2 + (term + 1) * size] = work.dense[term]
+    work.knot_count += 1

@@ -1,0 +1,198 @@
+"""The memory that the routines and the kernels share."""
+
+from __future__ import annotations
+
+from ..compiler.routines import Call, Matrix, Vector, Workspace
+from ..dynamics.plan import StateLayout
+
+# How a routine ended.
+FINE = 0
+STALLED = 1  # no step is short enough
+TORN = 2  # the row `culprit` cannot be met
+GUARDED = 3  # the guard `culprit` rose above zero
+WENT_BACK = 4  # to where bridging began
+
+STOPS = 64  # handed over at a time
+WALKS = 3
+KNOT_WORDS = 1 << 15
+DENSE_TERMS = 8  # vectors in the polynomial of one step
+
+
+class Work(Workspace):
+    """Rows are the closures, the drives, the targets and then the bridges.
+
+    In `jacobian`, `shift` and the like, a speed is counted in its own unit (`units`).
+    """
+
+    # Kernels. All read `clock` and `point`.
+    forces: Call  # writes `rate`, whose accelerations need `accelerate` if there are rows
+    accelerate: Call  # after `forces`: from `weighted` to the accelerations in `rate`
+    weigh: Call  # after `forces`: from the generalised force `load` to `weighed`
+    energise: Call  # after `forces`: the kinetic `energy`
+    constraints: Call  # writes `jacobian`, `shortfall`, `slip` and `turns`; reads `goal`
+    displace: Call  # after `constraints`: from `shift` to the positions `moved`
+
+    numbers: Vector  # the plan's
+    clock: Vector
+    point: Vector
+    rate: Vector
+    latched: Vector
+    guards: Vector
+    # With M⁻¹ = Hᵀ H: H Jᵀ, H times the forces, and the J u' that keeps each row at zero.
+    weighted_rows: Matrix
+    weighted: Vector
+    demand: Vector
+    load: Vector
+    weighed: Vector
+    energy: Vector
+    jacobian: Matrix
+    shortfall: Vector
+    slip: Vector
+    turns: Vector
+    goal: Vector
+    shift: Vector
+    moved: Vector
+
+    # The structure
+    first_turn: int
+    first_latch: int
+    first_speed: int
+    closures: int
+    drives_end: int
+    targets_end: int
+    spans: Matrix  # of each row's columns
+    owners: Vector  # the first row of the same joint
+    units: Vector
+    on_loop: Vector
+
+    # The choice of rows
+    rank: int  # of the closures, in an ordinary pose
+    clearance: float
+    obeys_drives: bool
+    chosen: Vector
+    chosen_count: int
+    standing: Vector  # each row's part in the choice
+    softness: Vector
+    usual: Vector  # the largest pivot seen, for the first, second, ... row chosen from a joint
+    margin: float  # the least ratio of a pivot to its usual value
+    drive_pivot: float
+    bridges: int
+    exact: bool  # bridging has failed here
+    culprit: int
+    correction: float  # how far the last projection moved the pose
+    basis: Matrix
+    remembered: Matrix
+    remainder: Matrix
+    lengths: Vector
+    favour: Vector
+    taken: Vector
+    gram: Matrix
+    skyline: Vector
+    multipliers: Vector
+    entry: Vector  # the state where bridging began
+    entry_time: float  # negative if the mechanism started flat
+
+    # Posing
+    home: Vector
+    home_basis: Matrix
+    zeros: Vector
+    curved: Vector  # the speeds along which a long step is not exact
+    heading: Vector
+    travelled: Vector
+    noise: Matrix
+    weights: Vector
+
+    # Stepping
+    state: Vector
+    time: float
+    step: float
+    stops: Vector  # times that a step must end on; the last ends the call
+    piece_end: float
+    drag: float
+    tolerance: float
+    scale_floor: Vector  # an error counts as 1 at tolerance * (floor + slope * |value|)
+    scale_slope: Vector
+    scale: Vector
+    stages: Matrix
+    trial: Vector
+    kept: Vector  # the latches at the end of the step
+    scratch: Vector
+    dense: Matrix
+    last_step: float
+    knots: Matrix  # each step's start, length and polynomial
+    knot_count: int
+    cost: float  # evaluations so far, and their like in linear algebra
+    budget: float
+
+    # The switch between the methods
+    implicit: bool
+    stiffness: float  # the step times the fastest rate of change
+    suspicion: float
+    patience: float
+    window_steps: int
+    window_time: float
+    window_cost: float
+    window_step: float
+    explicit_pace: float
+    factor_cost: float
+
+    # The implicit method
+    nudges: Vector
+    slopes: Matrix  # the transposed Jacobian of the rates
+    slopes_age: int  # in steps, or -1 if there are none
+    fastest: float
+    factored_step: float
+    real_system: Matrix
+    real_order: Vector
+    paired_system: Matrix
+    paired_order: Vector
+    increments: Matrix
+    transformed: Matrix
+    paired: Vector
+    paired_change: Vector
+
+
+def shapes(
+    state: StateLayout,
+    closures: int,
+    drives_end: int,
+    targets_end: int,
+    guards: int,
+    implicit: bool,
+) -> dict[str, tuple[int, ...]]:
+    """Of all arrays but those that kernels read."""
+    size, speeds = state.size, state.speed_count
+    rank = min(closures, speeds)
+    rows = targets_end + rank
+    stiff = size if implicit else 0
+    knot = 2 + DENSE_TERMS * size
+    by_shape: list[tuple[str, tuple[int, ...]]] = [
+        ("rate state trial scratch entry home scale scale_floor scale_slope nudges", (size,)),
+        ("units on_loop curved weighed heading travelled", (speeds,)),
+        ("latched kept", (state.speeds - state.latches,)),
+        ("guards", (guards,)),
+        ("energy", (1,)),
+        ("turns", (state.memories - state.turns,)),
+        ("moved", (state.turns,)),
+        ("jacobian weighted_rows", (rows, speeds)),
+        ("demand shortfall slip zeros softness standing chosen skyline multipliers", (rows,)),
+        ("spans", (rows, 2)),
+        ("gram", (rows, rows)),
+        ("owners", (targets_end,)),
+        ("weights", (targets_end - drives_end,)),
+        ("usual taken", (closures,)),
+        ("lengths favour", (drives_end,)),
+        ("basis remainder", (drives_end, speeds)),
+        ("remembered home_basis", (rank, speeds)),
+        ("noise", (WALKS, speeds)),
+        ("stops", (STOPS,)),
+        ("stages", (16, size)),
+        ("dense", (DENSE_TERMS, size)),
+        ("knots", (max(8, KNOT_WORDS // knot), knot)),
+        ("slopes real_system", (stiff, stiff)),
+        ("real_order", (stiff,)),
+        ("paired_system", (2 * stiff, 2 * stiff)),
+        ("paired_order paired paired_change", (2 * stiff,)),
+        ("increments transformed", (3, stiff)),
+    ]
+    return {name: shape for names, shape in by_shape for name in names.split()}

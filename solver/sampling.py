@@ -1,0 +1,192 @@
+"""A mechanism at a number of times or poses. Each quantity is worked out when first wanted."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from . import readings
+from .errors import TrunnionError
+from .mechanism import GROUND, Vector
+from .planning import Blueprint, Name
+from .reactions import Balance
+from .validation import suggestion
+
+WORDS_AT_ONCE = 1 << 22
+
+
+class States:
+    """Of one group of connected bodies, a row for each time."""
+
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        rank: int,
+        times: np.ndarray,
+        states: np.ndarray,
+        accelerations: np.ndarray,
+    ) -> None:
+        self.blueprint, self.rank = blueprint, rank
+        self.times, self.states, self.accelerations = times, states, accelerations
+        self._readings: dict[readings.Reading, np.ndarray] = {}
+
+    def read(self, reading: readings.Reading) -> np.ndarray:
+        if reading not in self._readings:
+            moving = reading not in (readings.poses, readings.separations)
+            accelerations = self.accelerations if moving else None
+            self._readings[reading] = readings.read(
+                reading, self.blueprint, self.states, accelerations, self.times
+            )
+        return self._readings[reading]
+
+    def column(self, name: Name) -> int:
+        return self._columns[self.blueprint.key(name)]
+
+    def twist_turns(self, name: Name) -> np.ndarray | float:
+        """The whole turns that a ball's twist has made, where the state does not count them."""
+        return 0.0
+
+    @cached_property
+    def _columns(self) -> dict[tuple[int, str], int]:
+        return {
+            key: index for index, key in enumerate(readings.coordinate_keys(self.blueprint.plan))
+        }
+
+    @cached_property
+    def drive_efforts(self) -> np.ndarray:
+        return self._balanced(Balance.drive_efforts)
+
+    @cached_property
+    def reactions(self) -> np.ndarray:
+        return self._balanced(Balance.reactions)
+
+    def _balanced(self, result: Callable[[Balance], np.ndarray]) -> np.ndarray:
+        motion = (self.states, self.accelerations, self.times)
+        return np.concatenate(
+            [
+                result(Balance(self.blueprint, self.rank, *(each[rows] for each in motion)))
+                for rows in groups_of_rows(self.blueprint, len(self.times))
+            ]
+        )
+
+
+def groups_of_rows(blueprint: Blueprint, count: int) -> list[slice]:
+    """So that a dense matrix for each row of a group fits in bounded memory."""
+    group = max(1, WORDS_AT_ONCE // (6 * len(blueprint.joints)) ** 2)
+    return [slice(start, start + group) for start in range(0, count, group)]
+
+
+class Sample:
+    """Results have a row for each time, in the world's axes. Points are given in the rest pose."""
+
+    def __init__(
+        self, times: np.ndarray, blueprints: Sequence[Blueprint], states: Callable[[int], States]
+    ) -> None:
+        self.times = times
+        self._make_states = states
+        self._states: dict[int, States] = {}
+        self._bodies = {
+            name: part for part, each in enumerate(blueprints) for name in each.body_index
+        }
+        self._joints = {
+            name: part for part, each in enumerate(blueprints) for name in each.joint_index
+        }
+        self._part_count = len(blueprints)
+
+    def displacement(self, body: str) -> np.ndarray:
+        """The 4 x 4 matrix that takes the body from the rest pose to where it is."""
+        D = np.tile(np.eye(4), (len(self.times), 1, 1))
+        D[:, :3, :3] = self._body(body, readings.poses)[:, :3]
+        D[:, :3, 3] = self.position(body, (0.0, 0.0, 0.0))
+        return D
+
+    def position(self, body: str, point: Vector) -> np.ndarray:
+        return self._body(body, readings.poses)[:, 3] + self._arm(body, point)
+
+    def velocity(self, body: str, point: Vector) -> np.ndarray:
+        w, v = np.swapaxes(self._body(body, readings.velocities), 0, 1)
+        return np.asarray(v + np.cross(w, self._arm(body, point)))
+
+    def acceleration(self, body: str, point: Vector) -> np.ndarray:
+        alpha, a = np.swapaxes(self._body(body, readings.accelerations), 0, 1)
+        w, arm = self.angular_velocity(body), self._arm(body, point)
+        return np.asarray(a + np.cross(alpha, arm) + np.cross(w, np.cross(w, arm)))
+
+    def angular_velocity(self, body: str) -> np.ndarray:
+        return self._body(body, readings.velocities)[:, 0]
+
+    def angular_acceleration(self, body: str) -> np.ndarray:
+        return self._body(body, readings.accelerations)[:, 0]
+
+    def coordinate(self, joint: str, coordinate: str | None = None) -> np.ndarray:
+        """Angles accumulate. Without a coordinate's name, it is the joint's first."""
+        states, name = self._coordinate(joint, coordinate)
+        value = states.read(readings.coordinates)[:, states.column(name), 0]
+        return value + 2.0 * np.pi * states.twist_turns(name) if name[1] == "twist" else value
+
+    def speed(self, joint: str, coordinate: str | None = None) -> np.ndarray:
+        states, name = self._coordinate(joint, coordinate)
+        return states.read(readings.coordinates)[:, states.column(name), 1]
+
+    def effort(self, joint: str, coordinate: str | None = None) -> np.ndarray:
+        """Of the coordinate's drive. Without one: of its spring, stops, friction and applied effort."""
+        states, name = self._coordinate(joint, coordinate)
+        if name in states.blueprint.driven:
+            return states.drive_efforts[:, states.blueprint.driven.index(name)]
+        settings = states.blueprint.coordinates.get(name)
+        return states.read(readings.own_efforts)[
+            :, states.column(name), 0 if settings and settings.drive else 1
+        ]
+
+    def reaction(self, joint: str) -> np.ndarray:
+        """The force on `b` and the torque about the joint: all that passes through it."""
+        states = self.states(self._find(self._joints, "joint", joint))
+        return states.reactions[:, states.blueprint.joint_index[joint]]
+
+    def gap(self, joint: str) -> np.ndarray:
+        """How far the joint has come apart (m)."""
+        states = self.states(self._find(self._joints, "joint", joint))
+        apart = states.read(readings.separations)[:, states.blueprint.joint_index[joint]]
+        return np.asarray(np.linalg.norm(apart, axis=1))
+
+    def kinetic_energy(self) -> np.ndarray:
+        return self._energies()[:, 0]
+
+    def energy(self) -> np.ndarray:
+        """Kinetic, and potential in gravity and springs."""
+        return np.asarray(self._energies().sum(axis=1))
+
+    def states(self, part: int) -> States:
+        if part not in self._states:
+            self._states[part] = self._make_states(part)
+        return self._states[part]
+
+    def states_of(self, body: str) -> States:
+        return self.states(self._find(self._bodies, "body", body))
+
+    def _energies(self) -> np.ndarray:
+        parts = range(self._part_count)
+        return np.asarray(sum(self.states(part).read(readings.energies) for part in parts))
+
+    def _find(self, parts: dict[str, int], kind: str, name: str) -> int:
+        if name not in parts:
+            raise TrunnionError(f"There is no {kind} {name!r}{suggestion(name, parts)}")
+        return parts[name]
+
+    def _coordinate(self, joint: str, coordinate: str | None) -> tuple[States, Name]:
+        states = self.states(self._find(self._joints, "joint", joint))
+        return states, states.blueprint.name(joint, coordinate)
+
+    def _body(self, body: str, reading: readings.Reading) -> np.ndarray:
+        if body == GROUND:
+            still = np.eye(4, 3) if reading is readings.poses else np.zeros((2, 3))
+            return np.tile(still, (len(self.times), 1, 1))
+        states = self.states_of(body)
+        return states.read(reading)[:, states.blueprint.body_index[body]]
+
+    def _arm(self, body: str, point: Vector) -> np.ndarray:
+        R = self._body(body, readings.poses)[:, :3]
+        if body == GROUND:
+            return R @ np.asarray(point, dtype=float)
+        blueprint = self.states_of(body).blueprint
+        return R @ np.subtract(point, blueprint.mechanism.bodies[blueprint.body_index[body]].com)

@@ -1,0 +1,89 @@
+"""From a Mechanism to its Motion."""
+
+from collections.abc import Iterator
+from time import perf_counter
+
+from .assembly import Assembly
+from .compiler.backends import choose_backend
+from .errors import TrunnionError
+from .goals import with_goals_driven
+from .mechanism import Mechanism
+from .motion import Motion, Track
+from .running import Run
+from .topology import separate
+from .validation import validate
+
+SLICE = 0.03  # seconds of work between chances to show progress or to cancel
+
+
+class RunError(TrunnionError):
+    """A run that failed on its way. `motion` is right up to `motion.end`."""
+
+    def __init__(self, cause: TrunnionError, motion: Motion) -> None:
+        super().__init__(str(cause), cause.items)
+        self.motion = motion
+
+
+def simulate(mechanism: Mechanism, backend: str = "auto") -> Motion:
+    """From time zero to the mechanism's duration."""
+    return Simulation(mechanism, backend).motion()
+
+
+class Simulation:
+    """A simulation that is worked on in slices. Dropping it cancels it."""
+
+    def __init__(self, mechanism: Mechanism, backend: str = "auto") -> None:
+        validate(mechanism)
+        self._mechanism = mechanism
+        self._backend = choose_backend(backend)
+        self._tracks: list[Track] = []
+        self._notes: list[str] = []
+        self._fault: TrunnionError | None = None
+        self._progress = self._work()
+
+    def advance(self) -> float:
+        """Works for one slice, and returns the share that is done: 1 only at the end."""
+        deadline = perf_counter() + SLICE
+        for share in self._progress:
+            if perf_counter() > deadline:
+                return min(share, 0.999)
+        if self._fault:
+            raise self._fault
+        return 1.0
+
+    def motion(self) -> Motion:
+        """Finishes the work that is left."""
+        while self.advance() < 1.0:
+            pass
+        return self._result()
+
+    def _result(self) -> Motion:
+        return Motion(self._mechanism, tuple(self._tracks), tuple(self._notes))
+
+    def _work(self) -> Iterator[float]:
+        parts = separate(self._mechanism)
+        end, failure = self._mechanism.duration, None
+        try:
+            for index, part in enumerate(parts):
+                assembly = Assembly(with_goals_driven(part, self._backend), self._backend)
+                self._notes += assembly.notes
+                run = Run(assembly.linkage, end)
+                try:
+                    yield from ((index + share) / len(parts) for share in _slices(run))
+                except TrunnionError as error:  # the other parts need only come as far
+                    end, failure = float(run.linkage.work.time), error
+                self._tracks.append(run.track())
+        except TrunnionError as error:
+            self._fault = error
+        else:
+            self._fault = failure and RunError(failure, self._result())
+
+
+def _slices(run: Run) -> Iterator[float]:
+    work, evaluations = run.linkage.work, 30.0
+    while not run.is_done:
+        started, spent = perf_counter(), work.cost
+        run.advance(evaluations)
+        pace = (work.cost - spent + 1.0) / (perf_counter() - started)
+        evaluations = min(0.5 * SLICE * pace, 100.0 * evaluations)
+        yield float(work.time / run.end)
