@@ -11,7 +11,7 @@ from ..solver.errors import TrunnionError
 class Operator(bpy.types.Operator):
     """Subclasses define `run`, and `obstacle` if they cannot always run."""
 
-    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
+    bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:

@@ -1,10 +1,12 @@
 """What every panel shares."""
 
+import json
 import textwrap
 from typing import Any
 
 import bpy
 
+from ..scene.curves import find_curve
 from ..scene.parts import Part
 
 
@@ -37,6 +39,19 @@ def draw_text(
         icon = "NONE" if icon == "NONE" else "BLANK1"
 
 
+def draw_keyable(layout: bpy.types.UILayout, part: Part, path: str, **options: Any) -> None:
+    """A setting with a button that keys it. Blender's own cannot reach the settings of a bone."""
+    inner, _, name = path.rpartition(".")
+    row = layout.row(align=True)
+    row.prop(part.owner.path_resolve(inner), name, **options)
+    curve = find_curve(part.object, part.path(path))
+    frame = bpy.context.scene.frame_current
+    is_on_key = curve and any(key.co.x == frame for key in curve.keyframe_points)
+    icon: Any = "KEYFRAME_HLT" if is_on_key else "KEYFRAME" if curve else "DECORATE"
+    button = row.operator("trunnion.key_value", text="", icon=icon, emboss=False)
+    button.object, button.path, button.remove = part.object.name, part.path(path), bool(is_on_key)
+
+
 def draw_reference(layout: bpy.types.UILayout, reference: Any, text: str) -> None:
     """The fields of a `PartReference`: an object and, for an armature, a bone."""
     column = layout.column(align=True)
@@ -44,3 +59,32 @@ def draw_reference(layout: bpy.types.UILayout, reference: Any, text: str) -> Non
     column.prop(reference, "object", text=text)
     if reference.object and reference.object.type == "ARMATURE":
         column.prop_search(reference, "bone", reference.object.data, "bones", text="Bone")
+
+
+def draw_optional(layout: bpy.types.UILayout, settings: Any, name: str, text: str) -> None:
+    """A value beside the switch `use_<name>` that turns it on. A vector shows only when on."""
+    is_on = getattr(settings, f"use_{name}")
+    row = layout.row(align=True, heading=text)
+    row.prop(settings, f"use_{name}", text="")
+    if isinstance(getattr(settings, name), float):
+        value = row.row(align=True)
+        value.active = is_on
+        value.prop(settings, name, text="")
+    elif is_on:
+        layout.prop(settings, name, text=" ")
+
+
+def select_button(layout: bpy.types.UILayout, names: list[str], **options: Any) -> None:
+    layout.operator("trunnion.select_parts", **options).names = json.dumps(names)
+
+
+def draw_problem(
+    layout: bpy.types.UILayout, context: bpy.types.Context, message: str, names: list[str]
+) -> bpy.types.UILayout:
+    box = layout.box()
+    text = box.column()
+    text.alert = True
+    draw_text(text, context, message, "ERROR")
+    if names:
+        select_button(box, names, text=f"Select {names[0]}", icon="RESTRICT_SELECT_OFF")
+    return box

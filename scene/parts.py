@@ -1,5 +1,6 @@
 """One handle for an object or a pose bone."""
 
+import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
@@ -99,6 +100,12 @@ class Part:
         world = self.object.matrix_world
         return world @ self.owner.matrix if self.bone else world.copy()
 
+    def tagged(self) -> str:
+        """A tag that outlasts renaming. Blender does not tell add-ons when a bone is renamed."""
+        if not (self.owner.trunnion_tag or self.object.library):
+            self.owner.trunnion_tag = uuid.uuid4().hex
+        return self.owner.trunnion_tag
+
     def path(self, name: str) -> str:
         """The data path, from the object, of one of the owner's properties."""
         return (
@@ -124,3 +131,31 @@ def selected_parts(context: bpy.types.Context) -> list[Part]:
     owners = context.selected_pose_bones if context.mode == "POSE" else context.selected_objects
     active = active_part(context)
     return sorted((Part.of(owner) for owner in owners or ()), key=lambda part: part == active)
+
+
+def with_role(scene: bpy.types.Scene, role: str) -> list[Part]:
+    """The scene's bodies, or its elements of one kind, by name."""
+    found = (part for part in scene_parts(scene) if part.role == role)
+    return sorted(found, key=lambda part: part.name)
+
+
+def select_only(context: bpy.types.Context, parts: list[Part]) -> None:
+    """Select these and activate the first, in the mode that shows it. Hidden ones are left."""
+    layer = context.view_layer
+    parts = [part for part in parts if part.object.visible_get() and not part.object.hide_select]
+    if not parts:
+        return
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    for each in context.selected_objects:
+        each.select_set(False)
+    for part in parts:
+        part.object.select_set(True)
+    first = parts[0]
+    layer.objects.active = first.object
+    if first.bone and not first.object.library:
+        bpy.ops.object.mode_set(mode="POSE")
+        for bone in first.object.pose.bones:
+            # Blender 5 keeps the selection on the pose bone.
+            (bone if hasattr(bone, "select") else bone.bone).select = Part.of(bone) in parts
+        first.object.data.bones.active = first.owner.bone

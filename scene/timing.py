@@ -12,12 +12,8 @@ def time_at(scene: bpy.types.Scene, frames: ArrayLike) -> np.ndarray:
 
 
 def frame_at(scene: bpy.types.Scene, times: ArrayLike) -> np.ndarray:
-    """The inverse of `time_at`. Outside the frame range, time runs at its normal rate."""
-    times = np.asarray(times, dtype=float)
-    frames = frame_grid(scene, 4)
-    known = time_at(scene, frames)
-    outside = times - np.clip(times, known[0], known[-1])
-    return np.interp(times, known, frames) + outside * scene.render.fps / scene.render.fps_base
+    """The inverse of `time_at`."""
+    return scene.frame_start + np.asarray(times) / time_at(scene, scene.frame_start + 1)
 
 
 def frame_grid(scene: bpy.types.Scene, per_frame: int = 1) -> np.ndarray:

@@ -22,5 +22,13 @@ def gravity(scene: bpy.types.Scene) -> Vector:
     if not scene.use_gravity:
         return ZERO
     untouched = math.isclose(scene.gravity.length, EARTH_GRAVITY, rel_tol=1e-6)
-    x, y, z = (each * (1.0 if untouched else metres_per_unit(scene)) for each in scene.gravity)
+    scale = 1.0 if untouched else metres_per_unit(scene)
+    x, y, z = (float(f"{each:.7g}") * scale for each in scene.gravity)
     return x, y, z
+
+
+def set_gravity(scene: bpy.types.Scene, acceleration: Vector) -> None:
+    is_earths = math.isclose(math.hypot(*acceleration), EARTH_GRAVITY, rel_tol=1e-6)
+    scale = 1.0 if is_earths else metres_per_unit(scene)
+    scene.gravity = [each / scale for each in acceleration]
+    scene.use_gravity = True

@@ -1,6 +1,5 @@
 """A stored pointer to an object or a bone, and the role that each plays."""
 
-import uuid
 from typing import Any
 
 import bpy
@@ -16,7 +15,6 @@ def _remember_object(self: Any, context: bpy.types.Context) -> None:
 
 
 def _get_bone(self: Any) -> str:
-    """Blender does not tell add-ons when a bone is renamed, so bones carry a tag."""
     if not (self.bone_tag and self.object and self.object.pose):
         return self.bone_name
     bones = self.object.pose.bones
@@ -27,11 +25,9 @@ def _get_bone(self: Any) -> str:
 
 
 def _set_bone(self: Any, name: str) -> None:
-    bone = self.object.pose.bones.get(name) if self.object and self.object.pose else None
-    if bone and not bone.trunnion_tag and not self.object.library:
-        bone.trunnion_tag = uuid.uuid4().hex
+    exists = self.object and self.object.pose and name in self.object.pose.bones
     self.bone_name = name
-    self.bone_tag = bone.trunnion_tag if bone else ""
+    self.bone_tag = Part(self.object, name).tagged() if exists else ""
 
 
 class PartReference(bpy.types.PropertyGroup):

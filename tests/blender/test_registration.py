@@ -25,7 +25,7 @@ def test_disabling_removes_everything_and_enabling_works_again():
     trunnion.unregister()
     left = [name for name in dir(bpy.types) if name.startswith("TRUNNION_")]
     for owner in (bpy.types.Object, bpy.types.PoseBone, bpy.types.Scene, bpy.types.WindowManager):
-        left += [name for name in owner.bl_rna.properties.keys() if name.startswith("trunnion")]
+        left += [each for each in owner.bl_rna.properties if "trunnion" in each.identifier]
     trunnion.register()
 
     assert left == []

@@ -1,0 +1,117 @@
+"""Turns what scripts pass into parts and plain data, or says what is wrong with it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..scene import units
+from ..scene.parts import Owner, Part
+from ..scene.properties.joint import is_joint
+from ..scene.tables import Eased
+from ..solver.errors import TrunnionError
+from ..solver.mechanism import GROUND, ZERO, Joint, Signal, Table, Vector
+from ..solver.validation import _problems, suggestion
+
+Pairs = Sequence[Sequence[float]]
+Value = float | Pairs  # a constant, or (seconds, value) pairs that become keys
+
+
+def numbers(value: Any, what: str, shape: tuple[int, ...], expected: str) -> np.ndarray:
+    """-1 in `shape` is any length."""
+    try:
+        found = np.array(value, dtype=float)
+    except (TypeError, ValueError):
+        found = np.array(np.nan)
+    fits = found.ndim == len(shape) and all(
+        wanted in (-1, length) for wanted, length in zip(shape, found.shape, strict=True)
+    )
+    if not (fits and (np.abs(found) < 1e30).all()):
+        raise TrunnionError(f"{what} must be {expected}, not {value!r}")
+    return found
+
+
+def number(value: Any, what: str) -> float:
+    return float(numbers(value, what, (), "a finite number"))
+
+
+def optional_number(value: Any, what: str) -> float | None:
+    return None if value is None else number(value, what)
+
+
+def vector(value: Any, what: str) -> Vector:
+    x, y, z = numbers(value, what, (3,), "three finite numbers").tolist()
+    return x, y, z
+
+
+def position(value: Any, what: str) -> Vector:
+    """From Blender's world coordinates to metres."""
+    x, y, z = (each * units.metres_per_unit(bpy.context.scene) for each in vector(value, what))
+    return x, y, z
+
+
+def curve(pairs: Any, what: str) -> Table:
+    x, y = numbers(pairs, what, (-1, 2), "a list of pairs of numbers").T.tolist()
+    return Table(tuple(x), tuple(y), "linear", "extrapolate")
+
+
+def signal(value: Any, what: str) -> Signal:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return number(value, what)
+    table = curve(value, what)
+    return Eased(table.x, table.y)
+
+
+def signals(values: Any, what: str) -> tuple[Signal, Signal, Signal]:
+    if not isinstance(values, Iterable) or len(values := list(values)) != 3:
+        raise TrunnionError(f"{what} must have three components, not {values!r}")
+    x, y, z = (signal(each, what) for each in values)
+    return x, y, z
+
+
+def part_in_scene(owner: Owner | Part) -> Part:
+    part = Part.of(owner)
+    if bpy.context.scene not in part.object.users_scene:
+        raise TrunnionError(f"{part.name!r} is not in the scene: link it first", [part.name])
+    return part
+
+
+def editable(owner: Owner | Part) -> Part:
+    part = part_in_scene(owner)
+    if part.object.library:
+        message = f"{part.name!r} is linked from another file: make an override of it first"
+        raise TrunnionError(message, [part.name])
+    return part
+
+
+def parts(owners: Any) -> list[Part] | None:
+    """One object or bone, or several. None stays None."""
+    if owners is None:
+        return None
+    return [Part.of(each) for each in (owners if isinstance(owners, Iterable) else [owners])]
+
+
+def joint(owner: Owner | Part) -> Part:
+    part = editable(owner)
+    if not is_joint(part):
+        raise TrunnionError(f"{part.name!r} is not a joint", [part.name])
+    return part
+
+
+def outline(part: Part) -> Joint:
+    """A joint's name and type at a made-up place: enough to check what is put on it."""
+    kind = part.owner.trunnion_joint.type.lower()
+    return Joint(part.name, kind, GROUND, "b", ZERO, axis2=(1, 0, 0), point2=(0, 0, 1))
+
+
+def validate_item(item: Any, bodies: Iterable[str] = (), joints: Iterable[Joint] = ()) -> None:
+    for problem in _problems(item, set(), {GROUND, *bodies}, {each.name: each for each in joints}):
+        raise TrunnionError(f"{type(item).__name__} {item.name!r}: {problem}", [item.name])
+
+
+def choice(value: Any, what: str, choices: Iterable[str]) -> Any:
+    choices, word = list(choices), str(value).lower()
+    if word not in choices:
+        raise TrunnionError(f"There is no {what} {value!r}{suggestion(word, choices)}")
+    return word

@@ -1,0 +1,95 @@
+"""What acts on a joint. `coordinate` is a name from the file format; the default is the first.
+
+A speed, position or effort is a number, or (seconds, value) pairs that become keys.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ..scene.builder import building
+from ..scene.elements.coordinate import write
+from ..scene.parts import Owner
+from ..solver.errors import TrunnionError
+from ..solver.mechanism import Coordinate, Drive, JointSpring, Limit
+from . import arguments
+from .arguments import Value, number, optional_number, signal, validate_item
+
+__all__ = ["set_drive", "set_effort", "set_friction", "set_joint_spring", "set_limit", "set_start"]
+
+
+def set_drive(
+    joint: Owner,
+    *,
+    speed: Value | None = None,
+    position: Value | None = None,
+    max_effort: float | None = None,
+    coordinate: str | None = None,
+) -> None:
+    """Prescribe a speed or a position; neither removes the drive. `max_effort` makes a servo."""
+    drive = Drive(
+        None if speed is None else signal(speed, "speed"),
+        None if position is None else signal(position, "position"),
+        optional_number(max_effort, "max_effort"),
+    )
+    _set(joint, coordinate, drive=None if drive == Drive() else drive)
+
+
+def set_effort(joint: Owner, effort: Value, *, coordinate: str | None = None) -> None:
+    """Apply a torque to an angle, or a force to a travel."""
+    _set(joint, coordinate, effort=signal(effort, "effort"))
+
+
+def set_limit(
+    joint: Owner,
+    *,
+    lower: float | None = None,
+    upper: float | None = None,
+    bounce: float = 0.0,
+    coordinate: str | None = None,
+) -> None:
+    """End stops, measured from the rest pose. `bounce` is the share of the speed that is kept."""
+    ends = optional_number(lower, "lower"), optional_number(upper, "upper")
+    _set(joint, coordinate, limit=Limit(*ends, number(bounce, "bounce")))
+
+
+def set_friction(joint: Owner, friction: float, *, coordinate: str | None = None) -> None:
+    """Dry friction, as the torque or force that it takes to slide."""
+    _set(joint, coordinate, friction=number(friction, "friction"))
+
+
+def set_joint_spring(
+    joint: Owner,
+    *,
+    stiffness: float = 0.0,
+    damping: float = 0.0,
+    rest: float = 0.0,
+    coordinate: str | None = None,
+) -> None:
+    """effort = -stiffness (q - rest) - damping q'."""
+    rates = number(stiffness, "stiffness"), number(damping, "damping")
+    _set(joint, coordinate, spring=JointSpring(*rates, number(rest, "rest")))
+
+
+def set_start(
+    joint: Owner,
+    *,
+    position: float | None = None,
+    speed: float | None = None,
+    coordinate: str | None = None,
+) -> None:
+    """Start the joint away from the rest pose, or moving."""
+    position, speed = optional_number(position, "position"), optional_number(speed, "speed")
+    _set(joint, coordinate, position=position, speed=speed)
+
+
+def _set(joint: Owner, name: str | None, **aspects: Any) -> None:
+    part = arguments.joint(joint)
+    names = part.owner.trunnion_joint.coordinates
+    if not names:
+        raise TrunnionError(f"Joint {part.name!r} is fixed, so nothing can act on it", [part.name])
+    coordinate = Coordinate(str(name or names[0]).lower(), **aspects)
+    validate_item(replace(arguments.outline(part), coordinates=(coordinate,)), bodies=["b"])
+    with building(bpy.context.scene, {}) as builder:
+        write(part, coordinate, builder, tuple(aspects))

@@ -1,0 +1,223 @@
+"""Adding joints, springs and the other elements. Each function returns the element's Empty.
+
+Points and axes are in Blender's world coordinates at the start frame. All else is SI. An object
+that is not a body stands for the body it rides on, and None for the ground.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+import bpy
+
+from ..scene.builder import building
+from ..scene.elements import KINDS, coupler, goal
+from ..scene.elements.joint import LABELS
+from ..scene.parts import Owner, Part
+from ..scene.reader import body_name
+from ..solver import mechanism as data
+from ..solver.frames import axes_along
+from ..solver.mechanism import GROUND, ZERO
+from . import arguments
+from .arguments import Pairs, Value, number, optional_number, position, validate_item, vector
+
+__all__ = [
+    "add_bushing",
+    "add_coupler",
+    "add_force",
+    "add_goal",
+    "add_joint",
+    "add_probe",
+    "add_spring",
+]
+
+Triple = Sequence[float]
+
+
+def add_joint(
+    type: str,
+    a: Owner | None,
+    b: Owner | None,
+    *,
+    point: Triple,
+    axis: Triple = (0, 0, 1),
+    name: str | None = None,
+    axis2: Triple | None = None,
+    pitch: float = 0.0,
+    point2: Triple | None = None,
+    length: float | None = None,
+    point_b: Triple | None = None,
+    axis_b: Triple | None = None,
+) -> Any:
+    """A joint of a type of the file format, whose keys the other arguments are."""
+    kind = arguments.choice(type, "joint type", data.COORDINATES)
+    parts = _Parts()
+    joint = data.Joint(
+        name or LABELS[kind],
+        kind,
+        parts.name(a),
+        parts.name(b),
+        point=position(point, "point"),
+        axis=vector(axis, "axis"),
+        axis2=None if axis2 is None else vector(axis2, "axis2"),
+        pitch=number(pitch, "pitch"),
+        point2=None if point2 is None else position(point2, "point2"),
+        length=optional_number(length, "length"),
+        point_b=None if point_b is None else position(point_b, "point_b"),
+        axis_b=None if axis_b is None else vector(axis_b, "axis_b"),
+    )
+    if kind == "universal" and joint.axis2 is None and any(joint.axis):
+        joint = replace(joint, axis2=vector(axes_along(joint.axis)[:, 0], "axis2"))
+    return _add("joints", joint, parts)
+
+
+def add_spring(
+    a: Owner | None,
+    b: Owner | None,
+    *,
+    point_a: Triple,
+    point_b: Triple,
+    stiffness: float,
+    damping: float = 0.0,
+    rest_length: float | None = None,
+    preload: float = 0.0,
+    curve: Pairs | None = None,
+    damping_curve: Pairs | None = None,
+    name: str | None = None,
+) -> Any:
+    """A spring and damper. The curves add tension, as (extension, N) and (speed, N) pairs."""
+    parts = _Parts()
+    spring = data.Spring(
+        name or "Spring",
+        parts.name(a),
+        parts.name(b),
+        point_a=position(point_a, "point_a"),
+        point_b=position(point_b, "point_b"),
+        stiffness=number(stiffness, "stiffness"),
+        damping=number(damping, "damping"),
+        rest_length=optional_number(rest_length, "rest_length"),
+        preload=number(preload, "preload"),
+        curve=None if curve is None else arguments.curve(curve, "curve"),
+        damping_curve=None
+        if damping_curve is None
+        else arguments.curve(damping_curve, "damping_curve"),
+    )
+    return _add("springs", spring, parts)
+
+
+def add_bushing(
+    a: Owner | None,
+    b: Owner | None,
+    *,
+    point: Triple,
+    axis: Triple = (0, 0, 1),
+    axis2: Triple | None = None,
+    stiffness: Triple = ZERO,
+    damping: Triple = ZERO,
+    angular_stiffness: Triple = ZERO,
+    angular_damping: Triple = ZERO,
+    name: str | None = None,
+) -> Any:
+    """A spring and a damper along and about each axis. Z is `axis`, and X is `axis2`."""
+    parts = _Parts()
+    bushing = data.Bushing(
+        name or "Bushing",
+        parts.name(a),
+        parts.name(b),
+        point=position(point, "point"),
+        axis=vector(axis, "axis"),
+        axis2=None if axis2 is None else vector(axis2, "axis2"),
+        stiffness=vector(stiffness, "stiffness"),
+        damping=vector(damping, "damping"),
+        angular_stiffness=vector(angular_stiffness, "angular_stiffness"),
+        angular_damping=vector(angular_damping, "angular_damping"),
+    )
+    return _add("bushings", bushing, parts)
+
+
+def add_force(
+    body: Owner,
+    *,
+    point: Triple,
+    force: Sequence[Value] = ZERO,
+    torque: Sequence[Value] = ZERO,
+    axes: Owner | None = None,
+    reaction: Owner | None = None,
+    name: str | None = None,
+) -> Any:
+    """A force at a point, and a torque. They turn with the body `axes`, and push on `reaction`."""
+    parts = _Parts()
+    load = data.Force(
+        name or "Force",
+        parts.name(Part.of(body)),
+        position(point, "point"),
+        force=arguments.signals(force, "force"),
+        torque=arguments.signals(torque, "torque"),
+        axes=parts.name(axes),
+        reaction=parts.name(reaction),
+    )
+    return _add("forces", load, parts)
+
+
+def add_goal(
+    body: Owner, *, point: Triple, target: Owner | None = None, name: str | None = None
+) -> Any:
+    """Make a point follow `target` as closely as the joints allow. The default is a new Empty.
+
+    The target is then at `goal.trunnion_goal.target.object`.
+    """
+    parts, where = _Parts(), position(point, "point")
+    made = data.Goal(name or "Goal", parts.name(Part.of(body)), where, where)
+    if target is not None:
+        parts[goal.target_name(made.name)] = arguments.part_in_scene(target)
+    return _add("goals", made, parts)
+
+
+def add_probe(body: Owner, *, point: Triple, name: str | None = None) -> Any:
+    """A point whose path `trunnion simulate` reports, once the mechanism is exported."""
+    parts = _Parts()
+    probe = data.Probe(name or "Probe", parts.name(Part.of(body)), position(point, "point"))
+    return _add("probes", probe, parts)
+
+
+def add_coupler(
+    type: str,
+    joints: Iterable[Owner],
+    *,
+    sizes: Sequence[float] = (),
+    coefficients: Sequence[float] = (),
+    reverse: bool = False,
+    coordinates: Sequence[str] = (),
+    name: str | None = None,
+) -> Any:
+    """Tie joints together, by a type of the file format: "gear", "belt", "rack", "linear", ..."""
+    chosen = arguments.choice(type, "coupler type", get_args(data.CouplerType))
+    tied = [arguments.joint(each) for each in arguments.parts(joints) or ()]
+    tie = data.Coupler(
+        name or coupler.LABELS[chosen],
+        tuple(joint.name for joint in tied),
+        tuple(arguments.numbers(coefficients, "coefficients", (-1,), "numbers").tolist()),
+        chosen,
+        tuple(arguments.numbers(sizes, "sizes", (-1,), "numbers").tolist()),
+        bool(reverse),
+        tuple(str(each).lower() for each in coordinates),
+    )
+    validate_item(tie, joints=map(arguments.outline, tied))
+    with building(bpy.context.scene, {}) as builder:
+        builder.joints = {joint.name: joint for joint in tied}
+        return coupler.write(tie, builder)
+
+
+class _Parts(dict[str, Part]):
+    def name(self, owner: Owner | Part | None) -> str:
+        if owner is None:
+            return GROUND
+        part = arguments.part_in_scene(owner)
+        self[body_name(part)] = part
+        return body_name(part)
+
+
+def _add(field: str, item: Any, parts: _Parts) -> Any:
+    validate_item(item, bodies=parts)
+    with building(bpy.context.scene, parts) as builder:
+        return next(kind for kind in KINDS if kind.field == field).write(item, builder)

@@ -1,0 +1,81 @@
+"""Small buttons inside the panels."""
+
+import json
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, IntProperty, StringProperty
+
+from ..scene import status
+from ..scene.parts import scene_parts, select_only
+from ..solver.errors import TrunnionError, listed
+from .base import Operator
+
+INTERNAL = {"UNDO", "INTERNAL"}
+
+
+class TRUNNION_OT_key_value(Operator):
+    bl_idname = "trunnion.key_value"
+    bl_label = "Keyframe"
+    bl_description = "Insert or remove a keyframe for this value on the current frame"
+    bl_options = INTERNAL
+
+    object: StringProperty(description="The object's name")
+    path: StringProperty(description="The value's data path")
+    remove: BoolProperty(description="Remove the keyframe instead of inserting it")
+
+    def run(self, context: bpy.types.Context) -> None:
+        owner = context.scene.objects[self.object]
+        (owner.keyframe_delete if self.remove else owner.keyframe_insert)(self.path)
+
+
+class TRUNNION_OT_edit_rows(Operator):
+    bl_idname = "trunnion.edit_rows"
+    bl_label = "Add or Remove"
+    bl_description = "Add a row to this list, or remove this one"
+    bl_options = INTERNAL
+
+    path: StringProperty(description="The list's data path on the active object")
+    remove: IntProperty(description="The row to remove, or -1 to add one", default=-1)
+
+    def run(self, context: bpy.types.Context) -> None:
+        rows: Any = context.active_object.path_resolve(self.path)
+        if self.remove >= 0:
+            rows.remove(self.remove)
+        elif hasattr(row := rows.add(), "x") and len(rows) > 1:
+            row.x, row.y = rows[-2].x + 0.01, rows[-2].y  # a curve needs distinct points
+
+
+class TRUNNION_OT_select_parts(Operator):
+    bl_idname = "trunnion.select_parts"
+    bl_label = "Select"
+    bl_description = "Select what this is about"
+    bl_options = INTERNAL
+
+    names: StringProperty(description="The parts' names, as a JSON list")
+
+    def run(self, context: bpy.types.Context) -> None:
+        names = json.loads(self.names)
+        by_name = {part.name: part for part in scene_parts(context.scene)}
+        parts = [by_name[name] for name in names if name in by_name]
+        if not any(part.object.visible_get() for part in parts):
+            raise TrunnionError(f"Cannot select {listed(names)}: it is hidden, or has gone")
+        select_only(context, parts)
+
+
+class TRUNNION_OT_check(Operator):
+    bl_idname = "trunnion.check"
+    bl_label = "Check"
+    bl_description = "Count the degrees of freedom and look for problems now"
+    bl_options = {"REGISTER"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        self.warn(message for message, _ in status.refresh(context.scene, thorough=True).problems)
+
+
+CLASSES = (
+    TRUNNION_OT_key_value,
+    TRUNNION_OT_edit_rows,
+    TRUNNION_OT_select_parts,
+    TRUNNION_OT_check,
+)

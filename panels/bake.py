@@ -1,0 +1,83 @@
+"""Bake, Clear Bake, and the simulation's settings."""
+
+from typing import Any
+
+from ..scene import status
+from ..scene.units import gravity
+from .base import Panel, draw_problem, draw_text
+
+MOST_NOTES = 5
+
+
+class TRUNNION_PT_bake(Panel):
+    bl_label = "Bake"
+    bl_order = 50
+
+    def draw_header_preset(self, context: Any) -> None:
+        found = status.current(context.scene)
+        if found and found.baked:
+            row = self.layout.row()
+            row.alert = found.outdated
+            text, icon = ("Outdated", "ERROR") if found.outdated else ("Baked", "CHECKMARK")
+            row.label(text=f"{text}  ", icon=icon)
+
+    def fill(self, layout: Any, context: Any) -> None:
+        if (share := status.progress()) is not None:
+            layout.progress(factor=share, text=f"Baking {share:.0%}. Esc cancels")
+            return
+        found = status.current(context.scene)
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.scale_y = 1.4
+        row.operator("trunnion.bake", icon="PLAY")
+        row.operator("trunnion.clear_bake", icon="X")
+        if found and found.mechanisms > 1:
+            row = column.row(align=True)
+            row.operator("trunnion.bake", text="Bake Selected").only_selected = True
+            row.operator("trunnion.clear_bake", text="Clear Selected").only_selected = True
+        if failure := status.failure():
+            (message, names), frame = failure
+            box = draw_problem(layout, context, message, names)
+            box.operator("trunnion.bake", text=f"Bake up to Frame {frame:.0f}").until_failure = True
+        shown = found.notes if found else []
+        notes = [note for note in context.scene.trunnion.notes.splitlines() if note not in shown]
+        for note in notes[:MOST_NOTES]:
+            draw_text(layout, context, note, "INFO")
+
+
+class TRUNNION_PT_simulation(Panel):
+    bl_label = "Simulation"
+    bl_parent_id = "TRUNNION_PT_bake"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: Any, context: Any) -> None:
+        settings = context.scene.trunnion
+        for name in ("settle", "accuracy", "clearance", "backend"):
+            layout.prop(settings, name)
+        column = layout.column(align=True)
+        column.operator("trunnion.start_from_frame")
+        column.operator("trunnion.reset_start")
+        strength = sum(each**2 for each in gravity(context.scene)) ** 0.5
+        facts = [f"Gravity is the scene's: {strength:.3g} m/s²"]
+        if found := status.current(context.scene):
+            facts += [found.backend] if found.backend else []
+            facts += [f"Redundant joint equations: {found.redundant}"] if found.redundant else []
+        quiet = layout.column()
+        quiet.active = False
+        for fact in facts:
+            draw_text(quiet, context, fact)
+
+
+class TRUNNION_PT_export(Panel):
+    bl_label = "Export"
+    bl_parent_id = "TRUNNION_PT_bake"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: Any, context: Any) -> None:
+        row = layout.row(align=True)
+        row.operator("trunnion.export_clip", text="glTF").format = "GLTF"
+        row.operator("trunnion.export_clip", text="FBX").format = "FBX"
+        row.operator("trunnion.export_mechanism", text="Mechanism")
+
+
+CLASSES = (TRUNNION_PT_bake, TRUNNION_PT_simulation, TRUNNION_PT_export)

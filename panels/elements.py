@@ -1,0 +1,154 @@
+"""The settings of the active spring, coupler, bushing, force, Goal or probe."""
+
+from typing import Any
+
+from ..scene.parts import Part, active_part
+from .base import Panel, draw_keyable, draw_optional, draw_reference, select_button
+
+SIZE_LABELS = {"WORM": ("Starts", "Teeth"), "RACK": ("Radius (m)", ""), "BELT": ("Radius",) * 2}
+
+
+class _OfElement(Panel):
+    """Subclasses define `role` and `fill_settings`."""
+
+    bl_order = 30
+    role = ""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        part = active_part(context)
+        return part is not None and part.role == cls.role
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        raise NotImplementedError
+
+    def fill(self, layout: Any, context: Any) -> None:
+        self.fill_settings(layout, getattr(context.active_object, f"trunnion_{self.role.lower()}"))
+
+
+def _row_button(layout: Any, owner: Any, rows: str, remove: int = -1, text: str = "") -> None:
+    button = layout.operator("trunnion.edit_rows", text=text, icon="ADD" if remove < 0 else "X")
+    button.path, button.remove = owner.path_from_id(rows), remove
+
+
+class TRUNNION_PT_spring(_OfElement):
+    bl_label, role = "Spring", "SPRING"
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        draw_reference(layout, settings.a, "Body A")
+        draw_reference(layout, settings.b, "Body B")
+        for name in ("end", "stiffness", "damping", "preload"):
+            layout.prop(settings, name)
+        draw_optional(layout, settings, "rest_length", "Rest Length")
+
+
+class TRUNNION_PT_spring_curves(_OfElement):
+    bl_label, role = "Non-Linear", "SPRING"
+    bl_parent_id = "TRUNNION_PT_spring"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        layout.use_property_split = False
+        for curve, text, unit in (
+            (settings.curve, "Tension by Extension", "m"),
+            (settings.damping_curve, "Tension by Speed", "m/s"),
+        ):
+            column = layout.column(align=True)
+            column.label(text=text)
+            for index, point in enumerate(curve.points):
+                row = column.row(align=True)
+                row.prop(point, "x", text=unit)
+                row.prop(point, "y", text="N")
+                _row_button(row, curve, "points", index)
+            _row_button(column, curve, "points", text="Add Point")
+            if curve.points:
+                row = layout.row()
+                row.prop(curve, "smooth")
+                row.prop(curve, "extrapolate")
+
+
+class TRUNNION_PT_coupler(_OfElement):
+    bl_label, role = "Coupler", "COUPLER"
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        layout.prop(settings, "type")
+        is_linear = settings.type == "LINEAR"
+        labels = SIZE_LABELS.get(settings.type, ("Teeth or Radius",) * 2)
+        for index, row in enumerate(settings.joints if is_linear else settings.joints[:2]):
+            column = layout.box().column()
+            draw_reference(column, row.joint, "Joint")
+            joint = Part.referred(row.joint)
+            is_joint = joint and joint.role in {"JOINT", "BODY"}
+            if is_joint and len(joint.owner.trunnion_joint.coordinates) > 1:
+                column.prop(row, "coordinate")
+            if is_linear:
+                column.prop(row, "coefficient")
+                _row_button(column, settings, "joints", index, "Remove")
+            elif labels[index]:
+                column.prop(row, "size", text=labels[index])
+        if is_linear or len(settings.joints) < 2:
+            _row_button(layout, settings, "joints", text="Add Joint")
+        if not is_linear:
+            layout.prop(settings, "reverse")
+
+
+class TRUNNION_PT_bushing(_OfElement):
+    bl_label, role = "Bushing", "BUSHING"
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        draw_reference(layout, settings.a, "Body A")
+        draw_reference(layout, settings.b, "Body B")
+        for name in ("stiffness", "damping", "angular_stiffness", "angular_damping"):
+            layout.prop(settings, name)
+
+
+class TRUNNION_PT_force(_OfElement):
+    bl_label, role = "Force", "FORCE"
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        draw_reference(layout, settings.body, "Body")
+        for name in ("force", "torque"):
+            draw_keyable(layout, Part(settings.id_data), f"trunnion_force.{name}")
+        draw_reference(layout, settings.axes, "Turns With")
+        draw_reference(layout, settings.reaction, "Reaction On")
+
+
+class TRUNNION_PT_goal(_OfElement):
+    bl_label, role = "Goal", "GOAL"
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        draw_reference(layout, settings.body, "Body")
+        draw_reference(layout, settings.target, "Target")
+
+
+class TRUNNION_PT_probe(_OfElement):
+    bl_label, role = "Probe", "PROBE"
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        draw_reference(layout, settings.body, "Body")
+
+
+class TRUNNION_PT_end(_OfElement):
+    bl_label, role = "End", "END"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        for each in context.scene.objects:
+            kind = each.trunnion_role.lower()
+            if (
+                kind in {"spring", "joint"}
+                and getattr(each, f"trunnion_{kind}").end == context.object
+            ):
+                text = f"Select {each.name}"
+                select_button(layout, [each.name_full], text=text, icon="RESTRICT_SELECT_OFF")
+
+
+CLASSES = (
+    TRUNNION_PT_spring,
+    TRUNNION_PT_spring_curves,
+    TRUNNION_PT_coupler,
+    TRUNNION_PT_bushing,
+    TRUNNION_PT_force,
+    TRUNNION_PT_goal,
+    TRUNNION_PT_probe,
+    TRUNNION_PT_end,
+)

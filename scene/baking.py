@@ -1,0 +1,133 @@
+"""From rig to keys."""
+
+from collections.abc import Generator, Iterable
+from typing import TYPE_CHECKING
+
+import bpy
+
+from ..solver.errors import TrunnionError, listed
+from ..solver.validation import validate
+from . import status, stepping, store, versioning
+from .fingerprint import fingerprint
+from .keys.writer import restore, write_shot
+from .parts import Part, scene_parts
+from .rig import Rig, read_what_can_be, split
+from .sampling import Animation
+from .scaling import apply as scaling
+from .scaling.listing import used_entries
+from .shot import remember, true_shot
+from .timing import frame_at
+
+if TYPE_CHECKING:
+    from ..solver.motion import Motion
+
+
+def bake_in_slices(
+    scene: bpy.types.Scene, parts: list[Part] | None = None, until_failure: bool = False
+) -> Generator[float, None, list[str]]:
+    """Yields the share done, and returns notes. The scene is untouched until the last slice."""
+    stepping.forget()
+    rigs = chosen_rigs(scene, parts)
+    motions, notes = [], []
+    for done, rig in enumerate(rigs):
+        motion, said = yield from _simulate(scene, rig, until_failure, done, len(rigs))
+        motions.append(motion)
+        notes.append([*rig.notes, *motion.notes, *said])
+    with store.changing(scene):
+        _store(scene, rigs, motions, notes, replace_all=parts is None)
+        return write_motion(scene)
+
+
+def write_motion(scene: bpy.types.Scene) -> list[str]:
+    """Key the stored motion, scaled. Never simulates."""
+    versioning.check(scene.trunnion.version, f"Scene {scene.name!r}")
+    shot = scaling.scaled(scene, true_shot(scene))
+    notes = list(dict.fromkeys([*shot.notes, *write_shot(scene, shot)]))
+    versioning.stamp(scene)
+    scene.trunnion.notes = "\n".join(notes)
+    return notes
+
+
+def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
+    stepping.forget()
+    with store.changing(scene):
+        if parts is not None:
+            store.drop(_baked_with(scene, [each for part in parts for each in _stands_for(part)]))
+            write_motion(scene)
+            return
+        restore(scene.objects)
+        store.drop(scene_parts(scene))
+        scaling.clear(scene)
+        scene.trunnion.notes, scene.trunnion.fastest_turn = "", 0.0
+
+
+def chosen_rigs(scene: bpy.types.Scene, parts: list[Part] | None) -> list[Rig]:
+    """The mechanisms that these parts belong to, or all of them."""
+    whole = read_what_can_be(scene)
+    rigs = split(whole)
+    if parts is not None:
+        wanted = {each for part in parts for each in _stands_for(part)}
+        rigs = [rig for rig in rigs if wanted & {*rig.bodies.values(), *rig.elements.values()}]
+        if not rigs:
+            names = [part.name for part in parts]
+            raise TrunnionError(f"No mechanism includes {listed(names) or 'the selection'}", names)
+    for rig in [whole] if parts is None else rigs:
+        for problem in rig.problems:
+            raise problem
+        if rig.bodies:
+            validate(rig.mechanism)
+    if not rigs and not used_entries(scene):
+        raise TrunnionError("There is nothing to simulate: select an object and press Add Body")
+    return rigs
+
+
+def _stands_for(part: Part) -> list[Part]:
+    """The part, the body it rides on, and an armature's bones."""
+    bones = part.object.pose.bones if part.object.pose and not part.bone else ()
+    return [part, part.body or part, *(Part(part.object, bone.name) for bone in bones)]
+
+
+def _baked_with(scene: bpy.types.Scene, parts: Iterable[Part]) -> list[Part]:
+    """All parts that were baked together with any of these."""
+    texts = {part.owner.trunnion_motion for part in parts} - {None}
+    return [part for part in scene_parts(scene) if part.owner.trunnion_motion in texts]
+
+
+def _simulate(
+    scene: bpy.types.Scene, rig: Rig, until_failure: bool, done: int, count: int
+) -> Generator[float, None, tuple["Motion", list[str]]]:
+    from ..solver.simulation import RunError, Simulation
+
+    try:
+        simulation = Simulation(rig.mechanism, scene.trunnion.backend.lower())
+        while (share := simulation.advance()) < 1.0:
+            yield (done + share) / count
+        return simulation.motion(), []
+    except RunError as error:
+        frame = float(frame_at(scene, error.motion.end))
+        if until_failure:
+            return error.motion, [f"The motion stops on frame {frame:.0f}. {error}"]
+        status.note_failure(error, frame)
+        raise
+
+
+def _store(
+    scene: bpy.types.Scene,
+    rigs: list[Rig],
+    motions: list["Motion"],
+    notes: list[list[str]],
+    replace_all: bool,
+) -> None:
+    from ..formats.motion_file import motion_to_bytes
+
+    bodies = [part for rig in rigs for part in rig.bodies.values()]
+    store.drop(scene_parts(scene) if replace_all else _baked_with(scene, bodies))
+    texts = []
+    for rig, motion, said in zip(rigs, motions, notes, strict=True):
+        texts.append(store.put(rig, motion_to_bytes(motion), said))
+        remember(texts[-1], motion)
+    animation = Animation(scene)
+    for rig in split(read_what_can_be(scene, quick=True)):
+        if (text := store.text_of(rig.bodies.values())) in texts:
+            text["fingerprint"] = fingerprint(rig, animation)
+    status.note_failure(None)

@@ -1,0 +1,74 @@
+"""Joints, held by Empties or by bones."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...solver.frames import axes_along, joint_frames
+from ...solver.mechanism import Coordinate, Joint, Vector
+from ..builder import Builder
+from ..parts import Part
+from ..properties.joint import JOINT_TYPES, joint_offset
+from ..reader import AXIS_NOISE, Reader, as_vector, body_name, refuse
+from . import coordinate
+
+LABELS = {identifier.lower(): label for identifier, label, _ in JOINT_TYPES}
+
+
+def read(part: Part, reader: Reader) -> Joint:
+    settings = part.owner.trunnion_joint
+    kind = settings.type.lower()
+    if part.bone:
+        if kind == "distance":
+            raise refuse(part, "a bone's joint to its parent cannot be a Rod: add a separate joint")
+        a, b = reader.carrier(part.parent), body_name(part)
+    else:
+        a, b = reader.ends(part, settings)
+    axes = reader.axes(part, joint_offset(part))
+    axis, axis2 = axis_pair(axes)
+    coordinates = [coordinate.read(part, name, reader) for name in settings.coordinates]
+    joint = Joint(
+        part.name,
+        kind,
+        a,
+        b,
+        point=reader.point(part),
+        axis=axis,
+        axis2=as_vector(axes[:, 0]) if kind == "universal" else axis2,
+        pitch=reader.length(settings.pitch) if kind == "screw" else 0.0,
+        coordinates=tuple(each for each in coordinates if each != Coordinate(each.name)),
+    )
+    if kind == "distance":
+        length = reader.length(settings.length) if settings.use_length else None
+        return replace(joint, point2=reader.point(reader.end(part, settings.end)), length=length)
+    if settings.end:
+        end = reader.end(part, settings.end)
+        return replace(joint, point_b=reader.point(end), axis_b=as_vector(reader.axes(end)[:, 2]))
+    return joint
+
+
+def axis_pair(axes: np.ndarray) -> tuple[Vector, Vector | None]:
+    """Z, and X unless it is the one that goes without saying."""
+    is_default = np.abs(axes_along(axes[:, 2])[:, 0] - axes[:, 0]).max() < AXIS_NOISE
+    return as_vector(axes[:, 2]), None if is_default else as_vector(axes[:, 0])
+
+
+def write(joint: Joint, builder: Builder) -> Any:
+    X_a, X_b = joint_frames(joint)
+    empty = builder.empty(joint.name, "JOINT", joint.point, joint.a, joint.b, axes=X_a[:3, :3])
+    settings = empty.trunnion_joint
+    settings.type = joint.type.upper()
+    builder.refer(settings.a, joint.a)
+    builder.refer(settings.b, joint.b)
+    settings.pitch = joint.pitch / builder.scale
+    if joint.type == "distance" or joint.point_b is not None or joint.axis_b is not None:
+        point, axes = as_vector(X_b[:3, 3]), X_b[:3, :3]
+        settings.end = builder.empty(f"{empty.name} End", "END", point, joint.b, joint.a, axes=axes)
+    if joint.type == "distance":
+        settings.use_length = joint.length is not None
+        settings.length = (joint.length or np.linalg.norm(X_b[:, 3] - X_a[:, 3])) / builder.scale
+    for each in joint.coordinates:
+        coordinate.write(Part(empty), each, builder)
+    builder.joints[joint.name] = Part(empty)
+    return empty

@@ -1,0 +1,1 @@
+"""Writes poses as plain keyframes. It knows no physics."""

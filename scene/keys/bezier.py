@@ -1,0 +1,33 @@
+"""Keys with given slopes, written in bulk."""
+
+from typing import Any
+
+import numpy as np
+
+FREE_HANDLE, BEZIER = 0, 2
+
+
+def bezier_points(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """The left handles, keys and right handles, as (3, K, 2) in float32."""
+    thirds = np.diff(frames) / 3
+    points = np.empty((3, len(frames), 2), dtype=np.float32)
+    points[:, :, 0] = frames
+    points[0, :, 0] = frames - np.append(thirds[0], thirds)
+    points[2, :, 0] = frames + np.append(thirds, thirds[-1])
+    points[:, :, 1] = values + slopes * (points[:, :, 0] - frames)  # from the rounded times
+    return points
+
+
+def set_points(curve: Any, points: np.ndarray) -> None:
+    keyframes, count = curve.keyframe_points, points.shape[1]
+    if len(keyframes) != count:
+        keyframes.clear()
+        keyframes.add(count)
+    for name, value in (
+        ("interpolation", BEZIER),
+        ("handle_left_type", FREE_HANDLE),
+        ("handle_right_type", FREE_HANDLE),
+    ):
+        keyframes.foreach_set(name, np.full(count, value, dtype=np.int32))
+    for name, values in zip(("handle_left", "co", "handle_right"), points, strict=True):
+        keyframes.foreach_set(name, values.ravel())

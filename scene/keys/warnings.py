@@ -1,0 +1,56 @@
+"""What the user should know about a set of keys."""
+
+import math
+
+import bpy
+import numpy as np
+
+from ...solver.errors import listed
+from ..parts import Part
+from .fitting import CLOSEST_KEYS, Keys
+
+VISIBLE = 1e-3  # as a share of a part's size
+LARGEST_SAFE_TURN = 0.99 * math.pi  # between two samples, for a player that takes the short way
+
+
+def warnings(scene: bpy.types.Scene, keys: dict[Part, Keys]) -> list[str]:
+    notes = []
+    if names := [part.name for part, each in keys.items() if _is_coarse(each)]:
+        notes.append(
+            f"Blender's keys are too coarse for the motion of {listed(names)}: work nearer to the "
+            "world's origin and to frame 0, or bake a shorter shot"
+        )
+    if names := [part.name for part, each in keys.items() if each.miss > 10 * VISIBLE]:
+        notes.append(
+            f"Keys 1/{1 / CLOSEST_KEYS:g} of a frame apart cannot follow {listed(names)} between "
+            "frames: for exact motion blur, raise the frame rate"
+        )
+    if names := [part.name for part, each in keys.items() if each.fastest_turn > LARGEST_SAFE_TURN]:
+        fastest = max(each.fastest_turn for each in keys.values())
+        samples = samples_per_frame(fastest)
+        fps = math.ceil(samples * scene.render.fps / scene.render.fps_base)
+        notes.append(
+            f"{listed(names)} would seem to turn the wrong way once exported, at "
+            f"{math.degrees(fastest):.0f}° a frame: for FBX set Sampling Rate to {1 / samples:g}, "
+            f"and for glTF bake at {fps} fps or more"
+        )
+    return notes
+
+
+def samples_per_frame(fastest_turn: float) -> int:
+    """The least power of two that keeps samples less than half a turn apart."""
+    return 2 ** math.ceil(math.log2(max(1.0, fastest_turn / LARGEST_SAFE_TURN)))
+
+
+def _is_coarse(keys: Keys) -> bool:
+    location, turn, *_ = keys.channels.values()
+    frame_step = _step(keys.frames)
+    position_step = _step(location.values) + frame_step * np.abs(location.slopes).max()
+    angle_step = _step(turn.values) + frame_step * keys.fastest_turn
+    travel = np.ptp(location.values, axis=0).max()
+    in_stairs = 1e-5 * keys.size < travel < 8 * _step(location.values)
+    return in_stairs or max(position_step / keys.size, angle_step * keys.reach) > VISIBLE
+
+
+def _step(values: np.ndarray) -> float:
+    return float(np.spacing(np.float32(np.abs(values).max())))

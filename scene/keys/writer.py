@@ -1,0 +1,149 @@
+"""Turns a Shot into F-curves, and takes them away again. Nothing is changed until all is known."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+
+from ...solver.errors import TrunnionError
+from .. import curves, stash
+from ..parts import Part
+from ..sampling import Animation, has_indirect_parent
+from . import actions
+from .bezier import bezier_points, set_points
+from .fitting import TOLERANCE, Keys, fit_keys
+from .warnings import warnings
+
+if TYPE_CHECKING:
+    from ..shot import Shot
+
+FULL_STRENGTH: stash.Values = {
+    "animation_data.action_blend_type": "REPLACE",
+    "animation_data.action_influence": 1.0,
+    "animation_data.action_extrapolation": "HOLD",
+}
+
+
+def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
+    """Key the Shot's parts and restore all others. Returns warnings."""
+    animation = Animation(scene)
+    for part in shot.tracks:
+        _check_can_be_keyed(part)
+    keys = fit_keys(animation, shot.tracks)
+    by_object: dict[Any, dict[Part, Keys]] = {}
+    for part, each in keys.items():
+        _check_connection(part, each)
+        by_object.setdefault(part.object, {})[part] = each
+    for each, parts in by_object.items():
+        _check_blending(each, parts)
+
+    restore(
+        each for each in scene.objects if each not in by_object or _lets_go(each, by_object[each])
+    )
+    shared = actions.shared_action(by_object)
+    for each, parts in by_object.items():
+        _write_object(animation, each, parts, shared)
+        shared = shared or each.animation_data.action
+    scene.trunnion.fastest_turn = max((each.fastest_turn for each in keys.values()), default=0.0)
+    return warnings(scene, keys)
+
+
+def restore(objects: Iterable[Any]) -> None:
+    """Give these objects and their bones their own animation back."""
+    for each in [each for each in objects if actions.is_taken(each) and not each.library]:
+        _check_not_tweaking(each)
+        actions.give_back(each)
+        for part in stash.holders(each):
+            stash.release(part)
+
+
+def _lets_go(each: Any, parts: dict[Part, Keys]) -> bool:
+    """Whether a part of this object is no longer keyed, or no longer keyed in scale."""
+    keyed = filter(stash.is_keyed, stash.holders(each))
+    return any(
+        part not in parts or ("scale" in stash.held(part) and "scale" not in parts[part].channels)
+        for part in keyed
+    )
+
+
+def _write_object(animation: Animation, each: Any, parts: dict[Part, Keys], shared: Any) -> None:
+    overrides: dict[Part, stash.Values] = {}
+    for part, keys in parts.items():
+        taken = [*stash.POSE, *keys.channels]
+        stash.hold(part, taken)
+        overrides.setdefault(part, {})["rotation_mode"] = keys.mode
+        for holder, silent in animation.rivals(part, [*taken, *stash.DELTAS]).items():
+            stash.hold(holder, silent)
+            overrides.setdefault(holder, {}).update(silent)
+    if weak := _weak_settings(each):
+        stash.hold(Part(each), weak)
+        overrides.setdefault(Part(each), {}).update(weak)
+
+    displaced = {path for p in stash.holders(each) for path in stash.paths(p, stash.held(p))}
+    bag = actions.take(each, displaced, shared)
+    for part, values in overrides.items():
+        stash.apply(part, values)
+    _write_curves(bag, parts)
+    each.animation_data.action.update_tag()
+    each.update_tag(refresh={"OBJECT", "TIME"})
+
+
+def _write_curves(bag: Any, parts: dict[Part, Keys]) -> None:
+    old = {(c.data_path, c.array_index): c for c in bag.fcurves if actions.is_baked_curve(c)}
+    for part, keys in parts.items():
+        group = (part.bone or "Transform") + actions.GROUP_SUFFIX
+        group = group.encode()[-63:].decode(errors="ignore")  # Blender would cut the suffix off
+        for name, channel in keys.channels.items():
+            path = part.path(name)
+            for index, values in enumerate(channel.values.T):
+                points = bezier_points(keys.frames, values, channel.slopes[:, index])
+                is_constant = np.ptp(points[..., 1]) < 1e-12
+                curve = old.pop((path, index), None) or curves.new_curve(bag, path, index, group)
+                set_points(curve, points[:, [0, -1]] if is_constant else points)
+    for curve in old.values():
+        curves.remove_curve(bag, curve)
+
+
+def _weak_settings(each: Any) -> stash.Values:
+    found = stash.present(Part(each), FULL_STRENGTH)
+    return {key: FULL_STRENGTH[key] for key, value in found.items() if value != FULL_STRENGTH[key]}
+
+
+def _refuse(part: Part, problem: str) -> TrunnionError:
+    return TrunnionError(f"{part.name!r} cannot be keyed: {problem}", [part.name])
+
+
+def _check_can_be_keyed(part: Part) -> None:
+    each, data = part.object, part.object.animation_data
+    _check_not_tweaking(each)
+    if each.library or (each.override_library and each.override_library.is_system_override):
+        raise _refuse(part, "it is linked from another file, so make an editable override of it")
+    if data and data.use_nla and any(track.is_solo for track in data.nla_tracks):
+        raise _refuse(part, "one of its NLA tracks is solo, so switch that off")
+    if part.bone and each.data.pose_position == "REST":
+        raise _refuse(part, "its armature is in Rest Position, so switch to Pose Position")
+    if not part.bone and has_indirect_parent(each):
+        raise _refuse(part, f"it follows a path or vertices of {each.parent.name!r}: unparent it")
+
+
+def _check_not_tweaking(each: Any) -> None:
+    if each.animation_data and each.animation_data.use_tweak_mode:
+        raise _refuse(Part(each), "an NLA strip is being tweaked, so leave Tweak Mode")
+
+
+def _check_connection(part: Part, keys: Keys) -> None:
+    is_connected = part.bone and part.owner.bone.use_connect
+    if is_connected and np.abs(keys.channels["location"].values).max() > 10 * TOLERANCE * keys.size:
+        raise _refuse(part, "its head moves away from its parent, so switch off Connected")
+
+
+def _check_blending(each: Any, parts: dict[Part, Keys]) -> None:
+    """The user's other curves share an action with ours, which must play at full strength."""
+    weak = _weak_settings(each)
+    weak.pop("animation_data.action_extrapolation", None)
+    taken = {
+        part.path(name) for part, keys in parts.items() for name in (*stash.POSE, *keys.channels)
+    }
+    if weak and any(curve.data_path not in taken for curve in actions.own_curves(each)):
+        raise _refuse(Part(each), "its action is blended, so push it down to an NLA track")

@@ -1,0 +1,1 @@
+"""Mass, centre of mass and inertia from a body's shape."""

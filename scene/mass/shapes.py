@@ -1,0 +1,162 @@
+"""The evaluated geometry of objects, as moments in each object's own coordinates."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...solver.geometry.mesh import Mesh
+from ..arrays import column
+from ..parts import Part
+from ..sampling import Poses
+from ..scaling.stacks import is_cache, own_modifiers
+from ..stepping import revealed, true_scene
+from . import moments
+from .cache import remembered
+
+SHAPED = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
+
+
+@dataclass(frozen=True)
+class Piece:
+    moments: np.ndarray
+    assumed: str = ""  # "open" or "flat"
+    bone: str = ""  # the bone that it is weighted to
+
+
+def has_shape(each: Any) -> bool:
+    return each.type in SHAPED or (each.instance_type == "COLLECTION" and each.instance_collection)
+
+
+def skeleton(each: Any) -> Any:
+    """The armature that deforms a mesh by its weights, if any."""
+    found = [modifier.object for modifier in _skinning(each) if modifier.use_vertex_groups]
+    return found[0] if found and each.type == "MESH" else None
+
+
+def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> dict[Any, list[Piece]]:
+    """A quick reading trusts earlier ones, and takes geometry as it is on the current frame."""
+    scene = rest.animation.scene
+    conditions = {each: _conditions(rest, each) for each in objects}
+    known = {each: remembered.get(each.session_uid, [None])[0] for each in objects}
+    stale = [each for each in objects if not quick or known[each] != conditions[each]]
+    evaluated = [each for each in stale if _needs_evaluating(each)]
+    with ExitStack() as undo:
+        if evaluated and not quick:
+            undo.enter_context(true_scene(scene))
+            scene.frame_set(scene.frame_start)
+        undo.enter_context(revealed(scene, evaluated))
+        for each in evaluated:
+            # Mass belongs to the mesh as it was bound, not as the current pose bends it.
+            for modifier in [] if each.library else _posing(each):
+                modifier.show_viewport = False
+                undo.callback(setattr, modifier, "show_viewport", True)
+            if _has_instances(each) and each.hide_get():
+                each.hide_set(False)
+                undo.callback(each.hide_set, True)
+        depsgraph = bpy.context.evaluated_depsgraph_get() if evaluated else None
+        found = {each: list(_pieces(rest, each, depsgraph)) for each in stale}
+    if evaluated:
+        bpy.context.view_layer.update()  # now, or it would count as an edit to what was just read
+    remembered.update({each.session_uid: (conditions[each], found[each]) for each in stale})
+    return {
+        each: found[each] if each in found else remembered[each.session_uid][1] for each in objects
+    }
+
+
+def _conditions(rest: Poses, each: Any) -> Any:
+    armature = skeleton(each)
+    bones = [(bone.name, bone.trunnion_role) for bone in armature.pose.bones] if armature else []
+    return _stretch(rest, each).astype(np.float32).round(5).tolist(), bones
+
+
+def _stretch(rest: Poses, each: Any) -> np.ndarray:
+    return np.linalg.norm(rest(Part(each))[0, :3, :3], axis=0)
+
+
+def _skinning(each: Any) -> list[Any]:
+    return [m for m in each.modifiers if m.type == "ARMATURE" and m.object]
+
+
+def _posing(each: Any) -> list[Any]:
+    return [m for m in (*_skinning(each), *filter(is_cache, each.modifiers)) if m.show_viewport]
+
+
+def _needs_evaluating(each: Any) -> bool:
+    if each.type != "MESH" or each.data.is_editmode or each.data.shape_keys:
+        return True
+    modifiers = [modifier for modifier in each.modifiers if modifier.show_viewport]
+    return len(modifiers) > len(_posing(each)) or _has_instances(each)
+
+
+def _has_instances(each: Any) -> bool:
+    nodes = any(modifier.type == "NODES" for modifier in own_modifiers(each))
+    return each.type == "MESH" and (nodes or each.instance_type in {"VERTS", "FACES"})
+
+
+def _pieces(rest: Poses, each: Any, depsgraph: Any) -> Iterator[Piece]:
+    if each.type in SHAPED:
+        stretch = np.diag([*_stretch(rest, each), 1.0])
+        if _needs_evaluating(each):
+            source = each.evaluated_get(depsgraph)
+            pieces = list(_mesh_pieces(each, source.to_mesh(), stretch))
+            source.to_mesh_clear()
+        else:
+            pieces = list(_mesh_pieces(each, each.data, stretch))
+        yield from (_moved(piece, np.linalg.pinv(stretch)) for piece in pieces)
+    if _has_instances(each):
+        unplaced = np.linalg.pinv(np.array(each.evaluated_get(depsgraph).matrix_world))
+        for instance in depsgraph.object_instances:
+            is_ours = instance.is_instance and instance.parent.original == each
+            if is_ours and instance.object.type == "MESH":
+                matrix = unplaced @ np.array(instance.matrix_world)
+                yield from _mesh_pieces(None, instance.object.data, matrix)
+    elif each.instance_type == "COLLECTION" and each.instance_collection:
+        for member in filter(has_shape, each.instance_collection.all_objects):
+            matrix = rest(Part(member))[0].copy()
+            matrix[:3, 3] -= each.instance_collection.instance_offset
+            yield from (_moved(piece, matrix) for piece in _pieces(rest, member, depsgraph))
+
+
+def _moved(piece: Piece, matrix: np.ndarray) -> Piece:
+    return Piece(moments.moved(piece.moments, matrix), piece.assumed, piece.bone)
+
+
+def _mesh_pieces(each: Any, data: Any, matrix: np.ndarray) -> Iterator[Piece]:
+    if data is None or not data.edges:
+        return
+    vertices = column(data.vertices, "co", np.float32, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+    if not data.polygons:
+        yield Piece(moments.wire(vertices, column(data.edges, "vertices", np.int32, 2)), "flat")
+        return
+    triangles = column(data.loop_triangles, "vertices", np.int32, 3).astype(np.int64)
+    whole, assumed = moments.solid(Mesh(vertices, triangles))
+    if not (each and skeleton(each)):
+        yield Piece(whole, assumed)
+        return
+    bones, owners = _heaviest_bones(each, data, triangles)
+    for index in np.unique(owners):
+        yield Piece(
+            moments.solid(Mesh(vertices, triangles[owners == index]))[0], assumed, bones[index]
+        )
+
+
+def _heaviest_bones(each: Any, data: Any, triangles: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """Names of the bones that move as one, and which of them each triangle is weighted to most."""
+    armature = skeleton(each)
+    bones, columns = [""], {}
+    for group in each.vertex_groups:
+        if group.name in armature.pose.bones and armature.data.bones[group.name].use_deform:
+            body = Part(armature, group.name).body
+            name = body.bone if body and body.object == armature and body.bone else group.name
+            bones += [] if name in bones else [name]
+            columns[group.index] = bones.index(name)
+    weights = np.zeros((len(data.vertices), len(bones)), dtype=np.float32)
+    for vertex in data.vertices:
+        for member in vertex.groups:
+            if member.group in columns:
+                weights[vertex.index, columns[member.group]] += member.weight
+    return bones, sum(weights[corner] for corner in triangles.T).argmax(axis=1)

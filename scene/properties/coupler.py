@@ -1,0 +1,51 @@
+"""The settings of gears, belts and other ties between joints."""
+
+import bpy
+
+from . import fields
+from .coordinate import LABELS
+from .reference import PartReference
+
+COUPLER_TYPES = (
+    ("GEAR", "Gears", "Two external gears, which turn opposite ways"),
+    ("INTERNAL_GEAR", "Internal Gears", "A gear inside a ring, which turn the same way"),
+    ("BEVEL", "Bevel Gears", "Two gears whose axes meet"),
+    ("WORM", "Worm", "A worm, then its wheel"),
+    ("BELT", "Belt", "A belt or chain on two pulleys"),
+    ("RACK", "Rack and Pinion", "A pinion, then its rack"),
+    ("LINEAR", "Linear", "Any number of joints, whose weighted coordinates sum to zero"),
+)
+COORDINATE_CHOICES = (
+    ("FIRST", "First", "The joint's first coordinate"),
+    *((name.upper(), label, f"The joint's {label.lower()}") for name, label in LABELS.items()),
+)
+
+
+class CoupledJoint(bpy.types.PropertyGroup):
+    joint: fields.pointer("Joint", "A joint's Empty, or a jointed bone", PartReference)
+    coordinate: fields.choice("Coordinate", "Which of its coordinates is tied", COORDINATE_CHOICES)
+    size: fields.number(
+        "Size",
+        "Teeth or radius, in the same unit for both. For a worm, its starts. "
+        "For a rack's pinion, its pitch radius in m",
+        default=20.0,
+        min=0.0,
+        step=100,
+    )
+    coefficient: fields.number("Coefficient", "The weight, per radian or metre", default=1.0)
+
+
+class CouplerSettings(bpy.types.PropertyGroup):
+    type: fields.choice("Type", "How the joints are tied", COUPLER_TYPES)
+    joints: fields.collection("Joints", "The joints that are tied", CoupledJoint)
+    reverse: fields.switch(
+        "Reverse", "For a crossed belt, a left-handed worm, or an idler that is not modelled"
+    )
+
+
+CLASSES = (CoupledJoint, CouplerSettings)
+
+register, unregister = fields.attach(
+    [bpy.types.Object],
+    trunnion_coupler=fields.pointer("Coupler", "Settings as a coupler", CouplerSettings),
+)

@@ -1,0 +1,50 @@
+"""The scene's settings."""
+
+import bpy
+
+from . import fields
+
+BACKENDS = (
+    ("AUTO", "Automatic", "Compiled code where it is available, else numpy"),
+    ("NUMPY", "numpy", "Slower, and works everywhere"),
+    ("WASM", "Compiled", "WebAssembly, which needs the fast build of the add-on"),
+)
+
+
+class SimulationSettings(bpy.types.PropertyGroup):
+    settle: fields.switch("Settle", "Start from where the mechanism would come to rest")
+    accuracy: fields.number(
+        "Accuracy",
+        "The error aimed for, as a share of the mechanism's size. Smaller is slower",
+        default=1e-5,
+        min=1e-9,
+        max=0.1,
+        precision=6,
+        step=0.001,
+    )
+    clearance: fields.number(
+        "Clearance",
+        "The play in the pins that carries a linkage through a flat pose, as a share of its size",
+        default=1e-3,
+        min=1e-8,
+        max=0.02,
+        precision=4,
+        step=0.01,
+    )
+    backend: fields.choice("Back End", "What runs the simulation", BACKENDS)
+
+    title: fields.text("Name", "The mechanism's name in an exported file")
+    about: fields.text("About", "What the mechanism is, for an exported file")
+    source: fields.text("Source", "Where its figures come from, for an exported file")
+
+    notes: fields.text("Notes", "What the latest bake had to say, a line each")
+    fastest_turn: fields.number("Fastest Turn", "The most that a baked part turns in a frame")
+    version: fields.integer("Version", "The format of Trunnion's data in this scene")
+
+
+CLASSES = (SimulationSettings,)
+
+register, unregister = fields.attach(
+    [bpy.types.Scene],
+    trunnion=fields.pointer("Trunnion", "Simulation settings", SimulationSettings),
+)

@@ -1,0 +1,181 @@
+"""What reading any element needs: rest poses in SI, the body behind a reference, keyed values."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..solver.errors import TrunnionError
+from ..solver.mechanism import GROUND, Signal, Table, Vector
+from . import stash, units
+from .parts import Part
+from .sampling import Animation, Poses
+from .timing import frame_grid, time_at
+
+AXIS_NOISE = 6e-7  # what float32 angles leave in a component that should be zero
+SAMPLES_PER_FRAME = 4
+MOST_SAMPLES_PER_FRAME = 64
+
+
+def tidy(value: float) -> float:
+    """The number that was typed, of which a property holds the nearest float32."""
+    return float(str(np.float32(value)))
+
+
+def as_vector(values: Any) -> Vector:
+    x, y, z = (float(each) + 0.0 for each in values)
+    return x, y, z
+
+
+def direction(vector: np.ndarray) -> np.ndarray:
+    """A unit vector with exact zeros, since the compiler specialises on them."""
+    cleaned = np.where(np.abs(vector) < AXIS_NOISE * np.linalg.norm(vector), 0.0, vector)
+    return cleaned / np.linalg.norm(cleaned)
+
+
+def float32_noise(values: Any) -> float:
+    return 2 * float(np.spacing(np.float32(np.abs(values).max())))
+
+
+def body_name(part: Part) -> str:
+    return f"{part.name} (object)" if part.name == GROUND else part.name
+
+
+def refuse(part: Part, problem: str) -> TrunnionError:
+    return TrunnionError(f"{part.role.title() or 'Part'} {part.name!r}: {problem}", [part.name])
+
+
+class Reader:
+    """One reading of a scene. With `guess`, it never changes frame: see `sampling.Poses`."""
+
+    def __init__(self, scene: bpy.types.Scene, guess: Callable[[Part], np.ndarray] | None) -> None:
+        self.scene = scene
+        self.quick = guess is not None
+        self.scale = units.metres_per_unit(scene)
+        self.animation = Animation(scene)
+        self.rest = Poses(self.animation, scene.frame_start, guess=guess)
+        self.notes: dict[Part, list[str]] = {}
+        self.carriers: dict[Part, bool] = {}  # no body, yet referred to: whether it moves
+        self._guess = guess
+        self._objects = set(scene.objects)
+        self._poses: dict[int, Poses] = {}
+
+    def poses(self, per_frame: int) -> Poses:
+        if per_frame not in self._poses:
+            frames = frame_grid(self.scene, per_frame)
+            self._poses[per_frame] = Poses(self.animation, frames, guess=self._guess)
+        return self._poses[per_frame]
+
+    def length(self, value: float) -> float:
+        return tidy(value) * self.scale
+
+    def point(self, part: Part) -> Vector:
+        return as_vector(self.rest(part)[0, :3, 3] * self.scale)
+
+    def axes(self, part: Part, offset: Any = None) -> np.ndarray:
+        """Unit axes as columns, with Z exact. They are left-handed if the part is mirrored."""
+        M = self.rest(part)[0, :3, :3]
+        M = M if offset is None else M @ np.array(offset)[:3, :3]
+        if not np.isfinite(M).all() or np.linalg.det(M) == 0:
+            raise refuse(part, "its scale is zero, or its transform is not a number")
+        z = direction(M[:, 2])
+        x = direction(M[:, 0] - z * (z @ M[:, 0]))
+        return np.column_stack([x, direction(np.cross(z, x)) * np.sign(np.linalg.det(M)), z])
+
+    def referred(self, element: Part, reference: Any) -> Part | None:
+        part = Part.referred(reference)
+        if Part.is_lost(reference) or (part and part.object not in self._objects):
+            name = "/".join(filter(None, [reference.object_name, reference.bone]))
+            raise refuse(element, f"{name!r} is no longer in the scene: choose another")
+        return part
+
+    def end(self, element: Part, end: Any) -> Part:
+        if end not in self._objects:
+            raise refuse(element, "the Empty at its other end is missing: choose one as End on B")
+        return Part(end)
+
+    def ends(self, element: Part, settings: Any) -> tuple[str, str]:
+        """The names of the bodies that an element joins."""
+        parts = [self.referred(element, each) for each in (settings.a, settings.b)]
+        a, b = map(self.carrier, parts)
+        if a == b == GROUND and (loose := parts[1] or parts[0]):
+            problem = f"both of its ends are on the ground: make {loose.name!r} a body"
+            raise TrunnionError(str(refuse(element, problem)), [loose.name, element.name])
+        return a, b
+
+    def body(self, element: Part, reference: Any) -> str:
+        """The name of the body that an element acts on, which cannot be the ground."""
+        name = self.carrier(self.referred(element, reference))
+        if name == GROUND:
+            raise refuse(element, "it is not on a body: choose one")
+        return name
+
+    def carrier(self, part: Part | None) -> str:
+        """The body that a part rides on. A part that moves by itself is an animated body."""
+        if part is None:
+            return GROUND
+        if body := part.body:
+            between = list(part.lineage())
+            if any(map(self._is_keyed, between[: between.index(body)])):
+                note = f"{part.name!r} is keyed, but to its joints it is fixed to {body.name!r}"
+                self.notes.setdefault(body, []).append(note)
+            return body_name(body)
+        if part not in self.carriers:
+            self.carriers[part] = self._moves(part)
+        return body_name(part) if self.carriers[part] else GROUND
+
+    def signals(
+        self, part: Part, path: str, convert: Any = 1.0, smooth: bool = False
+    ) -> tuple[Signal, ...]:
+        """A keyable property's components, each times `convert`: a number or a matrix."""
+        owner, path = part.object, part.path(path)
+        found = self.animation.curves_at(owner, path)
+        indirect = self.animation.is_indirect_value(owner, path)
+        if indirect and self.quick:  # its present value would depend on the current frame
+            return (1.0,) * np.size(owner.path_resolve(path))
+        linear = bool(found) and not (smooth or indirect) and all(map(_is_linear, found))
+        keyed = np.unique([key.co.x for curve in found for key in curve.keyframe_points])
+        if linear:
+            frames = np.union1d(keyed, [self.scene.frame_start, self.scene.frame_end])
+        else:
+            frames = frame_grid(self.scene, _samples_per_frame(keyed))
+        values = self.animation.values(owner, path, frames)
+        if not np.ptp(values, axis=0).any():
+            values = np.array([[tidy(each) for each in values[0]]])
+        values = np.dot(values, np.transpose(convert))
+        return tuple(self.table(frames, column, linear) for column in values.T)
+
+    def table(
+        self, frames: np.ndarray, values: np.ndarray, linear: bool = False, noise: float = 0.0
+    ) -> Signal:
+        if not np.ptp(values):
+            return float(values[0])
+        x, y = tuple(time_at(self.scene, frames).tolist()), tuple(values.tolist())
+        if linear:
+            return Table(x, y, "linear")
+        # Blender finds a Bézier curve's parameter in float32, so time is noisy too.
+        jitter = float32_noise(frames) * np.abs(np.diff(values) / np.diff(frames)).max()
+        return Table(x, y, "smooth", "extrapolate", noise + float32_noise(values) + float(jitter))
+
+    def _is_keyed(self, part: Part) -> bool:
+        paths = map(part.path, stash.TRANSFORMS)
+        return any(self.animation.curves_at(part.object, path) for path in paths)
+
+    def _moves(self, part: Part) -> bool:
+        if self.quick and any(map(self.animation.is_indirect, part.lineage())):
+            return part.owner.trunnion_motion is not None
+        return bool(np.ptp(self.poses(SAMPLES_PER_FRAME)(part), axis=0).any())
+
+
+def _is_linear(curve: Any) -> bool:
+    keys = curve.keyframe_points
+    return (
+        not curve.modifiers and bool(keys) and all(k.interpolation == "LINEAR" for k in keys[:-1])
+    )
+
+
+def _samples_per_frame(keyed: np.ndarray) -> int:
+    closest = np.diff(keyed).min(initial=1.0)
+    return min(SAMPLES_PER_FRAME * 2 ** math.ceil(-math.log2(closest)), MOST_SAMPLES_PER_FRAME)

@@ -1,0 +1,54 @@
+"""Saves a baked state as the start of the next bake."""
+
+import bpy
+import numpy as np
+
+from ..solver.errors import TrunnionError
+from ..solver.mechanism import Coordinate
+from .builder import building
+from .elements import body, coordinate
+from .parts import Part, with_role
+from .properties.joint import is_joint, joints
+from .reader import Reader
+from .shot import true_shot
+from .survey import is_outdated
+from .timing import time_at
+
+START = ("position", "speed")
+
+
+def start_from(scene: bpy.types.Scene, frame: float | None) -> None:
+    baked = true_shot(scene).baked
+    if not baked:
+        raise TrunnionError("There is no baked motion to start from: bake first")
+    if is_outdated(scene):
+        raise TrunnionError("The rig has changed since it was baked: bake again first")
+    time = np.inf if frame is None else float(time_at(scene, frame))
+    starts = [each.motion.restarted(min(max(time, 0.0), each.motion.end)) for each in baked]
+    reader = Reader(scene, None)
+    with building(scene, {}) as builder:
+        for each, mechanism in zip(baked, starts, strict=True):
+            for item in mechanism.bodies:
+                if item.path is None and (part := each.rig.bodies.get(item.name)):
+                    body.write_start(
+                        item, part.owner.trunnion_body, reader.axes(part), reader.scale
+                    )
+            for joint in mechanism.joints:
+                if (part := each.rig.elements.get(joint.name)) and is_joint(part):
+                    for name in part.owner.trunnion_joint.coordinates:
+                        coordinate.write(part, joint.coordinate(name), builder, START)
+        scene.trunnion.settle = False
+
+
+def reset(scene: bpy.types.Scene) -> None:
+    with building(scene, {}) as builder:
+        for part in filter(_is_editable, with_role(scene, "BODY")):
+            settings = part.owner.trunnion_body
+            settings.use_start = settings.use_velocity = settings.use_spin = False
+        for part in filter(_is_editable, joints(scene)):
+            for name in part.owner.trunnion_joint.coordinates:
+                coordinate.write(part, Coordinate(name), builder, START)
+
+
+def _is_editable(part: Part) -> bool:
+    return not part.object.library

@@ -1,0 +1,171 @@
+"""Reads a scene into a Mechanism, and remembers which object or bone each name stands for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..solver.errors import TrunnionError
+from ..solver.geometry.mesh import components
+from ..solver.mechanism import GROUND, Mechanism
+from . import stash, store, units, versioning
+from .elements import KINDS, body
+from .flexible import with_flexible_parts
+from .mass.bodies import shapes_of
+from .parts import Part, scene_parts
+from .properties.joint import is_joint
+from .properties.reference import PartReference
+from .reader import Reader, body_name, tidy
+from .timing import time_at
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    mechanism: Mechanism
+    bodies: dict[str, Part]
+    rest: dict[str, np.ndarray]  # each body's world matrix, in Blender units
+    elements: dict[str, Part]
+    scale: float  # metres per Blender unit
+    body_notes: dict[str, list[str]] = field(default_factory=dict)
+    problems: tuple[TrunnionError, ...] = ()  # about what could not be read, and so is left out
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(note for each in self.body_notes.values() for note in each))
+
+    def world(self, name: str, displacements: np.ndarray) -> np.ndarray:
+        """A body's world matrices, from its displacements in metres."""
+        if self.scale != 1.0:
+            displacements = displacements.copy()
+            displacements[..., :3, 3] /= self.scale
+        return displacements @ self.rest[name]
+
+
+def read_rig(scene: bpy.types.Scene, quick: bool = False) -> Rig:
+    """The whole scene as one mechanism. A quick reading never changes frame, so it may guess."""
+    rig = read_what_can_be(scene, quick)
+    for problem in rig.problems:
+        raise problem
+    return rig
+
+
+def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
+    versioning.check(scene.trunnion.version, f"Scene {scene.name!r}")
+    reader = Reader(scene, store.guess_rest if quick else None)
+    parts = sorted((part for part in scene_parts(scene) if part.role), key=lambda part: part.name)
+    reader.rest.prepare(parts)
+    lists: dict[str, Any] = {}
+    elements, problems = {}, []
+    for kind in KINDS:
+        lists[kind.field] = []
+        for part in parts:
+            if is_joint(part) if kind.role == "JOINT" else part.role == kind.role:
+                elements[part.name] = part
+                try:
+                    lists[kind.field].append(kind.read(part, reader))
+                except TrunnionError as error:
+                    problems.append(TrunnionError(str(error), [*error.items, *_neighbours(part)]))
+
+    shapes = shapes_of(reader.rest, {part for part in parts if part.role == "BODY"}, quick)
+    carriers = [part for part, moves in reader.carriers.items() if moves]
+    bodies = {body_name(part): part for part in sorted([*shapes, *carriers], key=body_name)}
+    lists["bodies"] = []
+    for name, part in bodies.items():
+        try:
+            lists["bodies"].append(body.read(part, shapes.get(part), reader))
+        except TrunnionError as error:
+            problems.append(TrunnionError(str(error), [*error.items, name]))
+        reader.notes.setdefault(part, []).extend(_overruled(part, reader))
+
+    settings = scene.trunnion
+    mechanism = Mechanism(
+        gravity=units.gravity(scene),
+        duration=float(time_at(scene, max(scene.frame_end, scene.frame_start + 1))),
+        settle=settings.settle,
+        accuracy=tidy(settings.accuracy),
+        clearance=tidy(settings.clearance),
+        name=settings.title,
+        about=settings.about,
+        source=settings.source,
+        **{name: tuple(items) for name, items in lists.items()},
+    )
+    rest = {name: reader.rest(part)[0] for name, part in bodies.items()}
+    read = {each.name: bodies[each.name] for each in mechanism.bodies}
+    try:
+        mechanism = with_flexible_parts(mechanism, read, rest, reader.scale)
+    except TrunnionError as error:
+        problems.append(error)
+    notes = {name: reader.notes[part] for name, part in bodies.items()}
+    return Rig(mechanism, bodies, rest, elements, reader.scale, notes, tuple(problems))
+
+
+def split(rig: Rig) -> list[Rig]:
+    """The mechanisms that nothing but the ground connects, and that have something to simulate."""
+    mechanism = rig.mechanism
+    joints = {joint.name: joint for joint in mechanism.joints}
+    index = {name: number for number, name in enumerate(rig.bodies)}
+    members = [("bodies", each, [index[each.name]]) for each in mechanism.bodies]
+    for kind in KINDS:
+        for item in getattr(mechanism, kind.field):
+            names = [getattr(item, name) for name in kind.bodies]
+            for joint in filter(None, map(joints.get, getattr(item, "joints", ()))):
+                names += [joint.a, joint.b]
+            members.append((kind.field, item, [index[name] for name in names if name != GROUND]))
+    links = [(each[0], other) for _, _, each in members for other in each]
+    roots = components(len(index), np.array(links, dtype=int).reshape(-1, 2)).tolist()
+
+    lists: dict[int, dict[str, list[Any]]] = {
+        root: {name: [] for name in ("bodies", *(kind.field for kind in KINDS))} for root in roots
+    }
+    names_by_root: dict[int, list[str]] = {}
+    for name, root in zip(index, roots, strict=True):
+        names_by_root.setdefault(root, []).append(name)
+    for name, item, numbers in members:
+        if numbers:
+            lists[roots[numbers[0]]][name].append(item)
+    rigs = (_part_of(rig, names_by_root[root], each) for root, each in lists.items())
+    return [each for each in rigs if any(map(body.is_simulated, each.bodies.values()))]
+
+
+def _part_of(rig: Rig, bodies: list[str], lists: dict[str, list[Any]]) -> Rig:
+    elements = [item.name for name, items in lists.items() if name != "bodies" for item in items]
+    fields: dict[str, Any] = {name: tuple(items) for name, items in lists.items()}
+    return Rig(
+        replace(rig.mechanism, **fields),
+        {name: rig.bodies[name] for name in bodies},
+        {name: rig.rest[name] for name in bodies},
+        {name: rig.elements[name] for name in elements if name in rig.elements},
+        rig.scale,
+        {name: rig.body_notes[name] for name in bodies},
+        tuple(each for each in rig.problems if not set(each.items).isdisjoint(bodies)),
+    )
+
+
+def _neighbours(element: Part) -> Iterator[str]:
+    """The bodies that an element refers to, as far as they can be found."""
+    if element.bone:
+        yield body_name(element)
+        return
+    settings = getattr(element.owner, f"trunnion_{element.role.lower()}")
+    for holder in (settings, *getattr(settings, "joints", ())):
+        for field_name in holder.bl_rna.properties.keys():  # noqa: SIM118
+            value = getattr(holder, field_name)
+            if isinstance(value, PartReference) and (part := Part.referred(value)):
+                if element.role == "COUPLER" and is_joint(part):
+                    yield from _neighbours(part)
+                elif part.body:
+                    yield body_name(part.body)
+
+
+def _overruled(part: Part, reader: Reader) -> Iterator[str]:
+    """A note if a bake will switch off something of the user's. Limits become the joint's own."""
+    if not body.is_simulated(part) or not reader.animation.is_indirect(part):
+        return
+    kinds = set()
+    for holder, silent in reader.animation.rivals(part, stash.POSE).items():
+        active = [key for key, value in stash.own(holder, silent).items() if value != silent[key]]
+        kinds |= {stash.kind(holder, key) for key in active} - {"limits"}
+    if kinds:
+        yield f"While {part.name!r} is baked, its {' and '.join(sorted(kinds))} are switched off"

@@ -1,0 +1,214 @@
+"""True poses and values: those of the user's own animation, never those of a bake.
+
+Plain F-curves and parenting are evaluated here, without changing frame, so hidden objects and
+stale matrices do not matter. Only constraints, drivers and the like need Blender to step.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import curves, stash, transforms
+from .keys.actions import own_curves
+from .parts import Part
+from .stepping import stepped_matrices, stepping
+
+Track = Callable[[np.ndarray], np.ndarray]  # frames (N,) -> world matrices (N, 4, 4)
+
+
+class Animation:
+    """What animates each part. Make one for a job and drop it: it does not notice changes."""
+
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        self.scene = scene
+        self._curves: dict[Any, dict[str, list[Any]]] = {}
+        self._chains: dict[Any, dict[Part, dict[Part, stash.Values]]] = {}
+        self._values: dict[Part, stash.Values] = {}
+        self._indirect: dict[Part, bool] = {}
+
+    def curves_at(self, owner: Any, path: str) -> list[Any]:
+        if owner not in self._curves:
+            self._curves[owner] = {}
+            for curve in filter(curves.plays, own_curves(owner)):
+                self._curves[owner].setdefault(curve.data_path, []).append(curve)
+        return self._curves[owner].get(path, [])
+
+    def rest_values(self, part: Part) -> stash.Values:
+        if part not in self._values:
+            self._values[part] = stash.own(part, stash.TRANSFORMS)
+        return self._values[part]
+
+    def channel(self, part: Part, frames: np.ndarray, name: str) -> np.ndarray:
+        """A row a frame, or a single row if it is not keyed."""
+        found = self.curves_at(part.object, part.path(name))
+        return _evaluated(self.rest_values(part)[name], found, frames)
+
+    def rivals(self, part: Part, channels: Iterable[str]) -> dict[Part, stash.Values]:
+        """What would override keys on `part`, by the part that holds it."""
+        if part.object not in self._chains:
+            self._chains[part.object] = stash.chain_rivals(part.object)
+        return {part: stash.rivals(part, channels), **self._chains[part.object].get(part, {})}
+
+    def is_indirect(self, part: Part) -> bool:
+        """Whether more than its channels and its parent's matrix decide a part's pose."""
+        if part not in self._indirect:
+            rivals = self.rivals(part, stash.TRANSFORMS).items()
+            self._indirect[part] = (
+                any(stash.own(holder, silent) != silent for holder, silent in rivals)
+                or _is_layered(part.object)
+                or (not part.bone and has_indirect_parent(part.object))
+            )
+        return self._indirect[part]
+
+    def is_indirect_value(self, owner: Any, path: str) -> bool:
+        data = owner.animation_data
+        if data and any(each.data_path == path and not each.mute for each in data.drivers):
+            return True
+        if not _is_layered(owner):
+            return False
+        bags = [curves.bag_of(s.action, getattr(s, "action_slot", None)) for s in _strips(owner)]
+        layered = [curve for bag in bags for curve in curves.curves_in(bag)]
+        return any(curve.data_path == path for curve in layered + self.curves_at(owner, path))
+
+    def values(self, owner: Any, path: str, frames: np.ndarray, step: bool = True) -> np.ndarray:
+        """Of any property, like `channel`."""
+        if step and self.is_indirect_value(owner, path):
+            shown = [owner] if isinstance(owner, bpy.types.Object) else []
+            steps = stepping(self.scene, frames.tolist(), shown)
+            rows = [np.array(owner.evaluated_get(each).path_resolve(path)) for each in steps]
+            return np.array(rows, dtype=float).reshape(len(frames), -1)
+        return _evaluated(owner.path_resolve(path), self.curves_at(owner, path), frames)
+
+
+class Poses:
+    """World matrices at some frames. Parts in `tracks` follow those, and carry their children.
+
+    `guess`, if given, stands in for stepping the scene.
+    """
+
+    def __init__(
+        self,
+        animation: Animation,
+        frames: ArrayLike,
+        tracks: Mapping[Part, Track] | None = None,
+        guess: Callable[[Part], np.ndarray] | None = None,
+    ) -> None:
+        self.animation = animation
+        self.frames = np.atleast_1d(np.asarray(frames, dtype=float))
+        self._tracks = tracks or {}
+        self._guess = guess
+        self._known: dict[Part, np.ndarray] = {}
+
+    def __call__(self, part: Part) -> np.ndarray:
+        """A matrix a frame, or a single one if nothing animates the part."""
+        if part not in self._known:
+            self.prepare([part])
+        return self._known[part]
+
+    def of(self, parts: Iterable[Part]) -> dict[Part, np.ndarray]:
+        parts = list(parts)
+        self.prepare(parts)
+        return {part: np.broadcast_to(self(part), (len(self.frames), 4, 4)) for part in parts}
+
+    def channels(self, part: Part) -> transforms.Channels:
+        return partial(self.animation.channel, part, self.frames)
+
+    def prepare(self, parts: Iterable[Part]) -> None:
+        """Compute these together, so that the scene is stepped once at most."""
+        ordered: dict[Part, None] = {}  # parents first, without recursion: chains can be long
+        for part in parts:
+            chain = []
+            for each in part.lineage():
+                if each in self._known or each in ordered:
+                    break
+                chain.append(each)
+                if each in self._tracks or self.animation.is_indirect(each):
+                    break
+            ordered.update(dict.fromkeys(reversed(chain)))
+        free = [part for part in ordered if part not in self._tracks]
+        self._step(list(filter(self.animation.is_indirect, free)))
+        for part in ordered:
+            if part in self._tracks:
+                self._known[part] = self._tracks[part](self.frames)
+            elif part not in self._known:
+                mode = self.animation.rest_values(part)["rotation_mode"]
+                self._known[part] = transforms.to_world(part, mode, self.channels(part), self)
+
+    def _step(self, parts: list[Part]) -> None:
+        if self._guess:
+            self._known |= {part: self._guess(part)[None] for part in parts}
+            return
+        carriers = {p: next((c for c in p.lineage() if c in self._tracks), None) for p in parts}
+        wanted = [*parts, *filter(None, carriers.values())]
+        true = stepped_matrices(self.animation.scene, wanted, self.frames)
+        for part, carrier in carriers.items():
+            self._known[part] = true[part]
+            if carrier:
+                moved = self._tracks[carrier](self.frames) @ np.linalg.pinv(true[carrier])
+                self._known[part] = moved @ true[part]
+
+
+def true_matrices(
+    scene: bpy.types.Scene, parts: Iterable[Part], frames: ArrayLike
+) -> dict[Part, np.ndarray]:
+    return Poses(Animation(scene), frames).of(parts)
+
+
+def carried_matrices(
+    scene: bpy.types.Scene, tracks: Mapping[Part, Track], parts: Iterable[Part], frames: ArrayLike
+) -> dict[Part, np.ndarray]:
+    return Poses(Animation(scene), frames, tracks).of(parts)
+
+
+def rest_matrix(scene: bpy.types.Scene, part: Part) -> np.ndarray:
+    return true_matrices(scene, [part], [scene.frame_start])[part][0]
+
+
+def property_values(
+    scene: bpy.types.Scene, owner: Part | bpy.types.ID, path: str, frames: ArrayLike
+) -> np.ndarray:
+    """(N,) for a number and (N, k) for a vector. The path starts at `owner`."""
+    frames = np.asarray(frames, dtype=float)
+    block, path = (owner.object, owner.path(path)) if isinstance(owner, Part) else (owner, path)
+    values = Animation(scene).values(block, path, frames)
+    values = np.broadcast_to(values, (len(frames), values.shape[1]))
+    return values[:, 0] if values.shape[1] == 1 else values
+
+
+def has_indirect_parent(each: Any) -> bool:
+    parent = each.parent
+    on_path = parent and parent.type == "CURVE" and parent.data.use_path
+    return bool(on_path or (parent and each.parent_type in {"VERTEX", "VERTEX_3"}))
+
+
+def _evaluated(value: Any, found: list[Any], frames: np.ndarray) -> np.ndarray:
+    values = np.array(value, dtype=float).reshape(1, -1)
+    if found:
+        values = values.repeat(len(frames), axis=0)
+        for curve in found:
+            if curve.array_index < values.shape[1]:
+                values[:, curve.array_index] = list(map(curve.evaluate, frames.tolist()))
+    return values
+
+
+def _strips(owner: Any) -> list[Any]:
+    data = owner.animation_data
+    tracks = data.nla_tracks if data and data.use_nla else ()
+    strips = [strip for track in tracks if not track.mute for strip in track.strips]
+    for strip in strips:
+        strips.extend(strip.strips)
+    return [strip for strip in strips if not strip.mute]
+
+
+def _is_layered(owner: Any) -> bool:
+    data = owner.animation_data
+    if not data:
+        return False
+    blended = data.action_influence < 1 or data.action_blend_type != "REPLACE"
+    if isinstance(owner, bpy.types.Object) and owner.trunnion_stash:
+        blended |= any(key.startswith("animation_data.") for key in stash.held(Part(owner)))
+    return blended or bool(_strips(owner))

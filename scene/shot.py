@@ -1,0 +1,86 @@
+"""What gets keyed: each part's world matrices as a function of the frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+
+from ..solver.errors import TrunnionError, listed
+from ..solver.scaling.poses import remembered
+from . import store, versioning
+from .elements import KINDS
+from .parts import Part
+from .rig import Rig
+from .sampling import Track
+from .timing import time_at
+
+if TYPE_CHECKING:
+    from ..solver.motion import Motion
+
+_decoded: dict[str, "Motion"] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Baked:
+    """One simulated mechanism. The rig holds the parts that remain, by their names when baked."""
+
+    rig: Rig
+    motion: "Motion"
+    scene: bpy.types.Scene
+
+    def track(self, name: str) -> Track:
+        return lambda frames: self.rig.world(name, self._sample(frames).displacement(name))
+
+    @cached_property
+    def _sample(self) -> Any:
+        end = self.motion.end
+        return remembered(lambda f: self.motion.at(np.clip(time_at(self.scene, f), 0.0, end)), 2)
+
+
+@dataclass(frozen=True)
+class Shot:
+    tracks: dict[Part, Track]
+    baked: tuple[Baked, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def true_shot(scene: bpy.types.Scene) -> Shot:
+    """The simulated bodies' motion as it is stored."""
+    stored = store.stored(scene)
+    for identifier in _decoded.keys() - {store.record(text)["id"] for text in stored}:
+        del _decoded[identifier]
+    baked = tuple(_baked(scene, text, parts) for text, parts in stored.items())
+    tracks = {
+        part: each.track(body.name)
+        for each in baked
+        for body in each.motion.mechanism.bodies
+        if (part := each.rig.bodies.get(body.name)) and body.path is None
+    }
+    return Shot(
+        tracks, baked, tuple(note for text in stored for note in store.record(text)["notes"])
+    )
+
+
+def remember(text: Any, motion: "Motion") -> None:
+    """Saves decoding what has just been stored."""
+    _decoded[store.record(text)["id"]] = motion
+
+
+def _baked(scene: bpy.types.Scene, text: Any, parts: dict[str, Part]) -> Baked:
+    from ..formats.motion_file import motion_from_bytes
+
+    record = store.record(text)
+    versioning.check(record["version"], f"The bake of {listed(parts)}")
+    if record["id"] not in _decoded:
+        try:
+            remember(text, motion_from_bytes(bytes(text.get("motion", b""))))
+        except TrunnionError as error:
+            raise TrunnionError(f"Bake {listed(parts)} again: {error}", parts) from None
+    motion = _decoded[record["id"]]
+    rest = {name: np.array(matrix) for name, matrix in record["rest"].items()}
+    names = [item.name for kind in KINDS for item in getattr(motion.mechanism, kind.field)]
+    bodies = {name: parts[name] for name in rest if name in parts}
+    elements = {name: parts[name] for name in names if name in parts}
+    return Baked(Rig(motion.mechanism, bodies, rest, elements, record["scale"]), motion, scene)

@@ -1,0 +1,113 @@
+"""Keeps simulated motion in the .blend file.
+
+Each mechanism's motion is in a Text data-block, which costs nothing in scene updates. Its parts
+point to it and know their names in it, so it follows them through renaming and appending.
+"""
+
+import json
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from . import versioning
+from .parts import Part, scene_parts
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from .rig import Rig
+
+MARK = "trunnion_record"
+
+
+def is_baked(part: Part) -> bool:
+    return part.owner.trunnion_motion is not None
+
+
+def stored(scene: bpy.types.Scene) -> dict[Any, dict[str, Part]]:
+    """Each Text with motion, and the parts that remain of it, by their names when baked."""
+    found: dict[Any, dict[str, Part]] = {}
+    for part in sorted(filter(is_baked, scene_parts(scene)), key=lambda part: part.name):
+        if MARK in part.owner.trunnion_motion:
+            parts = found.setdefault(part.owner.trunnion_motion, {})
+            parts.setdefault(part.owner.trunnion_baked_as, part)  # not a duplicate, "Name.001"
+    return found
+
+
+def text_of(parts: Iterable[Part]) -> Any:
+    """The motion of these parts, if they were baked together."""
+    texts = {part.owner.trunnion_motion for part in parts if not part.object.library}
+    return texts.pop() if len(texts) == 1 else None
+
+
+def record(text: Any) -> dict[str, Any]:
+    """Its `id`, `version`, `scale`, `rest` matrices and `notes`. Do not change it."""
+    return _parsed(text[MARK])
+
+
+def guess_rest(part: Part) -> "np.ndarray":
+    """Without changing frame: the rest pose when it was baked, or else the pose on show."""
+    import numpy as np
+
+    text = part.owner.trunnion_motion
+    rest = record(text)["rest"].get(part.owner.trunnion_baked_as) if text and MARK in text else None
+    return np.array(rest or part.matrix_world)
+
+
+def put(rig: "Rig", motion: bytes, notes: Iterable[str]) -> Any:
+    text = bpy.data.texts.new(".Trunnion Motion")
+    text.use_fake_user = False
+    text.write("Trunnion keeps a simulated motion here. Clear Bake removes it.\n")
+    text["motion"] = motion
+    text[MARK] = json.dumps(
+        {
+            "id": uuid.uuid4().hex,
+            "version": versioning.VERSION,
+            "scale": rig.scale,
+            "rest": {name: matrix.tolist() for name, matrix in rig.rest.items()},
+            "notes": list(notes),
+        }
+    )
+    for name, part in (*rig.elements.items(), *rig.bodies.items()):
+        _stamp(part, text, name)
+    return text
+
+
+def drop(parts: Iterable[Part]) -> None:
+    for part in list(filter(is_baked, parts)):
+        _stamp(part, None, "")
+
+
+@contextmanager
+def changing(scene: bpy.types.Scene) -> Iterator[None]:
+    """All or nothing. Motion that is left without parts is deleted."""
+    before = {p: (p.owner.trunnion_motion, p.owner.trunnion_baked_as) for p in _baked(scene)}
+    try:
+        yield
+    except BaseException:
+        drop(_baked(scene))
+        for part, (text, name) in before.items():
+            _stamp(part, text, name)
+        raise
+    finally:
+        for text in [text for text in bpy.data.texts if MARK in text and not text.library]:
+            if not text.users - text.use_fake_user - text.use_extra_user:
+                bpy.data.texts.remove(text)
+
+
+def _baked(scene: bpy.types.Scene) -> list[Part]:
+    return list(filter(is_baked, scene_parts(scene)))
+
+
+def _stamp(part: Part, text: Any, name: str) -> None:
+    if not part.object.library:
+        part.owner.trunnion_motion, part.owner.trunnion_baked_as = text, name
+
+
+@lru_cache(maxsize=64)
+def _parsed(text: str) -> dict[str, Any]:
+    return json.loads(text)

@@ -1,0 +1,32 @@
+"""The format of what Trunnion stores in a .blend file, and the one home of its migrations."""
+
+from collections.abc import Callable
+
+import bpy
+
+from ..solver.errors import TrunnionError
+
+VERSION = 1
+# MIGRATIONS[n] brings a scene from version n to n + 1.
+MIGRATIONS: dict[int, Callable[[bpy.types.Scene], None]] = {}
+
+
+def check(version: int, what: str) -> None:
+    if version > VERSION:
+        raise TrunnionError(f"{what} was saved by a newer Trunnion: update the add-on to use it")
+
+
+def stamp(scene: bpy.types.Scene) -> None:
+    """Call before storing anything in a scene."""
+    check(scene.trunnion.version, f"Scene {scene.name!r}")
+    if scene.trunnion.version != VERSION:
+        migrate(scene)
+        scene.trunnion.version = VERSION
+
+
+def migrate(scene: bpy.types.Scene) -> None:
+    if scene.library or not scene.is_property_set("trunnion"):
+        return
+    while scene.trunnion.version in MIGRATIONS:
+        MIGRATIONS[scene.trunnion.version](scene)
+        scene.trunnion.version += 1
