@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from .. import register
 from ..solver.errors import TrunnionError
@@ -30,8 +31,11 @@ def start_blender() -> None:
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
-    """Hide the log that Blender's C code writes straight to the process's output."""
+def silenced() -> Iterator[TextIO]:
+    """Hide the log that Blender's C code writes straight to the process's output.
+
+    What is written to the stream that this gives still reaches standard error.
+    """
 
     def flush() -> None:
         sys.stdout.flush()
@@ -44,7 +48,8 @@ def silenced() -> Iterator[None]:
         for descriptor in originals:
             os.dup2(log.fileno(), descriptor)
         try:
-            yield
+            with open(originals[2], "w", closefd=False) as terminal:
+                yield terminal
         finally:
             flush()
             for descriptor, original in originals.items():
@@ -53,11 +58,11 @@ def silenced() -> Iterator[None]:
 
 
 @contextmanager
-def quietly(action: str) -> Iterator[None]:
+def quietly(action: str) -> Iterator[TextIO]:
     """Run Blender's operators in silence. If one fails, say what could not be done, and why."""
     try:
-        with silenced():
-            yield
+        with silenced() as terminal:
+            yield terminal
     except RuntimeError as error:
         reason = str(error).strip().partition("\n")[0].removeprefix("Error: ")
         raise TrunnionError(f"Cannot {action}: {reason}") from None

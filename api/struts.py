@@ -1,0 +1,63 @@
+"""Meshes for springs and rams. They stay attached at both ends, with or without the add-on."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..scene import units
+from ..scene.modelling import struts
+from ..scene.parts import Part
+from ..scene.properties.joint import is_joint
+from ..scene.sampling import rest_matrix
+from ..solver.errors import TrunnionError
+from . import arguments
+
+__all__ = ["add_coil", "add_ram"]
+
+MOST_TURNS = 1000
+
+
+def add_coil(element: bpy.types.Object, *, radius: float | None = None, turns: float = 8) -> Any:
+    """A coil along a spring or a distance joint. Returns the mesh object."""
+    start, end, length = _span(element)
+    if not 1 <= arguments.number(turns, "turns") <= MOST_TURNS:
+        raise TrunnionError(f"A coil has from 1 to {MOST_TURNS} turns, not {turns}")
+    return struts.attach_coil(start, end, length, _radius(radius, length / 9), float(turns))
+
+
+def add_ram(
+    element: bpy.types.Object, *, radius: float | None = None, barrel: float = 0.6
+) -> list[Any]:
+    """A ram or a damper along a spring or a distance joint. Returns its barrel, rod and eye.
+
+    `barrel` is the barrel's share of the length at rest.
+    """
+    start, end, length = _span(element)
+    if not 0 < arguments.number(barrel, "barrel") <= 1:
+        raise TrunnionError(f"A ram's barrel is a share of its length, from 0 to 1, not {barrel}")
+    return struts.attach_ram(start, end, length, _radius(radius, length / 20), barrel * length)
+
+
+def _span(element: bpy.types.Object) -> tuple[Any, Any, float]:
+    part, end = arguments.editable(element), None
+    if part.role == "SPRING":
+        end = part.owner.trunnion_spring.end
+    elif is_joint(part) and part.owner.trunnion_joint.type == "DISTANCE":
+        end = part.owner.trunnion_joint.end
+    if end is None:
+        message = f"{part.name!r} is not a spring or a Rod joint with two ends: select one"
+        raise TrunnionError(message, [part.name])
+    X_start, X_end = (rest_matrix(bpy.context.scene, each) for each in (part, Part(end)))
+    length = float(np.linalg.norm(X_end[:, 3] - X_start[:, 3]))
+    if not length > 0:
+        raise TrunnionError(f"The ends of {part.name!r} coincide: move them apart", [part.name])
+    return part.object, end, length
+
+
+def _radius(metres: float | None, default: float) -> float:
+    if metres is None:
+        return default
+    if arguments.number(metres, "radius") <= 0:
+        raise TrunnionError(f"The radius is {metres}, but must be above zero")
+    return metres / units.metres_per_unit(bpy.context.scene)

@@ -1,0 +1,34 @@
+"""Mechanisms that are built through `api` and are ready to bake."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from .. import TrunnionError
+
+__all__ = ["EXAMPLES", "add_example"]
+
+# The function that builds each, by its name: its module, its label and what it shows.
+EXAMPLES = {
+    "double_pendulum": ("pendulums", "Double Pendulum", "Two links that swing freely"),
+    "four_bar": ("pendulums", "Four-Bar", "A closed loop that falls through a flat pose"),
+    "stanford_arm": ("stanford_arm", "Stanford Arm", "An armature with a controller in each joint"),
+    "piston_engine": ("engine", "Piston Engine", "A driven crank, a rod and a piston"),
+    "gear_train": ("gears", "Gear Train", "Four shafts, tied by their tooth counts"),
+    "excavator_arm": ("excavator", "Excavator Arm", "Three keyed rams and a bucket linkage"),
+    "locomotive_rods": ("locomotive", "Locomotive Rods", "Six coupled wheels on rollers"),
+    "suspension_corner": ("suspension", "Suspension Corner", "A double wishbone on a shaker"),
+    "engine_meshes": ("engine", "Bare Engine Meshes", "Parts with no rig, for the tutorial"),
+}
+
+
+def add_example(name: str, *, location: Sequence[float] = (0.0, 0.0, 0.0)) -> Any:
+    """Build one of `EXAMPLES` in a new collection, and return that."""
+    from .kit.bench import Bench
+
+    if name not in EXAMPLES:
+        raise TrunnionError(f"There is no example {name!r}. Choose from {', '.join(EXAMPLES)}")
+    module, label, _ = EXAMPLES[name]
+    bench = Bench(label, location)
+    getattr(import_module(f".{module}", __package__), name)(bench)
+    return bench.collection

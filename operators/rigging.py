@@ -1,0 +1,180 @@
+"""Joints at the 3D cursor and at selected geometry, Mate, and meshes for springs and rams."""
+
+from typing import Any
+
+from bpy import props
+
+from ..scene import units
+from ..scene.parts import Part, active_part, select_only, selected_parts
+from ..scene.properties.joint import JOINT_TYPES
+from .base import Operator
+
+FROM_SHAPE: Any = (
+    ("AUTO", "From Shape", "A hinge for what is round, a ball for a sphere, a slider for an edge"),
+    *(each for each in JOINT_TYPES if each[0] != "DISTANCE"),
+)
+AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1)}
+AXIS_ITEMS: Any = (
+    ("CURSOR", "Cursor", "The 3D cursor's Z axis"),
+    *((name, name, f"The world's {name} axis") for name in AXES),
+)
+
+
+class JointOperator(Operator):
+    """The active part moves. The other selected one holds it, or else the ground does."""
+
+    swap: props.BoolProperty(
+        name="Swap Parts",
+        description="Let the active part hold the joint, and the other one move",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if not 1 <= len(selected_parts(context)) <= 2:
+            return "Select the part that holds the joint, then the part that moves in it"
+        return None
+
+    def run(self, context: Any) -> None:
+        from .. import api
+
+        *others, b = (part.owner for part in selected_parts(context))
+        a = others[0] if others else None
+        joint = self.join(api, context, *((b, a) if a and self.swap else (a, b)))
+        select_only(context, [Part(joint)])  # out of Edit Mode, whose undo ignores new objects
+
+    def join(self, api: Any, context: Any, a: Any, b: Any) -> Any:
+        raise NotImplementedError
+
+
+class TRUNNION_OT_add_joint(JointOperator):
+    bl_idname = "trunnion.add_joint"
+    bl_label = "Joint at Cursor"
+    bl_description = (
+        "Add a joint at the 3D cursor. The active part moves in it, "
+        "held by the other selected part or else by the ground"
+    )
+
+    type: props.EnumProperty(name="Type", description="What the joint allows", items=JOINT_TYPES)
+    axis: props.EnumProperty(
+        name="Axis", description="What it turns about or slides along", items=AXIS_ITEMS
+    )
+
+    def join(self, api: Any, context: Any, a: Any, b: Any) -> Any:
+        return api.add_joint_at_cursor(self.type.lower(), a, b, axis=AXES.get(self.axis))
+
+
+class GeometryOperator(JointOperator):
+    type: props.EnumProperty(
+        name="Type", description="What the joint allows", items=FROM_SHAPE, options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if context.mode != "EDIT_MESH":
+            return "In Edit Mode, select a circle, hole, cylinder, sphere or edge"
+        return super().obstacle(context)
+
+    def chosen_type(self) -> str | None:
+        return None if self.type == "AUTO" else self.type.lower()
+
+
+class TRUNNION_OT_add_joint_at_selection(GeometryOperator):
+    bl_idname = "trunnion.add_joint_at_selection"
+    bl_label = "Joint at Selection"
+    bl_description = (
+        "Add a joint at the selected circle, hole, cylinder, sphere or edge. "
+        "The active part moves in it, held by the other selected part or else by the ground"
+    )
+
+    def join(self, api: Any, context: Any, a: Any, b: Any) -> Any:
+        return api.add_joint_at_selection(a, b, type=self.chosen_type())
+
+
+class TRUNNION_OT_mate(GeometryOperator):
+    bl_idname = "trunnion.mate"
+    bl_label = "Mate"
+    bl_description = (
+        "Snap the selected feature of the active part onto that of the other part, and joint them"
+    )
+
+    flip: props.BoolProperty(name="Flip", description="Turn the part over", options={"SKIP_SAVE"})
+    offset: props.FloatProperty(
+        name="Offset", description="Along the axis", unit="LENGTH", options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if context.mode != "EDIT_MESH" or len(selected_parts(context)) != 2:
+            return "With two parts in Edit Mode, select a feature on each"
+        return None
+
+    def join(self, api: Any, context: Any, a: Any, b: Any) -> Any:
+        offset = self.offset * units.metres_per_unit(context.scene)
+        return api.mate(a, b, type=self.chosen_type(), flip=self.flip, offset=offset)
+
+
+class StrutOperator(Operator):
+    radius: props.FloatProperty(
+        name="Radius",
+        description="Zero picks one to suit the length",
+        unit="LENGTH",
+        min=0.0,
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        part = active_part(context)
+        if part and part.role == "JOINT" and part.owner.trunnion_joint.type == "DISTANCE":
+            return None
+        return None if part and part.role == "SPRING" else "Select a spring or a Rod joint"
+
+    def metres(self, context: Any) -> float | None:
+        return self.radius * units.metres_per_unit(context.scene) or None
+
+
+class TRUNNION_OT_add_coil(StrutOperator):
+    bl_idname = "trunnion.add_coil"
+    bl_label = "Coil Mesh"
+    bl_description = "Add a coil that stays attached to both ends of the active spring"
+
+    turns: props.FloatProperty(
+        name="Turns", description="How many turns the wire makes", default=8, min=1, soft_max=40
+    )
+
+    def run(self, context: Any) -> None:
+        from .. import api
+
+        api.add_coil(context.active_object, radius=self.metres(context), turns=self.turns)
+
+
+class TRUNNION_OT_add_ram(StrutOperator):
+    bl_idname = "trunnion.add_ram"
+    bl_label = "Ram Mesh"
+    bl_description = (
+        "Add a ram or damper that stays attached to both ends of the active Rod or spring"
+    )
+
+    barrel: props.FloatProperty(
+        name="Barrel",
+        description="The barrel's share of the length at rest",
+        default=0.6,
+        min=0.05,
+        max=1.0,
+        subtype="FACTOR",
+    )
+
+    def run(self, context: Any) -> None:
+        from .. import api
+
+        api.add_ram(context.active_object, radius=self.metres(context), barrel=self.barrel)
+
+
+CLASSES = (
+    TRUNNION_OT_add_joint,
+    TRUNNION_OT_add_joint_at_selection,
+    TRUNNION_OT_mate,
+    TRUNNION_OT_add_coil,
+    TRUNNION_OT_add_ram,
+)

@@ -1,0 +1,39 @@
+"""The Overlays panel, and the drawing that it switches."""
+
+from typing import Any
+
+import bpy
+
+from ..scene.overlay.drawing import draw
+from .base import Panel
+
+_handlers: list[Any] = []
+
+
+class TRUNNION_PT_overlay(Panel):
+    bl_label = "Overlays"
+    bl_order = 70
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(context.scene.trunnion_overlay, "show", text="")
+
+    def fill(self, layout: bpy.types.UILayout, context: Any) -> None:
+        settings = context.scene.trunnion_overlay
+        layout.active = settings.show
+        column = layout.column(align=True)
+        column.use_property_split = False
+        for name in ("joints", "limits", "springs", "centres"):
+            column.prop(settings, name)
+        layout.prop(settings, "size")
+
+
+CLASSES = (TRUNNION_PT_overlay,)
+
+
+def register() -> None:
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")

@@ -1,0 +1,1 @@
+"""Meshes made from dimensions: springs, rams, and the parts of the examples."""

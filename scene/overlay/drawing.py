@@ -1,0 +1,150 @@
+"""The rig's glyphs as coloured lines in the world, and the handler that draws them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ...solver.mechanism import LENGTH_COORDINATES
+from .. import status
+from ..parts import Part, scene_parts
+from ..properties.joint import is_joint, joint_matrix
+from . import glyphs
+
+Color = tuple[float, float, float, float]
+Lines = dict[Color, list[Vector]]  # the two ends of each line, one after the other
+
+JOINT: Color = (0.15, 0.8, 1.0, 1.0)
+LIMIT: Color = (1.0, 0.85, 0.3, 1.0)
+ELEMENT: Color = (0.4, 1.0, 0.5, 1.0)
+MASS: Color = (1.0, 1.0, 1.0, 0.9)
+FAULT: Color = (1.0, 0.08, 0.08, 1.0)
+PROPOSED: Color = (1.0, 0.55, 1.0, 1.0)
+SHADOW: Color = (0.0, 0.0, 0.0, 0.45)
+
+# The axis that each coordinate runs along or turns about, where it is not Z.
+COORDINATE_AXES = {"x": "x", "y": "y", "swing_x": "x", "swing_y": "y", "angle2": "x"}
+
+# While Detect Joints waits for an answer: the type, point and axis of each proposal.
+proposed: list[tuple[str, Vector, Vector]] = []
+
+
+class Sketch:
+    """`unit` gives a glyph's radius in the world at a point, and `facing` is the view's turn."""
+
+    def __init__(self, unit: Callable[[Vector], float], facing: Matrix) -> None:
+        self.unit, self.facing = unit, facing
+        self.lines: Lines = defaultdict(list)
+
+    def frame(self, point: Vector, rotation: Matrix) -> Matrix:
+        return Matrix.Translation(point) @ (rotation * self.unit(point)).to_4x4()
+
+    def add(self, strokes: Iterable[glyphs.Stroke], frame: Matrix, color: Color) -> None:
+        for stroke in strokes:
+            for ends in pairwise(frame @ Vector(point) for point in stroke):
+                self.lines[color] += ends
+
+    def mark(self, strokes: Iterable[glyphs.Stroke], point: Vector, color: Color) -> None:
+        self.add(strokes, self.frame(point, self.facing), color)
+
+
+def sketch_rig(scene: Any, sketch: Sketch) -> Lines:
+    shown, found = scene.trunnion_overlay, status.current(scene)
+    faulty, centres = (found.faulty, found.centres) if found else (set(), {})
+    for part in scene_parts(scene):
+        if not part.role:
+            continue
+        at_fault = part.name in faulty
+        if at_fault:
+            centre = part.matrix_world @ Vector(centres.get(part.name, (0, 0, 0)))
+            sketch.mark(glyphs.FAULT, centre, FAULT)
+        elif not part.object.visible_get():
+            continue
+        if is_joint(part) and shown.joints:
+            _joint(sketch, part, FAULT if at_fault else JOINT, shown.limits)
+        elif part.role in {"SPRING", *glyphs.POINTS} and shown.springs:
+            _element(sketch, part, FAULT if at_fault else ELEMENT)
+        if part.name in centres and shown.centres:
+            centre = part.matrix_world @ Vector(centres[part.name])
+            sketch.mark(glyphs.CENTRE_OF_MASS, centre, FAULT if at_fault else MASS)
+    for kind, point, axis in proposed:
+        sketch.add(glyphs.JOINTS[kind], sketch.frame(point, _towards(axis)), PROPOSED)
+    return sketch.lines
+
+
+def _joint(sketch: Sketch, part: Part, color: Color, with_limits: bool) -> None:
+    settings, world = part.owner.trunnion_joint, joint_matrix(part)
+    point, rotation = world.translation, world.to_3x3().normalized()
+    zero = point  # of the travels
+    if settings.end and not part.bone:
+        end = settings.end.matrix_world.translation
+        sketch.lines[color] += [point, end.copy()]
+        sketch.mark(glyphs.JOINTS["DISTANCE"], end, color)
+        if settings.type == "DISTANCE":
+            rotation = _towards(end - point)
+    sketch.add(glyphs.JOINTS[settings.type], sketch.frame(point, rotation), color)
+
+    for name in settings.coordinates if with_limits else ():
+        if not settings.is_property_set(name):
+            continue
+        limit, axis = getattr(settings, name), COORDINATE_AXES.get(name, "z")
+        lower = limit.lower if limit.use_lower else None
+        upper = limit.upper if limit.use_upper else None
+        stops = [stop / sketch.unit(zero) for stop in (lower, upper) if stop is not None]
+        if stops and name in LENGTH_COORDINATES:
+            sketch.add(glyphs.travel_limits(axis, stops), sketch.frame(zero, rotation), LIMIT)
+        elif stops:
+            sketch.add(
+                glyphs.angle_limits(axis, lower, upper), sketch.frame(point, rotation), LIMIT
+            )
+
+
+def _element(sketch: Sketch, part: Part, color: Color) -> None:
+    point = part.matrix_world.translation
+    if part.role != "SPRING":
+        sketch.add(
+            glyphs.POINTS[part.role],
+            sketch.frame(point, part.matrix_world.to_3x3().normalized()),
+            color,
+        )
+    elif end := part.owner.trunnion_spring.end:
+        span = end.matrix_world.translation - point
+        stretch = Matrix.Diagonal((1, 1, span.length / sketch.unit(point), 1))
+        sketch.add(glyphs.SPRING, sketch.frame(point, _towards(span)) @ stretch, color)
+
+
+def _towards(direction: Vector) -> Matrix:
+    return direction.to_track_quat("Z", "Y").to_matrix()
+
+
+def draw() -> None:
+    import gpu
+    from gpu_extras.batch import batch_for_shader
+
+    context: Any = bpy.context
+    settings, view = context.scene.trunnion_overlay, context.region_data
+    if not (settings.show and context.space_data.overlay.show_overlays):
+        return
+    scale = context.preferences.system.ui_scale
+    at_unit_depth = 2 * settings.size * scale / (context.region.width * view.window_matrix[0][0])
+    depth = view.perspective_matrix[3]
+
+    def unit(point: Vector) -> float:
+        return at_unit_depth * max(depth.dot(point.to_4d()), 1e-6)
+
+    lines = sketch_rig(
+        context.scene, Sketch(unit, view.view_matrix.inverted().to_3x3().normalized())
+    )
+    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
+    gpu.state.blend_set("ALPHA")
+    for color in sorted(lines, key=lambda color: color == FAULT):
+        batch = batch_for_shader(shader, "LINES", {"pos": lines[color]})
+        for ink, width in ((SHADOW, 3.5), (color, 1.6)):
+            shader.uniform_float("color", ink)
+            shader.uniform_float("lineWidth", width * scale)
+            batch.draw(shader)
+    gpu.state.blend_set("NONE")
