@@ -55,28 +55,33 @@ def cycles_per_frame(departure: Departure, noise: Array) -> Array:
     return np.where(swing > 10.0 * noise, half_phase / (np.pi * TICK), 0.0)
 
 
-def slowing_needed(frequency: float) -> float | None:
-    """The factor on time that makes `frequency` (cycles a frame) smooth, if it would strobe."""
-    if frequency * FRAMES_TO_SEE_A_CYCLE <= 1.0:
-        return None
+def strobes(frequency: float) -> bool:
+    """Whether `frequency` (cycles a frame) is too fast to follow."""
+    return frequency * FRAMES_TO_SEE_A_CYCLE > 1.0
+
+
+def smooth_speed(frequency: float) -> float:
+    """The factor on time that makes `frequency` (cycles a frame) easy to follow."""
     return 1.0 / (FRAMES_FOR_A_SMOOTH_CYCLE * frequency)
 
 
-def rounding_noise(departure: Departure, dtype: type[np.floating]) -> Array:
-    """The step of each component where world poses are held as `dtype`."""
+def float32_noise(departure: Departure) -> Array:
+    """The step of each component, if the poses come from Blender's keys."""
     frames = departure.grid.frames
     reach = max(np.abs(X(frames)[:, :3, 3]).max() for X in (departure.X_Wc, departure.X_Wr))
     turned = np.abs(departure.components(frames)[:, 3:]).max()
-    steps = np.spacing(np.array([reach, max(turned, 1.0)], dtype=dtype))
+    steps = np.spacing(np.array([reach, max(turned, 1.0)], dtype=np.float32))
     return np.repeat(steps.astype(np.float64), 3)
 
 
-def too_coarse(departure: Departure, factors: Array, noise: Array, size: float) -> bool:
-    """Whether `factors` make the steps of a component that moves large enough to see."""
-    peaks = np.abs(departure.components(departure.grid.frames)).max(axis=0)
-    step_shares = np.abs(factors) * noise / np.repeat([size, 1.0], 3)
-    enlarged = np.abs(factors) > 1.0
+def coarse_steps(peaks: Array, factors: Array, noise: Array) -> Array:
+    """The enlarged step of each component that moves like a staircase, and 0 for the others."""
+    enlarged = (factors > 1.0) & (peaks > noise / 2.0)
     # A component that only flickers in its last bit is hidden by one that really moves.
     largest = np.repeat((peaks * enlarged).reshape(2, 3).max(axis=1), 3)
-    coarse = (peaks > 0) & (largest < SMOOTH_STEPS * noise) & (step_shares > VISIBLE_SHARE)
-    return bool((enlarged & coarse).any())
+    return np.where(enlarged & (largest < SMOOTH_STEPS * noise), factors * noise, 0.0)
+
+
+def visible(steps: Array, size: float) -> bool:
+    """Whether steps in the six components show on a part of this size."""
+    return bool((steps / np.repeat([size, 1.0], 3) > VISIBLE_SHARE).any())

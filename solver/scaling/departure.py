@@ -41,7 +41,7 @@ class Departure:
         self._ends = remembered(lambda frames: (X_Wr(frames), inverse(X_Wc(frames))))
         self.whole_frames = whole_frames
         self.components = remembered(self._components)
-        self._baseline, self._split = baseline, split
+        self._baseline, self.split = baseline, split
         self._anchor = baseline.frame if isinstance(baseline, AtFrame) else whole_frames[0]
 
     def scaled(self, frames: Array, factors: Array) -> Array:
@@ -49,7 +49,7 @@ class Departure:
         X_baseline = self._X_baseline(frames)
         enlarged = factors * self.components(frames)
         Q0, turn = X_baseline[:, :3, :3], angles.rotation(enlarged[:, 3:], self.order)
-        Q = turn @ Q0 if self._split.reference_axes else Q0 @ turn
+        Q = turn @ Q0 if self.split.reference_axes else Q0 @ turn
         return compose(Q, X_baseline[:, :3, 3] + enlarged[:, :3])
 
     def change(self, frames: Array, factors: Array) -> Array:
@@ -68,7 +68,7 @@ class Departure:
     def _components(self, frames: Array) -> Array:
         shift = self.X_rc(frames)[:, :3, 3] - self._X_baseline(frames)[:, :3, 3]
         turned = self._counted_angles(frames)
-        return np.hstack([shift, turned if self._split.accumulate else angles.wrapped(turned)])
+        return np.hstack([shift, turned if self.split.accumulate else angles.wrapped(turned)])
 
     @cached_property
     def _counted_angles(self) -> Callable[[Array], Array]:
@@ -98,16 +98,16 @@ class Departure:
         def poses(frames: Array) -> Array:
             rows = slow(frames)
             Q0, turn = X_first[:, :3, :3], angles.rotation(rows[:, 3:], order)
-            return compose(turn @ Q0 if self._split.reference_axes else Q0 @ turn, rows[:, :3])
+            return compose(turn @ Q0 if self.split.reference_axes else Q0 @ turn, rows[:, :3])
 
         return poses
 
     def _turn(self, frames: Array, X_baseline: Poses) -> Array:
         Q, Q0_inverse = self.X_rc(frames)[:, :3, :3], transposed(X_baseline(frames)[:, :3, :3])
-        return Q @ Q0_inverse if self._split.reference_axes else Q0_inverse @ Q
+        return Q @ Q0_inverse if self.split.reference_axes else Q0_inverse @ Q
 
     def _order_for(self, turns: Array) -> str:
-        order = self._split.order
+        order = self.split.order
         return angles.best_order(turns, self._anchor_index) if order == "AUTO" else order
 
     def _angles_since(self, X_baseline: Poses, order: str) -> Callable[[Array], Array]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from .baselines import Baseline
 from .corrections import Node
 from .departure import Departure
-from .poses import Array, Values
+from .poses import Array, Mask, Values
 from .tree import Link
 
 
@@ -20,8 +21,8 @@ class Entry:
     absolute: bool = False
     follows: Hashable | None = None  # Absolute: the node that carries the Reference Marker
 
-    @property
-    def changed(self) -> Array:
+    @cached_property
+    def changed(self) -> Mask:
         """Which of the six factors are ever other than 1."""
         return (self.factors(self.departure.whole_frames) != 1.0).any(axis=0)
 
@@ -49,7 +50,3 @@ def tree_nodes(
         keys[body]: node(body, keys.get(link.parent), entries.get(body))
         for body, link in links.items()
     }
-
-
-def constant(factors: Array) -> Values:
-    return lambda frames: np.broadcast_to(factors, (len(frames), len(factors)))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 Poses = Callable[[Array], Array]  # frames (N,) -> matrices (N, 4, 4)
 Values = Callable[[Array], Array]  # frames (N,) -> rows (N, k)
 Result = TypeVar("Result")
@@ -44,9 +45,12 @@ def nearest_rotation(M: Array) -> Array:
 
 def rigid(X: Array) -> Array:
     """The frames of world matrices, without their scale, shear and mirroring."""
-    M = X[:, :3, :3]
-    mirrored = np.linalg.det(M) < 0
-    return compose(nearest_rotation(np.where(mirrored[:, None, None], -M, M)), X[:, :3, 3])
+    M = X[:, :3, :3] * np.where(np.linalg.det(X[:, :3, :3]) < 0, -1.0, 1.0)[:, None, None]
+    R = M / np.maximum(np.linalg.norm(M, axis=1, keepdims=True), 1e-300)
+    shear = transposed(R) @ R - np.eye(3)
+    # One Newton step removes float32 rounding, at a tenth of the cost of the decomposition.
+    R = R - 0.5 * R @ shear if np.abs(shear).max(initial=0.0) < 1e-6 else nearest_rotation(M)
+    return compose(R, X[:, :3, 3])
 
 
 def turn_between(R_from: Array, R_to: Array) -> Array:

@@ -1,0 +1,75 @@
+"""Rewriting the keys after a factor changes, beside Blender's Bake Action on the same objects."""
+
+import os
+import statistics
+import sys
+import time
+
+import bpy
+
+import trunnion
+from trunnion import api
+
+BODIES, FRAMES = 50, 1000
+REPEATS = 7
+
+
+def swinging_arms() -> list:
+    """Arms that are hinged to the ground and swing a little on their springs, all listed."""
+    arms = []
+    for number in range(BODIES):
+        bpy.ops.mesh.primitive_cube_add(size=0.5, location=(1, number, 0))
+        arms.append(bpy.context.object)
+        api.add_body(arms[-1], mass=1.0)
+        hinge = api.add_joint("revolute", None, arms[-1], point=(0, number, 0), axis=(0, 1, 0))
+        api.set_joint_spring(hinge, stiffness=20.0 + number / 5, rest=-0.45)
+        api.add_scaling(arms[-1], rotation=5)
+    return arms
+
+
+def seconds(work) -> float:
+    start = time.perf_counter()
+    work()
+    bpy.context.view_layer.update()
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    trunnion.register()
+    scene = bpy.context.scene
+    scene.frame_end = FRAMES
+    arms = swinging_arms()
+    api.bake()
+
+    def drag(settings, name, value):
+        return lambda: setattr(settings, name, value)
+
+    options, entry = scene.trunnion_scaling, arms[0].trunnion_scaling
+    every = [seconds(drag(options, "strength", 1 - n / 20)) for n in range(1, REPEATS + 1)]
+    one = [seconds(drag(entry, "rotation", (1, 1, 6 + n / 5))) for n in range(REPEATS)]
+    if options.problem:
+        raise SystemExit(options.problem)
+
+    bpy.ops.object.select_all(action="DESELECT")
+    for arm in arms:
+        arm.select_set(True)
+    baking = {
+        "frame_start": 1,
+        "frame_end": FRAMES,
+        "visual_keying": True,
+        "bake_types": {"OBJECT"},
+    }
+    peer = seconds(lambda: bpy.ops.nla.bake(**baking, channel_types={"LOCATION", "ROTATION"}))
+
+    print(f"{BODIES} bodies, {FRAMES} frames, Blender {bpy.app.version_string}")
+    print(f"{'Bake Action':<34}{peer:8.3f} s")
+    for label, times in (("One factor changes", one), ("Strength changes every body", every)):
+        taken = statistics.median(times)
+        print(f"{label:<34}{taken:8.3f} s {peer / taken:6.1f} times as fast")
+
+
+if __name__ == "__main__":
+    main()
+    sys.stdout.flush()
+    os._exit(0)  # Blender 4 as a module crashes at exit once a script has registered anything

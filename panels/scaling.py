@@ -1,0 +1,219 @@
+"""The Animation Scaling list, the active entry's settings, and the scene's options."""
+
+from typing import Any
+
+import bpy
+
+from ..scene.chains import beam_of
+from ..scene.parts import Part
+from ..scene.scaling.listing import active_entry, lost_markers
+from ..scene.scaling.stacks import is_modal
+from .base import Panel, draw_keyable, draw_reference, draw_text
+
+PATH_ICONS: dict[str, Any] = {
+    "BODY": "OBJECT_DATA",
+    "PARENT": "CON_CHILDOF",
+    "JOINT": "LINKED",
+    "VIRTUAL": "GHOST_DISABLED",
+    "CUT": "UNLINKED",
+    "GROUND": "WORLD",
+}
+
+
+def _explanation(context: Any, part: Part) -> Any:
+    from ..scene.scaling.explain import explain
+
+    return explain(context.scene, part)
+
+
+class TRUNNION_UL_scaling(bpy.types.UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: int, owner: Any, name: str
+    ) -> None:
+        part = Part.referred(item.part)
+        if part is None:
+            lost = item.part.bone or item.part.object_name
+            layout.label(text=f"{lost} (deleted)", icon="ERROR", translate=False)
+            return
+        kind = "BONE_DATA" if part.bone else "OBJECT_DATA"
+        layout.label(text=part.bone or part.name, icon=kind, translate=False)
+        layout.prop(part.owner.trunnion_scaling, "use", text="")
+
+    def filter_items(self, context: Any, data: Any, property: Any) -> Any:
+        names = [row.part.bone or row.part.object_name for row in data.rows]
+        wanted = self.filter_name.lower()
+        return [self.bitflag_filter_item * (wanted in name.lower()) for name in names], []
+
+
+class TRUNNION_PT_scaling(Panel):
+    bl_label = "Animation Scaling"
+    bl_order = 60
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(context.scene.trunnion_scaling, "use", text="")
+
+    def fill(self, layout: Any, context: Any) -> None:
+        options = context.scene.trunnion_scaling
+        row = layout.row()
+        row.active = options.use
+        row.template_list("TRUNNION_UL_scaling", "", options, "rows", options, "active_row", rows=3)
+        buttons = row.column(align=True)
+        buttons.operator("trunnion.add_scaling", text="", icon="ADD")
+        buttons.operator("trunnion.remove_scaling", text="", icon="REMOVE")
+        buttons.separator()
+        buttons.operator("trunnion.copy_scaling", text="", icon="DUPLICATE")
+        if options.problem:
+            box = layout.box()
+            box.alert = True
+            draw_text(box, context, options.problem, "ERROR")
+        part = active_entry(context.scene)
+        if part:
+            settings = layout.column()
+            settings.active = options.use and part.owner.trunnion_scaling.use
+            _draw_entry(settings, context, part)
+        else:
+            draw_text(layout, context, "Select objects or bones, and add them with +", "INFO")
+        row = layout.row(align=True)
+        row.operator("trunnion.apply_scaling", icon="FILE_REFRESH")
+        row.use_property_split = False
+        toggle = row.row(align=True)
+        toggle.ui_units_x = 2.5
+        toggle.prop(options, "live", toggle=True)
+
+
+def _draw_entry(layout: Any, context: Any, part: Part) -> None:
+    entry, found = part.owner.trunnion_scaling, _explanation(context, part)
+    layout.row().prop(entry, "type", expand=True)
+    for name in ("translation", "rotation"):
+        column = layout.column(align=True)
+        for index, free in enumerate(getattr(found, name)):
+            row = column.row(align=True)
+            row.active = free
+            label = (f"{name.title()} X", "Y", "Z")[index]
+            draw_keyable(row, part, f"trunnion_scaling.{name}", index=index, text=label)
+    if found.reason:
+        draw_text(layout, context, found.reason, "INFO")
+    layout.operator("trunnion.auto_factor", icon="SHADERFX")
+    if lost_markers(entry):
+        layout.operator("trunnion.clear_scaling_marker", icon="X")
+
+
+class EntryPanel(Panel):
+    """More of the active entry's settings."""
+
+    bl_parent_id = "TRUNNION_PT_scaling"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return active_entry(context.scene) is not None
+
+    def fill(self, layout: Any, context: Any) -> None:
+        if part := active_entry(context.scene):
+            entry = part.owner.trunnion_scaling
+            layout.active = context.scene.trunnion_scaling.use and entry.use
+            self.fill_entry(layout, context, part, entry)
+
+    def fill_entry(self, layout: Any, context: Any, part: Part, entry: Any) -> None:
+        raise NotImplementedError
+
+
+class TRUNNION_PT_scaling_markers(EntryPanel):
+    bl_label = "Markers"
+
+    def fill_entry(self, layout: Any, context: Any, part: Part, entry: Any) -> None:
+        column = layout.column()
+        column.active = entry.type == "ABSOLUTE"
+        draw_reference(column, entry.reference, "Reference")
+        draw_reference(column, entry.coordinate, "Coordinate")
+        column.use_property_split = False
+        column.prop(entry, "follow_reference")
+        column.prop(entry, "reference_axes")
+        if entry.type != "ABSOLUTE":
+            draw_text(layout, context, "Only the Absolute type uses markers", "INFO")
+
+
+class TRUNNION_PT_scaling_baseline(EntryPanel):
+    bl_label = "Baseline and Angles"
+
+    def fill_entry(self, layout: Any, context: Any, part: Part, entry: Any) -> None:
+        layout.prop(entry, "baseline")
+        if entry.baseline == "FRAME":
+            layout.prop(entry, "baseline_frame")
+        elif entry.baseline == "SMOOTHED":
+            layout.prop(entry, "smoothing")
+        layout.prop(entry, "order")
+        layout.prop(entry, "accumulate")
+
+
+class TRUNNION_PT_scaling_deformation(EntryPanel):
+    bl_label = "Deformation"
+
+    def fill_entry(self, layout: Any, context: Any, part: Part, entry: Any) -> None:
+        is_mesh = not part.bone and part.object.type == "MESH"
+        column = layout.column()
+        column.active = is_mesh or bool(beam_of(part))
+        draw_keyable(column, part, "trunnion_scaling.deformation", text="Factor")
+        if is_mesh:
+            column.prop(entry, "deformation_mode")
+            row = column.row()
+            row.active = not is_modal(part.object)
+            row.prop_search(entry, "reference_node", part.object, "vertex_groups")
+            if not row.active:
+                draw_text(layout, context, "Shape keys need no Reference Node", "INFO")
+        elif column.active:
+            column.prop_search(entry, "reference_node", part.object.data, "bones")
+        else:
+            draw_text(layout, context, "Only meshes and flexible parts deform", "INFO")
+
+
+class TRUNNION_PT_scaling_path(EntryPanel):
+    bl_label = "Path to Ground"
+
+    def fill_entry(self, layout: Any, context: Any, part: Part, entry: Any) -> None:
+        found = _explanation(context, part)
+        column = layout.column()
+        column.active = found.jointed and entry.type == "RELATIVE"
+        draw_reference(column, entry.inboard_joint, "Inboard Joint")
+        if not found.jointed:
+            draw_text(layout, context, "This is not simulated, so it hangs on its parent", "INFO")
+        elif entry.type != "RELATIVE":
+            draw_text(layout, context, "Only the Relative type uses a joint", "INFO")
+        if not found.path:
+            return
+        steps = layout.box().column(align=True)
+        for kind, label in found.path:
+            row = steps.row()
+            if kind in ("JOINT", "VIRTUAL", "CUT"):
+                row.separator(factor=1.5)
+            row.active = kind != "CUT"
+            row.label(text=label, icon=PATH_ICONS[kind], translate=False)
+
+
+class TRUNNION_PT_scaling_shot(Panel):
+    bl_label = "Whole Shot"
+    bl_parent_id = "TRUNNION_PT_scaling"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        options = context.scene.trunnion_scaling
+        layout.active = options.use
+        column = layout.column()
+        column.use_property_decorate = True
+        column.prop(options, "strength")
+        column.prop(options, "time_scale")
+        column = layout.column(align=True)
+        column.use_property_split = False
+        column.prop(options, "keep_joints_closed")
+        column.prop(options, "ghost", text="Ghost of the True Motion")
+        column.prop(options, "caption")
+
+
+CLASSES = (
+    TRUNNION_UL_scaling,
+    TRUNNION_PT_scaling,
+    TRUNNION_PT_scaling_markers,
+    TRUNNION_PT_scaling_baseline,
+    TRUNNION_PT_scaling_deformation,
+    TRUNNION_PT_scaling_path,
+    TRUNNION_PT_scaling_shot,
+)

@@ -1,0 +1,178 @@
+"""The settings of Animation Scaling: an entry on each object or bone, and options on the scene."""
+
+from typing import Any
+
+import bpy
+
+from ..scaling import live
+from . import fields
+from .reference import PART_TYPES, PartReference
+
+TYPES = (
+    ("RELATIVE", "Relative", "Scale the motion about the inboard joint or parent, and ride on it"),
+    (
+        "ABSOLUTE",
+        "Absolute",
+        "Scale the motion of the Coordinate Marker about the Reference Marker",
+    ),
+)
+ORDERS = (
+    ("AUTO", "Auto", "The order in which the two lesser angles vary least"),
+    *(
+        (order, order, f"Turn about {order[0]} first, then {order[1]}, then {order[2]}")
+        for order in ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
+    ),
+)
+BASELINES = (
+    ("FIRST", "First Frame", "Enlarge the change since the start frame"),
+    ("FRAME", "Chosen Frame", "Enlarge the difference from the pose at one frame"),
+    ("STATIC", "Static Equilibrium", "Enlarge the difference from where the mechanism settles"),
+    ("SMOOTHED", "Smoothed", "Follow the large, slow motion, and enlarge only the vibration"),
+)
+DEFORMATION_MODES = (
+    ("AUTO", "Auto", "Modal if only shape keys deform the mesh, else Nodal"),
+    ("NODAL", "Nodal", "Enlarge each vertex's motion about the Reference Node"),
+    ("MODAL", "Modal", "Enlarge each shape key's change from its baseline value"),
+)
+LIVE: dict[str, Any] = {"update": live.setting_changed}
+FACTOR: dict[str, Any] = {"keyable": True, "soft_min": 0, "soft_max": 1000, "step": 10, **LIVE}
+FACTOR["precision"] = 2
+
+
+class ScalingEntry(bpy.types.PropertyGroup):
+    listed: fields.switch("Listed", "Whether this is in the Animation Scaling list")
+    use: fields.switch("Use", "Scale this part. Off shows its true motion", default=True, **LIVE)
+    type: fields.choice("Type", "What the motion is measured from", TYPES, **LIVE)
+    translation: fields.vector(
+        "Translation",
+        "Factors along each axis of the joint, parent or reference. 1 is true, and 0 freezes",
+        default=(1, 1, 1),
+        **FACTOR,
+    )
+    rotation: fields.vector(
+        "Rotation",
+        "Factors about each axis of the joint or part. 1 is true, and 0 freezes",
+        default=(1, 1, 1),
+        **FACTOR,
+    )
+    accumulate: fields.switch(
+        "Accumulate Angle",
+        "Count whole turns. Off keeps each angle within half a turn, so a spinning part jumps",
+        default=True,
+        **LIVE,
+    )
+    order: fields.choice("Order", "The order of the three Euler angles", ORDERS, **LIVE)
+    inboard_joint: fields.pointer(
+        "Inboard Joint", "The joint to scale about. Empty: the way to the ground", PartReference
+    )
+    reference: fields.pointer(
+        "Reference Marker", "The frame to scale about. Empty: the world", PartReference
+    )
+    coordinate: fields.pointer(
+        "Coordinate Marker", "The frame on this part to scale. Empty: its own", PartReference
+    )
+    follow_reference: fields.switch(
+        "Follow Scaled Reference", "Ride on the Reference Marker's scaled motion", **LIVE
+    )
+    reference_axes: fields.switch(
+        "Reference Axes", "Measure the angles about the Reference Marker's axes", **LIVE
+    )
+    baseline: fields.choice("Baseline", "The pose that stays as it is", BASELINES, **LIVE)
+    baseline_frame: fields.integer(
+        "Frame", "The frame whose pose stays as it is", default=1, **LIVE
+    )
+    smoothing: fields.number(
+        "Period",
+        "Motion that repeats within this many frames is enlarged. Much slower motion stays true",
+        default=12,
+        min=2,
+        soft_max=100,
+        step=100,
+        precision=1,
+        **LIVE,
+    )
+    deformation: fields.number(
+        "Deformation", "Factor on the bending of a mesh or flexible part", default=1, **FACTOR
+    )
+    deformation_mode: fields.choice("Mode", "What is enlarged", DEFORMATION_MODES, **LIVE)
+    reference_node: fields.text(
+        "Reference Node",
+        "The vertex group, or the bone of a flexible part, that does not deform. "
+        "Empty: the first joint or the pinned vertices, else the whole mesh",
+        **LIVE,
+    )
+
+
+class ScalingRow(bpy.types.PropertyGroup):
+    """The list only mirrors the entries, which live on the parts."""
+
+    part: fields.pointer("Part", "The object or bone", PartReference)
+
+
+class SceneScaling(bpy.types.PropertyGroup):
+    use: fields.switch(
+        "Use", "Scale the listed parts. Off shows the true motion", default=True, **LIVE
+    )
+    strength: fields.number(
+        "Strength",
+        "Blends every factor from true (0) to as set (1)",
+        keyable=True,
+        default=1,
+        min=0,
+        soft_max=1,
+        max=1000,
+        subtype="FACTOR",
+        **LIVE,
+    )
+    time_scale: fields.number(
+        "Time Scale",
+        "The speed of simulated and listed parts: 1 is true, 0.1 ten times slower, 0 a freeze",
+        keyable=True,
+        default=1,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        **LIVE,
+    )
+    keep_joints_closed: fields.switch(
+        "Keep Joints Closed",
+        "Move the rest of a linkage so that its loops and gears hold",
+        default=True,
+        **LIVE,
+    )
+    ghost: fields.switch("Ghost", "Add see-through copies that show the true motion", **LIVE)
+    caption: fields.switch("Caption", "State the factor in the camera's picture", **LIVE)
+    live: fields.switch(
+        "Live",
+        "Rewrite the keys as settings change. Turn off in a heavy scene, and use Apply Scaling",
+        default=True,
+        **LIVE,
+    )
+    rows: fields.collection("List", "The listed parts", ScalingRow)
+    active_row: fields.integer("Active Entry", "The entry whose settings are shown")
+    applied: fields.text("Applied", "A digest of the settings that were last applied")
+    problem: fields.text("Problem", "Why the last change could not be applied")
+
+
+CLASSES = (ScalingEntry, ScalingRow, SceneScaling)
+
+_ATTACHED = (
+    fields.attach(
+        PART_TYPES, trunnion_scaling=fields.pointer("Scaling", "Animation Scaling", ScalingEntry)
+    ),
+    fields.attach(
+        [bpy.types.Scene],
+        trunnion_scaling=fields.pointer("Scaling", "Animation Scaling", SceneScaling),
+    ),
+    (live.register, live.unregister),
+)
+
+
+def register() -> None:
+    for attach, _ in _ATTACHED:
+        attach()
+
+
+def unregister() -> None:
+    for _, detach in reversed(_ATTACHED):
+        detach()

@@ -1,0 +1,94 @@
+"""The stage between the true motion and the keys."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..parts import Part
+from ..shot import Shot
+from . import caption, deformation, extras, ghost, live, memory
+from .cautions import cautions, traits
+from .companions import ik_companions, retimed_parts
+from .deformation import Deformed
+from .digest import settings_digest
+from .listing import deleted_targets, update_rows, used_entries
+from .plan import Plan, plan
+from .study import Study, study_of
+
+
+@dataclass(frozen=True)
+class ScaledShot(Shot):
+    """A Shot, and what scaling shows beside its keys."""
+
+    scene: Any = None
+    deformed: Mapping[Any, Deformed] = field(default_factory=dict)
+    caption: str = ""
+
+    @contextmanager
+    def keying(self) -> Iterator[None]:
+        """Write the keys inside this. The rest follows only if that succeeds."""
+        scene, options = self.scene, self.scene.trunnion_scaling
+        with live.writing():
+            try:
+                yield
+            except BaseException:
+                ghost.remove_unkeyed(scene)
+                raise
+            if not any(extras.kind_of(part.object) for part in self.tracks):
+                extras.remove(scene, ghost.KIND)
+            deformation.show(scene, self.deformed)
+            caption.show(scene, self.caption)
+            update_rows(scene)
+            options.applied, options.problem = settings_digest(scene), ""
+
+
+def scaled(scene: Any, shot: Shot) -> ScaledShot:
+    """`shot` as the Animation Scaling list shows it. It may gain parts that are not bodies."""
+    with live.paused():
+        settings, study = used_entries(scene), study_of(scene, shot)
+        notes = (*shot.notes, *deleted_targets(scene))
+        unscaled = ScaledShot(shot.tracks, shot.baked, notes, scene)
+        return _scaled(study, unscaled, settings) if settings or study.slowed else unscaled
+
+
+def clear(scene: Any) -> None:
+    """Removes what scaling has added to the scene, other than keys."""
+    memory.forget()
+    extras.remove(scene, ghost.KIND)
+    caption.show(scene, "")
+    deformation.show(scene, {})
+    # From here, nothing but a change of a setting applies the scaling again.
+    scene.trunnion_scaling.applied = scene.trunnion_scaling.problem = ""
+
+
+def _scaled(study: Study, shot: Shot, settings: Mapping[Part, Any]) -> ScaledShot:
+    scene = study.scene
+    options = scene.trunnion_scaling
+    bodies = [part for baked in shot.baked for part in baked.rig.bodies.values()]
+    retimed = retimed_parts(study, [*settings, *bodies]) if study.slowed else []
+    drawn = ghost.drawn_parts(scene) if options.ghost else []
+    scaling = plan(study, settings, [*retimed, *ik_companions([*settings, *retimed]), *drawn])
+    moved = [*filter(scaling.leaves_its_keys, scaling.entries), *retimed]
+    keyed = list(dict.fromkeys([*shot.tracks, *moved, *ik_companions(moved)]))
+    study.want(keyed)
+    deformed = deformation.deform(study, settings, scaling.strength)
+    notes = [*shot.notes, *scaling.notes, *cautions(study, scaling)]
+    text = _caption(study, scaling, deformed) if options.caption else ""
+    if text and not caption.has_camera(scene):
+        notes.append("The caption needs a camera. Add one, and make it the scene's")
+
+    tracks = {part: scaling.corrections.applied(part, study.matrices(part)) for part in keyed}
+    if haunted := ghost.haunted(study, scaling.corrections, drawn, keyed, deformed):
+        tracks |= ghost.show(study, haunted)
+    return ScaledShot(tracks, shot.baked, tuple(notes), scene, deformed, text)
+
+
+def _caption(study: Study, scaling: Plan, deformed: Mapping[Any, Deformed]) -> str:
+    shown = [each.factors for each in deformed.values() if np.any(each.factors != 1.0)]
+    for part, entry in scaling.entries.items():
+        in_effect = entry.changed & traits(study, part, entry.departure).moving
+        shown.extend(entry.factors(study.frames).T[in_effect])
+    return caption.wording(shown, study.speeds)

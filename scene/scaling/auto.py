@@ -1,0 +1,28 @@
+"""Auto Factor: the factors that make a part's small motion plain to see."""
+
+from typing import Any
+
+from ...solver.errors import TrunnionError
+from ...solver.scaling import advice
+from ...solver.scaling.poses import inverse
+from ..parts import Part
+from ..shot import true_shot
+from .cautions import traits
+from .listing import used_entries
+from .plan import awaits_bake, plan
+from .shapes import outline
+from .study import study_of
+
+
+def auto_factors(scene: Any, part: Part, share: float) -> dict[str, Any]:
+    """New values for the part's factors."""
+    study = study_of(scene, true_shot(scene))
+    if awaits_bake(study, part):
+        raise TrunnionError(f"Bake first: '{part.name}' has no motion to measure", (part.name,))
+    settings = {**used_entries(scene), part: part.owner.trunnion_scaling}
+    departure = plan(study, settings).entries[part].departure
+    first = study.frames[:1]
+    X_c_own = (inverse(departure.X_Wc(first)) @ study.own_frame(part)(first))[0]
+    corners = outline(study, part) @ X_c_own[:3, :3].T + X_c_own[:3, 3]
+    found = advice.auto_factors(departure, corners, share, traits(study, part, departure).noise)
+    return {"translation": found[:3], "rotation": found[3:]}

@@ -1,0 +1,106 @@
+"""Enlarges the bending of flexible parts by their Deformation factor."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...solver.beams import is_elastic
+from ...solver.errors import TrunnionError
+from ...solver.scaling.corrections import Node
+from ...solver.scaling.departure import Angles
+from ...solver.scaling.entries import Entry
+from ...solver.scaling.poses import Array, Values
+from ...solver.scaling.tree import Link
+from ..chains import beam_of
+from ..parts import Part
+from . import reading
+from .study import Study
+
+
+@dataclass(frozen=True)
+class Bending:
+    listed: Part  # the segment whose entry holds the factor
+    segments: list[Part]
+    factor: Values
+    reference: Part | None  # a chosen Reference Node
+
+
+def bendings(study: Study, settings: Mapping[Part, Any], strength: Values) -> list[Bending]:
+    """One for each flexible part that has a listed segment with a Deformation factor."""
+    found: dict[Part, Bending] = {}
+    for part, entry in settings.items():
+        segments = beam_of(part)
+        if not segments or segments[0] in found or not set(segments) <= set(study.bodies):
+            continue
+        factor = reading.read_factors(study, part, strength, "deformation")
+        reference = Part(part.object, entry.reference_node) if entry.reference_node else None
+        if reference and reference not in segments:
+            raise TrunnionError(
+                f"'{reference.bone}' is not a bone of the flexible part '{segments[0].name}'. "
+                "Choose another Reference Node",
+                (part.name,),
+            )
+        if (factor(study.frames) != 1.0).any():
+            found[segments[0]] = Bending(part, segments, factor, reference)
+    return list(found.values())
+
+
+def joint_entries(
+    study: Study, bending: Bending, links: Mapping[Part, Link], entries: Mapping[Part, Entry]
+) -> dict[Part, Entry]:
+    """Enlarges each elastic joint's angles, so that the beam stays whole and keeps its length."""
+    baseline = reading.read_baseline(study, bending.listed)
+
+    def entry(part: Part) -> Entry:
+        def factors(frames: Array) -> Array:
+            own = entries[part].factors(frames) if part in entries else 1.0
+            return own * np.where(np.arange(6) < 3, 1.0, bending.factor(frames))
+
+        if part in entries:
+            return replace(entries[part], factors=factors)
+        departure = reading.departure_of(study, part, baseline, Angles(), link=links[part])
+        return Entry(departure, factors, baseline)
+
+    return {part: entry(part) for part in bending.segments if is_elastic(links[part].joint)}
+
+
+def nodal_entries(study: Study, bending: Bending, links: Mapping[Part, Link]) -> dict[Part, Entry]:
+    """Scales each segment about the Reference Node, by the plain formula."""
+    baseline = reading.read_baseline(study, bending.listed)
+    first = _inboard_segment(study, bending, links)
+    # The node at a clamp does not turn with the segment that starts there.
+    clamped = is_elastic(links[first].joint)
+    default = study.part_named(first, links[first].parent) if clamped else first
+    reference = bending.reference or default
+
+    def factors(frames: Array) -> Array:
+        return np.repeat(bending.factor(frames), 6, axis=1)
+
+    return {
+        part: Entry(
+            reading.departure_of(study, part, baseline, Angles(), reference=reference, use="nodal"),
+            factors,
+            baseline,
+        )
+        for part in bending.segments
+    }
+
+
+def nodal_nodes(
+    study: Study,
+    bending: Bending,
+    links: Mapping[Part, Link],
+    nodal: Mapping[Part, Entry],
+    rigid: Mapping[Hashable, Node],
+) -> dict[Hashable, Node]:
+    """The part is scaled first as one rigid body, and its segments follow."""
+    whole = ("whole", bending.listed)
+    nodes: dict[Hashable, Node] = {whole: rigid[_inboard_segment(study, bending, links)]}
+    return nodes | {part: Node(part.name, whole, entry.change) for part, entry in nodal.items()}
+
+
+def _inboard_segment(study: Study, bending: Bending, links: Mapping[Part, Link]) -> Part:
+    names = {study.bodies[part][1] for part in bending.segments}
+    return next(part for part in bending.segments if links[part].parent not in names)

@@ -1,0 +1,27 @@
+"""The F-curves that key scaling settings."""
+
+from typing import Any
+
+from ..curves import active_curves, plays
+from ..parts import Part
+
+
+def settings_of(holder: Any) -> Any:
+    """The entry of a Part, or the options of a scene."""
+    return (holder.owner if isinstance(holder, Part) else holder).trunnion_scaling
+
+
+def place_of(holder: Any) -> tuple[Any, str]:
+    """The data-block that animates those settings, and the start of their data paths."""
+    prefix = "trunnion_scaling."
+    return (holder.object, holder.path(prefix)) if isinstance(holder, Part) else (holder, prefix)
+
+
+def setting_curves(holder: Any) -> dict[tuple[str, int], Any]:
+    """The curves on the settings of a Part or a scene, by the setting's name and component."""
+    block, prefix = place_of(holder)
+    return {
+        (curve.data_path.removeprefix(prefix), curve.array_index): curve
+        for curve in active_curves(block)
+        if curve.data_path.startswith(prefix) and plays(curve)
+    }

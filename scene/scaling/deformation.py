@@ -1,0 +1,117 @@
+"""Enlarges the deformation of listed meshes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...solver.errors import TrunnionError
+from ...solver.scaling import nodal
+from ...solver.scaling.baselines import AtFrame, Smoothed, Static
+from ...solver.scaling.poses import Array, Values
+from ..parts import Part
+from . import meshes, reading, vertex_cache
+from .stacks import NEED_OWN_MESH, is_clocked, is_modal, shaping_modifiers
+from .study import Study
+
+
+@dataclass(frozen=True)
+class Deformed:
+    points: Array  # (frames, vertices, 3)
+    place: int
+    factors: Array  # one a frame
+
+
+def deform(study: Study, settings: Mapping[Part, Any], strength: Values) -> dict[Any, Deformed]:
+    """The vertices to show for each listed mesh that needs others than its own."""
+    factors = {
+        part.object: reading.read_factors(study, part, strength, "deformation")(study.frames)[:, 0]
+        for part in settings
+        if not part.bone and part.object.type == "MESH"
+    }
+    requests = {
+        each: _request(each)
+        for each, factor in factors.items()
+        if (factor != 1.0).any() or (study.slowed and is_clocked(each))
+    }
+    recordings = study.keep("recordings", requests, lambda: meshes.record(study, requests))
+    return {
+        each: Deformed(
+            _deformation(study, each, request, recordings[each]).scaled(factors[each]),
+            request.place,
+            factors[each],
+        )
+        for each, request in requests.items()
+    }
+
+
+def show(scene: Any, deformed: Mapping[Any, Deformed]) -> None:
+    """Gives these meshes their caches, and takes them from the scene's other listed meshes."""
+    for each, found in deformed.items():
+        vertex_cache.write(each, found.points, scene.frame_start, found.place)
+    for each in scene.objects:
+        if each not in deformed and not each.library and each.is_property_set("trunnion_scaling"):
+            vertex_cache.remove(each)
+
+
+def _request(mesh_object: Any) -> meshes.Request:
+    name = mesh_object.name
+    if mesh_object.mode == "EDIT":
+        raise TrunnionError(f"Leave Edit Mode to scale the deformation of '{name}'", (name,))
+    if not is_modal(mesh_object):
+        return meshes.Request(len(shaping_modifiers(mesh_object)), _reference_group(mesh_object))
+    if not mesh_object.data.shape_keys:
+        raise TrunnionError(
+            f"'{name}' has no shape keys. Set its Deformation mode to Nodal", (name,)
+        )
+    if first := [each.name for each in mesh_object.modifiers if each.type in NEED_OWN_MESH]:
+        raise TrunnionError(
+            f"The modifier '{first[0]}' of '{name}' must come first, so its shape keys cannot be "
+            "scaled by themselves. Set its Deformation mode to Nodal",
+            (name,),
+        )
+    return meshes.Request(0)
+
+
+def _reference_group(mesh_object: Any) -> str:
+    chosen, groups = mesh_object.trunnion_scaling.reference_node, mesh_object.vertex_groups
+    if chosen and chosen not in groups:
+        raise TrunnionError(
+            f"'{mesh_object.name}' has no vertex group '{chosen}'. Choose another Reference Node",
+            (mesh_object.name,),
+        )
+    pins = [
+        each.settings.vertex_group_mass if each.type == "CLOTH" else each.settings.vertex_group_goal
+        for each in mesh_object.modifiers
+        if each.type == "CLOTH" or (each.type == "SOFT_BODY" and each.settings.use_goal)
+    ]
+    return next((name for name in (chosen, *pins) if name in groups), "")
+
+
+def _deformation(
+    study: Study, mesh_object: Any, request: meshes.Request, recording: meshes.Recording
+) -> nodal.Deformation:
+    part = Part(mesh_object)
+    read = reading.read_baseline(study, part)
+    # A mesh's shape has no equilibrium that the solver knows of.
+    baseline: AtFrame | Smoothed = AtFrame(study.frames[0]) if isinstance(read, Static) else read
+    modal = is_modal(mesh_object)
+
+    def work_out() -> nodal.Deformation:
+        points = recording.points.astype(np.float64)
+        if modal:
+            return nodal.modal(points, study.frames, baseline)
+        if not recording.weights.any():
+            raise TrunnionError(
+                f"The vertex group '{request.group}' of '{part.name}' is empty. "
+                "Choose another Reference Node",
+                (part.name,),
+            )
+        # A fit is rigid only in true lengths.
+        scale = np.linalg.norm(study.matrices(part)(study.frames[:1])[0, :3, :3], axis=0)
+        scale[scale == 0] = 1.0
+        found = nodal.nodal(points * scale, recording.weights, study.frames, baseline)
+        return nodal.Deformation(points, found.departure / scale)
+
+    return study.keep(("deformation", part), (recording, baseline, modal), work_out)

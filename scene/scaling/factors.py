@@ -1,0 +1,54 @@
+"""Factors, Strength and Time Scale as functions of the frame."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...solver.scaling.poses import Array, Values, remembered
+from ..sampling import Animation
+from ..timing import frame_grid
+from .curves import place_of, settings_of
+
+CLOCK_STEPS = 8  # a frame, in adding up a keyed Time Scale
+
+
+def keyed(scene: Any, holder: Any, *names: str) -> Values:
+    """Settings of a Part or a scene, side by side. If none is animated, one row serves all."""
+    settings = settings_of(holder)
+    block, prefix = place_of(holder)
+    if not block.animation_data:
+        row = np.hstack([getattr(settings, name) for name in names])[None]
+        return lambda frames: row
+    animation = Animation(scene)
+
+    def values(frames: Array) -> Array:
+        columns = [animation.values(block, prefix + name, frames) for name in names]
+        rows = max(map(len, columns))
+        return np.hstack([np.broadcast_to(each, (rows, each.shape[1])) for each in columns])
+
+    return remembered(values)
+
+
+def with_strength(factors: Values, strength: Values) -> Values:
+    def blended(frames: Array) -> Array:
+        rows = 1.0 + np.maximum(strength(frames), 0.0) * (factors(frames) - 1.0)
+        return np.broadcast_to(rows, (len(frames), rows.shape[1]))
+
+    return blended
+
+
+def speeds(scene: Any) -> Array:
+    """Time Scale through the shot, `CLOCK_STEPS` to a frame."""
+    frames = frame_grid(scene, CLOCK_STEPS)
+    rates = keyed(scene, scene, "time_scale")(frames)[:, 0] if scene.trunnion_scaling.use else 1.0
+    return np.broadcast_to(np.clip(rates, 0.0, 1.0), frames.shape)
+
+
+def slowed_clock(scene: Any, rates: Array) -> Callable[[Array], Array]:
+    """From the frames on show to the frames of the true motion. The start frame stays."""
+    if (rates == 1.0).all():
+        return lambda frames: frames
+    shown = frame_grid(scene, CLOCK_STEPS)
+    passed = np.concatenate([[0.0], np.cumsum(rates[1:] + rates[:-1])]) / (2 * CLOCK_STEPS)
+    return lambda frames: shown[0] + np.interp(frames, shown, passed)

@@ -1,0 +1,92 @@
+"""See-through copies that show the true motion beside the scaled one."""
+
+from collections.abc import Collection
+from contextlib import closing
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ...solver.scaling.corrections import Corrections
+from ...solver.scaling.poses import Poses, inverse
+from ..keys import actions
+from ..parts import Part
+from . import extras, meshes, vertex_cache
+from .shapes import DRAWN
+from .stacks import is_clocked
+from .study import Study
+from .true_steps import true_steps
+
+KIND = "GHOST"
+COLOR = (0.25, 0.65, 1.0, 0.3)
+
+
+def drawn_parts(scene: Any) -> list[Part]:
+    return [
+        Part(each)
+        for each in scene.objects
+        if each.type in DRAWN and not each.hide_render and not extras.kind_of(each)
+    ]
+
+
+def haunted(
+    study: Study,
+    corrections: Corrections,
+    drawn: list[Part],
+    keyed: Collection[Part],
+    deformed: Collection[Any],
+) -> dict[Part, bool]:
+    """The objects that scaling moves, and whether the shape of each changes."""
+    scaled_rigs = {part.object for part in keyed if part.bone and corrections.changes(part)}
+    found = {}
+    for part in drawn:
+        rigs = {each.object for each in part.object.modifiers if each.type == "ARMATURE"}
+        bent = part.object in deformed or not scaled_rigs.isdisjoint(rigs)
+        # The true pose of what is constrained to simulated bodies is not known.
+        steered = study.body_under(part) and part not in study.bodies and part.object.constraints
+        if bent or (corrections.changes(part) and not steered):
+            is_mesh = part.object.type == "MESH"
+            found[part] = is_mesh and bool(bent or rigs or is_clocked(part.object))
+    return found
+
+
+def show(study: Study, originals: dict[Part, bool]) -> dict[Part, Poses]:
+    """Makes the ghosts, unless they are there already. Returns their tracks."""
+    tracks = study.keep("ghosts", originals, lambda: _make(study, originals))
+    if len(extras.find(study.scene, KIND)) != len(tracks):  # the user has deleted or copied some
+        tracks.clear()
+        tracks.update(_make(study, originals))
+    return tracks
+
+
+def remove_unkeyed(scene: Any) -> None:
+    if not all(map(actions.is_taken, extras.find(scene, KIND))):
+        extras.remove(scene, KIND)
+
+
+def _make(study: Study, originals: dict[Part, bool]) -> dict[Part, Poses]:
+    whole = {part.object: meshes.Request(len(part.object.modifiers)) for part in originals}
+    bending = {part.object: whole[part.object] for part, bends in originals.items() if bends}
+    recordings = meshes.record(study, bending)
+    extras.remove(study.scene, KIND)
+    study.has_read_scene = True
+    with meshes.shortened_stacks(whole), closing(true_steps(study, list(whole))) as steps:
+        depsgraph = next(steps)
+        shapes = [bpy.data.meshes.new_from_object(each.evaluated_get(depsgraph)) for each in whole]
+    study.want(originals)
+    tracks = {}
+    for part, shape in zip(originals, shapes, strict=True):
+        # The object's own scale and shear go into the mesh, so that keys can express the rest.
+        first = study.frames[:1]
+        X_first = study.own_frame(part)(first)
+        stretch = (inverse(X_first) @ study.matrices(part)(first))[0]
+        shape.transform(Matrix(stretch.tolist()))
+        shape.materials.clear()
+        shape.materials.append(extras.material("Ghost", COLOR))
+        ghost = extras.add(study.scene, KIND, f"{part.object.name} Ghost", shape)
+        ghost.color = COLOR
+        if part.object in recordings:
+            points = recordings[part.object].points @ stretch[:3, :3].T
+            vertex_cache.write(ghost, points, first[0], 0)
+        tracks[Part(ghost)] = study.own_frame(part)
+    return tracks

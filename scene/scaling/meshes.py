@@ -1,0 +1,94 @@
+"""Reads how meshes truly deform, by stepping through the shot."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...solver.errors import TrunnionError
+from ...solver.scaling.poses import Array
+from . import vertex_cache
+from .stacks import own_modifiers
+from .study import Study
+from .true_steps import true_steps
+
+
+@dataclass(frozen=True)
+class Request:
+    place: int  # how many of the object's own modifiers count
+    group: str = ""  # a vertex group whose weights are wanted
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    points: Array  # (frames, vertices, 3), in the object's own space
+    weights: Array
+
+
+def record(study: Study, requests: Mapping[Any, Request]) -> dict[Any, Recording]:
+    """The vertices of mesh objects at each frame on show."""
+    if not requests:
+        return {}
+    study.has_read_scene = True
+    found: dict[Any, Recording] = {}
+    with shortened_stacks(requests):
+        for row, depsgraph in enumerate(true_steps(study, list(requests))):
+            for each, request in requests.items():
+                mesh = each.evaluated_get(depsgraph).data
+                if row == 0:
+                    found[each] = _room_for(each, mesh, request, len(study.frames))
+                points = found[each].points[row]
+                if len(mesh.vertices) != len(points):
+                    raise TrunnionError(
+                        f"The vertex count of '{each.name}' changes from {len(points)} to "
+                        f"{len(mesh.vertices)} at frame {study.frames[row]:.0f}, so its "
+                        "deformation cannot be followed. Set its Deformation to 1, and turn off "
+                        "Ghost",
+                        (each.name,),
+                    )
+                mesh.vertices.foreach_get("co", points.ravel())
+    return found
+
+
+@contextmanager
+def shortened_stacks(requests: Mapping[Any, Request]) -> Iterator[None]:
+    """Switches off our own modifiers, and those past each request's place."""
+    hidden = [
+        modifier
+        for each, request in requests.items()
+        for modifier in (*vertex_cache.caches(each), *own_modifiers(each)[request.place :])
+        if modifier.show_viewport
+    ]
+    try:
+        for modifier in hidden:
+            modifier.show_viewport = False
+        yield
+    finally:
+        for modifier in hidden:
+            modifier.show_viewport = True
+
+
+def _room_for(mesh_object: Any, mesh: bpy.types.Mesh, request: Request, frames: int) -> Recording:
+    count, name = len(mesh.vertices), mesh_object.name
+    if not count:
+        raise TrunnionError(
+            f"'{name}' has no vertices to deform. Set its Deformation to 1", (name,)
+        )
+    if count * frames > vertex_cache.MOST_POSITIONS:
+        raise TrunnionError(
+            f"'{name}' has {count:,} vertices over {frames:,} frames, and at most "
+            f"{vertex_cache.MOST_POSITIONS:,} positions can be stored. Shorten the frame range, or "
+            "use a coarser mesh",
+            (name,),
+        )
+    weights = np.ones(count)
+    if request.group:
+        wanted = mesh_object.vertex_groups[request.group].index
+        weights[:] = [
+            sum(member.weight for member in vertex.groups if member.group == wanted)
+            for vertex in mesh.vertices
+        ]
+    return Recording(np.empty((frames, count, 3), dtype=np.float32), weights)

@@ -1,0 +1,107 @@
+"""Works out how every part is corrected, without changing the scene."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...solver.errors import listed
+from ...solver.scaling.closing import Linkage
+from ...solver.scaling.corrections import Corrections, Node
+from ...solver.scaling.entries import Entry, node, tree_nodes
+from ...solver.scaling.poses import Values
+from ...solver.scaling.simulated import Simulated
+from ...solver.scaling.tree import Link
+from ..parts import Part
+from . import bending, factors, reading
+from .study import Study
+
+
+@dataclass(frozen=True)
+class Plan:
+    entries: dict[Part, Entry]
+    corrections: Corrections
+    strength: Values
+    notes: list[str]
+
+    def leaves_its_keys(self, part: Part) -> bool:
+        """With factors of 1, a listed part needs keys only to part from a scaled parent."""
+        entry, changes = self.entries[part], self.corrections.changes
+        parted = entry.absolute and (changes(part) or changes(part.parent))
+        return bool(entry.changed.any() or parted)
+
+
+@dataclass(frozen=True)
+class _Tree:
+    simulated: Simulated
+    parts: Mapping[str, Part]
+    links: dict[str, Link]
+
+    @property
+    def keys(self) -> dict[str, Hashable]:
+        """A body that was deleted after the bake still carries the bodies outboard of it."""
+        return {name: self.parts.get(name) or (self.simulated, name) for name in self.links}
+
+    def named(self, entries: Mapping[Part, Entry]) -> dict[str, Entry]:
+        return {name: entries[part] for name, part in self.parts.items() if part in entries}
+
+
+def plan(study: Study, settings: Mapping[Part, Any], followers: Iterable[Part] = ()) -> Plan:
+    """`followers` are further parts whose corrections are wanted."""
+    scene = study.scene
+    keep_closed = scene.trunnion_scaling.keep_joints_closed
+    waiting = [part for part in settings if awaits_bake(study, part)]
+    notes = [f"Bake, to see {listed(part.name for part in waiting)} scaled"] if waiting else []
+    settings = {part: entry for part, entry in settings.items() if part not in waiting}
+    strength = factors.keyed(scene, scene, "strength")
+    trees = [
+        _Tree(simulated, baked.rig.bodies, reading.links_of(baked, settings))
+        for baked, simulated in study.mechanisms
+    ]
+    bodies = {part: tree.links[name] for tree in trees for name, part in tree.parts.items()}
+    links = {part: link for part, link in bodies.items() if part in study.bodies}
+    needed = [each for part in settings for each in reading.frames_used(part, settings[part])]
+    study.want(
+        each for part in settings if part not in links for each in (part, part.parent) if each
+    )
+    entries = {
+        part: reading.read_entry(study, part, links.get(part), strength) for part in settings
+    }
+
+    by_nodes = []
+    for beam in bending.bendings(study, settings, strength):
+        if keep_closed and not beam.reference:
+            entries |= bending.joint_entries(study, beam, links, entries)
+        else:
+            by_nodes.append(beam)
+    nodes = _parented_nodes(study, [*needed, *bodies, *followers], entries)
+    for tree in trees:
+        nodes = tree_nodes(tree.links, tree.named(entries), tree.keys) | nodes
+    plain = Corrections(nodes)
+    for tree in trees if keep_closed else ():
+        linkage = Linkage(tree.simulated, tree.links, tree.named(entries), tree.keys, plain)
+        closed, unmet = linkage.closed()
+        nodes |= closed
+        notes += unmet
+    for beam in by_nodes:
+        nodal = bending.nodal_entries(study, beam, links)
+        nodes |= bending.nodal_nodes(study, beam, links, nodal, nodes)
+        entries |= nodal
+    return Plan(entries, Corrections(nodes), strength, notes)
+
+
+def awaits_bake(study: Study, part: Part) -> bool:
+    simulated = part.role == "BODY" and not part.owner.trunnion_body.animated
+    return simulated and part not in study.bodies
+
+
+def _parented_nodes(
+    study: Study, parts: Iterable[Part], entries: Mapping[Part, Entry]
+) -> dict[Hashable, Node]:
+    """What is not simulated hangs on its parent object or bone."""
+    nodes: dict[Hashable, Node] = {}
+    for part in parts:
+        for each in part.lineage():
+            if each in nodes or each in study.bodies:
+                break
+            nodes[each] = node(each.name, each.parent, entries.get(each))
+    return nodes

@@ -1,0 +1,161 @@
+"""Turns the settings of a listed part into an entry that the solver can evaluate."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...solver.errors import TrunnionError
+from ...solver.scaling.baselines import AtFrame, Baseline, Smoothed, Static
+from ...solver.scaling.departure import Angles, Departure
+from ...solver.scaling.entries import Entry
+from ...solver.scaling.poses import Array, Poses, Values, attached, inverse, world
+from ...solver.scaling.tree import Link, inboard_links
+from ..parts import Part
+from ..shot import Baked
+from . import factors
+from .study import Mount, Study
+
+# Stepping a scene is slow, so its animation is smoothed from fewer samples than a Motion is.
+SAMPLED_STEP = 0.25
+
+
+def marker(part: Part, name: str) -> Part | None:
+    """What one of an entry's markers points to."""
+    entry = part.owner.trunnion_scaling
+    reference = getattr(entry, name)
+    if Part.is_lost(reference):
+        raise TrunnionError(
+            f"'{reference.bone or reference.object_name}', the "
+            f"{entry.bl_rna.properties[name].name} of '{part.name}', has been deleted. "
+            "Choose another in Animation Scaling, or clear it",
+            (part.name,),
+        )
+    return Part.referred(reference)
+
+
+def frames_used(part: Part, entry: Any) -> list[Part]:
+    """The parts whose true motion an entry needs."""
+    others = [part.parent]
+    if entry.type == "ABSOLUTE":
+        others = [marker(part, "reference")]
+    return [part, *filter(None, others)]
+
+
+def links_of(baked: Baked, entries: Mapping[Part, Any]) -> dict[str, Link]:
+    """The mechanism's tree, with the inboard joints that its entries choose."""
+    joints = {part: name for name, part in baked.rig.elements.items()}
+    chosen = {
+        name: joints.get(joint, joint.name)
+        for name, part in baked.rig.bodies.items()
+        if part in entries
+        and entries[part].type == "RELATIVE"
+        and (joint := marker(part, "inboard_joint"))
+    }
+    return inboard_links(baked.motion.mechanism, chosen)
+
+
+def read_factors(study: Study, part: Part, strength: Values, *names: str) -> Values:
+    entry = part.owner.trunnion_scaling
+    if not np.isfinite(np.hstack([getattr(entry, name) for name in names])).all():
+        raise TrunnionError(f"A scaling factor of '{part.name}' is not a number", (part.name,))
+    return factors.with_strength(factors.keyed(study.scene, part, *names), strength)
+
+
+def read_baseline(study: Study, part: Part) -> Baseline:
+    entry = part.owner.trunnion_scaling
+    first, last = study.frames[[0, -1]]
+    if entry.baseline == "SMOOTHED":
+        simulated = part in study.bodies
+        return Smoothed(entry.smoothing) if simulated else Smoothed(entry.smoothing, SAMPLED_STEP)
+    if entry.baseline == "STATIC":
+        if not study.body_under(part):
+            raise TrunnionError(
+                f"'{part.name}' is not simulated, so it has no static equilibrium. "
+                "Choose another Baseline",
+                (part.name,),
+            )
+        return Static()
+    if entry.baseline == "FRAME" and not first <= entry.baseline_frame <= last:
+        raise TrunnionError(
+            f"The baseline frame of '{part.name}' must be from {first:.0f} to {last:.0f}",
+            (part.name,),
+        )
+    return AtFrame(float(entry.baseline_frame if entry.baseline == "FRAME" else first))
+
+
+def read_entry(study: Study, part: Part, link: Link | None, strength: Values) -> Entry:
+    """`link` is a simulated body's way to the ground."""
+    entry = part.owner.trunnion_scaling
+    absolute = entry.type == "ABSOLUTE"
+    baseline = read_baseline(study, part)
+    split = Angles(entry.order, entry.accumulate, absolute and entry.reference_axes)
+    reference = marker(part, "reference") if absolute else None if link else part.parent
+    coordinate = marker(part, "coordinate") if absolute else None
+    if reference == part:
+        raise TrunnionError(
+            f"Reference cycle: '{part.name}' is its own Reference Marker. Choose another, or none",
+            (part.name,),
+        )
+
+    return Entry(
+        departure_of(
+            study,
+            part,
+            baseline,
+            split,
+            link=None if absolute else link,
+            reference=reference,
+            coordinate=coordinate,
+        ),
+        read_factors(study, part, strength, "translation", "rotation"),
+        baseline,
+        absolute,
+        reference if absolute and entry.follow_reference else None,
+    )
+
+
+def departure_of(
+    study: Study,
+    part: Part,
+    baseline: Baseline,
+    split: Angles,
+    *,
+    link: Link | None = None,
+    reference: Part | None = None,
+    coordinate: Part | None = None,
+    use: str = "rigid",
+) -> Departure:
+    """About the joint of `link`, or else about `reference`. One is kept for each part and `use`."""
+
+    def work_out() -> Departure:
+        under_r = study.mount(reference) if reference else None
+        if link:
+            simulated, name = study.bodies[part]
+            X_Wc, X_Wr = simulated.inboard_frames(name, link)
+            under_r = simulated, link.parent
+        else:
+            study.want(filter(None, (part, reference)))
+            X_Wc = _coordinate_frame(study, part, coordinate)
+            X_Wr = study.own_frame(reference) if reference else world
+        if not isinstance(baseline, Static):
+            return Departure(X_Wc, X_Wr, study.frames, baseline, split)
+        X_rc = inverse(_settled(study, X_Wr, under_r)) @ _settled(study, X_Wc, study.mount(part))
+        return Departure(X_Wc, X_Wr, study.frames, X_rc[0], split)
+
+    return study.keep((use, part), (baseline, split, link, reference, coordinate), work_out)
+
+
+def _coordinate_frame(study: Study, part: Part, coordinate: Part | None) -> Poses:
+    """A Coordinate Marker is fixed to the part where it is at the start, parented or not."""
+    own, first = study.own_frame(part), study.frames[:1]
+    if coordinate is None:
+        return own
+    return attached(own, inverse(own(first)) @ study.own_frame(coordinate)(first))
+
+
+def _settled(study: Study, poses: Poses, mount: Mount | None) -> Array:
+    if mount is None:
+        return poses(study.frames[:1])
+    simulated, body = mount
+    return simulated.in_equilibrium(body, poses)

@@ -1,0 +1,42 @@
+"""What a mesh object's modifiers do to its shape."""
+
+from typing import Any
+
+CACHE_MARK = "trunnion_vertex_cache"
+# These only dress a shape, and may do it more finely in a render, so they stay after the cache.
+FINISHING = {
+    *("SUBSURF", "SOLIDIFY", "BEVEL", "WIREFRAME", "TRIANGULATE", "EDGE_SPLIT", "MIRROR", "ARRAY"),
+    *("WEIGHTED_NORMAL", "NORMAL_EDIT", "COLLISION", "PARTICLE_SYSTEM", "DECIMATE", "WELD"),
+}
+NEED_OWN_MESH = {"MULTIRES", "SOFT_BODY"}  # Blender allows no nodes before these
+# These move by the scene's clock, whatever their object's keys do.
+CLOCKED = {"CLOTH", "SOFT_BODY", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE", "OCEAN"}
+
+
+def is_cache(modifier: Any) -> bool:
+    return modifier.type == "NODES" and CACHE_MARK in (modifier.node_group or ())
+
+
+def own_modifiers(mesh_object: Any) -> list[Any]:
+    return [each for each in mesh_object.modifiers if not is_cache(each)]
+
+
+def shaping_modifiers(mesh_object: Any) -> list[Any]:
+    """The object's modifiers, as far as the last that may deform it."""
+    stack = own_modifiers(mesh_object)
+    while stack and (stack[-1].type in FINISHING or not stack[-1].show_viewport):
+        stack.pop()
+    return stack
+
+
+def is_modal(mesh_object: Any) -> bool:
+    mode = mesh_object.trunnion_scaling.deformation_mode
+    if mode == "AUTO":
+        return bool(mesh_object.data.shape_keys) and not shaping_modifiers(mesh_object)
+    return mode == "MODAL"
+
+
+def is_clocked(mesh_object: Any) -> bool:
+    keys = mesh_object.data.shape_keys
+    modifiers = shaping_modifiers(mesh_object)
+    return bool(keys and keys.animation_data) or any(each.type in CLOCKED for each in modifiers)

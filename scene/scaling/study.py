@@ -1,0 +1,111 @@
+"""The true motion of a scene's parts by the frames on show, and what is worked out from it."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar
+
+from ...solver.scaling.poses import Array, Poses, attached, remembered, rigid
+from ...solver.scaling.simulated import Simulated
+from ..parts import Part
+from ..sampling import carried_matrices
+from ..shot import Baked, Shot
+from ..timing import frame_grid, time_at
+from . import factors, memory
+from .extras import kind_of
+
+Kept = TypeVar("Kept")
+Mount = tuple[Simulated, str]  # a simulated body, by its name in its mechanism
+
+
+def study_of(scene: Any, shot: Shot) -> "Study":
+    rates = factors.speeds(scene)
+    # A study holds its motions, so their ids cannot be reused while it is kept.
+    bakes = [(id(each.motion), *each.rig.bodies.values()) for each in shot.baked]
+    timing = (scene.frame_start, scene.render.fps, scene.render.fps_base, rates.tobytes())
+    # Parts that have been deleted or renamed must not be asked for again.
+    cast = [
+        (each.session_uid, *(each.pose.bones.keys() if each.pose else ()))
+        for each in scene.objects
+        if not kind_of(each)
+    ]
+    return memory.recall((scene, timing, *bakes, *cast), lambda: Study(scene, shot, rates))
+
+
+class Study:
+    """Knows no factors, so it lasts while they are dragged."""
+
+    def __init__(self, scene: Any, shot: Shot, rates: Array) -> None:
+        self.scene = scene
+        self.frames = frame_grid(scene)
+        self.speeds = rates
+        self.slowed = bool((rates != 1.0).any())
+        self.true_frames = factors.slowed_clock(scene, rates)
+        self.has_read_scene = False
+        self.mechanisms = [(baked, self._simulated(baked)) for baked in shot.baked]
+        self.bodies = {
+            part: (simulated, name)
+            for baked, simulated in self.mechanisms
+            for name, part in baked.rig.bodies.items()
+            if part in shot.tracks
+        }
+        self.true_tracks = shot.tracks
+        self._wanted: dict[Part, None] = {}
+        self._samples: Callable[[Array], dict[Part, Array]] = remembered(lambda frames: {})
+        self._kept: dict[Hashable, tuple[object, Any]] = {}
+
+    def keep(self, key: Hashable, settings: object, make: Callable[[], Kept]) -> Kept:
+        """What `make` gave for `key`, for as long as the `settings` stay the same."""
+        if key not in self._kept or self._kept[key][0] != settings:
+            self._kept[key] = settings, make()
+        return self._kept[key][1]
+
+    def want(self, parts: Iterable[Part]) -> None:
+        """Parts named here are sampled together, in one pass over the frames."""
+        parts = [part for part in parts if part not in self.bodies]
+        self.has_read_scene |= bool(parts)
+        self._wanted |= dict.fromkeys(parts)
+
+    def body_under(self, part: Part) -> Part | None:
+        """The simulated body that `part` is or rides on."""
+        return next((each for each in part.lineage() if each in self.bodies), None)
+
+    def mount(self, part: Part) -> Mount | None:
+        body = self.body_under(part)
+        return self.bodies[body] if body else None
+
+    def part_named(self, beside: Part, name: str) -> Part | None:
+        """A body of the mechanism that `beside` is in. None is the ground."""
+        bodies = next(b.rig.bodies for b, each in self.mechanisms if each is self.bodies[beside][0])
+        return bodies.get(name)
+
+    def matrices(self, part: Part) -> Poses:
+        """The true world matrices, with the part's own scale."""
+        if part not in self.bodies:
+            return lambda frames: self._sampled(part, frames)
+        simulated, name = self.bodies[part]
+        carried = attached(simulated.displacement(name), simulated.rest_matrices[name])
+        return self.keep(("matrices", part), None, lambda: remembered(carried))
+
+    def own_frame(self, part: Part) -> Poses:
+        if part in self.bodies:
+            simulated, name = self.bodies[part]
+            X_rest = rigid(simulated.rest_matrices[name][None])
+            return attached(simulated.displacement(name), X_rest)
+        matrices = self.matrices(part)
+        return lambda frames: rigid(matrices(frames))
+
+    def _sampled(self, part: Part, frames: Array) -> Array:
+        known = self._samples(frames)
+        if part not in known:
+            self.has_read_scene = True
+            needed = [each for each in {**self._wanted, part: None} if each not in known]
+            known |= carried_matrices(
+                self.scene, self.true_tracks, needed, self.true_frames(frames)
+            )
+        return known[part]
+
+    def _simulated(self, baked: Baked) -> Simulated:
+        def times(frames: Array) -> Array:
+            return time_at(self.scene, self.true_frames(frames))
+
+        rig, backend = baked.rig, self.scene.trunnion.backend.lower()
+        return Simulated(baked.motion, times, self.frames, rig.rest, rig.scale, backend)

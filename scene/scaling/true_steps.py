@@ -1,0 +1,53 @@
+"""Steps through the shot with everything, simulated bodies too, in its true pose."""
+
+import math
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .. import stash
+from ..parts import Part
+from ..placing import place
+from ..stepping import true_scene
+from .study import Study
+
+SIMULATIONS = {"CLOTH", "SOFT_BODY"}
+
+
+def true_steps(study: Study, objects: list[Any]) -> Generator[Any, None, None]:
+    """The depsgraph at each frame on show, with `objects` evaluated."""
+    scene, frames = study.scene, study.true_frames(study.frames)
+    with true_scene(scene, objects), _channels_kept(list(study.bodies)):
+        # Blender's own simulations advance only by whole frames, from their start.
+        starts = [cache.frame_start for each in objects for cache in _unbaked_caches(each)]
+        if starts:
+            last = math.ceil(frames[-1]) if study.slowed else scene.frame_start - 1
+            for _ in _steps(study, np.arange(min(starts), last + 1.0)):
+                pass
+        yield from _steps(study, frames)
+
+
+def _steps(study: Study, frames: np.ndarray) -> Iterator[Any]:
+    poses = {part: track(frames) for part, track in study.true_tracks.items()}
+    for row, frame in enumerate(frames.tolist()):
+        place(study.scene, {part: matrices[row] for part, matrices in poses.items()})
+        study.scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
+        yield bpy.context.evaluated_depsgraph_get()
+
+
+def _unbaked_caches(mesh_object: Any) -> list[Any]:
+    caches = [each.point_cache for each in mesh_object.modifiers if each.type in SIMULATIONS]
+    return [cache for cache in caches if not cache.is_baked]
+
+
+@contextmanager
+def _channels_kept(parts: list[Part]) -> Iterator[None]:
+    values = {part: stash.present(part, stash.POSE) for part in parts}
+    try:
+        yield
+    finally:
+        for part in parts:
+            stash.apply(part, values[part])

@@ -1,0 +1,189 @@
+"""Keep Joints Closed: what is enlarged in a loop becomes an aim, and the rest of the loop follows.
+
+A joint outside every loop can take any value without opening one, so it keeps the plain formula.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..errors import listed
+from ..mechanism import COORDINATES, GROUND
+from ..targets import CoordinateTarget
+from . import aims, reach
+from .aims import FIRM, LOOSE, NORMAL, Aim
+from .corrections import Corrections, Node
+from .entries import Entry
+from .grid import frame_ranges, survey_frames
+from .poses import Array, Poses, inverse, remembered, world
+from .simulated import Simulated
+from .tree import Link, bodies_in_loops, path_to_ground
+
+if TYPE_CHECKING:
+    from ..posing import Posed, Poser
+
+# Scaling the components of these one by one would take them apart even outside a loop.
+INTERLOCKED = {"screw", "universal"}
+MET = 2e-3  # an aim is met if it misses by less than this share of how far it is from the truth
+PUSH = 0.1  # how much further an aim is pushed, to see whether the linkage is at its limit
+
+
+class Linkage:
+    """One mechanism's loops. `plain` holds the corrections of the plain formula, under `keys`."""
+
+    def __init__(
+        self,
+        simulated: Simulated,
+        links: Mapping[str, Link],
+        entries: Mapping[str, Entry],
+        keys: Mapping[str, Hashable],
+        plain: Corrections,
+    ) -> None:
+        self.simulated, self.links, self.entries = simulated, links, entries
+        self.keys, self.plain = keys, plain
+        self.animated = {body.name for body in simulated.mechanism.bodies if body.path}
+        self.tied = bodies_in_loops(simulated.mechanism, links) | {
+            body
+            for body, entry in entries.items()
+            if (joint := links[body].joint) and joint.type in INTERLOCKED and not entry.absolute
+        }
+
+    def closed(self) -> tuple[dict[Hashable, Node], list[str]]:
+        """Nodes to stand in for those of the tied bodies, and what could not be done."""
+        if not any(map(self._disturbs, self.tied)):
+            return {}, []
+        asked = self._aims()
+        poser = self.simulated.poser(tuple(aim.target for aim in asked))
+        wanted, notes = self._within_reach(poser, asked)
+
+        @remembered
+        def posed(frames: Array) -> "Posed":
+            values = np.hstack([aim.wanted(frames) for aim in wanted])
+            return poser.follow(values, self.simulated.sample(frames))
+
+        def shift(body: str) -> Poses:
+            """The correction of `body`, if the untied bodies stayed true."""
+            if body == GROUND:
+                return world
+            true, in_units = self.simulated.displacement(body), self.simulated.in_units
+            return lambda frames: in_units(posed(frames).displacement(body)) @ inverse(true(frames))
+
+        def change(body: str) -> Poses:
+            own, parents = shift(body), shift(self.links[body].parent)
+            return lambda frames: inverse(parents(frames)) @ own(frames)
+
+        nodes = {
+            self.keys[body]: Node(body, self.keys.get(self.links[body].parent), change(body))
+            for body in self.tied
+        }
+        return nodes, notes + self._conflicts(wanted, posed(self.simulated.whole_frames))
+
+    def _disturbs(self, body: str) -> bool:
+        entry, link = self.entries.get(body), self.links[body]
+        if link.joint is None or (entry and entry.absolute):
+            return any(self.plain.changes(self.keys.get(each)) for each in (body, link.parent))
+        return entry is not None and bool(entry.changed.any())
+
+    def _aims(self) -> list[Aim]:
+        found: list[Aim] = []
+        supports: dict[str, None] = {}
+        for body in sorted(self.tied):
+            entry, joint = self.entries.get(body), self.links[body].joint
+            if joint is None or (entry and entry.absolute):
+                untied = [b for b in path_to_ground(self.links, body) if b not in self.tied]
+                found += self._world_aims(body, untied[0] if untied else GROUND)
+                supports |= dict.fromkeys(untied)
+            elif entry:
+                found += aims.coordinate_aims(self.simulated, body, joint, entry)
+        for body in supports:
+            found += self._held(body)
+        return found + self._held_drives(found)
+
+    def _world_aims(self, body: str, support: str) -> list[Aim]:
+        """`support` is the nearest body inboard that keeps the plain formula."""
+        entry = self.entries.get(body)
+
+        def change(frames: Array) -> Array:
+            carried = self.plain.at(self.keys.get(support), frames)
+            return inverse(carried) @ self.plain.at(self.keys[body], frames)
+
+        if entry is None or body in self.animated:
+            weights = (FIRM, FIRM) if body in self.animated else (LOOSE, LOOSE)
+            return aims.world_aims(self.simulated, body, self._own_frame(body), change, weights)
+        shifts, turns = entry.changed[:3].any(), entry.changed[3:].any()
+        weights = LOOSE if turns and not shifts else NORMAL, NORMAL if turns else LOOSE
+        return aims.world_aims(self.simulated, body, entry.departure.X_Wc, change, weights)
+
+    def _held(self, body: str) -> list[Aim]:
+        if joint := self.links[body].joint:
+            names = COORDINATES[joint.type]
+            return [aims.held_coordinate(self.simulated, body, joint, each, FIRM) for each in names]
+        return aims.world_aims(self.simulated, body, self._own_frame(body), world, (FIRM, FIRM))
+
+    def _own_frame(self, body: str) -> Poses:
+        return self.simulated.inboard_frames(body, Link(GROUND, None))[0]
+
+    def _held_drives(self, found: list[Aim]) -> list[Aim]:
+        """So that enlarging a wishbone does not move the steering rack."""
+        taken = {replace(aim.target, weight=LOOSE) for aim in found}
+        held = [
+            aims.held_coordinate(self.simulated, joint.b, joint, coordinate.name)
+            for joint in self.simulated.mechanism.joints
+            for coordinate in joint.coordinates
+            if coordinate.drive
+        ]
+        return [aim for aim in held if aim.target not in taken]
+
+    def _within_reach(self, poser: "Poser", asked: list[Aim]) -> tuple[list[Aim], list[str]]:
+        """Tries each enlarged coordinate at its two extremes, and eases those that stall."""
+        grid = survey_frames(self.simulated.whole_frames)
+        eased, notes = list(asked), []
+        for index, aim in enumerate(asked):
+            if aim.baseline is None:
+                continue
+            wanted = aim.wanted(grid)[:, 0]
+            limits = self._limits(poser, asked, index, grid[[wanted.argmin(), wanted.argmax()]])
+            if np.isfinite(limits).any():
+                eased[index] = reach.limited(aim, limits)
+                beyond = grid[(wanted < limits[0]) | (wanted > limits[1])]
+                notes.append(
+                    f"'{aim.body}' would pass the reach of its linkage at {frame_ranges(beyond)}, "
+                    "so its motion eases to the limit. Lower its factor to keep the proportions"
+                )
+        return eased, notes
+
+    def _limits(
+        self, poser: "Poser", asked: list[Aim], index: int, extremes: Array
+    ) -> tuple[float, float]:
+        frames = np.repeat(extremes, 2)
+        pushes = np.array([[0.0], [PUSH], [0.0], [PUSH]])
+        columns = [aim.wanted(frames) for aim in asked]
+        away = columns[index] - asked[index].true(frames)
+        wanted = columns[index][::2, 0]
+        columns[index] = columns[index] + pushes * away
+        target = asked[index].target
+        assert isinstance(target, CoordinateTarget)
+        posed = poser.follow(np.hstack(columns), self.simulated.sample(frames))
+        reached, pushed = posed.coordinate(target.joint, target.coordinate).reshape(2, 2).T
+        scale = np.abs(away[::2, 0])
+        short = (wanted - reached) * (-1.0, 1.0) > 1e-6 * scale + 1e-9
+        stalled = short & (np.abs(pushed - reached) < 0.02 * PUSH * scale)
+        low, high = np.where(stalled, reached, (-np.inf, np.inf))
+        return float(low), float(high)
+
+    def _conflicts(self, asked: list[Aim], posed: "Posed") -> list[str]:
+        frames = self.simulated.whole_frames
+        missed = {}
+        for aim, misses in zip(asked, posed.misses.T, strict=True):
+            away = np.linalg.norm(aim.wanted(frames) - aim.true(frames), axis=1).max()
+            if aim.target.weight == NORMAL and (bad := misses > MET * away + 1e-6).any():
+                missed[aim.body] = frames[bad]
+        if not missed:
+            return []
+        return [
+            f"The linkage cannot meet the factors of {listed(missed)} at "
+            f"{frame_ranges(np.concatenate(list(missed.values())))}, so it comes as near as it "
+            "can. Enlarge one link of each loop, and the others will follow"
+        ]

@@ -1,0 +1,92 @@
+"""A simulated Motion, seen by frame and in the scene's units, as the scaling needs it."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..frames import joint_frames
+from ..mechanism import GROUND
+from ..targets import Target
+from .baselines import AtFrame, Baseline, Static, smoothed
+from .poses import Array, Poses, Values, attached, inverse, remembered, rigid, world
+from .tree import Link
+
+if TYPE_CHECKING:
+    from ..motion import Motion, Sample
+    from ..posing import Poser
+
+
+class Simulated:
+    """`rest_matrices` holds each body's world matrix in the rest pose. A unit is `unit` metres."""
+
+    def __init__(
+        self,
+        motion: "Motion",
+        times: Callable[[Array], Array],
+        whole_frames: Array,
+        rest_matrices: Mapping[str, Array],
+        unit: float = 1.0,
+        backend: str = "auto",
+    ) -> None:
+        self.mechanism = motion.mechanism
+        self.whole_frames = whole_frames
+        self.rest_matrices = rest_matrices
+        self.unit, self.backend = unit, backend
+        self.poser = lru_cache(maxsize=2)(self._poser)
+        self.sample = remembered(lambda frames: motion.at(np.clip(times(frames), 0.0, motion.end)))
+
+    def in_units(self, X_metres: Array) -> Array:
+        if self.unit == 1.0:
+            return X_metres
+        X = X_metres.copy()
+        X[..., :3, 3] /= self.unit
+        return X
+
+    def displacement(self, body: str) -> Poses:
+        if body == GROUND:
+            return world
+        return lambda frames: self.in_units(self.sample(frames).displacement(body))
+
+    def inboard_frames(self, body: str, link: Link) -> tuple[Poses, Poses]:
+        """The frames `c` on the body and `r` on its parent."""
+        if link.joint is None:
+            return attached(self.displacement(body), rigid(self.rest_matrices[body][None])), world
+        X_a, X_b = map(self.in_units, joint_frames(link.joint))
+        X_c, X_r = (X_b, X_a) if body == link.joint.b else (X_a, X_b)
+        return attached(self.displacement(body), X_c), attached(self.displacement(link.parent), X_r)
+
+    def coordinate(self, joint: str, name: str) -> Values:
+        return lambda frames: self.sample(frames).coordinate(joint, name)[:, None]
+
+    def coordinate_baseline(self, joint: str, name: str, baseline: Baseline) -> Values:
+        coordinate = self.coordinate(joint, name)
+        if isinstance(baseline, AtFrame):
+            fixed = coordinate(np.array([baseline.frame]))[0, 0]
+        elif isinstance(baseline, Static):
+            fixed = self._at_rest.coordinate(joint, name)[0]
+        else:
+            return smoothed(coordinate, self.whole_frames[0], self.whole_frames[-1], baseline)
+        return lambda frames: np.full((len(frames), 1), fixed)
+
+    def in_equilibrium(self, body: str, poses: Poses) -> Array:
+        """Where a frame that `body` carries is in static equilibrium, as (1, 4, 4)."""
+        first = self.whole_frames[:1]
+        if body == GROUND:
+            return poses(first)
+        D_static = self.in_units(self._at_rest.displacement(body))
+        return D_static @ inverse(self.displacement(body)(first)) @ poses(first)
+
+    def _poser(self, targets: tuple[Target, ...]) -> "Poser":
+        from ..posing import Poser
+
+        return Poser(self.mechanism, targets, self.backend)
+
+    @cached_property
+    def _at_rest(self) -> "Sample":
+        from dataclasses import replace
+
+        from ..simulation import simulate
+
+        return simulate(replace(self.mechanism, settle=True, duration=1e-6)).at(np.zeros(1))

@@ -1,0 +1,318 @@
+"""Scaling of baked mechanisms."""
+
+import numpy as np
+import pytest
+
+from support.scaling_scenes import FRAMES, armature, cube, key, poses, vertices
+from trunnion import TrunnionError, api
+from trunnion.scene.parts import Part
+from trunnion.scene.scaling.explain import explain
+from trunnion.solver import simulation
+
+
+@pytest.fixture(autouse=True)
+def short_shot(scene):
+    scene.frame_end = FRAMES[-1]
+
+
+def forbid_simulating(monkeypatch):
+    monkeypatch.setattr(simulation, "Simulation", None)
+
+
+def heading(owner, frames=FRAMES):
+    X = poses(owner, frames)
+    return np.unwrap(np.arctan2(X[:, 1, 0], X[:, 0, 0]))
+
+
+def hinged(name, parent, location, point):
+    body = cube(name, location)
+    api.add_body(body, mass=1.0)
+    return body, api.add_joint("revolute", parent, body, point=point, name=f"{name} Pin")
+
+
+def on_spring(x=0.0, sag=0.01):
+    """Released at once, so it swings between 0 and twice its sag, 2 times a second."""
+    body = cube("Mass", (x, 0, 0))
+    api.add_body(body, mass=1.0)
+    joint = api.add_joint("prismatic", None, body, point=(x, 0, 0), axis=(1, 0, 0))
+    api.set_joint_spring(joint, stiffness=(4 * np.pi) ** 2, rest=sag)
+    return body, sag * (1 - np.cos(4 * np.pi * (FRAMES - 1) / 24))
+
+
+def four_bar(speed=0.05):
+    """The rocker is short, so the crank reaches only so far."""
+    crank, pin = hinged("Crank", None, (0, 0.5, 0), (0, 0, 0))
+    rod, _ = hinged("Rod", crank, (1, 0.8, 0), (0, 1, 0))
+    rocker, _ = hinged("Rocker", None, (2, 0.3, 0), (2, 0, 0))
+    api.add_joint("revolute", rod, rocker, point=(2, 0.6, 0), name="Wrist")
+    times = np.linspace(0, 1, 25)
+    api.set_drive(
+        pin, position=list(zip(times, speed / 5 * np.sin(2 * np.pi * times), strict=True))
+    )
+    return crank, rod, rocker
+
+
+def gap(a, b, point, frames=FRAMES):
+    carried = [
+        poses(each, frames) @ np.linalg.inv(poses(each, [1])) @ (*point, 1) for each in (a, b)
+    ]
+    return np.linalg.norm(carried[0] - carried[1], axis=1).max()
+
+
+def test_factors_of_one_equal_the_plain_bake():
+    links = four_bar()
+    api.bake()
+    plain = [poses(each) for each in links]
+    for each in links:
+        api.add_scaling(each)
+
+    api.apply_scaling()
+
+    assert np.array_equal([poses(each) for each in links], plain)
+
+
+def test_twenty_turns_become_thirty_without_a_jump(scene, monkeypatch):
+    scene.frame_end = 25
+    wheel, pin = hinged("Wheel", None, (0, 0, 0), (0, 0, 0))
+    api.set_drive(pin, speed=40 * np.pi)
+    api.bake()
+    forbid_simulating(monkeypatch)
+
+    api.add_scaling(wheel).rotation[2] = 1.5
+
+    frames = np.linspace(1, 25, 24 * 7 + 1)
+    assert heading(wheel, frames) == pytest.approx(60 * np.pi * (frames - 1) / 24, abs=1e-3)
+
+
+def test_a_tiny_vibration_far_from_the_origin_is_smooth():
+    body, travel = on_spring(x=100.0, sag=0.5e-4)
+    api.add_scaling(body, translation=200)
+
+    assert not api.bake()
+
+    # Scaled from float32 keys, its steps would be 200 times the 7.6e-6 of the keys themselves.
+    assert poses(body)[:, 0, 3] - 100 == pytest.approx(200 * travel, abs=4e-5)
+
+
+@pytest.mark.parametrize("unit", [1.0, 0.001])
+def test_the_static_baseline_enlarges_the_swing_about_the_sag(scene, unit):
+    scene.unit_settings.scale_length = unit
+    body, travel = on_spring()
+    api.bake()
+
+    api.add_scaling(body, translation=5).baseline = "STATIC"
+
+    assert unit * poses(body)[:, 0, 3] == pytest.approx(0.01 + 5 * (travel - 0.01), abs=2e-5)
+
+
+def test_time_scale_slows_a_bake_without_simulating(scene, monkeypatch):
+    body, _ = on_spring()
+    api.bake()
+    halfway = poses(body, 1 + (FRAMES - 1) / 2)
+    forbid_simulating(monkeypatch)
+
+    scene.trunnion_scaling.time_scale = 0.5
+
+    assert np.abs(poses(body) - halfway).max() < 1e-4
+
+
+def test_an_unbaked_body_waits_for_its_bake():
+    body, travel = on_spring()
+    api.add_scaling(body, translation=3)
+
+    assert api.apply_scaling() == ("Bake, to see 'Mass' scaled",)
+    api.bake()
+    assert poses(body)[:, 0, 3] == pytest.approx(3 * travel, abs=1e-5)
+
+
+def test_a_marker_that_rides_on_a_simulated_body_is_a_moving_reference():
+    body, travel = on_spring()
+    marker, watcher = cube("Marker", (0, 2, 0)), cube("Watcher", (0, 5, 0))
+    api.bake()
+    marker.parent = body
+    api.add_scaling(watcher, type="ABSOLUTE", translation=0, reference=marker)
+
+    api.apply_scaling()
+
+    assert poses(watcher)[:, 0, 3] == pytest.approx(travel, abs=1e-5)
+
+
+def test_a_scaled_animated_body_carries_its_mechanism():
+    base = key(cube("Base"), "location", lambda f: (0, 0, 0.01 * np.sin((f - 1) / 4)))
+    api.add_body(base, animated=True)
+    arm, _ = hinged("Arm", base, (2, 0, 0), (0, 0, 0))
+    api.add_scaling(base, translation=10)
+
+    api.bake()
+
+    assert poses(arm)[:, 2, 3] == pytest.approx(0.1 * np.sin((FRAMES - 1) / 4), abs=1e-5)
+
+
+def test_a_loop_stays_closed_or_opens_at_its_cut_joint(scene, backend):
+    scene.trunnion.backend = backend.upper()
+    crank, rod, rocker = four_bar()
+    api.bake()
+    true = heading(crank)
+    for each in (crank, rod, rocker):
+        api.add_scaling(each)
+
+    crank.trunnion_scaling.rotation[2] = 10
+
+    assert heading(crank) == pytest.approx(10 * true, abs=1e-6)
+    assert gap(rod, rocker, (2, 0.6, 0)) < 2e-6
+    scene.trunnion_scaling.keep_joints_closed = False
+    assert gap(rod, rocker, (2, 0.6, 0)) > 0.05
+    assert gap(crank, rod, (0, 1, 0)) < 2e-6
+
+
+def test_beyond_its_reach_a_linkage_eases_to_the_limit_on_its_branch():
+    crank, rod, rocker = four_bar()
+    api.add_scaling(crank, rotation=1000)
+
+    (note,) = api.bake()
+
+    assert "'Crank' would pass the reach of its linkage at frames" in note
+    frames = np.linspace(1, 24, 231)
+    X_rod, X_rocker = (poses(each, frames) for each in (rod, rocker))
+    elbow = np.cross(X_rod[:, :3, :3] @ (2, -0.4, 0), X_rocker[:, :3, :3] @ (0, 0.6, 0))[:, 2]
+    assert (elbow > 0).all()
+    assert gap(rod, rocker, (2, 0.6, 0)) < 2e-6
+    # Stretched out, the rod and the rocker span the crank pin's distance from the far pivot.
+    limit = np.arccos((1 + 4 - (np.hypot(2, 0.4) + 0.6) ** 2) / 4) - np.pi / 2
+    held = heading(crank, np.linspace(4, 10, 25))
+    assert 0.9 * limit < held.min() and held.max() < limit and np.ptp(held) < 1e-3
+
+
+def test_factors_that_conflict_are_named_and_the_loop_holds():
+    crank, rod, rocker = four_bar()
+    api.add_scaling(crank, rotation=10)
+    api.add_scaling(rocker, rotation=3)
+
+    (note,) = api.bake()
+
+    assert "cannot meet the factors of 'Crank' and 'Rocker'" in note
+    assert gap(rod, rocker, (2, 0.6, 0)) < 2e-6
+
+
+def test_absolute_scaling_in_a_loop_keeps_it_closed():
+    crank, rod, rocker = four_bar()
+    api.bake()
+    true = heading(rocker)
+    api.add_scaling(rocker, type="ABSOLUTE", rotation=10)
+
+    assert api.apply_scaling() == ()
+
+    assert heading(rocker) == pytest.approx(10 * true, abs=1e-5)
+    assert max(gap(rod, rocker, (2, 0.6, 0)), gap(crank, rod, (0, 1, 0))) < 2e-6
+
+
+def test_an_animated_body_in_a_loop_moves_the_linkage():
+    pad = key(cube("Pad", (2, 0, 0)), "location", lambda f: (2, 0.01 * np.sin((f - 1) / 4), 0))
+    api.add_body(pad, animated=True)
+    arm, _ = hinged("Arm", None, (1, 1, 0), (0, 1, 0))
+    strut, _ = hinged("Strut", arm, (2, 0.5, 0), (2, 1, 0))
+    foot = cube("Foot", (2, 0, 0))
+    api.add_body(foot, mass=1.0)
+    api.add_joint("revolute", strut, foot, point=(2, 0, 0))
+    api.add_joint("fixed", pad, foot, point=(2, 0, 0))
+    api.add_scaling(pad, translation=20)
+
+    api.bake()
+
+    assert poses(pad)[:, 1, 3] == pytest.approx(0.2 * np.sin((FRAMES - 1) / 4), abs=1e-5)
+    assert max(gap(arm, strut, (2, 1, 0)), gap(strut, pad, (2, 0, 0))) < 1e-5
+
+
+def test_gears_stay_in_mesh_through_many_turns():
+    gear, pin = hinged("Gear", None, (0, 0, 0), (0, 0, 0))
+    pinion, axle = hinged("Pinion", None, (3, 0, 0), (3, 0, 0))
+    api.add_coupler("gear", [pin, axle], sizes=(20, 10))
+    api.set_drive(pin, speed=15.0)
+    api.add_scaling(gear, rotation=2)
+
+    api.bake()
+
+    assert heading(pinion) == pytest.approx(-60 * (FRAMES - 1) / 24, abs=1e-4)
+
+
+def test_the_inboard_joint_can_be_chosen_and_the_path_says_so(scene):
+    _, rod, rocker = four_bar()
+    api.bake()
+    true = heading(rod) - heading(rocker)
+    entry = api.add_scaling(rod, rotation=4)
+    path = [label for _, label in explain(scene, Part(rod)).path]
+    assert path == ["Rod", "Wrist (cut, to Rocker)", "Rod Pin", "Crank", "Crank Pin", "Ground"]
+
+    entry.inboard_joint.object = scene.objects["Wrist"]
+    api.apply_scaling()
+
+    assert heading(rod) - heading(rocker) == pytest.approx(4 * true, abs=1e-6)
+    found = explain(scene, Part(rod))
+    assert ("JOINT", "Wrist") in found.path and found.rotation == (False, False, True)
+    entry.inboard_joint.object = scene.objects["Crank Pin"]
+    with pytest.raises(TrunnionError, match="'Crank Pin' cannot be the inboard joint of 'Rod'"):
+        api.apply_scaling()
+
+
+def sagging_beam(segments, connect=True):
+    """A steel strip, 1 m long, that is released under its weight. Returns its bones and its sag."""
+    bones = armature(segments, 1 / segments, connect=connect).pose.bones
+    api.make_flexible(bones[0], width=0.05, height=0.02).damping = 1.0
+    return bones, 7850 * 9.81 * 12 / (8 * 210e9 * 0.02**2)
+
+
+def tip_height(bone):
+    return (poses(bone, FRAMES[-1:])[0] @ (0, bone.length, 0, 1))[2]
+
+
+def test_a_cantilever_sags_as_theory_says_and_deformation_enlarges_it():
+    bones, sag = sagging_beam(20)
+    api.bake()
+    assert tip_height(bones[-1]) == pytest.approx(-sag, rel=0.01)
+
+    api.add_scaling(bones[7]).deformation = 20
+
+    assert tip_height(bones[-1]) == pytest.approx(-20 * sag, rel=0.01)
+
+
+def test_nodal_bending_is_about_the_clamp_or_the_chosen_segment(scene):
+    bones, _ = sagging_beam(4, connect=False)
+    api.bake()
+    true = np.array([poses(bone, FRAMES[-1:])[0] for bone in bones])
+    scene.trunnion_scaling.keep_joints_closed = False
+
+    entry = api.add_scaling(bones[0])
+    entry.deformation = 50
+
+    heights = [poses(bone, FRAMES[-1:])[0, 2, 3] for bone in bones]
+    assert heights == pytest.approx(50 * true[:, 2, 3], abs=1e-5)
+    entry.reference_node = bones[2].name
+    assert np.abs(poses(bones[2], FRAMES[-1:])[0] - true[2]).max() < 1e-6
+    assert poses(bones[0], FRAMES[-1:])[0, 2, 3] < -0.01
+
+
+def test_the_ghost_of_a_mesh_on_simulated_bones_bends_truly(scene):
+    bones, _ = sagging_beam(2)
+    skin = cube("Skin", (1, 0, 0))
+    skin.vertex_groups.new(name=bones[1].name).add(range(8), 1.0, "REPLACE")
+    skin.modifiers.new("Skin", "ARMATURE").object = bones[0].id_data
+    rest = vertices(skin)
+    api.bake()
+    true = vertices(skin)
+    api.add_scaling(bones[0], deformation=100)
+
+    scene.trunnion_scaling.ghost = True
+
+    assert np.abs(vertices(scene.objects["Skin Ghost"]) - true).max() < 1e-5
+    assert np.abs(vertices(skin) - true).max() > 0.1
+    api.clear_bake()
+    assert np.array_equal(vertices(skin), rest)
+
+
+def test_make_flexible_names_what_is_not_a_chain():
+    bones = armature(3).pose.bones
+    with pytest.raises(TrunnionError, match="'Rig/Bone02' to 'Rig/Bone00' must be one chain"):
+        api.make_flexible(bones[2], bones[0])
+    with pytest.raises(TrunnionError, match="width of 'Rig/Bone00'"):
+        api.make_flexible(bones[0], width=-1)
+    assert not bones[0].trunnion_role

@@ -1,0 +1,183 @@
+"""Deformation of meshes, the ghost and the caption."""
+
+import bpy
+import numpy as np
+import pytest
+from bpy_extras.object_utils import world_to_camera_view
+from mathutils import Vector
+
+import trunnion
+from support import literal_scaling as literal
+from support.scaling_scenes import FRAMES, armature, cube, key, poses, shake, vertices
+from trunnion import TrunnionError, api
+
+
+@pytest.fixture(autouse=True)
+def short_shot(scene):
+    scene.frame_end = FRAMES[-1]
+
+
+def sheet():
+    """From x = 0 to 2, with the group Root along x = 0 and the group Base up to x = 1."""
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=4, y_subdivisions=4, location=(1, 0, 0))
+    bpy.ops.object.transform_apply()
+    made = bpy.context.object
+    for name, edge in (("Root", 0.01), ("Base", 1.01)):
+        inside = [each.index for each in made.data.vertices if each.co.x < edge]
+        made.vertex_groups.new(name=name).add(inside, 1.0, "REPLACE")
+    return made
+
+
+def skinned():
+    rig, skin = armature(2), sheet()
+    skin.vertex_groups["Base"].name = "Bone00"
+    outer = [each.index for each in skin.data.vertices if each.co.x > 1.01]
+    skin.vertex_groups.new(name="Bone01").add(outer, 1.0, "REPLACE")
+    skin.modifiers.new("Skin", "ARMATURE").object = rig
+    for bone, swing in zip(rig.pose.bones, (0.8, 0.01), strict=True):
+        bone.rotation_mode = "XYZ"
+        key(bone, "rotation_euler", lambda f, swing=swing: (swing * np.sin((f - 1) / 4), 0, 0))
+    return rig, skin
+
+
+def with_shape_key():
+    made = sheet()
+    made.shape_key_add(name="Basis")
+    bulge = made.shape_key_add(name="Bulge")
+    for point in bulge.data:
+        point.co.z = 0.1 * point.co.x**2
+    key(bulge, "value", lambda f: 0.2 + 0.1 * np.sin((f - 1) / 4))
+    return made
+
+
+def in_frame(X, points):
+    return (points - X[:, None, :3, 3]) @ X[:, :3, :3]
+
+
+def test_an_armature_s_bending_grows_about_the_reference_node_and_its_swing_does_not():
+    rig, skin = skinned()
+    X_root = poses(rig.pose.bones[0])
+    d = in_frame(X_root, vertices(skin))
+    api.add_scaling(skin, deformation=20).reference_node = "Bone00"
+
+    assert np.abs(in_frame(X_root, vertices(skin)) - (d[0] + 20 * (d - d[0]))).max() < 2e-5
+
+
+def test_cloth_is_scaled_about_its_pins_and_plays_without_the_add_on(scene, tmp_path):
+    flag = sheet()
+    flag.modifiers.new("Cloth", "CLOTH").settings.vertex_group_mass = "Base"
+    scene.gravity = (0, 0, -0.2)
+    true = vertices(flag)
+    assert np.ptp(true[..., 2]) > 1e-3
+    api.add_scaling(flag, deformation=5)
+    api.apply_scaling()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "flag.blend"))
+
+    trunnion.unregister()
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "flag.blend"))
+        shown = vertices(bpy.data.objects["Grid"], [20, 3.5])
+    finally:
+        trunnion.register()
+
+    expected = true[0] + 5 * (np.array([true[19], true[2:4].mean(axis=0)]) - true[0])
+    assert np.abs(shown - expected).max() < 1e-5
+
+
+def test_shape_keys_grow_past_their_sliders_and_combine_with_rigid_scaling():
+    part = shake(with_shape_key(), seed=1)
+    X, true = poses(part), vertices(part)
+    entry = api.add_scaling(part, translation=3, rotation=2, order="XYZ", deformation=200)
+
+    api.apply_scaling()
+
+    still = np.tile(np.eye(4), (len(X), 1, 1))
+    d, X_scaled = in_frame(X, true), literal.scale(X, still, still, 3, 2, "XYZ")
+    assert np.abs(in_frame(X_scaled, vertices(part)) - (d[0] + 200 * (d - d[0]))).max() < 2e-4
+    entry.use = False
+    assert np.array_equal(vertices(part), true)
+    assert not (part.modifiers or bpy.data.node_groups) and len(bpy.data.objects) == 1
+
+
+def test_subdivision_stays_after_the_cache_so_a_render_may_be_finer():
+    part, expected = with_shape_key(), with_shape_key()
+    key(expected.data.shape_keys.key_blocks[1], "value", lambda f: 0.2 + 0.2 * np.sin((f - 1) / 4))
+    smoothing = [each.modifiers.new("Smooth", "SUBSURF") for each in (part, expected)]
+    api.add_scaling(part, deformation=2)
+    api.apply_scaling()
+
+    for modifier in smoothing:
+        modifier.levels = 2
+
+    assert np.abs(vertices(part) - vertices(expected)).max() < 1e-5
+
+
+def test_time_scale_slows_a_listed_mesh(scene):
+    part = with_shape_key()
+    halfway = vertices(part, 1 + (FRAMES - 1) / 2)
+    api.add_scaling(part)
+
+    scene.trunnion_scaling.time_scale = 0.5
+
+    assert np.abs(vertices(part) - halfway).max() < 1e-6
+
+
+def test_a_changing_vertex_count_is_named_and_nothing_is_lost():
+    part = shake(sheet(), seed=2)
+    part.modifiers.new("Build", "BUILD").frame_start = -50
+    true = poses(part)
+    api.add_scaling(part, translation=2, deformation=2)
+
+    with pytest.raises(
+        TrunnionError, match=r"vertex count of 'Grid' changes from \d+ to \d+ at fr"
+    ):
+        api.apply_scaling()
+
+    assert np.array_equal(poses(part), true)
+    assert [(each.name, each.show_viewport) for each in part.modifiers] == [("Build", True)]
+
+
+def test_the_ghost_shows_the_true_motion_and_goes_without_trace(scene):
+    parent, child = shake(cube("Parent"), seed=3), cube("Child", (1, 0, 0))
+    child.parent, child.scale = parent, (1, -2, 0.5)
+    rig, skin = skinned()
+    cube("Bystander")
+    true = {each.name: vertices(each) for each in (parent, child, skin)}
+    before = [len(each) for each in (bpy.data.objects, bpy.data.meshes, bpy.data.actions)]
+    api.add_scaling(parent, translation=4)
+    api.add_scaling(rig.pose.bones[1], rotation=30)
+
+    scene.trunnion_scaling.ghost = True
+
+    ghosts = {each.name: each for each in scene.objects if each.name.endswith("Ghost")}
+    assert set(ghosts) == {f"{name} Ghost" for name in true}
+    for name, points in true.items():
+        assert np.abs(vertices(ghosts[f"{name} Ghost"]) - points).max() < 1e-5
+        assert np.abs(vertices(scene.objects[name]) - points).max() > 0.1
+    api.clear_bake()
+    assert [len(each) for each in (bpy.data.objects, bpy.data.meshes, bpy.data.actions)] == before
+
+
+@pytest.mark.parametrize("lens", ["PERSP", "ORTHO"])
+def test_the_caption_states_the_factor_inside_the_picture(scene, lens):
+    entry = api.add_scaling(shake(cube("Part"), seed=4), translation=10)
+    scene.trunnion_scaling.caption = True
+    assert "needs a camera" in api.apply_scaling()[0]
+    bpy.ops.object.camera_add(location=(3, 4, 5), rotation=(1, 0, 2))
+    scene.camera = bpy.context.object
+    scene.camera.data.type = lens
+
+    api.apply_scaling()
+
+    caption = scene.objects["Caption"]
+    assert caption.data.body == "Motion ×10"
+    bpy.context.view_layer.update()
+    for corner in caption.bound_box:
+        x, y, depth = world_to_camera_view(
+            scene, scene.camera, caption.matrix_world @ Vector(corner)
+        )
+        assert 0 < x < 0.5 and 0 < y < 0.2 and depth > scene.camera.data.clip_start
+    entry.rotation[0], scene.trunnion_scaling.time_scale = 20, 0.25
+    assert scene.objects["Caption"].data.body == "Motion up to ×20, speed ×0.25"
+    scene.trunnion_scaling.use = False
+    assert "Caption" not in scene.objects
