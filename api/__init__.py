@@ -1,6 +1,7 @@
 """The scripting interface: all that a button can do."""
 # ruff: noqa: F403
 
+from .analysis import *
 from .baking import *
 from .bodies import *
 from .coordinates import *

@@ -1,7 +1,7 @@
 """Turns what scripts pass into parts and plain data, or says what is wrong with it."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence, Sized
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -12,7 +12,7 @@ from ..scene.properties.joint import is_joint
 from ..scene.tables import Eased
 from ..solver.errors import TrunnionError
 from ..solver.mechanism import GROUND, ZERO, Joint, Signal, Table, Vector
-from ..solver.validation import _problems, suggestion
+from ..solver.validation import suggestion
 
 Pairs = Sequence[Sequence[float]]
 Value = float | Pairs  # a constant, or (seconds, value) pairs that become keys
@@ -64,9 +64,9 @@ def signal(value: Any, what: str) -> Signal:
 
 
 def signals(values: Any, what: str) -> tuple[Signal, Signal, Signal]:
-    if not isinstance(values, Iterable) or len(values := list(values)) != 3:
+    if not isinstance(values, Sized) or len(values) != 3:
         raise TrunnionError(f"{what} must have three components, not {values!r}")
-    x, y, z = (signal(each, what) for each in values)
+    x, y, z = (signal(each, what) for each in cast(Any, values))
     return x, y, z
 
 
@@ -79,7 +79,7 @@ def part_in_scene(owner: Owner | Part) -> Part:
 
 def editable(owner: Owner | Part) -> Part:
     part = part_in_scene(owner)
-    if part.object.library:
+    if not part.is_editable:
         message = f"{part.name!r} is linked from another file: make an override of it first"
         raise TrunnionError(message, [part.name])
     return part
@@ -103,11 +103,6 @@ def outline(part: Part) -> Joint:
     """A joint's name and type at a made-up place: enough to check what is put on it."""
     kind = part.owner.trunnion_joint.type.lower()
     return Joint(part.name, kind, GROUND, "b", ZERO, axis2=(1, 0, 0), point2=(0, 0, 1))
-
-
-def validate_item(item: Any, bodies: Iterable[str] = (), joints: Iterable[Joint] = ()) -> None:
-    for problem in _problems(item, set(), {GROUND, *bodies}, {each.name: each for each in joints}):
-        raise TrunnionError(f"{type(item).__name__} {item.name!r}: {problem}", [item.name])
 
 
 def choice(value: Any, what: str, choices: Iterable[str]) -> Any:

@@ -12,8 +12,8 @@ from ..scene.parts import Owner, Part
 from ..scene.reader import Reader, body_name
 from ..scene.sampling import Animation
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import Body, Mechanism
-from ..solver.validation import validate
+from ..solver.mechanism import ZERO, Body
+from ..solver.validation import validate_item
 from . import arguments
 
 __all__ = ["add_body", "mechanism_from_armature", "remove_body"]
@@ -51,7 +51,7 @@ def add_body(
     speeds = {"velocity": velocity, "spin": angular_velocity}
     speeds = {k: arguments.vector(v, f"{what} {k}") for k, v in speeds.items() if v is not None}
     rows: Any = tuple(map(tuple, tensor.tolist()))
-    validate(Mechanism(bodies=(Body(body_name(part), mass or 0.0, (0, 0, 0), rows),)))
+    validate_item(Body(body_name(part), mass or 0.0, ZERO, rows), (), {})
     reader = Reader(scene, None)
     axes = np.eye(3) if com is None and inertia is None else reader.axes(part)
 

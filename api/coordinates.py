@@ -13,8 +13,9 @@ from ..scene.elements.coordinate import write
 from ..scene.parts import Owner
 from ..solver.errors import TrunnionError
 from ..solver.mechanism import Coordinate, Drive, JointSpring, Limit
+from ..solver.validation import validate_item
 from . import arguments
-from .arguments import Value, number, optional_number, signal, validate_item
+from .arguments import Value, number, optional_number, signal
 
 __all__ = ["set_drive", "set_effort", "set_friction", "set_joint_spring", "set_limit", "set_start"]
 
@@ -90,6 +91,7 @@ def _set(joint: Owner, name: str | None, **aspects: Any) -> None:
     if not names:
         raise TrunnionError(f"Joint {part.name!r} is fixed, so nothing can act on it", [part.name])
     coordinate = Coordinate(str(name or names[0]).lower(), **aspects)
-    validate_item(replace(arguments.outline(part), coordinates=(coordinate,)), bodies=["b"])
+    outline = replace(arguments.outline(part), coordinates=(coordinate,))
+    validate_item(outline, {outline.a, outline.b}, {})
     with building(bpy.context.scene, {}) as builder:
         write(part, coordinate, builder, tuple(aspects))

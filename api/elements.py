@@ -18,8 +18,9 @@ from ..scene.reader import body_name
 from ..solver import mechanism as data
 from ..solver.frames import axes_along
 from ..solver.mechanism import GROUND, ZERO
+from ..solver.validation import validate_item
 from . import arguments
-from .arguments import Pairs, Value, number, optional_number, position, validate_item, vector
+from .arguments import Pairs, Value, number, optional_number, position, vector
 
 __all__ = [
     "add_bushing",
@@ -202,7 +203,7 @@ def add_coupler(
         bool(reverse),
         tuple(str(each).lower() for each in coordinates),
     )
-    validate_item(tie, joints=map(arguments.outline, tied))
+    validate_item(tie, (), {joint.name: arguments.outline(joint) for joint in tied})
     with building(bpy.context.scene, {}) as builder:
         builder.joints = {joint.name: joint for joint in tied}
         return coupler.write(tie, builder)
@@ -218,6 +219,6 @@ class _Parts(dict[str, Part]):
 
 
 def _add(field: str, item: Any, parts: _Parts) -> Any:
-    validate_item(item, bodies=parts)
+    validate_item(item, {GROUND, *parts}, {})
     with building(bpy.context.scene, parts) as builder:
         return next(kind for kind in KINDS if kind.field == field).write(item, builder)

@@ -22,11 +22,14 @@ class TRUNNION_OT_key_value(Operator):
 
     object: StringProperty(description="The object's name")
     path: StringProperty(description="The value's data path")
+    index: IntProperty(description="The component of a vector, or -1 for all", default=-1)
     remove: BoolProperty(description="Remove the keyframe instead of inserting it")
 
     def run(self, context: bpy.types.Context) -> None:
         owner = context.scene.objects[self.object]
-        (owner.keyframe_delete if self.remove else owner.keyframe_insert)(self.path)
+        (owner.keyframe_delete if self.remove else owner.keyframe_insert)(
+            self.path, index=self.index
+        )
 
 
 class TRUNNION_OT_edit_rows(Operator):

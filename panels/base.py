@@ -44,12 +44,14 @@ def draw_keyable(layout: bpy.types.UILayout, part: Part, path: str, **options: A
     inner, _, name = path.rpartition(".")
     row = layout.row(align=True)
     row.prop(part.owner.path_resolve(inner), name, **options)
-    curve = find_curve(part.object, part.path(path))
+    index = options.get("index", -1)
+    curve = find_curve(part.object, part.path(path), max(index, 0))
     frame = bpy.context.scene.frame_current
     is_on_key = curve and any(key.co.x == frame for key in curve.keyframe_points)
     icon: Any = "KEYFRAME_HLT" if is_on_key else "KEYFRAME" if curve else "DECORATE"
     button = row.operator("trunnion.key_value", text="", icon=icon, emboss=False)
-    button.object, button.path, button.remove = part.object.name, part.path(path), bool(is_on_key)
+    button.object, button.path = part.object.name, part.path(path)
+    button.index, button.remove = index, bool(is_on_key)
 
 
 def draw_reference(layout: bpy.types.UILayout, reference: Any, text: str) -> None:

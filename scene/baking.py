@@ -1,15 +1,18 @@
 """From rig to keys."""
 
 from collections.abc import Generator, Iterable
-from typing import TYPE_CHECKING
 
 import bpy
 
+from ..formats.motion_file import motion_to_bytes
 from ..solver.errors import TrunnionError, listed
+from ..solver.motion import Motion
+from ..solver.simulation import RunError, Simulation
 from ..solver.validation import validate
 from . import status, stepping, store, versioning
+from .elements.body import is_simulated
 from .fingerprint import fingerprint
-from .keys.writer import restore, write_shot
+from .keys.writer import check_can_be_keyed, restore, write_shot
 from .parts import Part, scene_parts
 from .rig import Rig, read_what_can_be, split
 from .sampling import Animation
@@ -18,15 +21,11 @@ from .scaling.listing import used_entries
 from .shot import remember, true_shot
 from .timing import frame_at
 
-if TYPE_CHECKING:
-    from ..solver.motion import Motion
-
 
 def bake_in_slices(
     scene: bpy.types.Scene, parts: list[Part] | None = None, until_failure: bool = False
 ) -> Generator[float, None, list[str]]:
     """Yields the share done, and returns notes. The scene is untouched until the last slice."""
-    stepping.forget()
     rigs = chosen_rigs(scene, parts)
     motions, notes = [], []
     for done, rig in enumerate(rigs):
@@ -42,7 +41,8 @@ def write_motion(scene: bpy.types.Scene) -> list[str]:
     """Key the stored motion, scaled. Never simulates."""
     versioning.check(scene.trunnion.version, f"Scene {scene.name!r}")
     shot = scaling.scaled(scene, true_shot(scene))
-    notes = list(dict.fromkeys([*shot.notes, *write_shot(scene, shot)]))
+    with shot.keying():
+        notes = list(dict.fromkeys([*shot.notes, *write_shot(scene, shot)]))
     versioning.stamp(scene)
     scene.trunnion.notes = "\n".join(notes)
     return notes
@@ -76,6 +76,10 @@ def chosen_rigs(scene: bpy.types.Scene, parts: list[Part] | None) -> list[Rig]:
             raise problem
         if rig.bodies:
             validate(rig.mechanism)
+    # Linked mechanisms are left as they are, unless there is nothing else to bake.
+    rigs = [rig for rig in rigs if any(p.is_editable for p in rig.bodies.values())] or rigs
+    for part in (part for rig in rigs for part in rig.bodies.values() if is_simulated(part)):
+        check_can_be_keyed(part)
     if not rigs and not used_entries(scene):
         raise TrunnionError("There is nothing to simulate: select an object and press Add Body")
     return rigs
@@ -95,9 +99,7 @@ def _baked_with(scene: bpy.types.Scene, parts: Iterable[Part]) -> list[Part]:
 
 def _simulate(
     scene: bpy.types.Scene, rig: Rig, until_failure: bool, done: int, count: int
-) -> Generator[float, None, tuple["Motion", list[str]]]:
-    from ..solver.simulation import RunError, Simulation
-
+) -> Generator[float, None, tuple[Motion, list[str]]]:
     try:
         simulation = Simulation(rig.mechanism, scene.trunnion.backend.lower())
         while (share := simulation.advance()) < 1.0:
@@ -114,12 +116,10 @@ def _simulate(
 def _store(
     scene: bpy.types.Scene,
     rigs: list[Rig],
-    motions: list["Motion"],
+    motions: list[Motion],
     notes: list[list[str]],
     replace_all: bool,
 ) -> None:
-    from ..formats.motion_file import motion_to_bytes
-
     bodies = [part for rig in rigs for part in rig.bodies.values()]
     store.drop(scene_parts(scene) if replace_all else _baked_with(scene, bodies))
     texts = []

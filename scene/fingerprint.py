@@ -33,51 +33,59 @@ def fingerprint(rig: Rig, animation: Animation) -> str:
             found.append(_hashed(_plain(item, (*kind.bodies, "joints")), ends))
             if kind.role == "JOINT":
                 joints[item.name] = found[-1]
-    seen: set[Part] = set()
+    seen: set[Any] = set()
     for part in (*rig.bodies.values(), *rig.elements.values()):
         found += _hidden_causes(part, animation, seen)
     settings = [getattr(mechanism, name) for name in ("gravity", "duration", "settle")]
     return _hashed(sorted(found), _plain([*settings, mechanism.accuracy, mechanism.clearance]))
 
 
-def _hidden_causes(start: Part, animation: Animation, seen: set[Part]) -> Iterator[str]:
+def _hidden_causes(start: Part, animation: Animation, seen: set[Any]) -> Iterator[str]:
     """What a quick reading cannot see: the keys and settings behind constraints and drivers."""
+    yield from (each.driver.expression for each in _drivers(start) if "trunnion_" in each.data_path)
     target = Part.referred(start.owner.trunnion_goal.target) if start.role == "GOAL" else None
     pending = [(part, False) for part in (start, target) if part]
     while pending:
         part, is_cause = pending.pop()
-        if part in seen:
-            continue
-        seen.add(part)
         is_cause = is_cause or animation.is_indirect(part)
-        if part.parent:
-            pending.append((part.parent, is_cause))
-        data = part.object.animation_data
-        drivers = [
-            each
-            for each in (data.drivers if data else ())
-            if "trunnion_scaling" not in each.data_path
-        ]
-        yield from (each.driver.expression for each in drivers)
-        if not is_cause:
+        if (part, is_cause) in seen:
             continue
-        keyed = [
-            each for each in own_curves(part.object) if "trunnion_scaling" not in each.data_path
-        ]
-        moving = {each.data_path for each in (*keyed, *drivers)}
-        yield from map(curves.digest, keyed)
-        if not (data and data.nla_tracks):
-            still = [name for name in stash.TRANSFORMS if part.path(name) not in moving]
-            yield _hashed(_plain([animation.rest_values(part)[name] for name in still]))
-        for track in data.nla_tracks if data else ():
-            yield _hashed(track.mute, [(s.frame_start, s.frame_end, s.mute) for s in track.strips])
-        for constraint in part.owner.constraints:
-            yield constraint.type
-            if aim := getattr(constraint, "target", None):
-                bone = getattr(constraint, "subtarget", "")
-                pending.append(
-                    (Part(aim, bone if aim.pose and bone in aim.pose.bones else ""), True)
-                )
+        seen.add((part, is_cause))
+        pending += [(part.parent, is_cause)] if part.parent else []
+        if is_cause:
+            yield from _movers(part, animation)
+            pending += [(each, True) for each in _targets(part)]
+
+
+def _movers(part: Part, animation: Animation) -> Iterator[str]:
+    """All that moves a part by itself, but for values that depend on the current frame."""
+    paths = tuple(map(part.path, (*stash.TRANSFORMS, "constraints")))
+    keyed = {path: each for path, each in own_curves(part.object).items() if path.startswith(paths)}
+    driven = [each for each in _drivers(part) if each.data_path.startswith(paths)]
+    yield from (curves.digest(curve) for each in keyed.values() for curve in each)
+    yield from (each.driver.expression for each in driven)
+    yield from (constraint.type for constraint in part.owner.constraints)
+    tracks = part.object.animation_data.nla_tracks if part.object.animation_data else ()
+    for track in tracks:
+        yield _hashed(track.mute, [(s.frame_start, s.frame_end, s.mute) for s in track.strips])
+    moving = {*keyed, *(each.data_path for each in driven)}
+    if not tracks:
+        values = animation.rest_values(part).items()
+        yield _hashed([_plain(value) for name, value in values if part.path(name) not in moving])
+
+
+def _drivers(part: Part) -> list[Any]:
+    data = part.object.animation_data
+    return [
+        each for each in (data.drivers if data else ()) if "trunnion_scaling" not in each.data_path
+    ]
+
+
+def _targets(part: Part) -> Iterator[Part]:
+    for constraint in part.owner.constraints:
+        if aim := getattr(constraint, "target", None):
+            bone = getattr(constraint, "subtarget", "")
+            yield Part(aim, bone if aim.pose and bone in aim.pose.bones else "")
 
 
 def _plain(value: Any, skipped: tuple[str, ...] = ()) -> Any:

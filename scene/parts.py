@@ -71,6 +71,12 @@ class Part:
         return self.owner.trunnion_role
 
     @property
+    def is_editable(self) -> bool:
+        """False if it is linked from another file, without an override that the user may change."""
+        override = self.object.override_library
+        return not (self.object.library or (override and override.is_system_override))
+
+    @property
     def parent(self) -> "Part | None":
         if self.bone:
             parent = self.owner.parent
@@ -102,7 +108,7 @@ class Part:
 
     def tagged(self) -> str:
         """A tag that outlasts renaming. Blender does not tell add-ons when a bone is renamed."""
-        if not (self.owner.trunnion_tag or self.object.library):
+        if self.is_editable and not self.owner.trunnion_tag:
             self.owner.trunnion_tag = uuid.uuid4().hex
         return self.owner.trunnion_tag
 

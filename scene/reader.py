@@ -9,7 +9,7 @@ import numpy as np
 
 from ..solver.errors import TrunnionError
 from ..solver.mechanism import GROUND, Signal, Table, Vector
-from . import stash, units
+from . import stash, stepping, units
 from .parts import Part
 from .sampling import Animation, Poses
 from .timing import frame_grid, time_at
@@ -51,6 +51,8 @@ class Reader:
     """One reading of a scene. With `guess`, it never changes frame: see `sampling.Poses`."""
 
     def __init__(self, scene: bpy.types.Scene, guess: Callable[[Part], np.ndarray] | None) -> None:
+        if guess is None:
+            stepping.forget()
         self.scene = scene
         self.quick = guess is not None
         self.scale = units.metres_per_unit(scene)

@@ -7,8 +7,8 @@ from ..solver.errors import TrunnionError
 from ..solver.mechanism import Coordinate
 from .builder import building
 from .elements import body, coordinate
-from .parts import Part, with_role
-from .properties.joint import is_joint, joints
+from .parts import scene_parts
+from .properties.joint import is_joint
 from .reader import Reader
 from .shot import true_shot
 from .survey import is_outdated
@@ -42,13 +42,9 @@ def start_from(scene: bpy.types.Scene, frame: float | None) -> None:
 
 def reset(scene: bpy.types.Scene) -> None:
     with building(scene, {}) as builder:
-        for part in filter(_is_editable, with_role(scene, "BODY")):
-            settings = part.owner.trunnion_body
-            settings.use_start = settings.use_velocity = settings.use_spin = False
-        for part in filter(_is_editable, joints(scene)):
-            for name in part.owner.trunnion_joint.coordinates:
+        for part in [part for part in scene_parts(scene) if part.role and part.is_editable]:
+            if part.role == "BODY":
+                settings = part.owner.trunnion_body
+                settings.use_start = settings.use_velocity = settings.use_spin = False
+            for name in part.owner.trunnion_joint.coordinates if is_joint(part) else ():
                 coordinate.write(part, Coordinate(name), builder, START)
-
-
-def _is_editable(part: Part) -> bool:
-    return not part.object.library

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from . import curves, stash, transforms
 from .keys.actions import own_curves
 from .parts import Part
-from .stepping import stepped_matrices, stepping
+from .stepping import forget, stepped_matrices, stepping
 
 Track = Callable[[np.ndarray], np.ndarray]  # frames (N,) -> world matrices (N, 4, 4)
 
@@ -32,10 +32,8 @@ class Animation:
 
     def curves_at(self, owner: Any, path: str) -> list[Any]:
         if owner not in self._curves:
-            self._curves[owner] = {}
-            for curve in filter(curves.plays, own_curves(owner)):
-                self._curves[owner].setdefault(curve.data_path, []).append(curve)
-        return self._curves[owner].get(path, [])
+            self._curves[owner] = own_curves(owner)
+        return list(filter(curves.plays, self._curves[owner].get(path, ())))
 
     def rest_values(self, part: Part) -> stash.Values:
         if part not in self._values:
@@ -165,6 +163,7 @@ def carried_matrices(
 
 
 def rest_matrix(scene: bpy.types.Scene, part: Part) -> np.ndarray:
+    forget()
     return true_matrices(scene, [part], [scene.frame_start])[part][0]
 
 

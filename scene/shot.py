@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import numpy as np
 
+from ..formats.motion_file import motion_from_bytes
 from ..solver.errors import TrunnionError, listed
+from ..solver.motion import Motion
 from ..solver.scaling.poses import remembered
 from . import store, versioning
 from .elements import KINDS
@@ -16,10 +18,7 @@ from .rig import Rig
 from .sampling import Track
 from .timing import time_at
 
-if TYPE_CHECKING:
-    from ..solver.motion import Motion
-
-_decoded: dict[str, "Motion"] = {}
+_decoded: dict[str, Motion] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +26,7 @@ class Baked:
     """One simulated mechanism. The rig holds the parts that remain, by their names when baked."""
 
     rig: Rig
-    motion: "Motion"
+    motion: Motion
     scene: bpy.types.Scene
 
     def track(self, name: str) -> Track:
@@ -35,8 +34,7 @@ class Baked:
 
     @cached_property
     def _sample(self) -> Any:
-        end = self.motion.end
-        return remembered(lambda f: self.motion.at(np.clip(time_at(self.scene, f), 0.0, end)), 2)
+        return remembered(lambda frames: self.motion.at(time_at(self.scene, frames)), 2)
 
 
 @dataclass(frozen=True)
@@ -63,14 +61,12 @@ def true_shot(scene: bpy.types.Scene) -> Shot:
     )
 
 
-def remember(text: Any, motion: "Motion") -> None:
+def remember(text: Any, motion: Motion) -> None:
     """Saves decoding what has just been stored."""
     _decoded[store.record(text)["id"]] = motion
 
 
 def _baked(scene: bpy.types.Scene, text: Any, parts: dict[str, Part]) -> Baked:
-    from ..formats.motion_file import motion_from_bytes
-
     record = store.record(text)
     versioning.check(record["version"], f"The bake of {listed(parts)}")
     if record["id"] not in _decoded:

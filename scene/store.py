@@ -25,7 +25,8 @@ MARK = "trunnion_record"
 
 
 def is_baked(part: Part) -> bool:
-    return part.owner.trunnion_motion is not None
+    """A linked part's bake belongs to its own file, and just plays."""
+    return part.owner.trunnion_motion is not None and part.is_editable
 
 
 def stored(scene: bpy.types.Scene) -> dict[Any, dict[str, Part]]:
@@ -40,7 +41,7 @@ def stored(scene: bpy.types.Scene) -> dict[Any, dict[str, Part]]:
 
 def text_of(parts: Iterable[Part]) -> Any:
     """The motion of these parts, if they were baked together."""
-    texts = {part.owner.trunnion_motion for part in parts if not part.object.library}
+    texts = {part.owner.trunnion_motion for part in parts if part.is_editable}
     return texts.pop() if len(texts) == 1 else None
 
 
@@ -104,7 +105,7 @@ def _baked(scene: bpy.types.Scene) -> list[Part]:
 
 
 def _stamp(part: Part, text: Any, name: str) -> None:
-    if not part.object.library:
+    if part.is_editable:
         part.owner.trunnion_motion, part.owner.trunnion_baked_as = text, name
 
 

@@ -1,14 +1,13 @@
 """Works out a scene's status: freedoms, loops, problems, and whether the bake is outdated."""
 
 from functools import lru_cache
-from typing import Any
 
 import bpy
 import numpy as np
 
 from ..solver.compiler.backends import wasm_problem
+from ..solver.diagnosis import diagnose
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import Mechanism
 from . import store
 from .fingerprint import fingerprint
 from .parts import scene_parts
@@ -67,11 +66,7 @@ def is_outdated(scene: bpy.types.Scene, quick_rig: Rig | None = None) -> bool:
     return bool(texts)
 
 
-@lru_cache(maxsize=32)
-def _diagnosed(mechanism: Mechanism, backend: str) -> Any:
-    from ..solver.diagnosis import diagnose
-
-    return diagnose(mechanism, backend)
+_diagnosed = lru_cache(maxsize=32)(diagnose)
 
 
 def _problem(rig: Rig, error: TrunnionError) -> Problem:

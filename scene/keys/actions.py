@@ -49,15 +49,17 @@ def is_baked_curve(curve: Any) -> bool:
     return bool(curve.group) and curve.group.name.endswith(GROUP_SUFFIX)
 
 
-def own_curves(each: Any) -> list[Any]:
-    """The user's curves, with any edits made since the bake."""
-    if not isinstance(each, bpy.types.Object) or not plays_bake(each):
-        return curves.active_curves(each)
-    record = Record.of(each)
-    displaced = [
-        c for c in curves.curves_in(_own_bag(each, record)) if _id(c) not in record.carried
-    ]
-    return displaced + [c for c in curves.active_curves(each) if not is_baked_curve(c)]
+def own_curves(each: Any) -> dict[str, list[Any]]:
+    """The user's curves by data path, with any edits made since the bake."""
+    pairs = [(curve.data_path, curve) for curve in curves.active_curves(each)]
+    if isinstance(each, bpy.types.Object) and plays_bake(each):
+        pairs = [pair for pair in pairs if not is_baked_curve(pair[1])]
+        record = Record.of(each)
+        pairs += _displaced(each, record, _own_bag(each, record))
+    found: dict[str, list[Any]] = {}
+    for path, curve in pairs:
+        found.setdefault(path, []).append(curve)
+    return found
 
 
 def take(each: Any, displaced: set[str], shared: Any) -> Any:
@@ -88,7 +90,7 @@ def take(each: Any, displaced: set[str], shared: Any) -> Any:
         if record.carried.get(key) != digests[key]:
             curves.copy_curve(curve, bag)
     record.carried = digests
-    record.bones = {part.tagged(): part.bone for part in stash.holders(each) if part.bone}
+    record.bones = _bone_names(each)
     record.store(each)
     return bag
 
@@ -157,20 +159,32 @@ def _hand_back(each: Any) -> None:
     record.store(each)
 
 
-def _follow_renamed_bones(each: Any, record: Record) -> None:
-    """Blender renames a bone's curves only in the actions that are in use."""
-    names = {part.owner.trunnion_tag: part.bone for part in stash.holders(each) if part.bone}
+def _displaced(each: Any, record: Record, bag: Any) -> list[tuple[str, Any]]:
+    """The user's curves that do not play, each with the path that it would have by now.
+
+    Blender renames a bone's curves only in the actions that are in use.
+    """
+    names = _bone_names(each)
     renamed = {
         Part(each, old).path(""): Part(each, names[tag]).path("")
         for tag, old in record.bones.items()
         if names.get(tag, old) != old and old not in names.values()
     }
-    if renamed and each.trunnion_own_action:
-        for curve in curves.curves_in(_editable_bag(each, record)):
-            for old, new in renamed.items():
-                if curve.data_path.startswith(old) and _id(curve) not in record.carried:
-                    curve.data_path = new + curve.data_path.removeprefix(old)
-    record.bones = names
+    found = [(c.data_path, c) for c in curves.curves_in(bag) if _id(c) not in record.carried]
+    for old, new in renamed.items():
+        found = [(new + p.removeprefix(old) if p.startswith(old) else p, c) for p, c in found]
+    return found
+
+
+def _follow_renamed_bones(each: Any, record: Record) -> None:
+    if each.trunnion_own_action and record.bones != _bone_names(each):
+        for path, curve in _displaced(each, record, _editable_bag(each, record)):
+            curve.data_path = path
+    record.bones = _bone_names(each)
+
+
+def _bone_names(each: Any) -> dict[str, str]:
+    return {part.tagged(): part.bone for part in stash.holders(each) if part.bone}
 
 
 def _set_aside(each: Any, record: Record) -> None:

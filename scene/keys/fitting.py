@@ -72,10 +72,11 @@ def _fit(
     while fits:
         wanted = {each.stencil: each.missing() for each in fits}
         poses = Poses(animation, np.unique(np.concatenate(list(wanted.values()))), tracks)
-        poses.prepare(filter(None, (each.part.parent for each in fits)))
-        for each in fits:
-            each.sample(poses)
-            keys[each.part] = each.refine()
+        if len(poses.frames):
+            poses.prepare(filter(None, (each.part.parent for each in fits)))
+            for each in fits:
+                each.sample(poses)
+        keys |= {each.part: each.refine() for each in fits}
         fits = [each for each in fits if not each.done]
     return keys
 

@@ -29,7 +29,7 @@ def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
     """Key the Shot's parts and restore all others. Returns warnings."""
     animation = Animation(scene)
     for part in shot.tracks:
-        _check_can_be_keyed(part)
+        check_can_be_keyed(part)
     keys = fit_keys(animation, shot.tracks)
     by_object: dict[Any, dict[Part, Keys]] = {}
     for part, each in keys.items():
@@ -51,7 +51,7 @@ def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
 
 def restore(objects: Iterable[Any]) -> None:
     """Give these objects and their bones their own animation back."""
-    for each in [each for each in objects if actions.is_taken(each) and not each.library]:
+    for each in [each for each in objects if actions.is_taken(each) and Part(each).is_editable]:
         _check_not_tweaking(each)
         actions.give_back(each)
         for part in stash.holders(each):
@@ -114,10 +114,10 @@ def _refuse(part: Part, problem: str) -> TrunnionError:
     return TrunnionError(f"{part.name!r} cannot be keyed: {problem}", [part.name])
 
 
-def _check_can_be_keyed(part: Part) -> None:
+def check_can_be_keyed(part: Part) -> None:
     each, data = part.object, part.object.animation_data
     _check_not_tweaking(each)
-    if each.library or (each.override_library and each.override_library.is_system_override):
+    if not part.is_editable:
         raise _refuse(part, "it is linked from another file, so make an editable override of it")
     if data and data.use_nla and any(track.is_solo for track in data.nla_tracks):
         raise _refuse(part, "one of its NLA tracks is solo, so switch that off")
@@ -145,5 +145,5 @@ def _check_blending(each: Any, parts: dict[Part, Keys]) -> None:
     taken = {
         part.path(name) for part, keys in parts.items() for name in (*stash.POSE, *keys.channels)
     }
-    if weak and any(curve.data_path not in taken for curve in actions.own_curves(each)):
+    if weak and not taken.issuperset(actions.own_curves(each)):
         raise _refuse(Part(each), "its action is blended, so push it down to an NLA track")

@@ -87,6 +87,7 @@ def seconds(frames):
 
 
 def select(*objects):
+    bpy.context.view_layer.update()
     for each in bpy.context.view_layer.objects:
         each.select_set(each in objects)
     bpy.context.view_layer.objects.active = objects[-1] if objects else None
