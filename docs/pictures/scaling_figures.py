@@ -4,6 +4,7 @@ They are seen from the side: X is to the right, and Z is up.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -36,13 +37,15 @@ def trail(owner, point=(0, 0, 0), per_frame=4):
     curve = bpy.data.curves.new("Trail", "CURVE")
     curve.dimensions, curve.bevel_depth = "3D", 0.014
     curve.materials.append(TRAIL.material())
-    frames = np.arange(1, LAST_FRAME + 1e-6, 1 / per_frame)
-    line = curve.splines.new("POLY")
-    line.points.add(len(frames) - 1)
-    for frame, each in zip(frames, line.points, strict=True):
+    points = []
+    for frame in np.arange(1, LAST_FRAME + 1e-6, 1 / per_frame):
         bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
         x, _, z = owner.matrix_world @ Vector(point)
-        each.co = x, -3, z, 1
+        points.append((x, -3, z, 1))
+    for start, end in pairwise(points):  # one line would thin out at sharp corners
+        line = curve.splines.new("POLY")
+        line.points.add(1)
+        line.points.foreach_set("co", (*start, *end))
     return curve
 
 
@@ -194,7 +197,7 @@ def fixed_baselines():
 
 @figure
 def moving_baselines():
-    car = travelling(lambda s: 0.22 * wave(s, 0.5) + 0.02 * wave(s, 8) - 0.3)
+    car = travelling(lambda s: 0.22 * wave(s, 0.5) + 0.02 * wave(s, 8) + 0.2)
     yield Panel("True", (car,))
     entry = api.add_scaling(car, translation=(1, 1, 6))
     entry.baseline, entry.baseline_frame = "FRAME", 25
@@ -249,10 +252,11 @@ def strip():
 @figure
 def nodal():
     blade = strip()
+    blade.rotation_euler.x = np.pi / 2
     root = [each.index for each in blade.data.vertices if each.co.x < -1.5]
     blade.vertex_groups.new(name="Root").add(root, 1.0, "REPLACE")
     bend = blade.modifiers.new("Bend", "SIMPLE_DEFORM")
-    bend.deform_method, bend.deform_axis = "BEND", "Y"
+    bend.deform_method, bend.deform_axis = "BEND", "Z"
     keyed(bend, "angle", lambda s: 0.03 * wave(s, 1))
     strobe = {"frames": (13, 37, 49), "repeated": (blade,)}
     yield Panel("True", **strobe)
@@ -298,6 +302,7 @@ def flexible():
 
 @figure
 def ghost_and_caption():
+    bpy.context.scene.display.shading.show_object_outline = False
     bar = part(solids.box((0, -0.1, -0.12), (3, 0.1, 0.12), BLUE), (-1.5, 0, -0.2))
     keyed(bar, "rotation_euler", lambda s: (0, -0.035 * s, 0))
     api.add_scaling(bar).rotation[1] = 10

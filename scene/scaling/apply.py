@@ -50,7 +50,7 @@ def scaled(scene: Any, shot: Shot) -> ScaledShot:
     with live.paused():
         settings, study = used_entries(scene), study_of(scene, shot)
         notes = (*shot.notes, *deleted_targets(scene))
-        unscaled = ScaledShot(shot.tracks, shot.baked, notes, scene)
+        unscaled = ScaledShot(shot.tracks, shot.baked, notes, scene=scene)
         return _scaled(study, unscaled, settings) if settings or study.slowed else unscaled
 
 
@@ -83,7 +83,8 @@ def _scaled(study: Study, shot: Shot, settings: Mapping[Part, Any]) -> ScaledSho
     tracks = {part: scaling.corrections.applied(part, study.matrices(part)) for part in keyed}
     if haunted := ghost.haunted(study, scaling.corrections, drawn, keyed, deformed):
         tracks |= ghost.show(study, haunted)
-    return ScaledShot(tracks, shot.baked, tuple(notes), scene, deformed, text)
+    versions = study.versions_of(scaling.corrections, tracks)
+    return ScaledShot(tracks, shot.baked, tuple(notes), scene, deformed, text, versions=versions)
 
 
 def _caption(study: Study, scaling: Plan, deformed: Mapping[Any, Deformed]) -> str:

@@ -54,12 +54,14 @@ def joint_entries(
     baseline = reading.read_baseline(study, bending.listed)
 
     def entry(part: Part) -> Entry:
-        def factors(frames: Array) -> Array:
-            own = entries[part].factors(frames) if part in entries else 1.0
-            return own * np.where(np.arange(6) < 3, 1.0, bending.factor(frames))
+        own = entries.get(part)
 
-        if part in entries:
-            return replace(entries[part], factors=factors)
+        def factors(frames: Array) -> Array:
+            bent = np.where(np.arange(6) < 3, 1.0, bending.factor(frames))
+            return bent * own.factors(frames) if own else bent
+
+        if own:
+            return replace(own, factors=factors)
         departure = reading.departure_of(study, part, baseline, Angles(), link=links[part])
         return Entry(departure, factors, baseline)
 

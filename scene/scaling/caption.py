@@ -45,7 +45,7 @@ def show(scene: Any, text: str) -> None:
     right = LETTER_WIDTH * len(text) + 0.3
     corners = [(-0.3, -0.35, 0.0), (right, -0.35, 0.0), (right, 1.0, 0.0), (-0.3, 1.0, 0.0)]
     plate.from_pydata(corners, [], [(0, 1, 2, 3)])
-    plate.materials.append(extras.material("Caption Plate", (0.01, 0.01, 0.01, 0.75)))
+    plate.materials.append(extras.material("Caption Plate", (0.01, 0.01, 0.01, 0.9)))
     for data, depth in ((letters, 1.5), (plate, 1.55)):
         _place(extras.add(scene, KIND, data.name, data), scene, depth * camera.data.clip_start)
 

@@ -20,8 +20,18 @@ def place_of(holder: Any) -> tuple[Any, str]:
 def setting_curves(holder: Any) -> dict[tuple[str, int], Any]:
     """The curves on the settings of a Part or a scene, by the setting's name and component."""
     block, prefix = place_of(holder)
+    return {key: each for key, each in _under(prefix, active_curves(block)).items() if plays(each)}
+
+
+def setting_drivers(holder: Any) -> dict[tuple[str, int], Any]:
+    block, prefix = place_of(holder)
+    drivers = block.animation_data.drivers if block.animation_data else ()
+    return {key: each for key, each in _under(prefix, drivers).items() if not each.mute}
+
+
+def _under(prefix: str, curves: Any) -> dict[tuple[str, int], Any]:
     return {
-        (curve.data_path.removeprefix(prefix), curve.array_index): curve
-        for curve in active_curves(block)
-        if curve.data_path.startswith(prefix) and plays(curve)
+        (path.removeprefix(prefix), curve.array_index): curve
+        for curve in curves
+        if (path := curve.data_path).startswith(prefix)
     }

@@ -28,7 +28,7 @@ def deform(study: Study, settings: Mapping[Part, Any], strength: Values) -> dict
     factors = {
         part.object: reading.read_factors(study, part, strength, "deformation")(study.frames)[:, 0]
         for part in settings
-        if not part.bone and part.object.type == "MESH"
+        if not part.bone and part.object.type == "MESH" and _may_deform(part.object)
     }
     requests = {
         each: _request(each)
@@ -53,6 +53,11 @@ def show(scene: Any, deformed: Mapping[Any, Deformed]) -> None:
     for each in scene.objects:
         if each not in deformed and not each.library and each.is_property_set("trunnion_scaling"):
             vertex_cache.remove(each)
+
+
+def _may_deform(mesh_object: Any) -> bool:
+    chosen = mesh_object.trunnion_scaling.deformation_mode == "MODAL"
+    return bool(mesh_object.modifiers or mesh_object.data.shape_keys or chosen)
 
 
 def _request(mesh_object: Any) -> meshes.Request:

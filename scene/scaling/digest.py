@@ -1,11 +1,14 @@
-"""A short text that changes whenever the scaling would."""
+"""Scaling settings as plain data, to tell whether they have changed."""
 
 import hashlib
+from functools import cache
 from typing import Any
+
+import bpy
 
 from .. import curves
 from ..parts import Part
-from .curves import setting_curves, settings_of
+from .curves import setting_curves, setting_drivers, settings_of
 from .listing import MARKERS, listed_parts
 
 NOT_SETTINGS = {"rna_type", "name", "rows", "active_row", "applied", "problem", *MARKERS}
@@ -13,33 +16,46 @@ NOT_SETTINGS = {"rna_type", "name", "rows", "active_row", "applied", "problem", 
 
 def plain_settings(settings: Any) -> dict[str, Any]:
     """The numbers, switches and choices of an entry or of the scene's options."""
-    names = [each.identifier for each in settings.bl_rna.properties]
-    values = {name: getattr(settings, name) for name in names if name not in NOT_SETTINGS}
     return {
-        name: value if isinstance(value, int | float | str) else tuple(value)
-        for name, value in values.items()
+        name: getattr(settings, name)[:] if is_array else getattr(settings, name)
+        for name, is_array in _names(settings.bl_rna.identifier)
     }
+
+
+def described(holder: Any) -> dict[str, Any]:
+    """The settings of a Part or a scene, whatever the current frame."""
+    settings = settings_of(holder)
+    values = plain_settings(settings)
+    sources = {key: curves.digest(each) for key, each in setting_curves(holder).items()}
+    sources |= {key: each.driver.expression for key, each in setting_drivers(holder).items()}
+    for (name, index), source in sources.items():
+        now = values.get(name)
+        in_place = (*now[:index], source, *now[index + 1 :]) if isinstance(now, tuple) else source
+        values[name] = in_place
+    for name in MARKERS if isinstance(holder, Part) else ():
+        marker = getattr(settings, name)
+        if marker.object or marker.object_name:
+            values[name] = (
+                marker.object and marker.object.name_full,
+                marker.bone,
+                Part.is_lost(marker),
+            )
+    return values
 
 
 def settings_digest(scene: Any) -> str:
     """Empty for a scene that has nothing to scale or to slow."""
-    parts = listed_parts(scene)
-    if not parts and _described(scene)["time_scale"] == 1.0:
+    parts, options = listed_parts(scene), described(scene)
+    if not parts and options["time_scale"] == 1.0:
         return ""
-    described = [scene.frame_start, scene.frame_end, _described(scene)]
-    described.append(scene.camera.name if scene.camera and scene.trunnion_scaling.caption else "")
-    for part in parts:
-        entry = part.owner.trunnion_scaling
-        markers = [getattr(entry, name) for name in MARKERS]
-        pointed = [(each.object_name, each.bone, Part.is_lost(each)) for each in markers]
-        described += [part.name, _described(part), pointed]
-    return hashlib.sha256(repr(described).encode()).hexdigest()[:16]
+    camera = scene.camera.name if scene.camera and options["caption"] else ""
+    entries = [(part.name, described(part)) for part in parts]
+    text = repr((scene.frame_start, scene.frame_end, camera, options, entries))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _described(holder: Any) -> dict[str, Any]:
-    values = plain_settings(settings_of(holder))
-    for (name, index), curve in setting_curves(holder).items():
-        # A keyed value changes with the current frame, so its keys stand for it.
-        now, keys = values.get(name), curves.digest(curve)
-        values[name] = (*now[:index], keys, *now[index + 1 :]) if isinstance(now, tuple) else keys
-    return values
+@cache
+def _names(kind: str) -> list[tuple[str, bool]]:
+    group: Any = bpy.types.PropertyGroup.bl_rna_get_subclass_py(kind)
+    fields = [each for each in group.bl_rna.properties if each.identifier not in NOT_SETTINGS]
+    return [(each.identifier, getattr(each, "is_array", False)) for each in fields]

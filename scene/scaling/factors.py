@@ -8,7 +8,7 @@ import numpy as np
 from ...solver.scaling.poses import Array, Values, remembered
 from ..sampling import Animation
 from ..timing import frame_grid
-from .curves import place_of, settings_of
+from .curves import place_of, setting_curves, settings_of
 
 CLOCK_STEPS = 8  # a frame, in adding up a keyed Time Scale
 
@@ -17,7 +17,8 @@ def keyed(scene: Any, holder: Any, *names: str) -> Values:
     """Settings of a Part or a scene, side by side. If none is animated, one row serves all."""
     settings = settings_of(holder)
     block, prefix = place_of(holder)
-    if not block.animation_data:
+    data = block.animation_data
+    if not (data and (data.drivers or data.nla_tracks or setting_curves(holder))):
         row = np.hstack([getattr(settings, name) for name in names])[None]
         return lambda frames: row
     animation = Animation(scene)

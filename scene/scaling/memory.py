@@ -27,5 +27,7 @@ def forget() -> None:
 def forget_sampled() -> None:
     """The scene has been edited. Simulated motion is still what it was."""
     stepping.forget()
+    for study in _kept.values():
+        study.versions.clear()
     if any(study.has_read_scene for study in _kept.values()):
         forget()

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...solver.errors import listed
-from ...solver.scaling.closing import Linkage
+from ...solver.scaling.closing import Loops
 from ...solver.scaling.corrections import Corrections, Node
 from ...solver.scaling.entries import Entry, node, tree_nodes
 from ...solver.scaling.poses import Values
 from ...solver.scaling.simulated import Simulated
 from ...solver.scaling.tree import Link
 from ..parts import Part
-from . import bending, factors, reading
+from . import bending, reading
 from .study import Study
 
 
@@ -47,12 +47,11 @@ class _Tree:
 
 def plan(study: Study, settings: Mapping[Part, Any], followers: Iterable[Part] = ()) -> Plan:
     """`followers` are further parts whose corrections are wanted."""
-    scene = study.scene
-    keep_closed = scene.trunnion_scaling.keep_joints_closed
+    keep_closed = study.scene.trunnion_scaling.keep_joints_closed
     waiting = [part for part in settings if awaits_bake(study, part)]
     notes = [f"Bake, to see {listed(part.name for part in waiting)} scaled"] if waiting else []
     settings = {part: entry for part, entry in settings.items() if part not in waiting}
-    strength = factors.keyed(scene, scene, "strength")
+    strength = reading.read_strength(study)
     trees = [
         _Tree(simulated, baked.rig.bodies, reading.links_of(baked, settings))
         for baked, simulated in study.mechanisms
@@ -78,8 +77,8 @@ def plan(study: Study, settings: Mapping[Part, Any], followers: Iterable[Part] =
         nodes = tree_nodes(tree.links, tree.named(entries), tree.keys) | nodes
     plain = Corrections(nodes)
     for tree in trees if keep_closed else ():
-        linkage = Linkage(tree.simulated, tree.links, tree.named(entries), tree.keys, plain)
-        closed, unmet = linkage.closed()
+        loops = Loops(tree.simulated, tree.links, tree.named(entries), tree.keys, plain)
+        closed, unmet = study.keep(("loops", tree.simulated), loops.inputs(), loops.closed)
         nodes |= closed
         notes += unmet
     for beam in by_nodes:

@@ -14,6 +14,8 @@ from ...solver.scaling.tree import Link, inboard_links
 from ..parts import Part
 from ..shot import Baked
 from . import factors
+from .curves import place_of
+from .digest import described
 from .study import Mount, Study
 
 # Stepping a scene is slow, so its animation is smoothed from fewer samples than a Motion is.
@@ -55,11 +57,24 @@ def links_of(baked: Baked, entries: Mapping[Part, Any]) -> dict[str, Link]:
     return inboard_links(baked.motion.mechanism, chosen)
 
 
+def read_strength(study: Study) -> Values:
+    scene = study.scene
+    return study.keep(
+        "strength", described(scene)["strength"], lambda: _keyed(study, scene, "strength")
+    )
+
+
+def _keyed(study: Study, holder: Any, *names: str) -> Values:
+    data = place_of(holder)[0].animation_data
+    study.has_read_scene |= bool(data and (data.drivers or data.nla_tracks))
+    return factors.keyed(study.scene, holder, *names)
+
+
 def read_factors(study: Study, part: Part, strength: Values, *names: str) -> Values:
     entry = part.owner.trunnion_scaling
     if not np.isfinite(np.hstack([getattr(entry, name) for name in names])).all():
         raise TrunnionError(f"A scaling factor of '{part.name}' is not a number", (part.name,))
-    return factors.with_strength(factors.keyed(study.scene, part, *names), strength)
+    return factors.with_strength(_keyed(study, part, *names), strength)
 
 
 def read_baseline(study: Study, part: Part) -> Baseline:
@@ -85,7 +100,12 @@ def read_baseline(study: Study, part: Part) -> Baseline:
 
 
 def read_entry(study: Study, part: Part, link: Link | None, strength: Values) -> Entry:
-    """`link` is a simulated body's way to the ground."""
+    """`link` is a simulated body's way to the ground. The entry is new only if its settings are."""
+    settings = described(part), part.parent, link, strength
+    return study.keep(("entry", part), settings, lambda: _entry(study, part, link, strength))
+
+
+def _entry(study: Study, part: Part, link: Link | None, strength: Values) -> Entry:
     entry = part.owner.trunnion_scaling
     absolute = entry.type == "ABSOLUTE"
     baseline = read_baseline(study, part)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
+from ...solver.scaling.corrections import Corrections
 from ...solver.scaling.poses import Array, Poses, attached, remembered, rigid
 from ...solver.scaling.simulated import Simulated
 from ..parts import Part
@@ -48,6 +49,8 @@ class Study:
             if part in shot.tracks
         }
         self.true_tracks = shot.tracks
+        self.versions: dict[Part, Hashable] = {}  # a part keeps its token while its track stays
+        self._shown = Corrections({})
         self._wanted: dict[Part, None] = {}
         self._samples: Callable[[Array], dict[Part, Array]] = remembered(lambda frames: {})
         self._kept: dict[Hashable, tuple[object, Any]] = {}
@@ -57,6 +60,15 @@ class Study:
         if key not in self._kept or self._kept[key][0] != settings:
             self._kept[key] = settings, make()
         return self._kept[key][1]
+
+    def versions_of(self, corrections: Corrections, keyed: Iterable[Part]) -> dict[Part, Hashable]:
+        """Tokens that let the key writer skip the parts that these corrections leave alone."""
+        changed, self._shown = corrections.differences(self._shown), corrections
+        kept = {
+            part: each for part, each in self.versions.items() if changed.isdisjoint(part.lineage())
+        }
+        self.versions = {part: kept.get(part) or object() for part in keyed}
+        return dict(self.versions)
 
     def want(self, parts: Iterable[Part]) -> None:
         """Parts named here are sampled together, in one pass over the frames."""

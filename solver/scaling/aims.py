@@ -10,8 +10,8 @@ from .entries import Entry
 from .poses import Array, Poses, Values, inverse
 from .simulated import Simulated
 
-# Weights. A loose aim decides only what no other aim does, and a firm one does not give way.
-LOOSE, NORMAL, FIRM = 1e-4, 1.0, 1e3
+# Weights on squared misses. A loose aim decides only what no other does; a firm one holds.
+LOOSE, NORMAL, FIRM = 1e-9, 1.0, 1e7
 # Which of an entry's six factors acts on a coordinate. The joint's axis is its Z.
 FACTOR_OF = {"x": 0, "y": 1, "z": 2, "travel": 2, "angle": 5, "angle2": 3}
 FACTOR_OF |= {"swing_x": 3, "swing_y": 4, "twist": 5}

@@ -5,32 +5,28 @@ A joint outside every loop can take any value without opening one, so it keeps t
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..errors import listed
 from ..mechanism import COORDINATES, GROUND
-from ..targets import CoordinateTarget
-from . import aims, reach
+from ..posing import Posed
+from . import aims
 from .aims import FIRM, LOOSE, NORMAL, Aim
 from .corrections import Corrections, Node
 from .entries import Entry
-from .grid import frame_ranges, survey_frames
+from .grid import frame_ranges
 from .poses import Array, Poses, inverse, remembered, world
+from .reach import within_reach
 from .simulated import Simulated
 from .tree import Link, bodies_in_loops, path_to_ground
-
-if TYPE_CHECKING:
-    from ..posing import Posed, Poser
 
 # Scaling the components of these one by one would take them apart even outside a loop.
 INTERLOCKED = {"screw", "universal"}
 MET = 2e-3  # an aim is met if it misses by less than this share of how far it is from the truth
-PUSH = 0.1  # how much further an aim is pushed, to see whether the linkage is at its limit
 
 
-class Linkage:
+class Loops:
     """One mechanism's loops. `plain` holds the corrections of the plain formula, under `keys`."""
 
     def __init__(
@@ -50,16 +46,22 @@ class Linkage:
             if (joint := links[body].joint) and joint.type in INTERLOCKED and not entry.absolute
         }
 
+    def inputs(self) -> object:
+        """All that decides the result, beside the motion: equal inputs give an equal one."""
+        aimed = [body for body in self.tied if self._is_aimed_in_world(body)]
+        ends = [self.keys.get(each) for body in aimed for each in (body, self.links[body].parent)]
+        return self.links, self.entries, [self.plain.lineage(key) for key in ends]
+
     def closed(self) -> tuple[dict[Hashable, Node], list[str]]:
         """Nodes to stand in for those of the tied bodies, and what could not be done."""
         if not any(map(self._disturbs, self.tied)):
             return {}, []
         asked = self._aims()
         poser = self.simulated.poser(tuple(aim.target for aim in asked))
-        wanted, notes = self._within_reach(poser, asked)
+        wanted, notes = within_reach(self.simulated, poser, asked)
 
         @remembered
-        def posed(frames: Array) -> "Posed":
+        def posed(frames: Array) -> Posed:
             values = np.hstack([aim.wanted(frames) for aim in wanted])
             return poser.follow(values, self.simulated.sample(frames))
 
@@ -80,9 +82,14 @@ class Linkage:
         }
         return nodes, notes + self._conflicts(wanted, posed(self.simulated.whole_frames))
 
+    def _is_aimed_in_world(self, body: str) -> bool:
+        return self.links[body].joint is None or (
+            body in self.entries and self.entries[body].absolute
+        )
+
     def _disturbs(self, body: str) -> bool:
         entry, link = self.entries.get(body), self.links[body]
-        if link.joint is None or (entry and entry.absolute):
+        if self._is_aimed_in_world(body):
             return any(self.plain.changes(self.keys.get(each)) for each in (body, link.parent))
         return entry is not None and bool(entry.changed.any())
 
@@ -91,11 +98,11 @@ class Linkage:
         supports: dict[str, None] = {}
         for body in sorted(self.tied):
             entry, joint = self.entries.get(body), self.links[body].joint
-            if joint is None or (entry and entry.absolute):
+            if self._is_aimed_in_world(body):
                 untied = [b for b in path_to_ground(self.links, body) if b not in self.tied]
                 found += self._world_aims(body, untied[0] if untied else GROUND)
                 supports |= dict.fromkeys(untied)
-            elif entry:
+            elif entry and joint:
                 found += aims.coordinate_aims(self.simulated, body, joint, entry)
         for body in supports:
             found += self._held(body)
@@ -136,44 +143,7 @@ class Linkage:
         ]
         return [aim for aim in held if aim.target not in taken]
 
-    def _within_reach(self, poser: "Poser", asked: list[Aim]) -> tuple[list[Aim], list[str]]:
-        """Tries each enlarged coordinate at its two extremes, and eases those that stall."""
-        grid = survey_frames(self.simulated.whole_frames)
-        eased, notes = list(asked), []
-        for index, aim in enumerate(asked):
-            if aim.baseline is None:
-                continue
-            wanted = aim.wanted(grid)[:, 0]
-            limits = self._limits(poser, asked, index, grid[[wanted.argmin(), wanted.argmax()]])
-            if np.isfinite(limits).any():
-                eased[index] = reach.limited(aim, limits)
-                beyond = grid[(wanted < limits[0]) | (wanted > limits[1])]
-                notes.append(
-                    f"'{aim.body}' would pass the reach of its linkage at {frame_ranges(beyond)}, "
-                    "so its motion eases to the limit. Lower its factor to keep the proportions"
-                )
-        return eased, notes
-
-    def _limits(
-        self, poser: "Poser", asked: list[Aim], index: int, extremes: Array
-    ) -> tuple[float, float]:
-        frames = np.repeat(extremes, 2)
-        pushes = np.array([[0.0], [PUSH], [0.0], [PUSH]])
-        columns = [aim.wanted(frames) for aim in asked]
-        away = columns[index] - asked[index].true(frames)
-        wanted = columns[index][::2, 0]
-        columns[index] = columns[index] + pushes * away
-        target = asked[index].target
-        assert isinstance(target, CoordinateTarget)
-        posed = poser.follow(np.hstack(columns), self.simulated.sample(frames))
-        reached, pushed = posed.coordinate(target.joint, target.coordinate).reshape(2, 2).T
-        scale = np.abs(away[::2, 0])
-        short = (wanted - reached) * (-1.0, 1.0) > 1e-6 * scale + 1e-9
-        stalled = short & (np.abs(pushed - reached) < 0.02 * PUSH * scale)
-        low, high = np.where(stalled, reached, (-np.inf, np.inf))
-        return float(low), float(high)
-
-    def _conflicts(self, asked: list[Aim], posed: "Posed") -> list[str]:
+    def _conflicts(self, asked: list[Aim], posed: Posed) -> list[str]:
         frames = self.simulated.whole_frames
         missed = {}
         for aim, misses in zip(asked, posed.misses.T, strict=True):

@@ -33,6 +33,19 @@ class Corrections:
     def changes(self, key: Hashable | None) -> bool:
         return self._changed.get(key, False)
 
+    def lineage(self, key: Hashable) -> list[Node]:
+        """The nodes that decide the correction of `key`."""
+        return [self._nodes[each] for each in self._chain(key, {})]
+
+    def differences(self, other: "Corrections") -> set[Hashable]:
+        """The keys whose correction may not be what it is in `other`."""
+        found: set[Hashable] = other._nodes.keys() - self._nodes.keys()
+        for key in self._changed:  # carriers come first
+            node = self._nodes[key]
+            if node != other._nodes.get(key) or node.carrier in found:
+                found.add(key)
+        return found
+
     def at(self, key: Hashable | None, frames: Array) -> Array:
         known = self._known(frames)
         # A loop, since a chain of a thousand links would overflow the stack.

@@ -13,7 +13,7 @@ from .poses import Array, Mask, Values
 from .tree import Link
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     departure: Departure
     factors: Values  # (N, 6): translation, then rotation
@@ -26,7 +26,7 @@ class Entry:
         """Which of the six factors are ever other than 1."""
         return (self.factors(self.departure.whole_frames) != 1.0).any(axis=0)
 
-    @property
+    @cached_property
     def largest_factors(self) -> Array:
         return np.abs(self.factors(self.departure.whole_frames)).max(axis=0)
 

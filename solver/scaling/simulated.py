@@ -1,21 +1,20 @@
 """A simulated Motion, seen by frame and in the scene's units, as the scaling needs it."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
+from ..assembly import assemble, start_of
 from ..frames import joint_frames
 from ..mechanism import GROUND
-from ..targets import Target
+from ..motion import Motion
+from ..posing import Poser
+from ..sampling import Sample
 from .baselines import AtFrame, Baseline, Static, smoothed
 from .poses import Array, Poses, Values, attached, inverse, remembered, rigid, world
 from .tree import Link
-
-if TYPE_CHECKING:
-    from ..motion import Motion, Sample
-    from ..posing import Poser
 
 
 class Simulated:
@@ -23,7 +22,7 @@ class Simulated:
 
     def __init__(
         self,
-        motion: "Motion",
+        motion: Motion,
         times: Callable[[Array], Array],
         whole_frames: Array,
         rest_matrices: Mapping[str, Array],
@@ -34,8 +33,8 @@ class Simulated:
         self.whole_frames = whole_frames
         self.rest_matrices = rest_matrices
         self.unit, self.backend = unit, backend
-        self.poser = lru_cache(maxsize=2)(self._poser)
-        self.sample = remembered(lambda frames: motion.at(np.clip(times(frames), 0.0, motion.end)))
+        self.poser = lru_cache(maxsize=2)(partial(Poser, motion.mechanism, backend=backend))
+        self.sample = remembered(lambda frames: motion.at(times(frames)), calls=16)
 
     def in_units(self, X_metres: Array) -> Array:
         if self.unit == 1.0:
@@ -78,15 +77,6 @@ class Simulated:
         D_static = self.in_units(self._at_rest.displacement(body))
         return D_static @ inverse(self.displacement(body)(first)) @ poses(first)
 
-    def _poser(self, targets: tuple[Target, ...]) -> "Poser":
-        from ..posing import Poser
-
-        return Poser(self.mechanism, targets, self.backend)
-
     @cached_property
-    def _at_rest(self) -> "Sample":
-        from dataclasses import replace
-
-        from ..simulation import simulate
-
-        return simulate(replace(self.mechanism, settle=True, duration=1e-6)).at(np.zeros(1))
+    def _at_rest(self) -> Sample:
+        return start_of(assemble(replace(self.mechanism, settle=True), self.backend))

@@ -5,6 +5,8 @@ import pytest
 
 from support.scaling_scenes import FRAMES, armature, cube, key, poses, vertices
 from trunnion import TrunnionError, api
+from trunnion.examples.kit.bench import Bench
+from trunnion.examples.suspension import suspension_corner
 from trunnion.scene.parts import Part
 from trunnion.scene.scaling.explain import explain
 from trunnion.solver import simulation
@@ -39,16 +41,14 @@ def on_spring(x=0.0, sag=0.01):
     return body, sag * (1 - np.cos(4 * np.pi * (FRAMES - 1) / 24))
 
 
-def four_bar(speed=0.05):
+def four_bar():
     """The rocker is short, so the crank reaches only so far."""
     crank, pin = hinged("Crank", None, (0, 0.5, 0), (0, 0, 0))
     rod, _ = hinged("Rod", crank, (1, 0.8, 0), (0, 1, 0))
     rocker, _ = hinged("Rocker", None, (2, 0.3, 0), (2, 0, 0))
     api.add_joint("revolute", rod, rocker, point=(2, 0.6, 0), name="Wrist")
     times = np.linspace(0, 1, 25)
-    api.set_drive(
-        pin, position=list(zip(times, speed / 5 * np.sin(2 * np.pi * times), strict=True))
-    )
+    api.set_drive(pin, position=list(zip(times, 0.01 * np.sin(2 * np.pi * times), strict=True)))
     return crank, rod, rocker
 
 
@@ -116,6 +116,23 @@ def test_time_scale_slows_a_bake_without_simulating(scene, monkeypatch):
     assert np.abs(poses(body) - halfway).max() < 1e-4
 
 
+def test_a_change_rewrites_what_rides_on_the_part_and_a_later_one_loses_nothing(scene):
+    first, pin = hinged("First", None, (1, 0, 0), (0, 0, 0))
+    second, elbow = hinged("Second", first, (3, 0, 0), (2, 0, 0))
+    for joint in (pin, elbow):
+        api.set_drive(joint, speed=0.1)
+    entries = [api.add_scaling(each, rotation=2) for each in (first, second)]
+    api.bake()
+    true = 0.1 * (FRAMES - 1) / 24
+
+    for index, factor, total in ((1, 3, 5), (0, 4, 7), (0, 1, 4), (1, 1, 2), (1, 6, 7)):
+        entries[index].rotation[2] = factor
+        assert heading(second) == pytest.approx(total * true, abs=1e-6)
+    for use, total in ((False, 2), (True, 7)):
+        scene.trunnion_scaling.use = use
+        assert heading(second) == pytest.approx(total * true, abs=1e-6)
+
+
 def test_an_unbaked_body_waits_for_its_bake():
     body, travel = on_spring()
     api.add_scaling(body, translation=3)
@@ -169,9 +186,10 @@ def test_beyond_its_reach_a_linkage_eases_to_the_limit_on_its_branch():
     crank, rod, rocker = four_bar()
     api.add_scaling(crank, rotation=1000)
 
-    (note,) = api.bake()
+    notes = api.bake()
 
-    assert "'Crank' would pass the reach of its linkage at frames" in note
+    assert "'Crank' would pass the reach of its linkage at frames" in notes[0]
+    assert not any("cannot meet" in note for note in notes)
     frames = np.linspace(1, 24, 231)
     X_rod, X_rocker = (poses(each, frames) for each in (rod, rocker))
     elbow = np.cross(X_rod[:, :3, :3] @ (2, -0.4, 0), X_rocker[:, :3, :3] @ (0, 0.6, 0))[:, 2]
@@ -181,6 +199,52 @@ def test_beyond_its_reach_a_linkage_eases_to_the_limit_on_its_branch():
     limit = np.arccos((1 + 4 - (np.hypot(2, 0.4) + 0.6) ** 2) / 4) - np.pi / 2
     held = heading(crank, np.linspace(4, 10, 25))
     assert 0.9 * limit < held.min() and held.max() < limit and np.ptp(held) < 1e-3
+
+
+def test_the_double_wishbone_at_a_thousand_times_eases_without_flipping(scene):
+    scene.frame_end = 48
+    arm = suspension_corner(Bench("Corner")).lower_arm
+    links = [scene.objects[name] for name in ("Upper Arm", "Upright", "Tie Rod")]
+    api.bake()
+    frames = np.arange(1, 49)
+
+    def on_chassis(link):
+        return np.linalg.inv(poses(scene.objects["Chassis"], frames)) @ poses(link, frames)
+
+    def lift():
+        X = on_chassis(arm)
+        return np.arcsin((X[:, :3, :3] @ X[0, :3, :3].T)[:, 2, 0])
+
+    true = lift()
+    api.add_scaling(arm, rotation=1000)
+
+    assert "'Lower Arm' would pass the reach" in api.apply_scaling()[0]
+
+    # On one branch, the further the true arm has turned, the further the scaled one has,
+    # and every other link's pose is a smooth function of that.
+    in_order = np.argsort(true)
+    steps = np.diff(lift()[in_order])
+    assert steps.min() > -1e-3 and steps.sum() > 1.0
+    for link in links:
+        moves = np.abs(np.diff(on_chassis(link)[in_order], axis=0)).max(axis=(1, 2))
+        assert (moves < 10 * np.abs(steps) + 1e-3).all()
+
+
+def test_a_second_drive_in_the_loop_stays_true():
+    crank, pin = hinged("Crank", None, (0, 0.5, 0), (0, 0, 0))
+    left, _ = hinged("Left", crank, (0.5, 1.5, 0), (0, 1, 0))
+    steering, column = hinged("Steering", None, (2, 0.5, 0), (2, 0, 0))
+    right, _ = hinged("Right", steering, (1.5, 1.5, 0), (2, 1, 0))
+    api.add_joint("revolute", left, right, point=(1, 2, 0))
+    api.set_drive(pin, speed=0.03)
+    api.set_drive(column, speed=0.2)
+    api.add_scaling(crank, rotation=10)
+
+    api.bake()
+
+    assert heading(crank) == pytest.approx(0.3 * (FRAMES - 1) / 24, abs=1e-6)
+    assert heading(steering) == pytest.approx(0.2 * (FRAMES - 1) / 24, abs=1e-6)
+    assert gap(left, right, (1, 2, 0)) < 2e-6
 
 
 def test_factors_that_conflict_are_named_and_the_loop_holds():
