@@ -17,7 +17,7 @@ _MARKS = {
 def read_text(path: str | os.PathLike[str], most_bytes: int) -> str:
     """Unicode in any of the forms that editors save, or else Windows' Western code page."""
     try:
-        with open(path, "rb") as file:
+        with Path(path).open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > most_bytes
             data = b"" if too_large else file.read(most_bytes + 1)
     except (OSError, ValueError) as error:

@@ -11,7 +11,7 @@ from .dynamics.joints import CLOSURES
 from .errors import TrunnionError, listed
 from .linkage import free_directions
 from .mechanism import Mechanism
-from .runtime.choice import STRONG
+from .runtime.ranking import STRONG
 from .topology import separate
 from .validation import validate
 

@@ -4,13 +4,13 @@ import numpy as np
 
 from .errors import TrunnionError, listed
 from .linkage import Linkage
-from .runtime.choice import STRONG
+from .runtime.ranking import STRONG
 from .runtime.work import GUARDED, TORN
 
-DEAD_POINT = 0.03  # of a drive's pivot at the start
+NEARLY_DEAD = 0.03  # of the best leverage that the drives have had
 
 
-def run_fault(linkage: Linkage, status: int, first_drive_pivot: float) -> TrunnionError:
+def run_fault(linkage: Linkage, status: int) -> TrunnionError:
     work = linkage.work
     when = f"at {work.time:.6g} s"
     if status == GUARDED:
@@ -19,7 +19,7 @@ def run_fault(linkage: Linkage, status: int, first_drive_pivot: float) -> Trunni
     if status == TORN:
         return drive_fault(linkage, when)
     driving = [row for row in range(work.closures, work.drives_end) if work.standing[row] == STRONG]
-    if driving and work.drive_pivot < DEAD_POINT * first_drive_pivot:
+    if driving and work.drive_pivot < NEARLY_DEAD * work.best_drive_pivot:
         free = (
             work.jacobian[driving]
             - work.jacobian[driving] @ linkage.blocked().T @ linkage.blocked()

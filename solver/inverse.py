@@ -16,7 +16,7 @@ from .linkage import free_directions
 from .mechanism import COORDINATES, Drive, Mechanism, Table
 from .planning import Name, full_name
 from .restarting import with_coordinates
-from .runtime.choice import STRONG
+from .runtime.ranking import STRONG
 from .speeds import mass_of
 from .validation import validate
 

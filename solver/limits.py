@@ -7,5 +7,5 @@ MAX_MAGNITUDE = 1e30  # of any number
 MAX_DURATION = 1e6
 MAX_SAMPLES = 1_000_000
 MAX_FILE_BYTES = 256 << 20
-MAX_MOTION_BYTES = 2 << 30  # a run stops here and keeps what it has
+MAX_MOTION_BYTES = 1 << 30  # a run stops here and keeps what it has
 MAX_IMPLICIT_STATES = 600  # the implicit method is dense, so past this it would not pay

@@ -11,7 +11,7 @@ from .errors import TrunnionError, listed
 from .model import model_of
 from .planning import Blueprint
 from .runtime import close_loosely, close_on_branch, explore, look_ahead, reach, refresh
-from .runtime.choice import STRONG
+from .runtime.ranking import STRONG
 from .runtime.work import FINE
 from .targets import CoordinateTarget
 
@@ -155,7 +155,7 @@ class Linkage:
 
     def blocked(self) -> np.ndarray:
         """Orthonormal directions that the closures forbid."""
-        return self.work.remembered[: self.work.rank]
+        return self.work.basis[: self.work.rank]
 
     def dependence(self, row: int) -> list[int]:
         """The enforced rows that this one is a combination of."""

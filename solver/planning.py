@@ -130,14 +130,15 @@ class Blueprint:
 
     def loop(self, a: str, b: str) -> list[Joint]:
         """The joints of the tree on the way from one body to another."""
-        ways = []
-        for body in (a, b):
-            way = {}
-            while body != GROUND:
-                way[body] = self._branches[body].joint
-                body = self._branches[body].parent
-            ways.append(way)
+        ways = (self._way_down(a), self._way_down(b))
         return [way[body] for way, other in (ways, ways[::-1]) for body in way if body not in other]
+
+    def _way_down(self, body: str) -> dict[str, Joint]:
+        way = {}
+        while body != GROUND:
+            way[body] = self._branches[body].joint
+            body = self._branches[body].parent
+        return way
 
     @cached_property
     def _joints(self) -> tuple[PlannedJoint, ...]:

@@ -140,7 +140,7 @@ class _PartPoser:
         self._weights = np.repeat([float(each.weight) for each in targets], row_counts)
         self._first_rows = np.cumsum([0, *row_counts])[:-1]
         self._holds: np.ndarray | None = None
-        self._anchor: tuple[np.ndarray, np.ndarray] | None = None
+        self._anchor: tuple[np.ndarray, np.ndarray, int] | None = None
         self._best_leverage, self._lever_count = 0.0, 0
         self._explored = False
 
@@ -174,9 +174,9 @@ class _PartPoser:
         leverage = pivots[self._lever_count - 1] if self._lever_count else 0.0
         self._best_leverage = max(self._best_leverage, leverage)
         if self._anchor is None or leverage >= STRETCHED * self._best_leverage:
-            self._anchor = (work.point.copy(), work.remembered.copy())
+            self._anchor = (work.point.copy(), work.remembered.copy(), work.remembered_count)
         else:
-            work.point[:], work.remembered[:] = self._anchor
+            work.point[:], work.remembered[:], work.remembered_count = self._anchor
         self.linkage.reach_within_limits(values, self._weights)
 
     def follow(self, values: np.ndarray, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
@@ -193,7 +193,6 @@ class _PartPoser:
         self._begin(states[0])
         for row, state in enumerate(states):
             work.point[:] = state
-            work.exact = False
             if (
                 work.rank
                 and work.call(is_flat)

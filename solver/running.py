@@ -31,7 +31,7 @@ class Run:
             each.breaks for _, each in blueprint.inputs.lookups if isinstance(each, Timetable)
         ]
         self._breaks = np.unique(np.concatenate([np.zeros(1), *breaks]))
-        self._first_drive_pivot = work.drive_pivot
+        work.best_drive_pivot = work.drive_pivot
         self._knots: list[np.ndarray] = []
         self._bytes = 0
 
@@ -49,6 +49,7 @@ class Run:
         work.nudges[layout.memories : layout.latches] = 1e-4 * memories
         units[layout.memories : layout.latches] = 1e-3 * memories / work.tolerance
         work.scale_floor[:] = units
+        work.scale_slope[: layout.memories] = 1e-5  # only so that rounding error stays below it
         work.scale_slope[layout.speeds :] = 1.0
 
     @property
@@ -66,12 +67,13 @@ class Run:
         status = work.call(advance)
         self._keep(work.knots[: work.knot_count].copy())
         if status != FINE:
-            raise run_fault(self.linkage, status, self._first_drive_pivot)
-        if self._bytes > MAX_MOTION_BYTES:
+            raise run_fault(self.linkage, status)
+        hopeless = self._bytes * self.end > 20 * MAX_MOTION_BYTES * work.time
+        if self._bytes > MAX_MOTION_BYTES / (20 if hopeless else 1):
             name = self.linkage.body_that_leads(work.stages[0, self.linkage.layout.speeds :])
             raise TrunnionError(
-                f"By {work.time:.6g} s the motion fills the limit of {MAX_MOTION_BYTES >> 30} GB,"
-                f" with {name!r} changing fastest. Damp it, shorten the run or lower the accuracy",
+                f"Stopped at {work.time:.6g} s: the motion would outgrow the limit of"
+                f" {MAX_MOTION_BYTES >> 30} GB, with {name!r} changing fastest. Damp it, shorten the run or lower the accuracy",
                 [name],
             )
 

@@ -8,7 +8,7 @@ from .faults import drive_fault
 from .linkage import Linkage
 from .planning import Name
 from .runtime import refresh, start_moving
-from .runtime.choice import STRONG
+from .runtime.ranking import STRONG
 
 NO_SAY = 1e-5  # a given speed has no say in a motion that changes it less than this
 
@@ -46,7 +46,8 @@ class StartingSpeeds:
         rows = np.vstack([rows, work.jacobian[drives]])
         wanted = np.concatenate([wanted, work.slip[drives]])
         if not wanted.any():
-            return linkage.choose_branch()
+            linkage.choose_branch()
+            return
 
         def misfit() -> float:
             free = rows - rows @ linkage.blocked().T @ linkage.blocked()

@@ -17,7 +17,6 @@ from .mechanism import (
     COORDINATES,
     GROUND,
     Body,
-    Bushing,
     Coordinate,
     Coupler,
     CouplerType,
@@ -101,9 +100,8 @@ def _problems(item: Any, bodies: Collection[str], joints: Mapping[str, Joint]) -
             yield f"there is no body {value!r}{suggestion(value, bodies)}"
     if hasattr(item, "a") and item.a == item.b:
         yield f"both of its ends are on {item.a!r}: choose two different bodies"
-    if isinstance(item, (Joint, Bushing)) and item.axis2 is not None:
-        if hypot(*cross(unit(item.axis), unit(item.axis2))) < 1e-6:
-            yield "its two axes are parallel"
+    if getattr(item, "axis2", None) and hypot(*cross(unit(item.axis), unit(item.axis2))) < 1e-6:
+        yield "its two axes are parallel"
     if isinstance(item, Body):
         yield from _body(item)
     elif isinstance(item, Joint):

@@ -93,7 +93,7 @@ def wasm_problem() -> str | None:
         result = work.call(_check_routine)
     except ImportError:
         return "the wasmtime package is not installed"
-    except Exception as error:  # whatever an unsupported platform raises, numpy takes over
+    except Exception as error:  # noqa: BLE001 - whatever an unsupported platform raises, numpy takes over
         return f"wasmtime does not work here ({type(error).__name__}: {error})".splitlines()[0]
     return None if isclose(result, np.sin(2.0), rel_tol=1e-14) else "wasmtime failed its self-check"
 

@@ -1,48 +1,54 @@
-"""Chooses independent rows, and bridges the ones that vanish in a flat pose.
+"""Chooses the rows to enforce, and bridges the ones that vanish in a flat pose.
 
-Redundant rows are normal, so rows are picked by pivoted Gram-Schmidt on the geometric Jacobian, up
-to the rank that the closures have in an ordinary pose. Near a flat pose a pivot falls far below its
-usual value. Its row is then replaced by a bridge: a row that forbids motion across the tangent that
-the mechanism came in on.
+Where two branches of a linkage cross, a row's pivot falls to zero. With any error in the lengths
+the branches miss each other instead, and the exact path turns from one into the other. So near such
+a pose the row is replaced by a bridge: a row that holds the motion on a straight line through the
+crossing. That line meets the path again on the far side.
 """
 
 import numpy as np
 
 from ..compiler.routines import Matrix, Vector
-from .linear import deflate
+from .ranking import STRONG, WEAK, longest, rank_closures, rank_drives, start_from, take
 from .work import Work
 
-UNUSED, STRONG, WEAK = 0.0, 1.0, 2.0
-LOYALTY = 4.0  # a chosen row keeps its place until another is twice as long
-DEPENDENT = 1e-9  # the pivot of a drive that adds nothing
+# Ratios of a pivot to its usual value:
+WATCHED = 0.3  # below this, the path is checked for swerving
+FLAT = 0.02  # below this it is bridged anyway
+SWERVE = 0.05  # radians between the path and the line to the crossing
 LONGEST_MOVE = 0.5  # radians in one step, for a joint of a loop
-
-
-def threshold(work: Work) -> float:
-    """The margin below which a pose counts as flat. Bridging opens gaps of about its square."""
-    return np.sqrt(work.clearance)
+PROBE = 5e-4
 
 
 def longest_move(work: Work) -> float:
-    """So that a step neither jumps over a flat pose nor drifts far on a bridge."""
+    """So that a step neither jumps over a flat pose nor overshoots the end of a bridge."""
     if work.exact:
         return max(0.3 * work.margin, 1e-6)
-    return min(
-        LONGEST_MOVE, max(0.6 * threshold(work), 0.6 * (work.margin - 0.6 * threshold(work)))
-    )
+    share = 0.35 if work.margin < WATCHED else 0.5
+    return min(LONGEST_MOVE, max(share * work.margin, 0.5 * work.flat_margin))
+
+
+def forget_bridges(work: Work) -> None:
+    work.bridges = 0
+    work.remembered_count = 0
+    work.flat_margin = min(FLAT, 0.6 * np.sqrt(work.clearance))
 
 
 def choose_rows(work: Work) -> None:
-    """For the Jacobian of the last `constraints`."""
-    rank = work.rank
-    rank_closures(work, rank, 0.0)
-    if work.margin > 2.0 * threshold(work):
-        work.exact = False
+    """For the Jacobian of the last `constraints`. `heading` is the way that the pose is moving."""
+    work.former[:] = work.standing[: work.closures]
+    rank_closures(work, work.rank, 0.0)
+    if work.margin < WATCHED and not work.exact:
+        watch(work)
+    else:
+        work.swerves[:] = np.inf
+        work.exact = work.exact and work.margin < WATCHED
     if work.bridges > 0:
         build_bridges(work)
-    work.remembered[:rank] = work.basis[:rank]
+    else:
+        forget_bridges(work)
     if work.obeys_drives and work.drives_end > work.closures:
-        choose_drives(work)
+        rank_drives(work)
     count = 0
     for row in range(work.drives_end if work.obeys_drives else work.closures):
         if work.standing[row] == STRONG:
@@ -53,91 +59,92 @@ def choose_rows(work: Work) -> None:
     work.chosen_count = count + work.bridges
 
 
-def rank_closures(work: Work, most: int, floor: float) -> int:
-    """Takes up to `most` closures whose pivots are above the floor, and says how many."""
-    count = work.closures
-    start_from(work, work.jacobian[:count], work.basis[:0])
-    favour_standing(work, work.standing[:count])
-    work.taken[:] = 0.0
-    work.margin = 1.0
+def watch(work: Work) -> None:
+    """Bridges early if the path swerves ever more, from a crossing that is within the clearance.
+
+    Near a crossing the row is H x, for some symmetric H and the way x from the crossing. Along the
+    path it changes by H t, and x · H t = t · H x = 0. So that change is the bridge which aims true.
+    """
+    find_changes(work)
+    for found in range(work.rank):
+        row = int(work.order[found])
+        if work.ratios[found] < WATCHED:
+            change, direction = work.changes[found], work.shift
+            direction[:] = work.jacobian[row]
+            take_out_firmer(work, found, work.basis, direction)
+            length = np.sqrt(direction @ direction) + 1e-300
+            direction /= length
+            fall = -(change @ direction)
+            swerve = np.sqrt(abs(change @ change - fall * fall)) / (abs(fall) + 1e-300)
+            miss = 0.5 * length * length * swerve / (abs(fall) + 1e-300)
+            if not (fall > 0.0 and swerve < 3.0):
+                change[:] = work.basis[found]
+            elif work.former[row] != WEAK and miss < work.clearance:
+                if swerve > SWERVE and swerve > work.swerves[row]:
+                    work.flat_margin = max(work.flat_margin, 1.02 * work.ratios[found])
+            work.swerves[row] = swerve
     work.bridges = 0
-    for found in range(most):
-        row = longest(work, count)
-        pivot = take(work, count, row, work.basis[found])
-        if floor > 0.0 and not pivot > floor:
-            return found
-        owner = int(work.owners[row])
-        place = owner + int(work.taken[owner])
-        work.taken[owner] += 1.0
-        work.usual[place] = max(work.usual[place], pivot)
-        ratio = pivot / work.usual[place] if pivot > 0.0 else 0.0
-        work.margin = min(work.margin, ratio)
-        work.standing[row] = STRONG
-        if ratio < threshold(work) and not work.exact:
+    for found in range(work.rank):
+        row = int(work.order[found])
+        if work.ratios[found] < work.flat_margin:
             work.standing[row] = WEAK
             work.bridges += 1
-    return most
+            if work.former[row] == STRONG or work.remembered_count < work.bridges:
+                remember(work, work.changes[found])
+
+
+def remember(work: Work, bridge: Vector) -> None:
+    if work.remembered_count < work.rank:
+        work.remembered[work.remembered_count] = bridge / (np.sqrt(bridge @ bridge) + 1e-300)
+        work.remembered_count += 1
+
+
+def find_changes(work: Work) -> None:
+    """How each watched row changes for a unit of motion, beyond what firmer rows span."""
+    positions, changes = work.point[: work.first_turn], work.changes
+    work.shift[:] = work.heading * (PROBE / (np.max(np.abs(work.heading * work.on_loop)) + 1e-300))
+    work.shift *= work.on_loop
+    work.unprobed[:] = positions
+    work.displace()
+    positions[:] = work.moved
+    work.constraints()
+    start_from(work, work.jacobian[: work.closures], work.basis[:0])
+    for found in range(work.rank):
+        row = int(work.order[found])
+        take(work, work.closures, row, work.probed_basis[found])
+        if work.ratios[found] < WATCHED:
+            changes[found] = work.jacobian[row]
+            take_out_firmer(work, found, work.probed_basis, changes[found])
+    positions[:] = work.unprobed
+    work.constraints()
+    for found in range(work.rank):
+        if work.ratios[found] < WATCHED:
+            changes[found] = (changes[found] - work.jacobian[int(work.order[found])]) / PROBE
+            take_out_firmer(work, found, work.basis, changes[found])
+
+
+def take_out_firmer(work: Work, found: int, basis: Matrix, row: Vector) -> None:
+    """Not the rows of loops that are going flat at the same time: those swerve on their own."""
+    alike = min(3.0 * work.ratios[found], 1.5 * WATCHED)
+    for earlier in range(found):
+        if work.ratios[earlier] > alike:
+            along = row @ basis[earlier]
+            row -= along * basis[earlier]
 
 
 def build_bridges(work: Work) -> None:
-    """Completes the strong rows to the space that the rows spanned a step ago."""
+    """From the remembered ones, less what the strong rows now span."""
     start_from(work, work.jacobian[: work.closures], work.basis[:0])
     strong = 0
     for row in range(work.closures):
         if work.standing[row] == STRONG:
             take(work, work.closures, row, work.basis[strong])
             strong += 1
-    start_from(work, work.remembered[: work.rank], work.basis[:strong])
+    count = work.remembered_count
+    start_from(work, work.remembered[:count], work.basis[:strong])
     for bridge in range(work.bridges):
         across = work.basis[strong + bridge]
-        take(work, work.rank, longest(work, work.rank), across)
+        take(work, count, longest(work, count), across)
         work.jacobian[work.targets_end + bridge] = across
-
-
-def choose_drives(work: Work) -> None:
-    standing = work.standing[work.closures : work.drives_end]
-    start_from(work, work.jacobian[work.closures : work.drives_end], work.basis[: work.rank])
-    favour_standing(work, standing)
-    work.drive_pivot = 1.0
-    for found in range(min(len(standing), len(work.units) - work.rank)):
-        row = longest(work, len(standing))
-        pivot = take(work, len(standing), row, work.basis[work.rank + found])
-        if not pivot > DEPENDENT:
-            break
-        standing[row] = STRONG
-        work.drive_pivot = min(work.drive_pivot, pivot)
-
-
-def start_from(work: Work, rows: Matrix, basis: Matrix) -> None:
-    """Makes the remainder these rows, less what the orthonormal basis spans."""
-    remainder = work.remainder[: len(rows)]
-    remainder[:] = rows
-    for index in range(len(basis)):
-        deflate(remainder, work.lengths, basis[index])
-    for index in range(len(rows)):
-        work.lengths[index] = remainder[index] @ remainder[index]
-    work.favour[:] = 1.0
-
-
-def favour_standing(work: Work, standing: Vector) -> None:
-    """Rows of noisy joints disagree a little, so every change of rows is a small jolt."""
-    work.favour[: len(standing)] += (LOYALTY - 1.0) * np.minimum(standing, 1.0)
-    standing[:] = UNUSED
-
-
-def longest(work: Work, count: int) -> int:
-    best, best_score = 0, -1.0
-    for row in range(count):
-        score = abs(work.lengths[row]) * work.favour[row]
-        if work.favour[row] > 0.0 and score > best_score:
-            best, best_score = row, score
-    return best
-
-
-def take(work: Work, count: int, row: int, direction: Vector) -> float:
-    """Writes the row's direction, takes that out of the remainder, and returns the pivot."""
-    pivot = np.sqrt(work.remainder[row] @ work.remainder[row])
-    direction[:] = work.remainder[row] * (1.0 / (pivot + 1e-300))
-    deflate(work.remainder[:count], work.lengths, direction)
-    work.favour[row] = 0.0
-    return pivot
+        work.remembered[bridge] = across
+    work.remembered_count = work.bridges

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .choice import STRONG, choose_rows
+from .choice import choose_rows, forget_bridges
 from .linear import correct
+from .ranking import STRONG
 from .work import FINE, STALLED, TORN, WENT_BACK, Work
 
 NEWTON_DONE = 1e-7  # a correction this small leaves a gap of rounding size
@@ -86,7 +87,7 @@ def close_on_branch(work: Work) -> int:
     work.time = work.entry_time
     work.clock[0] = work.time * work.clock[2]
     work.exact = True
-    work.bridges = 0
+    forget_bridges(work)
     return WENT_BACK
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from .choice import choose_rows, longest_move, rank_closures
+from .choice import choose_rows, forget_bridges, longest_move
 from .linear import correct
 from .projection import close_on_branch, move, refresh
+from .ranking import rank_closures
 from .work import FINE, WENT_BACK, Work
 
 STRIDE = 0.25  # radians
@@ -87,6 +88,7 @@ def explore(work: Work) -> None:
     The pose itself cannot tell them, since it may be flat.
     """
     most = min(work.closures, len(work.units))
+    forget_bridges(work)
     work.home[:] = work.point
     refresh(work)
     work.rank = rank_closures(work, most, noise_pivot(work))
@@ -108,6 +110,9 @@ def explore(work: Work) -> None:
 
 
 def is_flat(work: Work) -> bool:
+    """For a pose that has no history."""
+    work.exact = False
+    forget_bridges(work)
     refresh(work)
     rank_closures(work, work.rank, 0.0)
     return work.bridges > 0
@@ -125,7 +130,8 @@ def look_ahead(work: Work) -> bool:
         if work.bridges == 0:
             found = True
             break
-    work.remembered[:] = work.basis[: len(work.remembered)]
+    work.remembered[: work.rank] = work.basis[: work.rank]
+    work.remembered_count = work.rank
     work.point[:] = work.home
     work.entry_time = -1.0
     refresh(work)
@@ -151,7 +157,8 @@ def plan_move(work: Work, damping: float) -> float:
     work.chosen_count = hard
     on_loops = np.max(np.abs(work.shift * work.on_loop)) / longest_move(work)
     turning = np.max(np.abs(work.shift * work.curved)) / STRIDE
-    work.shift *= 1.0 / max(1.0, max(on_loops, turning))
+    excess = max(on_loops, turning)
+    work.shift *= 1.0 / max(1.0, excess)
     expected = 0.0
     for index in range(len(work.weights)):
         row = work.drives_end + index
@@ -173,8 +180,9 @@ def reach(work: Work) -> int:
         if np.max(np.abs(work.shift)) < 1e-11 or miss - expected < 1e-15 * miss:
             break
         work.home[:] = work.point
-        work.home_basis[:] = work.remembered
-        bridges = work.bridges
+        work.home_bridges[:] = work.remembered
+        bridges, flat_margin = work.bridges, work.flat_margin
+        work.heading[:] = work.shift
         move(work)
         status = close_on_branch(work)
         if status == WENT_BACK:
@@ -186,8 +194,8 @@ def reach(work: Work) -> int:
             caution = max(caution * (0.2 if gain > 0.75 else 2.0 if gain < 0.3 else 1.0), 1e-6)
             continue
         work.point[:] = work.home
-        work.remembered[:] = work.home_basis
-        work.bridges = bridges
+        work.remembered[:] = work.home_bridges
+        work.remembered_count, work.flat_margin = bridges, flat_margin
         refresh(work)
         choose_rows(work)
         caution *= 8.0

@@ -11,6 +11,8 @@ from .switching import consider_switching
 from .work import DENSE_TERMS, FINE, GUARDED, STALLED, WENT_BACK, Work
 
 GUARD_PRECISION = 1e-7  # seconds
+DEAD_POINT = 1e-3  # of the best leverage that the drives have had
+RUNAWAY = 1e7  # radians, or sizes, a second
 
 
 def advance(work: Work) -> int:
@@ -125,11 +127,17 @@ def accept(work: Work, step: float, end: float) -> int:
         status = return_to_loops(work)
     work.state[:] = work.point
     consider_switching(work)
+    work.best_drive_pivot = max(work.best_drive_pivot, work.drive_pivot)
+    if work.drive_pivot < DEAD_POINT * work.best_drive_pivot:
+        return STALLED
+    if np.max(np.abs(work.state[work.first_speed :] / work.units)) > RUNAWAY:
+        return STALLED
     return status
 
 
 def return_to_loops(work: Work) -> int:
     bridged = work.bridges > 0
+    work.heading[:] = work.point[work.first_speed :] / work.units
     status = close_on_branch(work)
     if status != FINE:
         return status

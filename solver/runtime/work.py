@@ -75,13 +75,24 @@ class Work(Workspace):
     softness: Vector
     usual: Vector  # the largest pivot seen, for the first, second, ... row chosen from a joint
     margin: float  # the least ratio of a pivot to its usual value
-    drive_pivot: float
+    drive_pivot: float  # the least of the drives'
+    best_drive_pivot: float
     bridges: int
     exact: bool  # bridging has failed here
     culprit: int
     correction: float  # how far the last projection moved the pose
     basis: Matrix
-    remembered: Matrix
+    remembered: Matrix  # the last step's bridges
+    remembered_count: int
+    flat_margin: float  # below which rows are bridged
+    former: Vector  # the closures' standing a step ago
+    swerves: Vector
+    order: Vector  # of the closures that were taken, with each one's pivot, ratio and change
+    pivots: Vector
+    ratios: Vector
+    changes: Matrix
+    probed_basis: Matrix
+    unprobed: Vector
     remainder: Matrix
     lengths: Vector
     favour: Vector
@@ -94,7 +105,7 @@ class Work(Workspace):
 
     # Posing
     home: Vector
-    home_basis: Matrix
+    home_bridges: Matrix
     zeros: Vector
     curved: Vector  # the speeds along which a long step is not exact
     heading: Vector
@@ -173,17 +184,18 @@ def shapes(
         ("guards", (guards,)),
         ("energy", (1,)),
         ("turns", (state.memories - state.turns,)),
-        ("moved", (state.turns,)),
+        ("moved unprobed", (state.turns,)),
         ("jacobian weighted_rows", (rows, speeds)),
         ("demand shortfall slip zeros softness standing chosen skyline multipliers", (rows,)),
         ("spans", (rows, 2)),
         ("gram", (rows, rows)),
         ("owners", (targets_end,)),
         ("weights", (targets_end - drives_end,)),
-        ("usual taken", (closures,)),
+        ("usual taken former swerves", (closures,)),
         ("lengths favour", (drives_end,)),
         ("basis remainder", (drives_end, speeds)),
-        ("remembered home_basis", (rank, speeds)),
+        ("remembered home_bridges changes probed_basis", (rank, speeds)),
+        ("order pivots ratios", (rank,)),
         ("noise", (WALKS, speeds)),
         ("stops", (STOPS,)),
         ("stages", (16, size)),

@@ -1,0 +1,90 @@
+"""Picks independent rows by Gram-Schmidt with pivoting, on the geometric Jacobian."""
+
+import numpy as np
+
+from ..compiler.routines import Matrix, Vector
+from .linear import deflate
+from .work import Work
+
+UNUSED, STRONG, WEAK = 0.0, 1.0, 2.0
+LOYALTY = 4.0  # a chosen row keeps its place until another is twice as long
+DEPENDENT = 1e-9  # the pivot of a drive that adds nothing
+
+
+def rank_closures(work: Work, most: int, floor: float) -> int:
+    """Takes up to `most` closures whose pivots are above the floor, and says how many.
+
+    Each is judged against its own usual pivot, so that a short crank is not weak for ever.
+    """
+    count = work.closures
+    start_from(work, work.jacobian[:count], work.basis[:0])
+    favour_standing(work, work.standing[:count])
+    work.taken[:] = 0.0
+    work.margin = 1.0
+    work.bridges = 0
+    for found in range(most):
+        row = longest(work, count)
+        pivot = take(work, count, row, work.basis[found])
+        if floor > 0.0 and not pivot > floor:
+            return found
+        owner = int(work.owners[row])
+        place = owner + int(work.taken[owner])
+        work.taken[owner] += 1.0
+        work.usual[place] = max(work.usual[place], pivot)
+        ratio = pivot / work.usual[place] if pivot > 0.0 else 0.0
+        work.order[found], work.pivots[found], work.ratios[found] = row, pivot, ratio
+        work.margin = min(work.margin, ratio)
+        work.standing[row] = STRONG
+        if ratio < work.flat_margin and not work.exact:
+            work.standing[row] = WEAK
+            work.bridges += 1
+    return most
+
+
+def rank_drives(work: Work) -> None:
+    standing = work.standing[work.closures : work.drives_end]
+    start_from(work, work.jacobian[work.closures : work.drives_end], work.basis[: work.rank])
+    favour_standing(work, standing)
+    work.drive_pivot = 1.0
+    for found in range(min(len(standing), len(work.units) - work.rank)):
+        row = longest(work, len(standing))
+        pivot = take(work, len(standing), row, work.basis[work.rank + found])
+        if not pivot > DEPENDENT:
+            break
+        standing[row] = STRONG
+        work.drive_pivot = min(work.drive_pivot, pivot)
+
+
+def start_from(work: Work, rows: Matrix, basis: Matrix) -> None:
+    """Makes the remainder these rows, less what the orthonormal basis spans."""
+    remainder = work.remainder[: len(rows)]
+    remainder[:] = rows
+    for index in range(len(basis)):
+        deflate(remainder, work.lengths, basis[index])
+    for index in range(len(rows)):
+        work.lengths[index] = remainder[index] @ remainder[index]
+    work.favour[:] = 1.0
+
+
+def favour_standing(work: Work, standing: Vector) -> None:
+    """Rows of noisy joints disagree a little, so every change of rows is a small jolt."""
+    work.favour[: len(standing)] += (LOYALTY - 1.0) * np.minimum(standing, 1.0)
+    standing[:] = UNUSED
+
+
+def longest(work: Work, count: int) -> int:
+    best, best_score = 0, -1.0
+    for row in range(count):
+        score = abs(work.lengths[row]) * work.favour[row]
+        if work.favour[row] > 0.0 and score > best_score:
+            best, best_score = row, score
+    return best
+
+
+def take(work: Work, count: int, row: int, direction: Vector) -> float:
+    """Writes the row's direction, takes that out of the remainder, and returns the pivot."""
+    pivot = np.sqrt(work.remainder[row] @ work.remainder[row])
+    direction[:] = work.remainder[row] * (1.0 / (pivot + 1e-300))
+    deflate(work.remainder[:count], work.lengths, direction)
+    work.favour[row] = 0.0
+    return pivot
