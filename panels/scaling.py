@@ -62,10 +62,6 @@ class TRUNNION_PT_scaling(Panel):
         buttons.operator("trunnion.remove_scaling", text="", icon="REMOVE")
         buttons.separator()
         buttons.operator("trunnion.copy_scaling", text="", icon="DUPLICATE")
-        if options.problem:
-            box = layout.box()
-            box.alert = True
-            draw_text(box, context, options.problem, "ERROR")
         part = active_entry(context.scene)
         if part:
             settings = layout.column()
@@ -79,6 +75,13 @@ class TRUNNION_PT_scaling(Panel):
         toggle = row.row(align=True)
         toggle.ui_units_x = 2.5
         toggle.prop(options, "live", toggle=True)
+        # Below the sliders, so that a message does not move the one being dragged.
+        if options.problem:
+            box = layout.box()
+            box.alert = True
+            draw_text(box, context, options.problem, "ERROR")
+        for caution in options.cautions.splitlines():
+            draw_text(layout.box(), context, caution, "ERROR")
 
 
 def _draw_entry(layout: Any, context: Any, part: Part) -> None:
@@ -93,6 +96,7 @@ def _draw_entry(layout: Any, context: Any, part: Part) -> None:
             draw_keyable(row, part, f"trunnion_scaling.{name}", index=index, text=label)
     if found.reason:
         draw_text(layout, context, found.reason, "INFO")
+    layout.separator(factor=0.5)
     layout.operator("trunnion.auto_factor", icon="SHADERFX")
     if lost_markers(entry):
         layout.operator("trunnion.clear_scaling_marker", icon="X")
@@ -158,11 +162,11 @@ class TRUNNION_PT_scaling_deformation(EntryPanel):
             column.prop(entry, "deformation_mode")
             row = column.row()
             row.active = not is_modal(part.object)
-            row.prop_search(entry, "reference_node", part.object, "vertex_groups")
+            row.prop_search(entry, "reference_node", part.object, "vertex_groups", text="Reference")
             if not row.active:
                 draw_text(layout, context, "Shape keys need no Reference Node", "INFO")
         elif column.active:
-            column.prop_search(entry, "reference_node", part.object.data, "bones")
+            column.prop_search(entry, "reference_node", part.object.data, "bones", text="Reference")
         else:
             draw_text(layout, context, "Only meshes and flexible parts deform", "INFO")
 

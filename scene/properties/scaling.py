@@ -151,6 +151,7 @@ class SceneScaling(bpy.types.PropertyGroup):
     rows: fields.collection("List", "The listed parts", ScalingRow)
     active_row: fields.integer("Active Entry", "The entry whose settings are shown")
     applied: fields.text("Applied", "A digest of the settings that were last applied")
+    cautions: fields.text("Cautions", "Warnings from the last change, one to a line")
     problem: fields.text("Problem", "Why the last change could not be applied")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ class ScaledShot(Shot):
     scene: Any = None
     deformed: Mapping[Any, Deformed] = field(default_factory=dict)
     caption: str = ""
+    cautions: tuple[str, ...] = ()  # those of the notes that are about scaling
 
     @contextmanager
     def keying(self) -> Iterator[None]:
@@ -43,15 +44,18 @@ class ScaledShot(Shot):
             caption.show(scene, self.caption)
             update_rows(scene)
             options.applied, options.problem = settings_digest(scene), ""
+            options.cautions = "\n".join(self.cautions)
 
 
 def scaled(scene: Any, shot: Shot) -> ScaledShot:
     """`shot` as the Animation Scaling list shows it. It may gain parts that are not bodies."""
     with live.paused():
         settings, study = used_entries(scene), study_of(scene, shot)
-        notes = (*shot.notes, *deleted_targets(scene))
-        unscaled = ScaledShot(shot.tracks, shot.baked, notes, scene=scene)
-        return _scaled(study, unscaled, settings) if settings or study.slowed else unscaled
+        shown = ScaledShot(shot.tracks, shot.baked, scene=scene)
+        if settings or study.slowed:
+            shown = _scaled(study, shown, settings)
+    said = (*deleted_targets(scene), *shown.cautions)
+    return replace(shown, notes=(*shot.notes, *said), cautions=said)
 
 
 def clear(scene: Any) -> None:
@@ -61,10 +65,11 @@ def clear(scene: Any) -> None:
     caption.show(scene, "")
     deformation.show(scene, {})
     # From here, nothing but a change of a setting applies the scaling again.
-    scene.trunnion_scaling.applied = scene.trunnion_scaling.problem = ""
+    options = scene.trunnion_scaling
+    options.applied = options.problem = options.cautions = ""
 
 
-def _scaled(study: Study, shot: Shot, settings: Mapping[Part, Any]) -> ScaledShot:
+def _scaled(study: Study, shot: ScaledShot, settings: Mapping[Part, Any]) -> ScaledShot:
     scene = study.scene
     options = scene.trunnion_scaling
     bodies = [part for baked in shot.baked for part in baked.rig.bodies.values()]
@@ -75,7 +80,7 @@ def _scaled(study: Study, shot: Shot, settings: Mapping[Part, Any]) -> ScaledSho
     keyed = list(dict.fromkeys([*shot.tracks, *moved, *ik_companions(moved)]))
     study.want(keyed)
     deformed = deformation.deform(study, settings, scaling.strength)
-    notes = [*shot.notes, *scaling.notes, *cautions(study, scaling)]
+    notes = [*scaling.notes, *cautions(study, scaling)]
     text = _caption(study, scaling, deformed) if options.caption else ""
     if text and not caption.has_camera(scene):
         notes.append("The caption needs a camera. Add one, and make it the scene's")
@@ -84,7 +89,14 @@ def _scaled(study: Study, shot: Shot, settings: Mapping[Part, Any]) -> ScaledSho
     if haunted := ghost.haunted(study, scaling.corrections, drawn, keyed, deformed):
         tracks |= ghost.show(study, haunted)
     versions = study.versions_of(scaling.corrections, tracks)
-    return ScaledShot(tracks, shot.baked, tuple(notes), scene, deformed, text, versions=versions)
+    return replace(
+        shot,
+        tracks=tracks,
+        versions=versions,
+        deformed=deformed,
+        caption=text,
+        cautions=tuple(notes),
+    )
 
 
 def _caption(study: Study, scaling: Plan, deformed: Mapping[Any, Deformed]) -> str:

@@ -11,7 +11,16 @@ from ..parts import Part
 from .curves import setting_curves, setting_drivers, settings_of
 from .listing import MARKERS, listed_parts
 
-NOT_SETTINGS = {"rna_type", "name", "rows", "active_row", "applied", "problem", *MARKERS}
+NOT_SETTINGS = {
+    "rna_type",
+    "name",
+    "rows",
+    "active_row",
+    "applied",
+    "problem",
+    "cautions",
+    *MARKERS,
+}
 
 
 def plain_settings(settings: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from support import literal_scaling as literal
+from support import scenes
 from support.scaling_scenes import FRAMES, armature, cube, key, poses, shake
 from trunnion import TrunnionError, api
 
@@ -112,6 +113,71 @@ def test_any_animation_is_enlarged_and_use_off_brings_it_back_exactly(make, scen
         switch.use = True
     api.remove_scaling(follower)
     assert np.array_equal(poses(follower), true)
+
+
+def test_the_other_bodies_of_a_baked_rigid_body_world_keep_their_motion():
+    other = cube("Other", (0.3, 0, -1.01))
+    bpy.context.view_layer.objects.active = other
+    bpy.ops.rigidbody.object_add()
+    other.rigid_body.linear_damping = 1.0
+    follower = falling()
+    true, z = poses(other), heights(follower)
+    entry = api.add_scaling(follower, translation=3)
+
+    assert api.apply_scaling() == ()
+    entry.translation[2] = 30
+
+    assert np.array_equal(poses(other), true)
+    assert heights(follower) == pytest.approx(30 * z, abs=1e-5)
+
+
+def test_a_mirrored_part_under_a_scaled_parent_keeps_its_own_scale():
+    parent, part = cube("Parent"), shake(cube("Part"), seed=5)
+    parent.scale, part.parent, part.scale = (-0.01,) * 3, parent, (1, -2, 3)
+    true = poses(part)
+    api.add_scaling(part, translation=4)
+
+    api.apply_scaling()
+
+    true[:, :3, 3] += 3 * (true[:, :3, 3] - true[0, :3, 3])
+    assert np.abs(poses(part) - true).max() < 1e-6
+
+
+def test_a_driven_factor_is_followed(scene):
+    part = bounce(cube("Part"))
+    z = heights(part)
+    api.add_scaling(part)
+    part.driver_add("trunnion_scaling.translation", 2).driver.expression = "frame"
+
+    api.apply_scaling()
+
+    assert heights(part) == pytest.approx(FRAMES * z, abs=1e-5)
+
+
+def test_a_time_scale_of_zero_freezes_even_a_shot_of_one_frame(scene):
+    part = bounce(cube("Part"))
+    api.add_scaling(part, translation=3).baseline = "SMOOTHED"
+    scene.trunnion_scaling.time_scale = 0
+
+    for scene.frame_end in (24, 1):
+        assert api.apply_scaling() == ()
+        assert heights(part) == pytest.approx(0, abs=1e-7)
+
+
+def test_a_part_that_cannot_be_keyed_leaves_no_ghost_or_caption(scene):
+    rig = armature(2)
+    key(rig.pose.bones[0], "location", lambda f: (0, 0, 0.01 * f))
+    cube("Hand").parent = rig
+    scene.objects["Hand"].parent_type, scene.objects["Hand"].parent_bone = "BONE", "Bone01"
+    scene.camera = scenes.linked("Camera", bpy.data.cameras.new("Camera"))
+    scene.trunnion_scaling.ghost = scene.trunnion_scaling.caption = True
+    before = scenes.snapshot()
+    api.add_scaling(rig.pose.bones[1], type="ABSOLUTE", translation=5)
+
+    with pytest.raises(TrunnionError, match="Connected"):
+        api.apply_scaling()
+
+    assert scenes.snapshot() == before
 
 
 def test_a_bone_is_scaled_about_its_parent():

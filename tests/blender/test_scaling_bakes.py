@@ -1,8 +1,10 @@
 """Scaling of baked mechanisms."""
 
+import bpy
 import numpy as np
 import pytest
 
+from support import literal_scaling as literal
 from support.scaling_scenes import FRAMES, armature, cube, key, poses, vertices
 from trunnion import TrunnionError, api
 from trunnion.examples.kit.bench import Bench
@@ -82,6 +84,68 @@ def test_twenty_turns_become_thirty_without_a_jump(scene, monkeypatch):
 
     frames = np.linspace(1, 25, 24 * 7 + 1)
     assert heading(wheel, frames) == pytest.approx(60 * np.pi * (frames - 1) / 24, abs=1e-3)
+
+
+def test_a_simulated_wheel_at_2000_rpm_leans_steadily_and_spins_as_it_did():
+    hub, wheel, spin = cube("Hub"), cube("Wheel"), 2000 / 60 * 2 * np.pi
+    for each in (hub, wheel):
+        api.add_body(each, mass=1.0)
+    api.set_drive(api.add_joint("revolute", None, hub, point=(0, 0, 0), axis=(1, 0, 0)), speed=0.02)
+    api.set_drive(
+        api.add_joint("revolute", hub, wheel, point=(0, 0, 0), axis=(0, 1, 0)), speed=spin
+    )
+    api.add_scaling(wheel, type="ABSOLUTE", rotation=(10, 1, 1))
+
+    api.bake()
+
+    frames = np.linspace(1, 24, 93)
+    expected = [literal.rotation((0.2 * t, spin * t, 0), "YXZ") for t in (frames - 1) / 24]
+    assert np.abs(poses(wheel, frames)[:, :3, :3] - expected).max() < 5e-4
+
+
+def test_a_screw_stays_on_its_thread_by_either_factor():
+    nut = cube("Nut")
+    api.add_body(nut, mass=1.0)
+    api.set_drive(api.add_joint("screw", None, nut, point=(0, 0, 0), pitch=0.1), speed=1.0)
+    api.bake()
+
+    for factors in ({"rotation": 5}, {"translation": 5}):
+        api.add_scaling(nut, **factors)
+        api.apply_scaling()
+
+        turned = 5 * (FRAMES - 1) / 24
+        assert heading(nut) == pytest.approx(turned, abs=1e-5)
+        assert poses(nut)[:, 2, 3] == pytest.approx(0.1 * turned / (2 * np.pi), abs=1e-6)
+
+
+def test_a_smoothed_baseline_in_a_loop_enlarges_only_the_ripple(scene):
+    scene.frame_end = 72
+    crank, _, _ = four_bar()
+    times = np.linspace(0, 3, 289)
+
+    def angle(time, ripple):
+        return 0.1 * time + ripple * np.sin(8 * np.pi * time)
+
+    api.set_drive(scene.objects["Crank Pin"], position=np.c_[times, angle(times, 0.002)])
+    api.bake()
+
+    api.add_scaling(crank, rotation=10).baseline = "SMOOTHED"
+
+    frames = np.arange(20, 52)
+    assert heading(crank, frames) == pytest.approx(angle((frames - 1) / 24, 0.02), abs=2e-4)
+
+
+def test_deleting_a_baked_body_leaves_the_others_scaled():
+    crank, rod, rocker = four_bar()
+    entry = api.add_scaling(crank, rotation=10)
+    api.bake()
+    expected = poses(rocker)
+    entry.rotation[2] = 5
+
+    bpy.data.objects.remove(rod)
+    entry.rotation[2] = 10
+
+    assert np.abs(poses(rocker) - expected).max() < 1e-6
 
 
 def test_a_tiny_vibration_far_from_the_origin_is_smooth():

@@ -84,6 +84,57 @@ def test_cloth_is_scaled_about_its_pins_and_plays_without_the_add_on(scene, tmp_
     assert np.abs(shown - expected).max() < 1e-5
 
 
+def soft_body(tmp_path):
+    jelly = sheet()
+    settings = jelly.modifiers.new("Soft", "SOFT_BODY").settings
+    settings.vertex_group_goal, settings.goal_default = "Base", 1.0
+    bpy.context.scene.gravity = (0, 0, -0.2)
+    return jelly
+
+
+def from_alembic(tmp_path):
+    source, path = with_shape_key(), str(tmp_path / "sheet.abc")
+    for point in source.data.shape_keys.key_blocks[1].data:
+        point.co.z *= point.co.x > 1.01
+    bpy.ops.wm.alembic_export(filepath=path, as_background_job=False)
+    bpy.data.objects.remove(source)
+    bpy.ops.wm.alembic_import(filepath=path, as_background_job=False)
+    (cached,) = bpy.context.scene.objects
+    inside = [each.index for each in cached.data.vertices if each.co.x < 1.01]
+    cached.vertex_groups.new(name="Base").add(inside, 1.0, "REPLACE")
+    cached.trunnion_scaling.reference_node = "Base"
+    return cached
+
+
+@pytest.mark.parametrize("make", [soft_body, from_alembic])
+def test_other_deformers_are_scaled_even_while_hidden(make, tmp_path):
+    part = make(tmp_path)
+    true = vertices(part)
+    assert np.ptp(true - true[0]) > 0.01
+    part.hide_viewport = True
+    api.add_scaling(part, deformation=3)
+
+    api.apply_scaling()
+
+    part.hide_viewport = False
+    assert np.abs(vertices(part) - (true[0] + 3 * (true - true[0]))).max() < 1e-5
+
+
+def test_a_duplicate_gets_its_own_cache(scene):
+    part = with_shape_key()
+    true = vertices(part)
+    api.add_scaling(part, deformation=3)
+    api.apply_scaling()
+    bpy.ops.object.duplicate()
+    twin = bpy.context.object
+
+    twin.trunnion_scaling.deformation = 5
+
+    for each, factor in ((part, 3), (twin, 5)):
+        assert np.abs(vertices(each) - (true[0] + factor * (true - true[0]))).max() < 1e-5
+    assert len(scene.trunnion_scaling.rows) == 2
+
+
 def test_shape_keys_grow_past_their_sliders_and_combine_with_rigid_scaling():
     part = shake(with_shape_key(), seed=1)
     X, true = poses(part), vertices(part)
