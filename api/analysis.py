@@ -11,6 +11,7 @@ from typing import Any
 import bpy
 
 from ..scene.parts import Part
+from ..scene.properties.simulation import settings_of
 from ..scene.rig import read_rig, read_what_can_be
 from ..solver import diagnosis, inverse
 from . import arguments
@@ -48,7 +49,7 @@ def mass_matrix(
 
 
 def _backend() -> str:
-    return bpy.context.scene.trunnion.backend.lower()
+    return settings_of(bpy.context.scene).backend.lower()
 
 
 def _label(key: Any) -> Any:

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ..scene import units
-from ..scene.parts import Owner, Part
+from ..scene.parts import Owner, Part, is_in_scene
 from ..scene.properties.joint import is_joint
 from ..scene.tables import Eased
 from ..solver.errors import TrunnionError
@@ -72,7 +72,7 @@ def signals(values: Any, what: str) -> tuple[Signal, Signal, Signal]:
 
 def part_in_scene(owner: Owner | Part) -> Part:
     part = Part.of(owner)
-    if bpy.context.scene not in part.object.users_scene:
+    if not is_in_scene(part.object, bpy.context.scene):
         raise TrunnionError(f"{part.name!r} is not in the scene: link it first", [part.name])
     return part
 

@@ -8,6 +8,7 @@ import bpy
 from ..scene import baking, restarting, survey
 from ..scene.keys.warnings import samples_per_frame
 from ..scene.parts import Owner
+from ..scene.properties.simulation import settings_of
 from . import arguments
 
 __all__ = ["bake", "clear_bake", "export_options", "is_outdated", "reset_start", "start_from"]
@@ -70,5 +71,5 @@ def export_options(format: str) -> dict[str, Any]:
         "bake_anim_use_all_actions": False,
         "bake_anim_use_nla_strips": False,
         "bake_anim_simplify_factor": 0.0,
-        "bake_anim_step": 1 / samples_per_frame(bpy.context.scene.trunnion.fastest_turn),
+        "bake_anim_step": 1 / samples_per_frame(settings_of(bpy.context.scene).fastest_turn),
     }

@@ -21,6 +21,10 @@ def _only_selected() -> Any:
     return BoolProperty(name="Only Selected", description=description, options={"SKIP_SAVE"})
 
 
+def _chosen(operator: Any, context: bpy.types.Context) -> Any:
+    return selected_parts(context) if operator.only_selected else None
+
+
 class TRUNNION_OT_bake(Operator):
     bl_idname = "trunnion.bake"
     bl_label = "Bake"
@@ -40,12 +44,12 @@ class TRUNNION_OT_bake(Operator):
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
 
-        self.warn(api.bake(self._parts(context), until_failure=self.until_failure))
+        self.warn(api.bake(_chosen(self, context), until_failure=self.until_failure))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Any:
         from ..api.baking import bake_in_slices
 
-        self._slices = bake_in_slices(self._parts(context), until_failure=self.until_failure)
+        self._slices = bake_in_slices(_chosen(self, context), until_failure=self.until_failure)
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         context.window_manager.modal_handler_add(self)
         context.workspace.status_text_set("Baking. Press Esc to cancel")
@@ -84,9 +88,6 @@ class TRUNNION_OT_bake(Operator):
             return "FINISHED"
         return "RUNNING_MODAL"
 
-    def _parts(self, context: bpy.types.Context) -> Any:
-        return selected_parts(context) if self.only_selected else None
-
 
 class TRUNNION_OT_clear_bake(Operator):
     bl_idname = "trunnion.clear_bake"
@@ -98,7 +99,7 @@ class TRUNNION_OT_clear_bake(Operator):
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
 
-        api.clear_bake(selected_parts(context) if self.only_selected else None)
+        api.clear_bake(_chosen(self, context))
 
 
 class TRUNNION_OT_start_from_frame(Operator):

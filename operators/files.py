@@ -14,12 +14,13 @@ MENU_TEXT = "Trunnion Mechanism (.json)"
 CLIP_FORMATS = (("GLTF", "glTF", "glTF 2.0"), ("FBX", "FBX", "Autodesk FBX"))
 
 
-class TRUNNION_OT_import_mechanism(Operator, ImportHelper):
+class TRUNNION_OT_import_mechanism(Operator, ImportHelper):  # type: ignore[misc]
     bl_idname = "trunnion.import_mechanism"
     bl_label = "Import Mechanism"
     bl_description = "Build the bodies and joints of a mechanism file"
 
     filename_ext = ".json"
+    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH")
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context) -> None:
@@ -28,13 +29,14 @@ class TRUNNION_OT_import_mechanism(Operator, ImportHelper):
         api.import_mechanism(self.filepath)
 
 
-class TRUNNION_OT_export_mechanism(Operator, ExportHelper):
+class TRUNNION_OT_export_mechanism(Operator, ExportHelper):  # type: ignore[misc]
     bl_idname = "trunnion.export_mechanism"
     bl_label = "Export Mechanism"
     bl_description = "Write the rig as a mechanism file, which can be simulated without Blender"
     bl_options = {"REGISTER"}
 
     filename_ext = ".json"
+    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH")
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context) -> None:

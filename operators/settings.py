@@ -11,7 +11,7 @@ from ..scene.parts import scene_parts, select_only
 from ..solver.errors import TrunnionError, listed
 from .base import Operator
 
-INTERNAL = {"UNDO", "INTERNAL"}
+INTERNAL: Any = {"UNDO", "INTERNAL"}
 
 
 class TRUNNION_OT_key_value(Operator):

@@ -16,7 +16,7 @@ class TRUNNION_PT_bake(Panel):
     def draw_header_preset(self, context: Any) -> None:
         found = status.current(context.scene)
         if found and found.baked:
-            row = self.layout.row()
+            row: Any = self.layout.row()
             row.alert = found.outdated
             text, icon = ("Outdated", "ERROR") if found.outdated else ("Baked", "CHECKMARK")
             row.label(text=f"{text}  ", icon=icon)
@@ -39,7 +39,11 @@ class TRUNNION_PT_bake(Panel):
             (message, names), frame = failure
             box = draw_problem(layout, context, message, names)
             box.operator("trunnion.bake", text=f"Bake up to Frame {frame:.0f}").until_failure = True
-        shown = found.notes if found else []
+        # Other panels show these.
+        shown = [
+            *(found.notes if found else ()),
+            *context.scene.trunnion_scaling.cautions.splitlines(),
+        ]
         notes = [note for note in context.scene.trunnion.notes.splitlines() if note not in shown]
         for note in notes[:MOST_NOTES]:
             draw_text(layout, context, note, "INFO")

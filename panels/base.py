@@ -54,11 +54,11 @@ def draw_keyable(layout: bpy.types.UILayout, part: Part, path: str, **options: A
     button.index, button.remove = index, bool(is_on_key)
 
 
-def draw_reference(layout: bpy.types.UILayout, reference: Any, text: str) -> None:
+def draw_reference(layout: bpy.types.UILayout, reference: Any, text: str, empty: str = "") -> None:
     """The fields of a `PartReference`: an object and, for an armature, a bone."""
     column = layout.column(align=True)
     column.alert = Part.is_lost(reference)
-    column.prop(reference, "object", text=text)
+    column.prop(reference, "object", text=text, placeholder="Deleted" if column.alert else empty)
     if reference.object and reference.object.type == "ARMATURE":
         column.prop_search(reference, "bone", reference.object.data, "bones", text="Bone")
 

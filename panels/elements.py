@@ -35,10 +35,12 @@ class TRUNNION_PT_spring(_OfElement):
     bl_label, role = "Spring", "SPRING"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
-        draw_reference(layout, settings.a, "Body A")
-        draw_reference(layout, settings.b, "Body B")
-        for name in ("end", "stiffness", "damping", "preload"):
-            layout.prop(settings, name)
+        draw_reference(layout, settings.a, "Body A", "Ground")
+        draw_reference(layout, settings.b, "Body B", "Ground")
+        layout.prop(settings, "end")
+        layout.prop(settings, "stiffness", text="Stiffness (N/m)")
+        layout.prop(settings, "damping", text="Damping (N s/m)")
+        layout.prop(settings, "preload", text="Preload (N)")
         draw_optional(layout, settings, "rest_length", "Rest Length")
 
 
@@ -96,8 +98,8 @@ class TRUNNION_PT_bushing(_OfElement):
     bl_label, role = "Bushing", "BUSHING"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
-        draw_reference(layout, settings.a, "Body A")
-        draw_reference(layout, settings.b, "Body B")
+        draw_reference(layout, settings.a, "Body A", "Ground")
+        draw_reference(layout, settings.b, "Body B", "Ground")
         for name in ("stiffness", "damping", "angular_stiffness", "angular_damping"):
             layout.prop(settings, name)
 
@@ -109,8 +111,8 @@ class TRUNNION_PT_force(_OfElement):
         draw_reference(layout, settings.body, "Body")
         for name in ("force", "torque"):
             draw_keyable(layout, Part(settings.id_data), f"trunnion_force.{name}")
-        draw_reference(layout, settings.axes, "Turns With")
-        draw_reference(layout, settings.reaction, "Reaction On")
+        draw_reference(layout, settings.axes, "Turns With", "Ground")
+        draw_reference(layout, settings.reaction, "Reaction On", "Ground")
 
 
 class TRUNNION_PT_goal(_OfElement):

@@ -31,8 +31,8 @@ class TRUNNION_PT_joint(Panel):
             if len(settings.coordinates) > 1 and settings.type != "CYLINDRICAL":
                 layout.row().prop(settings, "bone_axis2", expand=True)
         else:
-            draw_reference(layout, settings.a, "Body A")
-            draw_reference(layout, settings.b, "Body B")
+            draw_reference(layout, settings.a, "Body A", "Ground")
+            draw_reference(layout, settings.b, "Body B", "Ground")
             layout.prop(settings, "end", text="End on B" if settings.type == "DISTANCE" else "Mate")
         if settings.type == "SCREW":
             layout.prop(settings, "pitch")

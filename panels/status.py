@@ -17,7 +17,8 @@ ELEMENTS = {
 
 
 def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count} {one if count == 1 else many or one + 's'}"
+    """In one piece when the line wraps."""
+    return f"{count} {one if count == 1 else many or one + 's'}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 class TRUNNION_PT_status(Panel):

@@ -9,11 +9,12 @@ from ..solver.errors import TrunnionError, listed
 from ..solver.motion import Motion
 from ..solver.simulation import RunError, Simulation
 from ..solver.validation import validate
-from . import status, stepping, store, versioning
+from . import memory, status, store, versioning
 from .elements.body import is_simulated
 from .fingerprint import fingerprint
 from .keys.writer import check_can_be_keyed, restore, write_shot
 from .parts import Part, scene_parts
+from .properties.simulation import settings_of
 from .rig import Rig, read_what_can_be, split
 from .sampling import Animation
 from .scaling import apply as scaling
@@ -26,6 +27,7 @@ def bake_in_slices(
     scene: bpy.types.Scene, parts: list[Part] | None = None, until_failure: bool = False
 ) -> Generator[float, None, list[str]]:
     """Yields the share done, and returns notes. The scene is untouched until the last slice."""
+    memory.forget()
     rigs = chosen_rigs(scene, parts)
     motions, notes = [], []
     for done, rig in enumerate(rigs):
@@ -39,17 +41,17 @@ def bake_in_slices(
 
 def write_motion(scene: bpy.types.Scene) -> list[str]:
     """Key the stored motion, scaled. Never simulates."""
-    versioning.check(scene.trunnion.version, f"Scene {scene.name!r}")
+    versioning.check(settings_of(scene).version, f"Scene {scene.name!r}")
     shot = scaling.scaled(scene, true_shot(scene))
     with shot.keying():
         notes = list(dict.fromkeys([*shot.notes, *write_shot(scene, shot)]))
     versioning.stamp(scene)
-    scene.trunnion.notes = "\n".join(notes)
+    settings_of(scene).notes = "\n".join(notes)
     return notes
 
 
 def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
-    stepping.forget()
+    memory.forget()
     with store.changing(scene):
         if parts is not None:
             store.drop(_baked_with(scene, [each for part in parts for each in _stands_for(part)]))
@@ -58,7 +60,7 @@ def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
         restore(scene.objects)
         store.drop(scene_parts(scene))
         scaling.clear(scene)
-        scene.trunnion.notes, scene.trunnion.fastest_turn = "", 0.0
+        settings_of(scene).notes, settings_of(scene).fastest_turn = "", 0.0
 
 
 def chosen_rigs(scene: bpy.types.Scene, parts: list[Part] | None) -> list[Rig]:
@@ -101,7 +103,7 @@ def _simulate(
     scene: bpy.types.Scene, rig: Rig, until_failure: bool, done: int, count: int
 ) -> Generator[float, None, tuple[Motion, list[str]]]:
     try:
-        simulation = Simulation(rig.mechanism, scene.trunnion.backend.lower())
+        simulation = Simulation(rig.mechanism, settings_of(scene).backend.lower())
         while (share := simulation.advance()) < 1.0:
             yield (done + share) / count
         return simulation.motion(), []

@@ -6,13 +6,12 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from ..solver.mechanism import Signal, Table, Vector
 from ..solver.scaling import angles
 from . import curves, units, versioning
 from .parts import Part
-from .sampling import rest_matrix
+from .riding import ride_on
 from .tables import write_table
 
 GLYPH_SHARE = 0.15  # of the smaller body's size
@@ -50,12 +49,8 @@ class Builder:
         made.trunnion_role = role
         made.empty_display_type = display
         made.empty_display_size = GLYPH_SHARE * min(map(_size, near), default=1.0)
-        if bodies and (parent := self.parts.get(bodies[0])):
-            made.parent = parent.object
-            if parent.bone:
-                made.parent_type, made.parent_bone = "BONE", parent.bone
-            space = rest_matrix(self.scene, Part(made))
-            made.matrix_parent_inverse = Matrix(np.linalg.pinv(space).tolist())
+        made.show_in_front = True  # it is usually inside a mesh, where no click could reach it
+        ride_on(self.scene, made, self.parts.get(bodies[0]) if bodies else None)
         made.location = np.divide(point, self.scale)
         if axes is not None:
             made.rotation_euler = angles.accumulated(axes[None], "XYZ")[0]

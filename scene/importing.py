@@ -10,6 +10,7 @@ from ..solver.mechanism import Mechanism
 from .builder import Builder, building
 from .elements import KINDS, body
 from .parts import Part
+from .properties.simulation import settings_of
 from .timing import frame_at
 from .units import set_gravity
 
@@ -39,7 +40,7 @@ def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
     set_gravity(scene, mechanism.gravity)
     last = math.ceil(float(frame_at(scene, mechanism.duration)) - 1e-6)
     scene.frame_end = min(max(last, scene.frame_start + 1), LAST_FRAME)
-    settings = scene.trunnion
+    settings = settings_of(scene)
     settings.settle, settings.accuracy = mechanism.settle, mechanism.accuracy
     settings.clearance = mechanism.clearance
     settings.title, settings.about, settings.source = (

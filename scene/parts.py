@@ -53,7 +53,7 @@ class Part:
         if target.pose and reference.bone and reference.bone not in target.pose.bones:
             return True
         # Deleting in the viewport only unlinks an object that something still points to.
-        return not target.users_collection
+        return not (is_in_scene(target, bpy.context.scene) or target.users_collection)
 
     @property
     def owner(self) -> Any:
@@ -64,6 +64,11 @@ class Part:
     def name(self) -> str:
         """Unique among a scene's parts."""
         return f"{self.object.name_full}/{self.bone}" if self.bone else self.object.name_full
+
+    @property
+    def key(self) -> tuple[int, str]:
+        """Stands for the part where the part itself must not be kept."""
+        return self.object.session_uid, self.bone
 
     @property
     def role(self) -> str:
@@ -117,6 +122,11 @@ class Part:
         return (
             f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].{name}' if self.bone else name
         )
+
+
+def is_in_scene(each: Any, scene: bpy.types.Scene) -> bool:
+    """Much quicker than `users_scene`, unless a linked object has the same name."""
+    return scene.objects.get(each.name) == each or scene in each.users_scene
 
 
 def scene_parts(scene: bpy.types.Scene) -> Iterator[Part]:

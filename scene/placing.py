@@ -32,7 +32,7 @@ def _turn(part: Part, R: np.ndarray) -> None:
     if mode == "AXIS_ANGLE":
         values = rotation.nearest("QUATERNION", R, np.eye(4)[:1])[0]
         axis, angle = Quaternion(values).to_axis_angle()
-        part.owner.rotation_axis_angle = (angle, *axis)
+        part.owner.rotation_axis_angle = (angle, axis.x, axis.y, axis.z)
     else:
         name = transforms.rotation_channel(mode)
         guide = np.array([getattr(part.owner, name)])

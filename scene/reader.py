@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 import bpy
@@ -80,8 +81,8 @@ class Reader:
         """Unit axes as columns, with Z exact. They are left-handed if the part is mirrored."""
         M = self.rest(part)[0, :3, :3]
         M = M if offset is None else M @ np.array(offset)[:3, :3]
-        if not np.isfinite(M).all() or np.linalg.det(M) == 0:
-            raise refuse(part, "its scale is zero, or its transform is not a number")
+        if np.linalg.det(M) == 0:
+            raise refuse(part, "its scale is zero")
         z = direction(M[:, 2])
         x = direction(M[:, 0] - z * (z @ M[:, 0]))
         return np.column_stack([x, direction(np.cross(z, x)) * np.sign(np.linalg.det(M)), z])
@@ -119,8 +120,7 @@ class Reader:
         if part is None:
             return GROUND
         if body := part.body:
-            between = list(part.lineage())
-            if any(map(self._is_keyed, between[: between.index(body)])):
+            if any(map(self._is_keyed, takewhile(lambda each: each != body, part.lineage()))):
                 note = f"{part.name!r} is keyed, but to its joints it is fixed to {body.name!r}"
                 self.notes.setdefault(body, []).append(note)
             return body_name(body)

@@ -9,6 +9,7 @@ from .builder import building
 from .elements import body, coordinate
 from .parts import scene_parts
 from .properties.joint import is_joint
+from .properties.simulation import settings_of
 from .reader import Reader
 from .shot import true_shot
 from .survey import is_outdated
@@ -37,7 +38,7 @@ def start_from(scene: bpy.types.Scene, frame: float | None) -> None:
                 if (part := each.rig.elements.get(joint.name)) and is_joint(part):
                     for name in part.owner.trunnion_joint.coordinates:
                         coordinate.write(part, joint.coordinate(name), builder, START)
-        scene.trunnion.settle = False
+        settings_of(scene).settle = False
 
 
 def reset(scene: bpy.types.Scene) -> None:

@@ -17,6 +17,7 @@ from .mass.bodies import shapes_of
 from .parts import Part, scene_parts
 from .properties.joint import is_joint
 from .properties.reference import PartReference
+from .properties.simulation import settings_of
 from .reader import Reader, body_name, tidy
 from .timing import time_at
 
@@ -52,7 +53,11 @@ def read_rig(scene: bpy.types.Scene, quick: bool = False) -> Rig:
 
 
 def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
-    versioning.check(scene.trunnion.version, f"Scene {scene.name!r}")
+    versioning.check(settings_of(scene).version, f"Scene {scene.name!r}")
+    for each in [] if quick else scene.objects:
+        if each.pose and each.mode == "EDIT":
+            each.update_from_editmode()
+            bpy.context.view_layer.update()
     reader = Reader(scene, store.guess_rest if quick else None)
     parts = sorted((part for part in scene_parts(scene) if part.role), key=lambda part: part.name)
     reader.rest.prepare(parts)
@@ -79,7 +84,7 @@ def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
             problems.append(TrunnionError(str(error), [*error.items, name]))
         reader.notes.setdefault(part, []).extend(_overruled(part, reader))
 
-    settings = scene.trunnion
+    settings = settings_of(scene)
     mechanism = Mechanism(
         gravity=units.gravity(scene),
         duration=float(time_at(scene, max(scene.frame_end, scene.frame_start + 1))),

@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..solver.errors import TrunnionError
 from . import curves, stash, transforms
 from .keys.actions import own_curves
 from .parts import Part
@@ -107,6 +108,10 @@ class Poses:
             self.prepare([part])
         return self._known[part]
 
+    def once(self, part: Part) -> np.ndarray:
+        """A tracked part's matrices, which are not kept unless a child needs them."""
+        return self._known[part] if part in self._known else self._tracks[part](self.frames)
+
     def of(self, parts: Iterable[Part]) -> dict[Part, np.ndarray]:
         parts = list(parts)
         self.prepare(parts)
@@ -135,6 +140,9 @@ class Poses:
             elif part not in self._known:
                 mode = self.animation.rest_values(part)["rotation_mode"]
                 self._known[part] = transforms.to_world(part, mode, self.channels(part), self)
+            if part not in self._tracks and not np.isfinite(self._known[part]).all():
+                message = f"The transform of {part.name!r} is not a number: reset it"
+                raise TrunnionError(message, [part.name])
 
     def _step(self, parts: list[Part]) -> None:
         if self._guess:
@@ -208,6 +216,6 @@ def _is_layered(owner: Any) -> bool:
     if not data:
         return False
     blended = data.action_influence < 1 or data.action_blend_type != "REPLACE"
-    if isinstance(owner, bpy.types.Object) and owner.trunnion_stash:
+    if getattr(owner, "trunnion_stash", ""):
         blended |= any(key.startswith("animation_data.") for key in stash.held(Part(owner)))
     return blended or bool(_strips(owner))

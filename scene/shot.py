@@ -1,6 +1,7 @@
 """What gets keyed: each part's world matrices as a function of the frame."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -42,6 +43,8 @@ class Shot:
     tracks: dict[Part, Track]
     baked: tuple[Baked, ...] = ()
     notes: tuple[str, ...] = ()
+    # Where a part's is the same as at the latest write, so is its track, and its keys can stay.
+    versions: dict[Part, Hashable] = field(default_factory=dict, kw_only=True)
 
 
 def true_shot(scene: bpy.types.Scene) -> Shot:

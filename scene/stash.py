@@ -63,7 +63,8 @@ def own(part: Part, keys: Iterable[str]) -> Values:
 def apply(part: Part, values: Values) -> None:
     for key, value in values.items():
         if present(part, [key]) not in ({}, {key: value}):
-            setattr(*_place(part, key), value)
+            struct, name = _place(part, key)
+            setattr(struct, name, value)
 
 
 def paths(part: Part, keys: Iterable[str]) -> Iterator[str]:

@@ -11,8 +11,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..solver.errors import TrunnionError
-from . import stepping, versioning
-from .mass.cache import remembered
+from . import memory, versioning
 
 QUIET_SECONDS = 0.3
 
@@ -119,16 +118,15 @@ def _after_edit(scene: bpy.types.Scene, depsgraph: Any) -> None:
     if _state.surveying:
         return
     _state.stale, _state.edited_at = True, time.monotonic()
-    for update in depsgraph.updates if remembered else ():
+    for update in depsgraph.updates if memory.shapes else ():
         if update.is_updated_geometry:
-            remembered.pop(update.id.original.session_uid, None)
+            memory.shapes.pop(update.id.original.session_uid, None)
 
 
 @persistent
 def _after_undo(*_: Any) -> None:
     _state.stale, _state.failure = True, None
-    remembered.clear()
-    stepping.forget()
+    memory.forget()
 
 
 @persistent

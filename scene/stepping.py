@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from .keys.actions import lifted
+from .memory import stepped
 from .parts import Part
 
 if TYPE_CHECKING:
     import numpy as np
 
-_matrices: dict[tuple[int, str, bytes], "np.ndarray"] = {}
-
 
 def forget() -> None:
     """Drop the matrices kept from earlier stepping."""
-    _matrices.clear()
+    stepped.clear()
 
 
 @contextmanager
@@ -69,14 +68,14 @@ def stepped_matrices(
 ) -> dict[Part, "np.ndarray"]:
     import numpy as np
 
-    keys = {part: (part.object.session_uid, part.bone, frames.tobytes()) for part in parts}
-    missing: dict[Part, list[Any]] = {part: [] for part in parts if keys[part] not in _matrices}
+    keys = {part: (part.key, frames.tobytes()) for part in parts}
+    missing: dict[Part, list[Any]] = {part: [] for part in parts if keys[part] not in stepped}
     if missing:
         for depsgraph in stepping(scene, frames.tolist(), (part.object for part in missing)):
             for part, found in missing.items():
                 found.append(Part(part.object.evaluated_get(depsgraph), part.bone).matrix_world)
-        _matrices.update({keys[part]: np.array(found) for part, found in missing.items()})
-    return {part: _matrices[key] for part, key in keys.items()}
+        stepped.update({keys[part]: np.array(found) for part, found in missing.items()})
+    return {part: stepped[key] for part, key in keys.items()}
 
 
 def _enabled_objects(layer: Any) -> Iterator[Any]:

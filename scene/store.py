@@ -95,7 +95,7 @@ def changing(scene: bpy.types.Scene) -> Iterator[None]:
             _stamp(part, text, name)
         raise
     finally:
-        for text in [text for text in bpy.data.texts if MARK in text and not text.library]:
+        for text in [text for text in bpy.data.texts if text.get(MARK) and not text.library]:
             if not text.users - text.use_fake_user - text.use_extra_user:
                 bpy.data.texts.remove(text)
 

@@ -11,6 +11,7 @@ from ..solver.errors import TrunnionError
 from . import store
 from .fingerprint import fingerprint
 from .parts import scene_parts
+from .properties.simulation import settings_of
 from .rig import Rig, read_what_can_be, split
 from .sampling import Animation
 from .status import Problem, Status
@@ -44,7 +45,7 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Status:
         if len(rig.bodies) > LARGEST_UNASKED and not thorough:
             status.checked = False
         elif not rig.problems:
-            diagnosis = _diagnosed(rig.mechanism, scene.trunnion.backend.lower())
+            diagnosis = _diagnosed(rig.mechanism, settings_of(scene).backend.lower())
             status.freedoms += diagnosis.freedoms
             status.loops += diagnosis.loops
             status.redundant += diagnosis.redundant

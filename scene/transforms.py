@@ -54,27 +54,30 @@ def to_world(part: Part, mode: str, channels: Channels, worlds: Worlds) -> np.nd
     basis = compose(np.broadcast_to(M, (count, 3, 3)), location)
     if _inherits_partly(part):
         return worlds(Part(part.object)) @ _convert_bone(part, basis, worlds, invert=False)
-    space = _parent_space(part, worlds)
+    space = parent_space(part, worlds)
     return basis if space is None else space @ basis
 
 
 def to_local(part: Part, mode: str, channels: Channels, worlds: Worlds, world: np.ndarray) -> Local:
     """The inverse of `to_world`. Scale keeps the signs that the part has."""
-    basis = _basis(part, worlds, world)
+    # Frames go last in memory, so that each step is one pass over adjacent numbers.
+    basis = np.ascontiguousarray(_basis(part, worlds, world)[:, :3].transpose(1, 2, 0))
     shift, turn, stretch = _deltas(part, mode, channels)
-    M = basis[:, :3, :3]
-    size = np.sqrt(np.einsum("nij,nij->nj", M, M))
-    size *= np.where(channels("scale") * stretch < 0, -1.0, 1.0)
-    R = M / np.where(size == 0, 1.0, size)[:, None, :]
-    R[(size == 0).any(axis=1)] = np.eye(3)
-    mirrored = np.einsum("ni,ni->n", np.cross(R[:, 0], R[:, 1]), R[:, 2]) < 0
-    R[mirrored, :, 0] *= -1
-    size[mirrored, 0] *= -1
-    if np.abs(transposed(R) @ R - np.eye(3)).max() > SHEAR:
+    M = basis[:, :3]
+    size = np.sqrt((M * M).sum(axis=0))
+    size *= np.where(channels("scale") * stretch < 0, -1.0, 1.0).T
+    R = M / np.where(size == 0, 1.0, size)
+    R[..., (size == 0).any(axis=0)] = np.eye(3)[..., None]
+    x, y, z = R.transpose(1, 0, 2)
+    if max(np.abs((a * b).sum(axis=0)).max() for a, b in ((x, y), (y, z), (z, x))) > SHEAR:
         raise _sheared(part)
+    mirrored = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3)) < 0
+    x[:, mirrored] *= -1
+    size[0, mirrored] *= -1
+    R = R.transpose(2, 0, 1)
     if not np.array_equal(turn, np.eye(3)[None]):
         R = transposed(turn) @ R
-    return Local(basis[:, :3, 3] - shift, R, size / np.where(stretch == 0, 1.0, stretch))
+    return Local((basis[:, 3] - shift.T).T, R, (size / np.where(stretch == 0, 1.0, stretch).T).T)
 
 
 def _basis(part: Part, worlds: Worlds, world: np.ndarray) -> np.ndarray:
@@ -82,7 +85,7 @@ def _basis(part: Part, worlds: Worlds, world: np.ndarray) -> np.ndarray:
         if _inherits_partly(part):
             pose = np.linalg.inv(worlds(Part(part.object))) @ world
             return _convert_bone(part, pose, worlds, invert=True)
-        space = _parent_space(part, worlds)
+        space = parent_space(part, worlds)
         return world if space is None else np.linalg.inv(space) @ world
     except np.linalg.LinAlgError:
         message = f"{part.name!r} cannot be keyed while its parent has a scale of zero"
@@ -108,7 +111,7 @@ def _deltas(part: Part, mode: str, channels: Channels) -> tuple[np.ndarray, ...]
     return channels("delta_location"), turn, channels("delta_scale")
 
 
-def _parent_space(part: Part, worlds: Worlds) -> np.ndarray | None:
+def parent_space(part: Part, worlds: Worlds) -> np.ndarray | None:
     """The matrices that the part's channels are relative to. None is the world."""
     parent = part.parent
     if parent is None:

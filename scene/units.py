@@ -23,7 +23,7 @@ def gravity(scene: bpy.types.Scene) -> Vector:
         return ZERO
     untouched = math.isclose(scene.gravity.length, EARTH_GRAVITY, rel_tol=1e-6)
     scale = 1.0 if untouched else metres_per_unit(scene)
-    x, y, z = (float(f"{each:.7g}") * scale for each in scene.gravity)
+    x, y, z = (float(f"{each:.7g}") * scale for each in scene.gravity[:])
     return x, y, z
 
 

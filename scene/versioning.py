@@ -5,6 +5,7 @@ from collections.abc import Callable
 import bpy
 
 from ..solver.errors import TrunnionError
+from .properties.simulation import settings_of
 
 VERSION = 1
 # MIGRATIONS[n] brings a scene from version n to n + 1.
@@ -18,15 +19,16 @@ def check(version: int, what: str) -> None:
 
 def stamp(scene: bpy.types.Scene) -> None:
     """Call before storing anything in a scene."""
-    check(scene.trunnion.version, f"Scene {scene.name!r}")
-    if scene.trunnion.version != VERSION:
+    scene.update_tag()  # Blender does not report settings that Python changes
+    check(settings_of(scene).version, f"Scene {scene.name!r}")
+    if settings_of(scene).version != VERSION:
         migrate(scene)
-        scene.trunnion.version = VERSION
+        settings_of(scene).version = VERSION
 
 
 def migrate(scene: bpy.types.Scene) -> None:
     if scene.library or not scene.is_property_set("trunnion"):
         return
-    while scene.trunnion.version in MIGRATIONS:
-        MIGRATIONS[scene.trunnion.version](scene)
-        scene.trunnion.version += 1
+    while settings_of(scene).version in MIGRATIONS:
+        MIGRATIONS[settings_of(scene).version](scene)
+        settings_of(scene).version += 1

@@ -26,6 +26,7 @@ from ..reader import (
 from ..timing import time_at
 
 LARGEST_PATH_STEP = 0.25  # radians between samples
+JUMP = 20  # times the steps before and after it
 PRODUCTS = ([0, 0, 1], [1, 2, 2])
 
 
@@ -106,6 +107,9 @@ def _with_mass(body: Body, part: Part, shape: Shape, axes: np.ndarray, reader: R
     mass, centre, inertia = mass_properties(part, shape, reader.rest(part)[0], reader.scale)
     if settings.mass_from != "DENSITY":
         mass = 0.0 if settings.mass_from == "MASSLESS" else tidy(settings.mass)
+    elif not (part.bone or shape.moments.any() or settings.animated):
+        note = f"{part.name!r} has no shape to weigh, so it counts as {mass:g} kg: give it a mass"
+        reader.notes.setdefault(part, []).append(note)
     if settings.use_centre:
         centre = axes @ [reader.length(each) for each in settings.centre]
     if settings.mass_from in {"PARTICLE", "MASSLESS"}:
@@ -143,8 +147,19 @@ def _path(part: Part, body: Body, reader: Reader) -> Path:
     # A float32 angle gets coarser as it winds up, and so does the time at which it is evaluated.
     jitter = float32_noise(poses.frames) * per_frame
     rotation_noise = float32_noise(1 + steps.sum()) + jitter * steps.max(initial=0.0)
-    strides = np.abs(np.diff(positions, axis=0)).max(initial=0.0)
-    noise = float32_noise(positions) + jitter * strides + rotation_noise * np.linalg.norm(lever)
+    strides = np.abs(np.diff(positions, axis=0)).max(axis=1)
+    noise = (
+        float32_noise(positions)
+        + jitter * strides.max(initial=0.0)
+        + rotation_noise * np.linalg.norm(lever)
+    )
+    jumps = _stands_out(strides, noise) | _stands_out(steps, rotation_noise)
+    if jumps.any():
+        frame = poses.frames[jumps.argmax() + 1]
+        note = (
+            f"{part.name!r} jumps on frame {frame:.0f}, which jolts what it carries: ease its keys"
+        )
+        reader.notes.setdefault(part, []).append(note)
     return Path(
         tuple(time_at(reader.scene, poses.frames[: len(X)]).tolist()),
         tuple(map(tuple, positions.tolist())),
@@ -152,6 +167,11 @@ def _path(part: Part, body: Body, reader: Reader) -> Path:
         float(noise),
         float(rotation_noise),
     )
+
+
+def _stands_out(steps: np.ndarray, noise: float) -> np.ndarray:
+    padded = np.pad(steps, 1)
+    return steps > JUMP * (np.maximum(padded[:-2], padded[2:]) + noise)
 
 
 def _keyed_turn(part: Part, reader: Reader) -> float:

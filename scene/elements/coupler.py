@@ -53,7 +53,7 @@ def write(coupler: Coupler, builder: Builder) -> Any:
         row.joint.point_to(joint)
         for name, value in zip(("coordinate", "size", "coefficient"), given, strict=True):
             if value is not None:
-                setattr(row, name, value.upper() if name == "coordinate" else value)
+                setattr(row, name, str(value).upper() if name == "coordinate" else value)
     return empty
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-FREE_HANDLE, BEZIER = 0, 2
+FREE_HANDLE = 0
 
 
 def bezier_points(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> np.ndarray:
@@ -20,14 +20,14 @@ def bezier_points(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray) ->
 
 def set_points(curve: Any, points: np.ndarray) -> None:
     keyframes, count = curve.keyframe_points, points.shape[1]
-    if len(keyframes) != count:
+    if len(keyframes) != count or not _is_free(keyframes[0]):
         keyframes.clear()
-        keyframes.add(count)
-    for name, value in (
-        ("interpolation", BEZIER),
-        ("handle_left_type", FREE_HANDLE),
-        ("handle_right_type", FREE_HANDLE),
-    ):
-        keyframes.foreach_set(name, np.full(count, value, dtype=np.int32))
+        keyframes.add(count)  # these are Bézier keys with automatic handles
+        for name in ("handle_left_type", "handle_right_type"):
+            keyframes.foreach_set(name, np.full(count, FREE_HANDLE, dtype=np.int32))
     for name, values in zip(("handle_left", "co", "handle_right"), points, strict=True):
         keyframes.foreach_set(name, values.ravel())
+
+
+def _is_free(key: Any) -> bool:
+    return key.interpolation == "BEZIER" and key.handle_right_type == "FREE"

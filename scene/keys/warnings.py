@@ -1,26 +1,39 @@
 """What the user should know about a set of keys."""
 
 import math
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
 from ...solver.errors import listed
 from ..parts import Part
-from .fitting import CLOSEST_KEYS, Keys
+from .fitting import Keys
+from .stencil import CLOSEST_KEYS
 
 VISIBLE = 1e-3  # as a share of a part's size
 LARGEST_SAFE_TURN = 0.99 * math.pi  # between two samples, for a player that takes the short way
 
 
-def warnings(scene: bpy.types.Scene, keys: dict[Part, Keys]) -> list[str]:
+@dataclass(frozen=True)
+class Quality:
+    is_coarse: bool
+    is_rough: bool
+    fastest_turn: float
+
+    @classmethod
+    def of(cls, keys: Keys) -> "Quality":
+        return cls(_is_coarse(keys), keys.miss > 10 * VISIBLE, keys.fastest_turn)
+
+
+def warnings(scene: bpy.types.Scene, keys: dict[Part, Quality]) -> list[str]:
     notes = []
-    if names := [part.name for part, each in keys.items() if _is_coarse(each)]:
+    if names := [part.name for part, each in keys.items() if each.is_coarse]:
         notes.append(
             f"Blender's keys are too coarse for the motion of {listed(names)}: work nearer to the "
             "world's origin and to frame 0, or bake a shorter shot"
         )
-    if names := [part.name for part, each in keys.items() if each.miss > 10 * VISIBLE]:
+    if names := [part.name for part, each in keys.items() if each.is_rough]:
         notes.append(
             f"Keys 1/{1 / CLOSEST_KEYS:g} of a frame apart cannot follow {listed(names)} between "
             "frames: for exact motion blur, raise the frame rate"
@@ -47,7 +60,7 @@ def _is_coarse(keys: Keys) -> bool:
     frame_step = _step(keys.frames)
     position_step = _step(location.values) + frame_step * np.abs(location.slopes).max()
     angle_step = _step(turn.values) + frame_step * keys.fastest_turn
-    travel = np.ptp(location.values, axis=0).max()
+    travel = np.ptp(location.values, axis=1).max()
     in_stairs = 1e-5 * keys.size < travel < 8 * _step(location.values)
     return in_stairs or max(position_step / keys.size, angle_step * keys.reach) > VISIBLE
 

@@ -8,12 +8,14 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from .. import curves, stash
+from ..memory import written
 from ..parts import Part
+from ..properties.simulation import settings_of
 from ..sampling import Animation, has_indirect_parent
 from . import actions
 from .bezier import bezier_points, set_points
 from .fitting import TOLERANCE, Keys, fit_keys
-from .warnings import warnings
+from .warnings import Quality, warnings
 
 if TYPE_CHECKING:
     from ..shot import Shot
@@ -28,25 +30,48 @@ FULL_STRENGTH: stash.Values = {
 def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
     """Key the Shot's parts and restore all others. Returns warnings."""
     animation = Animation(scene)
+    stamps = {part: _stamp(scene, shot, part) for part in shot.tracks}
+    by_object: dict[Any, list[Part]] = {}
     for part in shot.tracks:
+        by_object.setdefault(part.object, []).append(part)
+    stale = {each: parts for each, parts in by_object.items() if _is_stale(each, parts, stamps)}
+    changed = [part for parts in stale.values() for part in parts]
+    for part in changed:
         check_can_be_keyed(part)
-    keys = fit_keys(animation, shot.tracks)
-    by_object: dict[Any, dict[Part, Keys]] = {}
-    for part, each in keys.items():
-        _check_connection(part, each)
-        by_object.setdefault(part.object, {})[part] = each
-    for each, parts in by_object.items():
+    keys = fit_keys(animation, shot.tracks, changed)
+    planned = {each: {part: keys[part] for part in parts} for each, parts in stale.items()}
+    for each, parts in planned.items():
+        _check_connections(parts)
         _check_blending(each, parts)
 
-    restore(
-        each for each in scene.objects if each not in by_object or _lets_go(each, by_object[each])
-    )
+    letting_go = [each for each, parts in planned.items() if _lets_go(each, parts)]
+    restore([*(each for each in scene.objects if each not in by_object), *letting_go])
     shared = actions.shared_action(by_object)
-    for each, parts in by_object.items():
+    for each, parts in planned.items():
         _write_object(animation, each, parts, shared)
         shared = shared or each.animation_data.action
-    scene.trunnion.fastest_turn = max((each.fastest_turn for each in keys.values()), default=0.0)
-    return warnings(scene, keys)
+    written.update({part.key: (stamps[part], Quality.of(keys[part])) for part in changed})
+
+    qualities = {part: written[part.key][1] for part in shot.tracks}
+    fastest = max((each.fastest_turn for each in qualities.values()), default=0.0)
+    settings_of(scene).fastest_turn = fastest
+    return warnings(scene, qualities)
+
+
+def _stamp(scene: bpy.types.Scene, shot: "Shot", part: Part) -> Any:
+    """All that a part's keys depend on, or None if that is not known."""
+    if part not in shot.versions:
+        return None
+    keyed = [shot.versions.get(each) for each in part.lineage() if each in shot.tracks]
+    return None if None in keyed else (scene.frame_start, scene.frame_end, keyed)
+
+
+def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:
+    if any(not stamps[p] or stamps[p] != written.get(p.key, [None])[0] for p in parts):
+        return True
+    return not actions.plays_bake(each) or set(filter(stash.is_keyed, stash.holders(each))) != {
+        *parts
+    }
 
 
 def restore(objects: Iterable[Any]) -> None:
@@ -96,8 +121,8 @@ def _write_curves(bag: Any, parts: dict[Part, Keys]) -> None:
         group = group.encode()[-63:].decode(errors="ignore")  # Blender would cut the suffix off
         for name, channel in keys.channels.items():
             path = part.path(name)
-            for index, values in enumerate(channel.values.T):
-                points = bezier_points(keys.frames, values, channel.slopes[:, index])
+            for index, values in enumerate(channel.values):
+                points = bezier_points(keys.frames, values, channel.slopes[index])
                 is_constant = np.ptp(points[..., 1]) < 1e-12
                 curve = old.pop((path, index), None) or curves.new_curve(bag, path, index, group)
                 set_points(curve, points[:, [0, -1]] if is_constant else points)
@@ -132,10 +157,14 @@ def _check_not_tweaking(each: Any) -> None:
         raise _refuse(Part(each), "an NLA strip is being tweaked, so leave Tweak Mode")
 
 
-def _check_connection(part: Part, keys: Keys) -> None:
-    is_connected = part.bone and part.owner.bone.use_connect
-    if is_connected and np.abs(keys.channels["location"].values).max() > 10 * TOLERANCE * keys.size:
-        raise _refuse(part, "its head moves away from its parent, so switch off Connected")
+def _check_connections(parts: dict[Part, Keys]) -> None:
+    for part, keys in parts.items():
+        is_connected = part.bone and part.owner.bone.use_connect
+        if (
+            is_connected
+            and np.abs(keys.channels["location"].values).max() > 10 * TOLERANCE * keys.size
+        ):
+            raise _refuse(part, "its head moves away from its parent, so switch off Connected")
 
 
 def _check_blending(each: Any, parts: dict[Part, Keys]) -> None:

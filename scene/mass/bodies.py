@@ -46,7 +46,7 @@ def shapes_of(rest: Poses, bodies: set[Part], quick: bool) -> dict[Part, Shape]:
             if (body := carrier.body) in found:
                 matrix[:3, 3] -= rest(body)[0, :3, 3]
                 found[body].moments += moments.moved(piece.moments, matrix)
-                if piece.assumed:
+                if piece.assumed and piece.moments.any():
                     found[body].assumed.setdefault(piece.assumed, []).append(each.name)
     return found
 

@@ -1,5 +1,6 @@
 """The evaluated geometry of objects, as moments in each object's own coordinates."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,14 +11,17 @@ import numpy as np
 
 from ...solver.geometry.mesh import Mesh
 from ..arrays import column
+from ..memory import shapes as remembered
 from ..parts import Part
 from ..sampling import Poses
 from ..scaling.stacks import is_cache, own_modifiers
 from ..stepping import revealed, true_scene
 from . import moments
-from .cache import remembered
 
 SHAPED = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
+MOST_SOLIDS = 20_000
+
+_solids: dict[bytes, tuple[np.ndarray, str]] = {}
 
 
 @dataclass(frozen=True)
@@ -133,15 +137,23 @@ def _mesh_pieces(each: Any, data: Any, matrix: np.ndarray) -> Iterator[Piece]:
         yield Piece(moments.wire(vertices, column(data.edges, "vertices", np.int32, 2)), "flat")
         return
     triangles = column(data.loop_triangles, "vertices", np.int32, 3).astype(np.int64)
-    whole, assumed = moments.solid(Mesh(vertices, triangles))
+    whole, assumed = _solid(vertices, triangles)
     if not (each and skeleton(each)):
         yield Piece(whole, assumed)
         return
     bones, owners = _heaviest_bones(each, data, triangles)
     for index in np.unique(owners):
-        yield Piece(
-            moments.solid(Mesh(vertices, triangles[owners == index]))[0], assumed, bones[index]
-        )
+        yield Piece(_solid(vertices, triangles[owners == index])[0], assumed, bones[index])
+
+
+def _solid(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, str]:
+    """Blender reports any change of a setting as one of geometry, so go by the content."""
+    content = hashlib.sha1(vertices.tobytes() + triangles.tobytes()).digest()
+    if content not in _solids:
+        if len(_solids) >= MOST_SOLIDS:
+            _solids.clear()
+        _solids[content] = moments.solid(Mesh(vertices, triangles))
+    return _solids[content]
 
 
 def _heaviest_bones(each: Any, data: Any, triangles: np.ndarray) -> tuple[list[str], np.ndarray]:
@@ -159,4 +171,4 @@ def _heaviest_bones(each: Any, data: Any, triangles: np.ndarray) -> tuple[list[s
         for member in vertex.groups:
             if member.group in columns:
                 weights[vertex.index, columns[member.group]] += member.weight
-    return bones, sum(weights[corner] for corner in triangles.T).argmax(axis=1)
+    return bones, weights[triangles].sum(axis=1).argmax(axis=1)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from ...solver.mechanism import COORDINATES, LENGTH_COORDINATES
 from ..parts import Part, scene_parts
@@ -73,9 +73,11 @@ def joint_offset(part: Part) -> Matrix:
     settings: Any = part.owner.trunnion_joint
     first = "XYZ".index(settings.bone_axis)
     second = "XYZ".index(settings.bone_axis2)
-    units = Matrix.Identity(3)
-    z, x = Vector(units[first]), Vector(units[second if second != first else (first + 1) % 3])
-    return Matrix((x, z.cross(x), z)).transposed().to_4x4()
+    second = second if second != first else (first + 1) % 3
+    offset = Matrix.Diagonal((0.0, 0.0, 0.0, 1.0))
+    offset[first][2] = offset[second][0] = 1.0
+    offset[3 - first - second][1] = 1.0 if (second - first) % 3 == 1 else -1.0
+    return offset
 
 
 def joint_matrix(part: Part) -> Matrix:

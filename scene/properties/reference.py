@@ -12,6 +12,14 @@ PART_TYPES = (bpy.types.Object, bpy.types.PoseBone)
 
 def _remember_object(self: Any, context: bpy.types.Context) -> None:
     self.object_name = self.object.name if self.object else ""
+    _move_empties(self, context)
+
+
+def _move_empties(self: Any, context: bpy.types.Context) -> None:
+    if getattr(self.id_data, "trunnion_role", "") not in {"", "BODY"}:
+        from ..riding import follow_reference
+
+        follow_reference(context.scene, self)
 
 
 def _get_bone(self: Any) -> str:
@@ -37,6 +45,7 @@ class PartReference(bpy.types.PropertyGroup):
         description="The bone. Leave empty for the armature itself",
         get=_get_bone,
         set=_set_bone,
+        update=_move_empties,
         options=set(),
     )
     object_name: fields.text("Object Name", "Tells a deleted object from an empty field")
@@ -44,8 +53,10 @@ class PartReference(bpy.types.PropertyGroup):
     bone_tag: fields.text("Bone Tag", "Finds the bone after it is renamed")
 
     def point_to(self, part: Part | None) -> None:
+        """Sets the bone first, so that the reference never stands for the whole armature."""
+        self.bone_name = part.bone if part else ""
+        self.bone_tag = part.tagged() if part and part.bone else ""
         self.object = part.object if part else None
-        self.bone = part.bone if part else ""
 
 
 CLASSES = (PartReference,)

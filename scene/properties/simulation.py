@@ -1,5 +1,7 @@
 """The scene's settings."""
 
+from typing import Any
+
 import bpy
 
 from . import fields
@@ -40,6 +42,11 @@ class SimulationSettings(bpy.types.PropertyGroup):
     notes: fields.text("Notes", "What the latest bake had to say, a line each")
     fastest_turn: fields.number("Fastest Turn", "The most that a baked part turns in a frame")
     version: fields.integer("Version", "The format of Trunnion's data in this scene")
+
+
+def settings_of(scene: Any) -> Any:
+    """Type checkers do not know the properties that add-ons register."""
+    return scene.trunnion
 
 
 CLASSES = (SimulationSettings,)

@@ -192,3 +192,14 @@ def test_a_connected_bone_that_would_have_to_leave_its_parent_is_named():
     api.add_body(rig.pose.bones["arm"])
     with pytest.raises(TrunnionError, match=r"'Rig/arm' cannot be keyed.*Connected"):
         api.bake()
+
+
+def test_a_bake_from_edit_mode_takes_the_edits():
+    rig = chain(size=3)
+    api.mechanism_from_armature(rig)
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones["arm"].tail = (1, 0, 0)
+    api.bake()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    wanted = swinging_tip(FRAMES, gyration_squared=1 / 12 + 1 / 1600)
+    assert path_of(rig.pose.bones["arm"], FRAMES, TAIL) == pytest.approx(wanted, abs=2e-4)

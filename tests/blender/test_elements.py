@@ -332,3 +332,29 @@ def test_bad_arguments_are_named_and_change_nothing(call, message):
 def test_the_bake_button_reports_an_empty_scene():
     with pytest.raises(RuntimeError, match="press Add Body"):
         bpy.ops.trunnion.bake()
+
+
+def test_an_animated_body_that_jumps_is_named():
+    cart, (made, slide) = box("Cart"), block()
+    key(cart, "location", {1: 0, 9: 0.1}, "CONSTANT", index=0)
+    slide.trunnion_joint.a.object = cart
+    assert "'Cart' jumps on frame 9" in " ".join(api.bake())
+    assert path_of(made, [12])[0, 0] == pytest.approx(0.1, abs=1e-4)
+
+
+def test_a_body_with_no_shape_says_what_it_weighs():
+    api.add_body(linked("Empty"))
+    assert api.bake() == ["'Empty' has no shape to weigh, so it counts as 1 kg: give it a mass"]
+
+
+def test_a_joint_given_another_body_rides_on_it_from_where_it_was(scene):
+    (arm, _), (_, hinge) = pendulum(), pendulum("Other", y=1)
+    rest = world(hinge)
+    api.bake()
+    scene.frame_set(9)
+
+    hinge.trunnion_joint.a.object = arm
+
+    assert world(hinge, 1) == pytest.approx(rest, abs=1e-6)
+    carried = world(arm, 9) @ np.linalg.inv(world(arm, 1)) @ rest
+    assert world(hinge, 9) == pytest.approx(carried, abs=1e-6)

@@ -223,3 +223,16 @@ def test_copied_curves_play_as_the_originals_do(scene):
     before = colours()
     write(scene, {part: tumbling(world(part))})
     assert colours() == before
+
+
+def test_only_parts_whose_version_or_parent_changed_are_written_again(scene):
+    parent, child, other = box("Parent"), box("Child"), box("Other")
+    child.parent = parent
+    tracks = {Part(each): tumbling(np.eye(4)) for each in (parent, child, other)}
+    write_shot(scene, Shot(tracks, versions=dict.fromkeys(tracks, 1)))
+    changed = tracks | {Part(parent): tumbling(np.eye(4), (0, 0, 1)), Part(other): None}
+
+    write_shot(scene, Shot(changed, versions=dict.fromkeys(tracks, 1) | {Part(parent): 2}))
+
+    assert worst_miss(parent, changed[Part(parent)]) < 3e-4
+    assert max(worst_miss(each, tracks[Part(each)]) for each in (child, other)) < 3e-4

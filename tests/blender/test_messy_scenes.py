@@ -227,6 +227,10 @@ def flattened(arm, scene):
     arm.scale.y = 0
 
 
+def not_a_number(arm, scene):
+    arm.rotation_euler.x = float("nan")
+
+
 @pytest.mark.parametrize(
     ("change", "advice"),
     [
@@ -235,6 +239,7 @@ def flattened(arm, scene):
         (squashed_parent, "uneven scale of 'Parent'"),
         (vertex_parent, "unparent"),
         (flattened, "scale is zero"),
+        (not_a_number, "not a number"),
     ],
 )
 def test_what_keys_cannot_express_is_named_and_nothing_changes(scene, change, advice):
@@ -245,5 +250,5 @@ def test_what_keys_cannot_express_is_named_and_nothing_changes(scene, change, ad
     with pytest.raises(TrunnionError, match=advice) as refusal:
         api.bake()
     assert "Arm" in refusal.value.items
-    assert snapshot() == before
+    assert repr(snapshot()) == repr(before)  # NaN differs from itself
     assert not any(each.trunnion_motion for each in scene.objects)
