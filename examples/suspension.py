@@ -15,7 +15,8 @@ from .kit.bench import Bench
 
 GRAVITY = 9.81
 MASSES = {"Chassis": 260.0, "Lower Arm": 4.0, "Upper Arm": 2.0, "Upright": 32.0, "Tie Rod": 1.0}
-COIL = {"stiffness": 70e3, "damping": 3500.0, "preload": -4000.0}
+# The preloads carry the weight, so that the corner rests as it is drawn.
+COIL = {"stiffness": 70e3, "damping": 3500.0, "preload": -3926.5}
 TYRE = {"stiffness": 400e3, "damping": 400.0, "preload": -GRAVITY * sum(MASSES.values())}
 UP = (0, 0, 1)
 SECONDS = 4.0

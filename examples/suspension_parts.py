@@ -44,7 +44,7 @@ def rig() -> Solid:
 
 def pad() -> Solid:
     solid = box(PATCH + (-0.17, -0.22, -0.025), PATCH + (0.17, 0.22, 0.0), YELLOW)
-    return solid + rod(PATCH - 0.02 * Z, PATCH - 0.125 * Z, 0.05, STEEL)
+    return solid + rod(PATCH - 0.02 * Z, PATCH - 0.16 * Z, 0.05, STEEL)
 
 
 def chassis() -> Solid:

@@ -103,7 +103,10 @@ class DragTool(bpy.types.WorkSpaceTool):
     bl_description = TRUNNION_OT_drag.bl_description
     bl_icon = "ops.pose.relax"
     bl_cursor = "HAND"
-    bl_keymap = (("trunnion.drag", {"type": "LEFTMOUSE", "value": "CLICK_DRAG"}, None),)
+    bl_keymap = (
+        ("trunnion.drag", {"type": "LEFTMOUSE", "value": "CLICK_DRAG"}, None),
+        ("view3d.select", {"type": "LEFTMOUSE", "value": "CLICK"}, None),
+    )
 
 
 class DragBonesTool(DragTool):

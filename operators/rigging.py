@@ -7,6 +7,7 @@ from bpy import props
 from ..scene import units
 from ..scene.parts import Part, active_part, select_only, selected_parts
 from ..scene.properties.joint import JOINT_TYPES
+from ..solver.errors import TrunnionError
 from .base import Operator
 
 FROM_SHAPE: Any = (
@@ -65,14 +66,17 @@ class TRUNNION_OT_add_joint(JointOperator):
 
 
 class GeometryOperator(JointOperator):
+    needs = "In Edit Mode, select a circle, hole, cylinder, sphere or edge"
+
     type: props.EnumProperty(
         name="Type", description="What the joint allows", items=FROM_SHAPE, options={"SKIP_SAVE"}
     )
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
-        if context.mode != "EDIT_MESH":
-            return "In Edit Mode, select a circle, hole, cylinder, sphere or edge"
+        # It ends in Object Mode, where Adjust Last Operation must still be able to repeat it.
+        if context.mode != "EDIT_MESH" and not isinstance(context.active_operator, cls):
+            return cls.needs
         return super().obstacle(context)
 
     def chosen_type(self) -> str | None:
@@ -97,19 +101,16 @@ class TRUNNION_OT_mate(GeometryOperator):
     bl_description = (
         "Snap the selected feature of the active part onto that of the other part, and joint them"
     )
+    needs = "With two parts in Edit Mode, select a feature on each"
 
     flip: props.BoolProperty(name="Flip", description="Turn the part over", options={"SKIP_SAVE"})
     offset: props.FloatProperty(
         name="Offset", description="Along the axis", unit="LENGTH", options={"SKIP_SAVE"}
     )
 
-    @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        if context.mode != "EDIT_MESH" or len(selected_parts(context)) != 2:
-            return "With two parts in Edit Mode, select a feature on each"
-        return None
-
     def join(self, api: Any, context: Any, a: Any, b: Any) -> Any:
+        if a is None:
+            raise TrunnionError(self.needs)
         offset = self.offset * units.metres_per_unit(context.scene)
         return api.mate(a, b, type=self.chosen_type(), flip=self.flip, offset=offset)
 

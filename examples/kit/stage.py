@@ -7,7 +7,7 @@ from mathutils import Euler, Vector
 
 from ...scene.modelling.paints import Paint
 
-BACKDROP = (0.4, 0.425, 0.46)
+BACKDROP = (0.27, 0.305, 0.36)
 LETTERS = Paint("Letters", (0.01, 0.013, 0.02), roughness=1.0)
 
 

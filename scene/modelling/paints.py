@@ -31,7 +31,7 @@ class Paint:
 
 
 STEEL = Paint("Steel", (0.62, 0.65, 0.69), metallic=0.5, roughness=0.35)
-IRON = Paint("Iron", (0.12, 0.135, 0.16), metallic=0.2, roughness=0.5)
+IRON = Paint("Iron", (0.16, 0.18, 0.21), metallic=0.2, roughness=0.5)
 BRASS = Paint("Brass", (0.85, 0.58, 0.2), metallic=0.5, roughness=0.35)
 RUBBER = Paint("Rubber", (0.035, 0.035, 0.04), roughness=0.7)
 RED = Paint("Red", (0.75, 0.05, 0.035))

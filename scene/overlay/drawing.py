@@ -9,7 +9,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ...solver.mechanism import LENGTH_COORDINATES
-from .. import status
+from .. import status, store
 from ..parts import Part, scene_parts
 from ..properties.joint import is_joint, joint_matrix
 from . import glyphs
@@ -84,7 +84,10 @@ def _joint(sketch: Sketch, part: Part, color: Color, with_limits: bool) -> None:
         sketch.lines[color] += [point, end.copy()]
         sketch.mark(glyphs.JOINTS["DISTANCE"], end, color)
         if settings.type == "DISTANCE":
-            rotation = _towards(end - point)
+            rotation, zero = _towards(end - point), end
+            with_limits &= not store.is_baked(
+                part
+            )  # then the end is no longer where travel is zero
     sketch.add(glyphs.JOINTS[settings.type], sketch.frame(point, rotation), color)
 
     for name in settings.coordinates if with_limits else ():

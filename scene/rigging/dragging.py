@@ -34,6 +34,7 @@ class Drag:
         reposing.show(self.scene, self.rig, self._posed)
 
     def finish(self) -> None:
+        self.cancel()  # the new pose is adopted from the old one, not from what was last shown
         if self._posed:
             reposing.adopt(self.scene, self.rig, self._posed)
 

@@ -41,7 +41,7 @@ def snap(scene: bpy.types.Scene, joint: Part, moving: Part, on_a: Feature, on_b:
     if len(bodies) < len(group) or (holder and holder.body in group):
         _close_loop(scene, joint, moving, on_b)
         return
-    reposing.refuse_baked(bodies)
+    reposing.check_movable(scene, bodies)
     X = np.eye(4)
     X[:3, :3] = _turn(on_b.axis, on_a.axis)
     X[:3, 3] = on_a.point - X[:3, :3] @ on_b.point

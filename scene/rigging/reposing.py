@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np
@@ -10,11 +11,12 @@ from ...solver.errors import TrunnionError
 from ...solver.frames import joint_frames
 from ...solver.mechanism import GROUND, LENGTH_COORDINATES, Joint, Mechanism
 from ...solver.posing import Posed
-from .. import store
+from .. import stash, store
 from ..parts import Part
 from ..placing import place
 from ..reader import body_name
 from ..rig import Rig, read_what_can_be, split
+from ..sampling import Animation, rest_matrix
 
 # The settings of a coordinate that are measured from the rest pose and belong to the parts.
 MEASURED = ("lower", "upper", "rest")
@@ -32,13 +34,26 @@ def movable_rig(scene: bpy.types.Scene, part: Part) -> Rig:
     rig = next(rig for rig in rigs if body_name(body) in rig.bodies)
     for problem in rig.problems:
         raise problem
-    refuse_baked(rig.bodies.values())
+    carriers = [each.name for each in rig.mechanism.bodies if each.path]
+    if carriers and scene.frame_current != scene.frame_start:
+        raise TrunnionError(f"{carriers[0]!r} is animated: go to the start frame first", carriers)
+    check_movable(scene, (part for name, part in rig.bodies.items() if name not in carriers))
     return rig
 
 
-def refuse_baked(parts: Iterable[Part]) -> None:
-    for part in filter(store.is_baked, parts):
-        raise TrunnionError(f"{part.name!r} is baked: Clear Bake before moving it", [part.name])
+def check_movable(scene: bpy.types.Scene, parts: Iterable[Part]) -> None:
+    animation = Animation(scene)
+    for part in parts:
+        paths = map(part.path, stash.TRANSFORMS)
+        if store.is_baked(part):
+            problem = "is baked: Clear Bake before moving it"
+        elif part.object.library:
+            problem = "is linked from another file: make an override of it first"
+        elif any(animation.curves_at(part.object, path) for path in paths):
+            problem = "has keys that set its rest pose: clear them, or make it an animated body"
+        else:
+            continue
+        raise TrunnionError(f"{part.name!r} {problem}", [part.name])
 
 
 def at_rest(mechanism: Mechanism) -> Mechanism:
@@ -60,28 +75,38 @@ def show(scene: bpy.types.Scene, rig: Rig, posed: Posed) -> None:
 
 def adopt(scene: bpy.types.Scene, rig: Rig, posed: Posed) -> None:
     """Make the pose the rest pose. What is measured from the old one is measured again."""
-
-    def displacement(body: str) -> np.ndarray:
-        return np.eye(4) if body == GROUND else posed.displacement(body)[0]
-
-    show(scene, rig, posed)
-    for joint in rig.mechanism.joints:
+    mechanism = rig.mechanism
+    D = {name: posed.displacement(name)[0] for name in (GROUND, *rig.bodies)}
+    frames = {}
+    for force in mechanism.forces:
+        # Its Empty rides on the body that it pushes, but gives a direction that turns with `axes`.
+        part = rig.elements[force.name]
+        frames[part] = frame = rest_matrix(scene, part).copy()
+        frame[:3, :3] = D[force.axes][:3, :3] @ frame[:3, :3]
+        frame[:3, 3] = (D[force.body] @ (*force.point, 1.0))[:3] / rig.scale
+    for joint in mechanism.joints:
         part = rig.elements[joint.name]
-        for name in (each.name for each in joint.coordinates):
-            unit = rig.scale if name in LENGTH_COORDINATES else 1.0
-            moved = float(posed.coordinate(joint.name, name)[0]) / unit
-            settings = getattr(part.owner.trunnion_joint, name)
-            for field in MEASURED:
-                setattr(settings, field, getattr(settings, field) - moved)
+        _remeasure(joint, part.owner.trunnion_joint, posed, rig.scale)
         if joint.type == "universal" and not part.bone:
-            place(scene, {part: _cross(joint, displacement(joint.a), displacement(joint.b), rig)})
-    for spring in rig.mechanism.springs:
+            frames[part] = _cross(joint, D[joint.a], D[joint.b], rig)
+    for spring in mechanism.springs:
         settings = rig.elements[spring.name].owner.trunnion_spring
         if not settings.use_rest_length:
-            settings.rest_length = (
-                np.linalg.norm(np.subtract(spring.point_b, spring.point_a)) / rig.scale
-            )
-            settings.use_rest_length = True
+            drawn = np.linalg.norm(np.subtract(spring.point_b, spring.point_a))
+            settings.use_rest_length, settings.rest_length = True, drawn / rig.scale
+    show(scene, rig, posed)
+    place(scene, frames)
+
+
+def _remeasure(joint: Joint, settings: Any, posed: Posed, scale: float) -> None:
+    for name in (each.name for each in joint.coordinates):
+        unit = scale if name in LENGTH_COORDINATES else 1.0
+        moved = float(posed.coordinate(joint.name, name)[0]) / unit
+        coordinate = getattr(settings, name)
+        for field in MEASURED:
+            setattr(coordinate, field, getattr(coordinate, field) - moved)
+        if joint.type == "distance":
+            settings.length += moved
 
 
 def _cross(joint: Joint, D_a: np.ndarray, D_b: np.ndarray, rig: Rig) -> np.ndarray:

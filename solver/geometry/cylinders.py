@@ -18,6 +18,7 @@ BELOW_CHAMFER = np.cos(np.radians(25.0))
 PARALLEL = np.cos(np.radians(0.5))
 SQUARE = np.sin(np.radians(5.0))
 LOPSIDED = 0.45  # the mean normal's length: 0 for a whole turn, 0.41 for two thirds, 0.64 for half
+FULLNESS = 0.88  # a box with rounded edges has its vertices on a cylinder, but not its faces
 FEWEST_TRIANGLES = 10
 LARGEST_FACES = 8
 
@@ -36,11 +37,14 @@ def find_cylinders(mesh: Mesh) -> list[Feature]:
             if claimed[triangles].mean() > 0.5:
                 continue
             cylinder = fit_cylinder(mesh.vertices[np.unique(mesh.triangles[triangles])], axis)
-            if cylinder:
+            if cylinder is None:
+                continue
+            # How far the faces are from the axis, on average: negative if they face it.
+            distances = dots(mesh.centres[triangles] - cylinder.point, mesh.normals[triangles])
+            distance = np.average(distances, weights=mesh.areas[triangles])
+            if abs(distance) > FULLNESS * cylinder.radius:
                 claimed[triangles] = True
-                outwards = mesh.centres[triangles] - cylinder.point
-                hollow = dots(outwards, mesh.area_vectors[triangles]).sum() < 0
-                found.append(replace(cylinder, kind="hole") if hollow else cylinder)
+                found.append(replace(cylinder, kind="hole") if distance < 0 else cylinder)
     return found
 
 

@@ -14,6 +14,7 @@ from .mesh import Mesh
 TILT = np.sin(np.radians(1.5))
 OFFSET = 0.05  # between the axes, over the hole's radius
 LOOSEST, TIGHTEST = 0.8, 1.05  # the pin's radius over the hole's
+OVERLAP = 0.1  # along the axis, as a share of the shorter of the two
 STROKE = 0.5  # a pin with this much of its length free in a bore is a piston
 HEAD = 2.5  # a loose pin's head is at most this much wider than its shank
 
@@ -46,7 +47,8 @@ def find_fits(parts: Sequence[Mesh]) -> list[Fit]:
         if hole.kind == "hole":
             overlaps = (lengths + hole.length) / 2 - np.abs((points - hole.point) @ hole.axis)
             inside = (radii > LOOSEST * hole.radius) & (radii < TIGHTEST * hole.radius)
-            inside &= (overlaps > OFFSET * hole.radius) & on_axis(hole, points, axes)
+            inside &= overlaps > OVERLAP * np.minimum(lengths, hole.length)
+            inside &= on_axis(hole, points, axes)
             for other, pin in (pins[index] for index in np.flatnonzero(inside)):
                 if other != owner:
                     contacts[min(owner, other), max(owner, other)].append((pin, hole))

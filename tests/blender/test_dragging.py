@@ -102,6 +102,37 @@ def test_stops_and_springs_stay_on_the_parts(scene):
     assert at(tied, 1, 0) == pytest.approx([1, 0, 0], abs=1e-3)
 
 
+def test_force_keeps_its_direction_in_the_world(scene):
+    arm = bar("Arm", (0, 0), (1, 0))
+    hinged(None, arm, 0, 0)
+    api.add_body(arm, com=(1, 0, 0))
+    api.add_force(arm, point=(1, 0, 0), force=(0, 0, 9.81))
+    scene.frame_end = 24
+    pull = Drag(scene, Part(arm), (1, 0, 0))
+    pull.move((1, 0, 1))
+    pull.show()
+    pull.finish()
+
+    api.bake()
+
+    scene.frame_set(24)
+    assert at(arm, 1, 0) == pytest.approx([0.5**0.5, 0, 0.5**0.5], abs=1e-4)
+
+
+def test_ram_of_a_given_length_stays_as_it_was_dragged(scene):
+    arm = bar("Arm", (0, 0), (1, 0))
+    hinged(None, arm, 0, 0)
+    ram = api.add_joint("distance", None, arm, point=(1, 0, -1), point2=(1, 0, 0), length=1.0)
+    api.set_drive(ram, speed=0.0)
+    scene.frame_end = 3
+
+    api.drag(arm, point=(1, 0, 0), to=(1, 0, 1))
+    api.bake()
+
+    scene.frame_set(3)
+    assert at(arm, 1, 0) == pytest.approx([0.5**0.5, 0, 0.5**0.5], abs=1e-4)
+
+
 def test_universal_joint_can_be_dragged_there_and_back():
     arm = bar("Arm", (0, 0), (1, 0))
     api.add_body(arm)
@@ -130,6 +161,9 @@ def test_what_cannot_be_dragged_says_why(scene):
     with pytest.raises(TrunnionError, match="'Arm' is not a body"):
         api.drag(arm, point=(1, 0, 0), to=(0, 0, 1))
     hinged(None, arm, 0, 0)
+    arm.keyframe_insert("location")
+    with pytest.raises(TrunnionError, match="'Arm' has keys"):
+        api.drag(arm, point=(1, 0, 0), to=(0, 0, 1))
     scene.frame_end = 3
     api.bake()
     with pytest.raises(TrunnionError, match="'Arm' is baked: Clear Bake"):

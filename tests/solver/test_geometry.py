@@ -91,17 +91,24 @@ def test_hole_is_told_from_the_wall_around_it():
     assert found == pytest.approx({"hole": 0.5, "cylinder": 2})
 
 
+def rounded_box():
+    mesh = turned([(0.05, 0), (0.05, 1)], corners=24)
+    corners = mesh.vertices @ Rotation.from_euler("z", np.pi / 24).as_matrix()
+    return Mesh(corners + np.sign(corners) * (1, 1, 0), mesh.triangles)
+
+
 @pytest.mark.parametrize(
     "mesh",
     [
         pin(1, 0, 1, corners=6),
+        rounded_box(),
         moved(pin(1, 0, 1), matrix=np.diag([1.2, 1, 1])),
         turned([(0, 0), (1, 0), (0.5, 1), (0, 1)]),
         turned([(1, 0), (1, 1)], turn=np.pi),
         Mesh(np.zeros((0, 3)), NO_TRIANGLES),
         Mesh(np.zeros((3, 3)), np.tile([0, 1, 2], (20, 1))),
     ],
-    ids=["hexagon", "oval", "cone", "half", "empty", "collapsed"],
+    ids=["hexagon", "rounded box", "oval", "cone", "half", "empty", "collapsed"],
 )
 def test_other_shapes_are_not_pins(mesh):
     assert find_cylinders(mesh) == []
@@ -167,6 +174,10 @@ def test_shaft_in_two_bearings_is_one_hinge_between_them():
 )
 def test_pin_that_does_not_fit_gives_no_joint(other):
     assert find_fits([bush(1, 2, 0, 1), other]) == []
+
+
+def test_thin_sheet_turns_on_a_wide_pin():
+    assert summary(find_fits([bush(1, 2, 0, 0.01), pin(1, -1, 1)])) == [("revolute", 0, 1)]
 
 
 def test_piston_in_a_long_bore_slides():
