@@ -137,7 +137,7 @@ class Assembly:
             linkage.model.load(work, blueprint.inputs)
 
     def _inertias(self, indices: list[int]) -> dict[Name, float]:
-        """What each coordinate has to move, with the other joints held as far as the loops allow."""
+        """What each coordinate has to move, with the other joints held where the loops allow."""
         linkage, work = self.linkage, self.linkage.work
         linkage.enforce()
         names = [self._aimed[index] for index in indices]
@@ -160,10 +160,10 @@ class Assembly:
         mechanism = self.blueprint.mechanism
         points = {body.name: [body.com] for body in mechanism.bodies}
         for joint in mechanism.joints:
-            for body, X in zip(
+            for end, X in zip(
                 (joint.a, joint.b), self.blueprint.skeleton.frames[joint.name], strict=True
             ):
-                points.get(body, []).append(tuple(X[:3, 3]))
+                points.get(end, []).append(tuple(X[:3, 3]))
         moved = {}
         for body, pose in zip(mechanism.bodies, self.linkage.read(readings.poses), strict=True):
             D = self._given.get(body.name, np.eye(4))
@@ -203,7 +203,8 @@ def _check(mechanism: Mechanism) -> None:
     names = [body.name for body in mechanism.bodies]
     if len(names) > MAX_CONNECTED_BODIES:
         raise TrunnionError(
-            f"{len(names):,} bodies are connected to {names[0]!r}; the limit is {MAX_CONNECTED_BODIES:,}",
+            f"{len(names):,} bodies are connected to {names[0]!r};"
+            f" the limit is {MAX_CONNECTED_BODIES:,}",
             names[:1],
         )
     drawn = (each for joint in mechanism.joints for each in joint.coordinates)

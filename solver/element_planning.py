@@ -99,7 +99,7 @@ class ElementPlanner:
 
     def _spring(self, spring: Spring) -> LineSpring:
         drawn = dist(spring.point_a, spring.point_b)
-        curve = spring.curve and table_pieces(spring.curve)
+        curve = table_pieces(spring.curve) if spring.curve else None
         return LineSpring(
             self._skeleton.point(spring.a, spring.point_a),
             self._skeleton.point(spring.b, spring.point_b),
@@ -107,9 +107,9 @@ class ElementPlanner:
             float(spring.damping),
             float(drawn if spring.rest_length is None else spring.rest_length),
             float(spring.preload),
-            curve and Curve(curve),
-            curve and Curve(integral(curve)),
-            spring.damping_curve and Curve(table_pieces(spring.damping_curve)),
+            Curve(curve) if curve else None,
+            Curve(integral(curve)) if curve else None,
+            Curve(table_pieces(spring.damping_curve)) if spring.damping_curve else None,
         )
 
     def _bushing(self, bushing: Bushing) -> SixAxisSpring:

@@ -55,8 +55,8 @@ def drive_fault(linkage: Linkage, when: str) -> TrunnionError:
     holders = [linkage.row_name(each) for each in involved if each < work.closures]
     if rivals:
         return TrunnionError(
-            f"{_mover(linkage, row)} is in conflict with {listed(rivals)} {when}: they move the same"
-            " freedom differently. Remove one drive, or give it a maximum effort",
+            f"{_mover(linkage, row)} is in conflict with {listed(rivals)} {when}: they move the"
+            " same freedom differently. Remove one drive, or give it a maximum effort",
             [name, *rivals],
         )
     if linkage.model.owners[row].kind == "paths":

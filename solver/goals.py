@@ -86,7 +86,7 @@ def _driven(drive: Drive, start: float, times: np.ndarray) -> np.ndarray:
 
 
 def _carriers(blueprint: Blueprint) -> set[str]:
-    """The joints between the Goals' bodies and the ground, and those of the loops that share one."""
+    """The joints between the Goals' bodies and the ground, and of the loops that share one."""
     goals = blueprint.mechanism.goals
     carriers = {joint.name for goal in goals for joint in blueprint.loop(goal.body, GROUND)}
     loops = [
@@ -114,7 +114,7 @@ def _coordinates_to_drive(states: States, carriers: set[str]) -> list[Name]:
     directions *= pivots[..., None] > 1e-6
     rates = rates - rates @ np.swapaxes(directions, 1, 2) @ directions
     rates[:, [joint not in carriers for joint, _ in names]] = 0.0
-    chosen = []
+    chosen: list[Name] = []
     while True:
         lengths = np.linalg.norm(rates, axis=2)
         usable = np.median(lengths, axis=0) > INDEPENDENT

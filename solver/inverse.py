@@ -58,10 +58,10 @@ def inverse_dynamics(
     )
     changes = {}
     for name in q | u | a:
-        start = q.get(name, float(placed.coordinate(*name)[0]))
+        first = q.get(name, float(placed.coordinate(*name)[0]))
         times = (-1.0, 0.0, 1.0)
         parabola = tuple(
-            start + u.get(name, 0.0) * t + 0.5 * a.get(name, 0.0) * t * t for t in times
+            first + u.get(name, 0.0) * t + 0.5 * a.get(name, 0.0) * t * t for t in times
         )
         changes[name] = {"drive": Drive(position=Table(times, parabola)), "speed": None}
     assemblies = assemble(_with(mechanism, changes), backend)
@@ -93,7 +93,7 @@ def mass_matrix(
     """
     validate(mechanism)
     placed = {name: {"position": q} for name, q in _by_name(mechanism, positions).items()}
-    names: list[Name] = []
+    names: list[Any] = []
     masses, rates = [], []
     for assembly in assemble(_with(mechanism, placed), backend):
         linkage, blueprint = assembly.linkage, assembly.blueprint
@@ -118,7 +118,7 @@ def mass_matrix(
             raise TrunnionError(f"There is no coordinate {unknown[0]!r}")
         wanted = [
             labels.index(each) if each in labels else names.index(each) for each in coordinates
-        ]  # type: ignore[arg-type]
+        ]
     chosen = _independent(rate, wanted)
     if len(chosen) < rate.shape[1] or (coordinates is not None and chosen != wanted):
         raise TrunnionError(
@@ -156,7 +156,8 @@ def _sharing(assembly: Assembly) -> list[str]:
     linkage, blueprint, work = assembly.linkage, assembly.blueprint, assembly.linkage.work
     names = []
     if len(linkage.read(readings.closure_gaps)) > work.rank:
-        names = [each.name for each in (*blueprint.tree.cut, *blueprint.mechanism.couplers)]
+        names = [each.name for each in blueprint.tree.cut]
+        names += [each.name for each in blueprint.mechanism.couplers]
     drives = range(work.closures, work.drives_end)
     return names + [linkage.row_name(row) for row in drives if work.standing[row] != STRONG]
 

@@ -34,7 +34,7 @@ def cached(key: Hashable, build: Callable[[], Built]) -> Built:
     built = _cache[key] = _cache.pop(key) if key in _cache else build()
     if len(_cache) > _CACHE_SIZE:
         _cache.popitem(last=False)
-    return built  # type: ignore[no-any-return]
+    return built
 
 
 def model_of(blueprint: Blueprint, backend: str, dynamic: bool = True) -> "Model":
@@ -50,7 +50,11 @@ class Model:
         # The kernels' inputs come first in memory, so their addresses do not wait for the rest.
         speeds = layout.speed_count
         goals = sum(TARGET_WIDTHS[target.kind] for target in plan.targets)
-        inputs = {"clock": (3,), "point": (layout.size,), "goal": (goals,)}
+        inputs: dict[str, tuple[int, ...]] = {
+            "clock": (3,),
+            "point": (layout.size,),
+            "goal": (goals,),
+        }
         inputs |= {"shift": (speeds,), "weighted": (speeds,), "load": (speeds,)}
         inputs |= {"numbers": (len(blueprint.inputs.numbers),)}
         early = Layout(Work, ENTRIES, inputs)
@@ -78,7 +82,9 @@ class Model:
 
         outputs = _constraint_outputs(instant, rows, jacobian, read["shift"]) if rows else {}
         if dynamic:
-            outputs |= _dynamic_outputs(instant, rows[: self.drives_end], read, self.on_loop.any())
+            outputs |= _dynamic_outputs(
+                instant, rows[: self.drives_end], read, bool(self.on_loop.any())
+            )
         implicit = dynamic and layout.size <= MAX_IMPLICIT_STATES
         sizes = (self.closures, self.drives_end, len(rows), len(blueprint.elements.guards))
         self._layout = Layout(Work, ENTRIES, inputs | shapes(layout, *sizes, implicit))
@@ -165,7 +171,11 @@ def _dynamic_outputs(instant: Instant, rows: Rows, read: dict[str, Any], loops: 
     speeds = range(layout.speed_count)
     rates = position_rates(plan.links, instant.moving, instant.positions, instant.speeds)
     rates += [gauge.rate for gauge in instant.turn_gauges()] + forces.memory_rates
-    first = {"rate": dict(enumerate(rates)), "latched": forces.latches, "guards": forces.guards}
+    first: dict[str, Any] = {
+        "rate": dict(enumerate(rates)),
+        "latched": forces.latches,
+        "guards": forces.guards,
+    }
     gathered = articulated.gather(forces.loads)
     if not rows:
         scaled = [gathered[speed] * articulated.mobilities[speed] for speed in speeds]

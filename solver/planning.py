@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import dist, pi
+from typing import Any
 
 import numpy as np
 
@@ -125,8 +126,12 @@ class Blueprint:
         if owner.kind == "targets":
             target = self.targets[owner.index]
             return target.joint if isinstance(target, CoordinateTarget) else target.body
-        lists = {"joints": self.joints, "couplers": self.mechanism.couplers, "paths": self.animated}
-        return str(lists[owner.kind][owner.index].name)  # type: ignore[index]
+        lists: dict[str, Any] = {
+            "joints": self.joints,
+            "couplers": self.mechanism.couplers,
+            "paths": self.animated,
+        }
+        return str(lists[owner.kind][owner.index].name)
 
     def loop(self, a: str, b: str) -> list[Joint]:
         """The joints of the tree on the way from one body to another."""

@@ -62,7 +62,7 @@ class Poser:
         ]
 
     def move(self, values: Sequence[float] | np.ndarray) -> Posed:
-        """One pose within the limits, on from the previous one. The values are those of each target in turn."""
+        """One pose within the limits, on from the last one. Values go by target, in turn."""
         return self.trace(np.asarray(values, dtype=float).reshape(1, -1))
 
     def trace(self, values: np.ndarray) -> Posed:

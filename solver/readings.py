@@ -175,8 +175,8 @@ def row_reactions(instant: Instant) -> Any:
 def _reactions(instant: Instant, loads: Loads, pushes: list[tuple[int, Gauge, Any]]) -> np.ndarray:
     """Torque about the joint's point on `b`, then force: all that passes through the joint."""
     table = np.full((len(instant.plan.joints), 6), 0.0, dtype=object)
-    for joint, gauge, effort in pushes:
-        table[joint] += gauge.gradient.get(instant.pair(joint), 0.0) * effort
+    for index, gauge, effort in pushes:
+        table[index] += gauge.gradient.get(instant.pair(index), 0.0) * effort
     carried = loads.carried()
     for index, joint in enumerate(instant.plan.joints):
         link = (joint.b if joint.outboard > 0 else joint.a).link

@@ -73,7 +73,8 @@ class Run:
             name = self.linkage.body_that_leads(work.stages[0, self.linkage.layout.speeds :])
             raise TrunnionError(
                 f"Stopped at {work.time:.6g} s: the motion would outgrow the limit of"
-                f" {MAX_MOTION_BYTES >> 30} GB, with {name!r} changing fastest. Damp it, shorten the run or lower the accuracy",
+                f" {MAX_MOTION_BYTES >> 30} GB, with {name!r} changing fastest."
+                " Damp it, shorten the run or lower the accuracy",
                 [name],
             )
 

@@ -129,7 +129,7 @@ class Sample:
         return states.read(readings.coordinates)[:, states.column(name), 1]
 
     def effort(self, joint: str, coordinate: str | None = None) -> np.ndarray:
-        """Of the coordinate's drive. Without one: of its spring, stops, friction and applied effort."""
+        """Of the coordinate's drive or, if it has none, of all else that acts on it."""
         states, name = self._coordinate(joint, coordinate)
         if name in states.blueprint.driven:
             return states.drive_efforts[:, states.blueprint.driven.index(name)]

@@ -99,7 +99,7 @@ class StartingSpeeds:
         return [f"The starting speed of {listed(changed)} was changed to fit the joints and drives"]
 
     def _twists(self) -> np.ndarray:
-        return self._linkage.read(readings.velocities, np.diag(self._linkage.work.units))  # type: ignore[no-any-return]
+        return self._linkage.read(readings.velocities, np.diag(self._linkage.work.units))
 
     def _given(self, twists: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, list[str]]:
         work, size = self._linkage.work, self._linkage.blueprint.size

@@ -26,8 +26,10 @@ def path_pieces(path: Path) -> Lookup:
     flips = np.sum(rotations[1:] * rotations[:-1], axis=1) < 0
     rotations[1:] *= np.cumprod(np.where(flips, -1.0, 1.0))[:, None]
     noise = np.array([path.position_noise] * 3 + [0.5 * path.rotation_noise] * 4)
-    fitted = _fit(np.array(path.times, dtype=float), np.hstack([path.positions, rotations]), noise)
-    return _with_ends(*fitted, extrapolate=False)
+    x, y, pieces = _fit(
+        np.array(path.times, dtype=float), np.hstack([path.positions, rotations]), noise
+    )
+    return _with_ends(x, y, pieces, extrapolate=False)
 
 
 def integral(lookup: Lookup) -> Lookup:

@@ -65,7 +65,7 @@ class Inputs:
 
 
 def split(data: object) -> Inputs:
-    structure: list[Hashable] = []
+    structure: list[Any] = []
     numbers: list[float] = []
     lookups: list[tuple[int, Lookup]] = []
 
@@ -111,7 +111,7 @@ def traced(data: Data, tape: Tape, address: int) -> Data:
         if isinstance(item, Lookup):
             return _TracedLookup(next(loads), next(loads), item.rows.shape[1])
         if is_dataclass(item):
-            return item.__class__(*map(visit, vars(item).values()))  # type: ignore[operator]
+            return item.__class__(*map(visit, vars(item).values()))
         return item
 
     return visit(data)

@@ -86,7 +86,9 @@ class Instant:
     @cached_property
     def masses(self) -> list[Mass | None]:
         pairs = zip(self.plan.links, self.moving, strict=True)
-        return [link.inertia and placed(link.inertia, each.frame.R) for link, each in pairs]
+        return [
+            placed(link.inertia, each.frame.R) if link.inertia else None for link, each in pairs
+        ]
 
     @cached_property
     def centres(self) -> list[tuple[Mass, Frame]]:

@@ -71,7 +71,7 @@ class Friction:
 
 @dataclass(frozen=True, eq=False)
 class Servo:
-    """A friction clutch to the wanted speed: exact up to its effort, and with no droop under load."""
+    """A friction clutch to the wanted speed: exact up to its effort, with no droop under load."""
 
     coordinate: Key
     target: Source

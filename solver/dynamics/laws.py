@@ -42,7 +42,7 @@ class Stop:
 
 @dataclass(frozen=True, eq=False)
 class Grip:
-    """Dry friction as a stiff bristle that is purely elastic until it slides, so it never creeps."""
+    """Dry friction as a stiff bristle that is elastic until it slides, so it never creeps."""
 
     play: float
     lag: float  # the bristle's damping, as a time

@@ -77,11 +77,11 @@ def watch(work: Work) -> None:
             fall = -(change @ direction)
             swerve = np.sqrt(abs(change @ change - fall * fall)) / (abs(fall) + 1e-300)
             miss = 0.5 * length * length * swerve / (abs(fall) + 1e-300)
+            growing = swerve > SWERVE and swerve > work.swerves[row]
             if not (fall > 0.0 and swerve < 3.0):
                 change[:] = work.basis[found]
-            elif work.former[row] != WEAK and miss < work.clearance:
-                if swerve > SWERVE and swerve > work.swerves[row]:
-                    work.flat_margin = max(work.flat_margin, 1.02 * work.ratios[found])
+            elif work.former[row] != WEAK and miss < work.clearance and growing:
+                work.flat_margin = max(work.flat_margin, 1.02 * work.ratios[found])
             work.swerves[row] = swerve
     work.bridges = 0
     for found in range(work.rank):

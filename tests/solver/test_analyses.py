@@ -306,5 +306,5 @@ def test_a_simulation_reports_rising_progress_in_slices():
 
 
 def test_too_many_connected_bodies_are_refused():
-    with pytest.raises(TrunnionError, match="5,001 bodies .* the limit is 5,000"):
+    with pytest.raises(TrunnionError, match=r"5,001 bodies .* the limit is 5,000"):
         simulate(chain(5001))

@@ -106,9 +106,9 @@ def test_gears_stay_in_phase_on_a_cut_joint(backend):
 
 
 def test_gears_that_cannot_mesh_are_named():
-    with pytest.raises(TrunnionError, match="'mesh'.*bevel"):
+    with pytest.raises(TrunnionError, match=r"'mesh'.*bevel"):
         simulate(pair("gear", (1.0, 2.0), out((0.3, 0, 0), X)))
-    with pytest.raises(TrunnionError, match="'mesh'.*'out' does not slide"):
+    with pytest.raises(TrunnionError, match=r"'mesh'.*'out' does not slide"):
         simulate(pair("rack", (1.0,), out((0.3, 0, 0), X)))
 
 

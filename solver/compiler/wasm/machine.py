@@ -58,7 +58,7 @@ class WasmProgram:
         limits = wasmtime.Limits(_pages(words), _pages(words))
         memory = wasmtime.Memory(store, wasmtime.MemoryType(limits))
         exports = wasmtime.Instance(store, self._module, [memory]).exports(store)
-        kind = self._layout.workspace
+        kind: Any = self._layout.workspace
         kernels: dict[str, Any] = {name: exports[name] for name in _kernel_names(kind)}
         buffer = memory.get_buffer_ptr(store)
         buffer.store = store  # type: ignore[attr-defined]  # views of it keep the memory alive
@@ -67,5 +67,5 @@ class WasmProgram:
             setattr(work, name, partial(kernel, store))
         module = _routine_module(kind, self._layout.routines)
         entries: Any = wasmtime.Instance(store, module, [memory, *kernels.values()]).exports(store)
-        work.call = lambda routine: entries[routine.__name__](store)  # type: ignore[method-assign]
+        work.call = lambda routine: entries[routine.__name__](store)
         return work
