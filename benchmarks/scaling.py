@@ -1,7 +1,6 @@
 """Rewriting the keys after a factor changes, beside Blender's Bake Action on the same objects."""
 
 import os
-import statistics
 import sys
 import time
 
@@ -11,7 +10,7 @@ import trunnion
 from trunnion import api
 
 BODIES, FRAMES = 50, 1000
-REPEATS = 7
+REPEATS = 7  # the best time counts, on both sides
 
 
 def swinging_arms() -> list:
@@ -60,12 +59,13 @@ def main() -> None:
         "visual_keying": True,
         "bake_types": {"OBJECT"},
     }
-    peer = seconds(lambda: bpy.ops.nla.bake(**baking, channel_types={"LOCATION", "ROTATION"}))
+    baking["channel_types"] = {"LOCATION", "ROTATION"}  # only what Trunnion keys
+    peer = min(seconds(lambda: bpy.ops.nla.bake(**baking)) for _ in range(REPEATS))
 
     print(f"{BODIES} bodies, {FRAMES} frames, Blender {bpy.app.version_string}")
     print(f"{'Bake Action':<34}{peer:8.3f} s")
     for label, times in (("One factor changes", one), ("Strength changes every body", every)):
-        taken = statistics.median(times)
+        taken = min(times)
         print(f"{label:<34}{taken:8.3f} s {peer / taken:6.1f} times as fast")
 
 

@@ -45,7 +45,7 @@ class FlexibleSettings(bpy.types.PropertyGroup):
         set=_set_material,
         options=set(),
     )
-    modulus: fields.number("Stiffness", "Young's modulus, in GPa", default=210.0, min=0.0)
+    modulus: fields.number("Modulus (GPa)", "Young's modulus, in GPa", default=210.0, min=0.0)
     density: fields.number("Density", "In kg/m³", default=7850.0, min=0.0, precision=0, step=1000)
     section: fields.choice("Section", "The shape of a cut across the beam", SECTIONS)
     width: fields.number(

@@ -11,7 +11,7 @@ from . import extras
 
 KIND = "CAPTION"
 HEIGHT = 0.07  # of the picture's shorter side
-LETTER_WIDTH = 0.48  # of the height, on average
+LETTER_WIDTH = 0.46  # of the height, on average
 
 
 def wording(factors: Collection[Array], speeds: Array) -> str:

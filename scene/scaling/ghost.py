@@ -18,7 +18,7 @@ from .study import Study
 from .true_steps import true_steps
 
 KIND = "GHOST"
-COLOR = (0.25, 0.65, 1.0, 0.3)
+COLOR = (0.03, 0.25, 0.7, 0.3)
 
 
 def drawn_parts(scene: Any) -> list[Part]:

@@ -24,7 +24,8 @@ def within_reach(
 ) -> tuple[list[Aim], list[str]]:
     """Tries each enlarged coordinate at its two extremes, and eases those that go too far."""
     grid = survey_frames(simulated.whole_frames)
-    found, notes = list(asked), []
+    found = list(asked)
+    too_far: dict[str, list[Array]] = {}
     for index, aim in enumerate(asked):
         if aim.baseline is None:
             continue
@@ -37,11 +38,12 @@ def within_reach(
         )
         if len(beyond := grid[(wanted < low) | (wanted > high)]):
             found[index] = _limited(aim, low, high)
-            notes.append(
-                f"'{aim.body}' would pass the reach of its linkage at {frame_ranges(beyond)}, "
-                "so its motion eases to the limit. Lower its factor to keep the proportions"
-            )
-    return found, notes
+            too_far.setdefault(aim.body, []).append(beyond)
+    return found, [
+        f"'{body}' would pass the reach of its linkage at {frame_ranges(np.concatenate(frames))}, "
+        "so its motion eases to the limit. Lower its factor to keep the proportions"
+        for body, frames in too_far.items()
+    ]
 
 
 class _Trial:

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from support import scenes
+from trunnion import api
 
 FRAMES = np.arange(1, 25)
 
@@ -50,3 +51,14 @@ def vertices(mesh_object, frames=FRAMES):
         mesh = mesh_object.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
         found.append(np.array([each.co for each in mesh.vertices]) @ X[:3, :3].T + X[:3, 3])
     return np.array(found)
+
+
+def heading(owner, frames=FRAMES):
+    X = poses(owner, frames)
+    return np.unwrap(np.arctan2(X[:, 1, 0], X[:, 0, 0]))
+
+
+def hinged(name, parent, location, point):
+    body = cube(name, location)
+    api.add_body(body, mass=1.0)
+    return body, api.add_joint("revolute", parent, body, point=point, name=f"{name} Pin")
