@@ -32,11 +32,13 @@ def set_up_video(scene: Any, path: str, *, opengl: bool) -> None:
     render.dither_intensity = 0.0
     if opengl:
         render.engine = "BLENDER_WORKBENCH"
-        scene.display.render_aa = "FXAA"
+        # On a software driver, anti-aliasing costs more than extra pixels do, and leaves specks.
+        scene.display.render_aa = "OFF"
     else:
         render.engine = "CYCLES"
-        render.resolution_percentage, render.use_persistent_data = 50, True
-        scene.cycles.device, scene.cycles.samples, scene.cycles.max_bounces = "CPU", 12, 2
+        render.resolution_percentage, render.use_persistent_data = 35, True
+        scene.cycles.device, scene.cycles.samples, scene.cycles.max_bounces = "CPU", 6, 0
+        scene.cycles.use_adaptive_sampling = scene.cycles.use_light_tree = False
         scene.cycles.use_denoising = False  # it takes several times as long as the render
 
 

@@ -17,7 +17,7 @@ WIDTH = 2.9  # of the picture, in metres
 def build_demo(scene: Any) -> tuple[Corner, Corner]:
     """The true and the enlarged corner, rigged and ready to bake."""
     scene.render.fps, scene.frame_start, scene.frame_end = 24, 1, round(24 * SECONDS)
-    scene.render.resolution_x, scene.render.resolution_y = 1280, 640
+    scene.render.resolution_x, scene.render.resolution_y = 1920, 960
     aside = VIEW.to_matrix() @ Vector((0.24 * WIDTH, 0.0, 0.0))
     true = suspension_corner(Bench("True", (-aside)[:]))
     enlarged = suspension_corner(Bench("Enlarged", aside[:]))

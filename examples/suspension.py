@@ -16,7 +16,7 @@ from .kit.bench import Bench
 GRAVITY = 9.81
 MASSES = {"Chassis": 260.0, "Lower Arm": 4.0, "Upper Arm": 2.0, "Upright": 32.0, "Tie Rod": 1.0}
 # The preloads carry the weight, so that the corner rests as it is drawn.
-COIL = {"stiffness": 70e3, "damping": 3500.0, "preload": -3926.5}
+COIL = {"stiffness": 40e3, "damping": 2400.0, "preload": -3926.5}
 TYRE = {"stiffness": 400e3, "damping": 400.0, "preload": -GRAVITY * sum(MASSES.values())}
 UP = (0, 0, 1)
 SECONDS = 4.0
@@ -43,7 +43,7 @@ def road(time: np.ndarray) -> np.ndarray:
         return np.sin(np.pi * np.clip((time - start) / length, 0, 1)) ** 2
 
     washboard = np.sin(2 * np.pi * 3.0 * (time - 1.6)) * bump(1.5, 2.0)
-    return 0.005 * bump(0.1, 0.55) - 0.004 * bump(0.85, 0.55) + 0.0045 * washboard
+    return 0.005 * bump(0.1, 0.42) - 0.004 * bump(0.9, 0.42) + 0.005 * washboard
 
 
 def suspension_corner(bench: Bench) -> Corner:

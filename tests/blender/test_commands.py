@@ -70,7 +70,7 @@ def test_without_opengl_the_video_comes_from_cycles(scene, tmp_path, monkeypatch
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     build_demo(scene)
-    scene.render.resolution_x, scene.render.resolution_y, scene.frame_end = 128, 64, 2
+    scene.render.resolution_x, scene.render.resolution_y, scene.frame_end = 200, 120, 2
 
     video.set_up_video(scene, str(tmp_path / "video.mp4"), opengl=video.has_opengl())
     video.render_video(scene)
@@ -78,4 +78,4 @@ def test_without_opengl_the_video_comes_from_cycles(scene, tmp_path, monkeypatch
     assert scene.render.engine == "CYCLES"
     assert capfd.readouterr().err.strip() == "Rendered 2 of 2 frames"
     clip = bpy.data.movieclips.load(str(tmp_path / "video.mp4"))
-    assert (clip.frame_duration, *clip.size) == (2, 64, 32)
+    assert (clip.frame_duration, *clip.size) == (2, 70, 42)
