@@ -1,0 +1,1 @@
+"""Terrain, tyres, air and drivers."""
