@@ -8,11 +8,13 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from ..solver.errors import TrunnionError
+from ..solver.errors import TrunnionError, suggestion
 from ..solver.limits import MAX_FILE_BYTES
 from ..solver.mechanism import COORDINATES, Coordinate, Joint, Mechanism
-from ..solver.validation import suggestion, validate
+from ..solver.validation import validate
+from ..solver.values import Mesh
 from .files import read_text, write_text
+from .mesh_json import mesh_from_json, mesh_to_json
 
 FORMAT = 1
 _COORDINATE_KEYS = [field.name for field in fields(Coordinate) if field.name != "name"]
@@ -83,6 +85,8 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _encode(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_encode(member) for member in value]
+    if isinstance(value, Mesh):
+        return mesh_to_json(value)
     if not is_dataclass(value):
         return value
     required = _required(type(value), vars(value))
@@ -153,6 +157,15 @@ def _decode(kind: Any, value: Any, owner: str, key: str) -> Any:
             return float(value)
         if option in (str, bool, NoneType) and type(value) is option:
             return value
+        if option is Mesh and isinstance(value, dict):
+            return mesh_from_json(value, f"{owner}, {key}")
+        if (
+            option is int
+            and isinstance(value, (int, float))
+            and abs(value) < 2**53
+            and value % 1 == 0
+        ):
+            return int(value)
         if origin is Literal and isinstance(value, str):
             if value not in members:
                 raise TrunnionError(
@@ -186,6 +199,8 @@ def _decode_list(kind: Any, values: list[Any], owner: str, key: str) -> tuple[An
 def _description(kind: Any) -> str:
     if get_origin(kind) is tuple:
         return "a list" if get_args(kind)[-1] is ... else f"a list of {len(get_args(kind))}"
-    if is_dataclass(kind):
+    if is_dataclass(kind) or kind is Mesh:
         return "an object {...}"
-    return {float: "a number", bool: "true or false"}.get(kind, "text in quotes")
+    return {float: "a number", int: "a whole number", bool: "true or false"}.get(
+        kind, "text in quotes"
+    )

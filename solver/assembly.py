@@ -6,7 +6,7 @@ from . import readings
 from .compiler.backends import choose_backend
 from .element_planning import needs_inertia
 from .errors import TrunnionError, listed
-from .faults import drive_fault
+from .faults import drive_fault, signal_fault
 from .limits import MAX_CONNECTED_BODIES
 from .linkage import DEMANDED, NOTICEABLE, Linkage
 from .mechanism import Coordinate, Mechanism
@@ -16,7 +16,6 @@ from .sampling import Sample, States
 from .seeding import displacement_of, seed, start_pose
 from .settling import settle
 from .speeds import StartingSpeeds
-from .splines import signal_values
 from .targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from .topology import separate
 from .validation import validate
@@ -47,6 +46,8 @@ class Assembly:
         if given:
             seed(self.blueprint, self.linkage.work.point, given)
         self._given = given
+        if fault := signal_fault(self.linkage, self.linkage.work.point, 0.0):
+            raise fault
         self._place(speeds)
         self.linkage.work.entry_time = -1.0
         self._tune()
@@ -101,6 +102,10 @@ class Assembly:
         """A value for each number of the targets, and a weight for each of their rows."""
         values: list[float] = []
         weights: list[float] = []
+        by_position = any(
+            each.drive and each.drive.position is not None for each in self._settings.values()
+        )
+        prescribed = self.linkage.read(readings.drive_positions) if by_position else ()
         for name in self._aimed:
             setting = self._settings[name]
             value, weight = setting.position, 1.0
@@ -109,7 +114,7 @@ class Assembly:
                 and setting.drive
                 and setting.drive.position is not None
             ):
-                value, weight = signal_values(setting.drive.position, np.zeros(1))[0], DEMANDED
+                value, weight = prescribed[self.blueprint.driven.index(name)], DEMANDED
             values.append(value or 0.0)
             weights.append(0.0 if value is None else weight)
         for target in self.blueprint.targets[len(self._aimed) :]:

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from . import readings
 from .errors import TrunnionError, listed
 from .linkage import Linkage
 from .runtime.ranking import STRONG
 from .runtime.work import GUARDED, TORN
 
+HUGE = 1e9  # a signal that has grown so far when a run stalls is the cause
 NEARLY_DEAD = 0.03  # of the best leverage that the drives have had
 
 
@@ -18,6 +20,10 @@ def run_fault(linkage: Linkage, status: int) -> TrunnionError:
         return TrunnionError(f"At {work.time:.6g} s, {problem}", [name])
     if status == TORN:
         return drive_fault(linkage, when)
+    for ahead in (0.0, 1e-12, 1e-9, 1e-6):
+        state = work.state + ahead * np.nan_to_num(work.stages[0])
+        if fault := signal_fault(linkage, state, work.time + ahead, HUGE):
+            return fault
     driving = [row for row in range(work.closures, work.drives_end) if work.standing[row] == STRONG]
     if driving and work.drive_pivot < NEARLY_DEAD * work.best_drive_pivot:
         free = (
@@ -36,6 +42,27 @@ def run_fault(linkage: Linkage, status: int) -> TrunnionError:
         " Check the forces on it, and that what they move has mass",
         [name],
     )
+
+
+def signal_fault(
+    linkage: Linkage, state: np.ndarray, time: float, most: float = np.inf
+) -> TrunnionError | None:
+    """For the first expression that is not finite here."""
+    origins = linkage.blueprint.elements.signals.origins
+    if not origins:
+        return None
+    still = np.zeros((1, linkage.layout.speed_count))
+    values = readings.read(
+        readings.variables, linkage.blueprint, state[None], still, np.array([time])
+    )
+    for (owner, text), value in zip(origins, values[0], strict=True):
+        if not abs(value) < most:
+            return TrunnionError(
+                f"At {time:.6g} s, the signal {text[:60]!r} of {owner!r} stops being a finite"
+                " number. Look for a division by zero, or a root or logarithm of a negative value",
+                [owner],
+            )
+    return None
 
 
 def drive_fault(linkage: Linkage, when: str) -> TrunnionError:

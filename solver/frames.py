@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .mechanism import Bushing, Joint, Vector
+from .mechanism import Bushing, Joint, Marker, Vector
 
 # Products of rotations that should be exactly 0 or ±1 are off by a few units in the last place.
 ROUNDING = 1e-14
@@ -45,10 +45,10 @@ def inverse(X: np.ndarray) -> np.ndarray:
     return frame(X[:3, :3].T, -X[:3, :3].T @ X[:3, 3])
 
 
-def joint_frames(joint: Joint | Bushing) -> tuple[np.ndarray, np.ndarray]:
+def joint_frames(joint: Joint | Bushing | Marker) -> tuple[np.ndarray, np.ndarray]:
     """The joint's frame on `a` and on `b`, as 4 x 4 matrices in the world in the rest pose."""
     X_a = frame(axes_along(joint.axis, joint.axis2), joint.point)
-    if isinstance(joint, Bushing):
+    if not isinstance(joint, Joint):
         return X_a, X_a
     R_b = X_a[:3, :3]
     if joint.axis_b is not None:

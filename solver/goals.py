@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from . import readings
+from .errors import TrunnionError
+from .expressions.scope import Scope
 from .linkage import DEMANDED
-from .mechanism import COORDINATES, GROUND, Drive, Mechanism, Table
+from .mechanism import COORDINATES, GROUND, ZERO, Body, Drive, Force, Mechanism, Signal, Table
 from .planning import Blueprint, Name
 from .posing import Poser
 from .restarting import with_coordinates
 from .sampling import States
-from .splines import integral, path_pieces, signal_values, table_pieces, values_at
+from .splines import integral, path_pieces, table_pieces, values_at
 from .targets import CoordinateTarget, PointTarget, Target, TurnTarget
 
 FEWEST_POSES = 200
@@ -64,25 +66,52 @@ def _aims(mechanism: Mechanism, times: np.ndarray) -> tuple[list[Target], list[n
     columns = []
     for goal in mechanism.goals:
         targets.append(PointTarget(goal.body, goal.point))
-        columns += [signal_values(each, times) for each in goal.target]
+        columns += [_values(mechanism, goal.name, each, times) for each in goal.target]
     for body in mechanism.bodies:
         if body.path:
             targets += [PointTarget(body.name, body.com, DEMANDED), TurnTarget(body.name, DEMANDED)]
             columns += list(values_at(path_pieces(body.path), times).T)
     for joint in mechanism.joints:
         for each in joint.coordinates:
-            if each.drive:
-                targets.append(CoordinateTarget(joint.name, each.name, DEMANDED))
-                columns.append(_driven(each.drive, each.position or 0.0, times))
+            if (drive := each.drive) is None:
+                continue
+            targets.append(CoordinateTarget(joint.name, each.name, DEMANDED))
+            if drive.position is not None:
+                columns.append(_values(mechanism, joint.name, drive.position, times))
+            else:
+                speeds = _values(mechanism, joint.name, drive.speed or 0.0, times)
+                travel = integral(table_pieces(Table(tuple(times), tuple(speeds))))
+                columns.append((each.position or 0.0) + values_at(travel, times)[:, 0])
     return targets, columns
 
 
-def _driven(drive: Drive, start: float, times: np.ndarray) -> np.ndarray:
-    if drive.position is not None:
-        return signal_values(drive.position, times)
-    if isinstance(drive.speed, Table):
-        return start + values_at(integral(table_pieces(drive.speed)), times)[:, 0]
-    return start + (drive.speed or 0.0) * times
+def _values(mechanism: Mechanism, owner: str, signal: Signal, times: np.ndarray) -> np.ndarray:
+    """Of a signal that depends on time alone."""
+    if not isinstance(signal, str):
+        pieces = table_pieces(signal if isinstance(signal, Table) else Table((0.0,), (signal,)))
+        return values_at(pieces, times)[:, 0]
+    if Scope(mechanism).measured(signal):
+        problem = (
+            "a mechanism with a Goal is posed ahead of the run, so this can depend on time only"
+        )
+        raise TrunnionError(f"{owner!r}: {problem}: {signal[:60]!r}", [owner])
+    force = Force(owner, "any", ZERO, (signal, 0.0, 0.0))
+    alone = Mechanism(
+        ZERO,
+        mechanism.duration,
+        (Body("any", 1.0, ZERO),),
+        forces=(force,),
+        variables=mechanism.variables,
+    )
+    blueprint = Blueprint(alone)
+    states = np.ones((len(times), blueprint.plan.state.size))
+    values = readings.read(readings.variables, blueprint, states, None, times)[:, -1]
+    if not np.isfinite(values).all():
+        when = times[np.isfinite(values).argmin()]
+        raise TrunnionError(
+            f"At {when:.6g} s, the signal of {owner!r} is not a finite number", [owner]
+        )
+    return values
 
 
 def _carriers(blueprint: Blueprint) -> set[str]:
@@ -93,7 +122,7 @@ def _carriers(blueprint: Blueprint) -> set[str]:
         {cut.name, *(each.name for each in blueprint.loop(cut.a, cut.b))}
         for cut in blueprint.tree.cut
     ]
-    loops += [set(coupler.joints) for coupler in blueprint.mechanism.couplers]
+    loops += [set(coupler.joints) for coupler in blueprint.couplers]
     while touching := [loop for loop in loops if loop & carriers and not loop <= carriers]:
         carriers = carriers.union(*touching)
     return carriers

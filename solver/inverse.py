@@ -157,7 +157,7 @@ def _sharing(assembly: Assembly) -> list[str]:
     names = []
     if len(linkage.read(readings.closure_gaps)) > work.rank:
         names = [each.name for each in blueprint.tree.cut]
-        names += [each.name for each in blueprint.mechanism.couplers]
+        names += [each.name for each in blueprint.couplers]
     drives = range(work.closures, work.drives_end)
     return names + [linkage.row_name(row) for row in drives if work.standing[row] != STRONG]
 

@@ -7,12 +7,9 @@ mechanism is drawn. From there they move with their body.
 from dataclasses import dataclass
 from typing import Literal
 
-Vector = tuple[float, float, float]
-Quaternion = tuple[float, float, float, float]  # w, x, y, z
-Tensor = tuple[Vector, Vector, Vector]
-
-GROUND = "ground"
-ZERO: Vector = (0.0, 0.0, 0.0)
+from .contact.description import Contact, Shape
+from .values import GROUND, ZERO, Quaternion, Signal, Signals, Table, Tensor, Vector
+from .vehicle.description import Aero, Driver, Terrain, Tyre
 
 JointType = Literal[
     "fixed",
@@ -42,23 +39,6 @@ COORDINATES: dict[str, tuple[str, ...]] = {
     "distance": ("travel",),
 }
 LENGTH_COORDINATES = frozenset({"travel", "x", "y", "z"})
-
-
-@dataclass(frozen=True)
-class Table:
-    """A function given by samples at increasing `x`."""
-
-    x: tuple[float, ...]
-    y: tuple[float, ...]
-    interpolation: Literal["smooth", "linear"] = "smooth"
-    outside: Literal["hold", "extrapolate"] = "hold"
-    # Samples are known only to within this much, so a smooth curve need not pass through them.
-    noise: float = 0.0
-
-
-# A value that may change in time. A table's `x` is the time.
-Signal = float | Table
-Signals = tuple[Signal, Signal, Signal]
 
 
 @dataclass(frozen=True)
@@ -133,7 +113,7 @@ class Coordinate:
     effort: Signal | None = None
     drive: Drive | None = None
     limit: Limit | None = None
-    friction: float | None = None  # the effort that it takes to slide
+    friction: Signal | None = None  # the effort that it takes to slide
 
 
 @dataclass(frozen=True)
@@ -178,6 +158,9 @@ class Coupler:
     sizes: tuple[float, ...] = ()
     reverse: bool = False  # a crossed belt, a left-handed worm, an idler that is not modelled
     coordinates: tuple[str, ...] = ()  # default: each joint's first
+    # With a stiffness the sum is sprung towards zero, as by an anti-roll bar, and not held there.
+    stiffness: float | None = None
+    damping: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -249,6 +232,37 @@ class Probe:
 
 
 @dataclass(frozen=True)
+class Marker:
+    """A frame fixed in a body and laid out as a joint's, for expressions to measure."""
+
+    name: str
+    body: str
+    point: Vector
+    axis: Vector = (0.0, 0.0, 1.0)
+    axis2: Vector | None = None
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A name for expressions: a parameter, another expression, or a table to call as name(x)."""
+
+    name: str
+    value: Signal
+
+
+@dataclass(frozen=True)
+class CustomForce:
+    """Acts at a point of `body`, by the function that `custom.register_force` knows as `law`."""
+
+    name: str
+    law: str
+    body: str
+    point: Vector
+    reaction: str = GROUND
+    parameters: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
 class Mechanism:
     gravity: Vector = (0.0, 0.0, -9.81)
     duration: float = 1.0
@@ -260,6 +274,15 @@ class Mechanism:
     forces: tuple[Force, ...] = ()
     goals: tuple[Goal, ...] = ()
     probes: tuple[Probe, ...] = ()
+    markers: tuple[Marker, ...] = ()
+    variables: tuple[Variable, ...] = ()
+    custom_forces: tuple[CustomForce, ...] = ()
+    terrains: tuple[Terrain, ...] = ()
+    tyres: tuple[Tyre, ...] = ()
+    aeros: tuple[Aero, ...] = ()
+    drivers: tuple[Driver, ...] = ()
+    shapes: tuple[Shape, ...] = ()
+    contacts: tuple[Contact, ...] = ()
     settle: bool = False  # start from static equilibrium
     accuracy: float = 1e-5  # the error aimed for, as a share of the mechanism's size
     clearance: float = 1e-3  # the play that carries a linkage through a flat pose, likewise

@@ -175,6 +175,7 @@ def _dynamic_outputs(instant: Instant, rows: Rows, read: dict[str, Any], loops: 
         "rate": dict(enumerate(rates)),
         "latched": forces.latches,
         "guards": forces.guards,
+        "longest_step": [forces.longest_step],
     }
     gathered = articulated.gather(forces.loads)
     if not rows:

@@ -24,15 +24,14 @@ from .dynamics.plan import (
 )
 from .dynamics.rows import Owner
 from .dynamics.signals import curve_in_time
-from .element_planning import ElementPlanner, travel_of
-from .errors import TrunnionError
+from .element_planning import ElementPlanner
+from .errors import TrunnionError, suggestion
 from .frames import frame
 from .mechanism import COORDINATES, GROUND, LENGTH_COORDINATES, Coordinate, Joint, Mechanism
 from .skeleton import Skeleton
 from .splines import path_pieces
 from .targets import CoordinateTarget, PointTarget, Target
 from .topology import spanning_tree
-from .validation import suggestion
 
 Name = tuple[str, str]  # of a joint and one of its coordinates
 SMALLEST_LOOP = 0.02  # of the size: a loop whose joints coincide has no size of its own
@@ -73,7 +72,7 @@ class Blueprint:
         }
         self.driven = [name for name, each in self.coordinates.items() if _is_exact(each)]
         self.animated = [body for body in mechanism.bodies if body.path]
-        self._couplers = [linear_form(coupler, mechanism) for coupler in mechanism.couplers]
+        self.couplers = [each for each in mechanism.couplers if each.stiffness is None]  # the rigid
         self._branches = {branch.body: branch for branch in self.tree.branches}
         self.tune(Tuning())
 
@@ -81,6 +80,7 @@ class Blueprint:
         """Changes the plan's numbers, never its structure."""
         self.tuning = tuning
         self.elements = ElementPlanner(self, tuning.inertias)
+        drives = tuple(map(self._drive, self.driven))
         skeleton, gravity = self.skeleton, self.mechanism.gravity
         turns = skeleton.position_count
         memories = turns + sum(len(joint.turns) for joint in self._joints)
@@ -94,8 +94,8 @@ class Blueprint:
             tuple(skeleton.links),
             centres,
             self._joints,
-            tuple(map(self._coupler, self._couplers)),
-            tuple(map(self._drive, self.driven)),
+            tuple(self._coupler(linear_form(each, self.mechanism)) for each in self.couplers),
+            drives,
             tuple(
                 PlannedPath(
                     centres[self.body_index[body.name]], curve_in_time(path_pieces(body.path))
@@ -104,7 +104,8 @@ class Blueprint:
                 if body.path
             ),
             tuple(map(self._target, self.targets)),
-            tuple(self.elements.planned),
+            tuple(self.elements.signals.variables),
+            (*self.elements.planned, *self.elements.signals.upkeep),
             (float(gravity[0]), float(gravity[1]), float(gravity[2])),
             self.size,
             1.0 / self.size,
@@ -128,7 +129,7 @@ class Blueprint:
             return target.joint if isinstance(target, CoordinateTarget) else target.body
         lists: dict[str, Any] = {
             "joints": self.joints,
-            "couplers": self.mechanism.couplers,
+            "couplers": self.couplers,
             "paths": self.animated,
         }
         return str(lists[owner.kind][owner.index].name)
@@ -148,7 +149,8 @@ class Blueprint:
     @cached_property
     def _joints(self) -> tuple[PlannedJoint, ...]:
         used = {name for name, each in self.coordinates.items() if _acts(each)}
-        used |= {(joint, name) for terms in self._couplers for joint, name, _ in terms}
+        forms = (linear_form(each, self.mechanism) for each in self.mechanism.couplers)
+        used |= {(joint, name) for terms in forms for joint, name, _ in terms}
         targets = (each for each in self.targets if isinstance(each, CoordinateTarget))
         followed = used | {self.name(each.joint, each.coordinate) for each in targets}
         carried = {branch.joint.name: branch.body for branch in self.tree.branches}
@@ -196,7 +198,9 @@ class Blueprint:
         drive = self.coordinates[name].drive
         assert drive is not None
         start = float(self.tuning.starts.get(name, 0.0))
-        return PlannedDrive(self.key(name), start, travel_of(drive), 1.0 / self.unit(name))
+        return PlannedDrive(
+            self.key(name), start, self.elements.signals.travel(drive, name), 1.0 / self.unit(name)
+        )
 
     def _target(self, target: Target) -> PlannedTarget:
         if isinstance(target, CoordinateTarget):

@@ -106,6 +106,20 @@ def energies(instant: Instant) -> Any:
     return [instant.kinetic_energy(), Forces(instant).potential]
 
 
+def drive_positions(instant: Instant) -> Any:
+    return [drive.travel.now(instant).value + drive.start for drive in instant.plan.drives]
+
+
+def variables(instant: Instant) -> Any:
+    Forces(instant)
+    return [instant.variable(index).value for index in range(len(instant.plan.variables))]
+
+
+def reports(instant: Instant) -> Any:
+    Forces(instant)
+    return [instant.reports[index] for index in range(len(instant.reports))]
+
+
 def kinetic_energy(instant: Instant) -> Any:
     return instant.kinetic_energy()
 

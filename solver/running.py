@@ -30,7 +30,7 @@ class Run:
         breaks = [
             each.breaks for _, each in blueprint.inputs.lookups if isinstance(each, Timetable)
         ]
-        self._breaks = np.unique(np.concatenate([np.zeros(1), *breaks]))
+        self._breaks = np.unique(np.concatenate([blueprint.elements.signals.stops, *breaks]))
         work.best_drive_pivot = work.drive_pivot
         self._knots: list[np.ndarray] = []
         self._bytes = 0

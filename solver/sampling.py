@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from . import readings
-from .errors import TrunnionError
+from .errors import TrunnionError, suggestion
 from .mechanism import GROUND, Vector
 from .planning import Blueprint, Name
 from .reactions import Balance
-from .validation import suggestion
 
 WORDS_AT_ONCE = 1 << 22
 
@@ -91,7 +90,7 @@ class Sample:
         self._joints = {
             name: part for part, each in enumerate(blueprints) for name in each.joint_index
         }
-        self._part_count = len(blueprints)
+        self._blueprints = blueprints
 
     def displacement(self, body: str) -> np.ndarray:
         """The 4 x 4 matrix that takes the body from the rest pose to where it is."""
@@ -149,6 +148,25 @@ class Sample:
         apart = states.read(readings.separations)[:, states.blueprint.joint_index[joint]]
         return np.asarray(np.linalg.norm(apart, axis=1))
 
+    @cached_property
+    def reported(self) -> dict[tuple[str, str], tuple[int, int]]:
+        """Each element and quantity that `report` knows, and where to find it."""
+        return {
+            name: (part, index)
+            for part, blueprint in enumerate(self._blueprints)
+            for name, index in blueprint.elements.reports.items()
+        }
+
+    def report(self, element: str, quantity: str) -> np.ndarray:
+        """A force element's own quantity, such as a spring's "force" or a tyre's "load"."""
+        if (element, quantity) not in self.reported:
+            known = [each for name, each in self.reported if name == element]
+            raise TrunnionError(
+                f"{element!r} has no {quantity!r}{suggestion(quantity, known)}", [element]
+            )
+        part, index = self.reported[element, quantity]
+        return self.states(part).read(readings.reports)[:, index]
+
     def kinetic_energy(self) -> np.ndarray:
         return self._energies()[:, 0]
 
@@ -165,7 +183,7 @@ class Sample:
         return self.states(self._find(self._bodies, "body", body))
 
     def _energies(self) -> np.ndarray:
-        parts = range(self._part_count)
+        parts = range(len(self._blueprints))
         return np.asarray(sum(self.states(part).read(readings.energies) for part in parts))
 
     def _find(self, parts: dict[str, int], kind: str, name: str) -> int:

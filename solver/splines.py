@@ -3,7 +3,7 @@
 import numpy as np
 
 from .compiler.inputs import Lookup
-from .mechanism import Path, Signal, Table
+from .mechanism import Path, Table
 
 POWERS = 5  # a cubic, and room for its integral
 
@@ -41,12 +41,6 @@ def integral(lookup: Lookup) -> Lookup:
     rows[1:, 1] = np.cumsum(ends)
     rows[:, 1] -= values_at(Lookup(lookup.breaks, rows), np.zeros(1))[0, 0]
     return Lookup(lookup.breaks, rows)
-
-
-def signal_values(signal: Signal, times: np.ndarray) -> np.ndarray:
-    if isinstance(signal, Table):
-        return values_at(table_pieces(signal), times)[:, 0]
-    return np.full(len(times), float(signal))
 
 
 def values_at(lookup: Lookup, x: np.ndarray) -> np.ndarray:

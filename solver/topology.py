@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .mechanism import COORDINATES, GROUND, Body, Coupler, Joint, Mechanism
+from .expressions.scope import Scope, expressions_in
+from .mechanism import COORDINATES, GROUND, Body, Coupler, Joint, Mechanism, Variable
 
 BODY_FIELDS = ("a", "b", "body", "axes", "reaction")
 
@@ -17,19 +18,24 @@ def element_lists(mechanism: Mechanism) -> dict[str, tuple[Any, ...]]:
     return {name: value for name, value in fields if isinstance(value, tuple) and name != "gravity"}
 
 
-def bodies_of(item: Any, joints: dict[str, Joint]) -> list[str]:
-    """The moving bodies that an item touches."""
-    if isinstance(item, Body):
-        return [item.name]
-    if isinstance(item, Coupler):
-        return [body for name in item.joints for body in bodies_of(joints[name], joints)]
-    names = [getattr(item, field) for field in BODY_FIELDS if hasattr(item, field)]
+def bodies_of(item: Any, scope: Scope) -> list[str]:
+    """The moving bodies that an item touches, or that its expressions measure."""
+    texts = [] if isinstance(item, Variable) else [text for _, text, _ in expressions_in(item)]
+    names = []
+    for each in [item, *(measured for text in texts for measured in scope.measured(text))]:
+        names += [getattr(each, field) for field in BODY_FIELDS if hasattr(each, field)]
+        if isinstance(each, Body):
+            names.append(each.name)
+        elif isinstance(each, Coupler):
+            names += [end for name in each.joints for end in bodies_of(scope.joints[name], scope)]
+        elif hasattr(each, "touches"):
+            names += each.touches(scope.mechanism)
     return [name for name in names if name != GROUND]
 
 
 def separate(mechanism: Mechanism) -> list[Mechanism]:
     """The groups of bodies that cannot affect one another. Each is solved at its own pace."""
-    joints = {joint.name: joint for joint in mechanism.joints}
+    scope = Scope(mechanism)
     leaders = {body.name: body.name for body in mechanism.bodies}
 
     def leader(name: str) -> str:
@@ -40,15 +46,15 @@ def separate(mechanism: Mechanism) -> list[Mechanism]:
 
     lists = element_lists(mechanism)
     touching = [
-        (kind, item, bodies_of(item, joints)) for kind, items in lists.items() for item in items
+        (kind, item, bodies_of(item, scope)) for kind, items in lists.items() for item in items
     ]
     for _, _, bodies in touching:
         for body in bodies[1:]:
             leaders[leader(body)] = leader(bodies[0])
     groups: dict[str, dict[str, Any]] = defaultdict(lambda: {kind: [] for kind in lists})
-    for kind, item, bodies in touching:
-        if bodies:
-            groups[leader(bodies[0])][kind].append(item)
+    for kind, item, bodies in touching:  # the bodies come first, and so make all the groups
+        for group in [groups[leader(bodies[0])]] if bodies else groups.values():
+            group[kind].append(item)
     return [
         replace(mechanism, **{kind: tuple(items) for kind, items in group.items()})  # type: ignore[arg-type]
         for group in groups.values()

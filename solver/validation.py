@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import is_dataclass
-from difflib import get_close_matches
 from itertools import pairwise
 from math import dist, hypot
 from typing import Any, get_args
@@ -11,7 +10,8 @@ import numpy as np
 
 from . import limits
 from .couplers import linear_form
-from .errors import TrunnionError, listed
+from .errors import TrunnionError, suggestion
+from .expressions.scope import Scope, expressions_in
 from .frames import cross, unit
 from .mechanism import (
     COORDINATES,
@@ -28,6 +28,7 @@ from .mechanism import (
     Table,
 )
 from .topology import BODY_FIELDS, element_lists
+from .values import Mesh
 
 Problems = Iterator[str]
 _NEVER_NEGATIVE = frozenset(
@@ -56,6 +57,15 @@ def validate(mechanism: Mechanism) -> None:
             names.add(item.name)
     for coupler in mechanism.couplers:
         linear_form(coupler, mechanism)
+    scope = Scope(mechanism)
+    for item in (item for items in element_lists(mechanism).values() for item in items):
+        for problem in item.problems(mechanism) if hasattr(item, "problems") else ():
+            raise _refusal(item, problem)
+        for field, text, is_prescribed in expressions_in(item):
+            try:
+                scope.check(text, is_prescribed)
+            except TrunnionError as error:
+                raise _refusal(item, f"in its {field}, {error}") from None
 
 
 def validate_item(item: Any, bodies: Collection[str], joints: Mapping[str, Joint]) -> None:
@@ -66,15 +76,6 @@ def validate_item(item: Any, bodies: Collection[str], joints: Mapping[str, Joint
 
 def _refusal(item: Any, problem: str) -> TrunnionError:
     return TrunnionError(f"{type(item).__name__} {item.name!r}: {problem}", [item.name])
-
-
-def suggestion(word: str, choices: Any) -> str:
-    """The end of a message about a word that is not among the choices."""
-    by_lower_case = {choice.lower(): choice for choice in sorted(choices)}
-    near = get_close_matches(word.lower(), by_lower_case, n=1)
-    if near:
-        return f". Did you mean {by_lower_case[near[0]]!r}?"
-    return f". There are only {listed(by_lower_case.values(), 12)}" if by_lower_case else ""
 
 
 def _settings(mechanism: Mechanism) -> Problems:
@@ -129,6 +130,11 @@ def _numbers(field: str, value: Any) -> Problems:
             yield from _numbers(field, member)
         if field in _DIRECTIONS and value and not any(value):
             yield f"{field} is zero, so it has no direction"
+    elif isinstance(value, Mesh):
+        if not np.all(np.abs(value.vertices) <= limits.MAX_MAGNITUDE):
+            yield f"{field} has a vertex that is not a finite number"
+        if not np.all((value.triangles >= 0) & (value.triangles < len(value.vertices))):
+            yield f"{field} has a triangle with a vertex that does not exist"
     elif is_dataclass(value):
         for name, member in vars(value).items():
             yield from _numbers(f"{field} {name}" if isinstance(value, Table) else name, member)

@@ -30,17 +30,16 @@ class Batch:
     def __call__(self, inputs: Inputs, *vectors: np.ndarray) -> np.ndarray:
         """Each of `vectors`, and the result, has a row for each case."""
         cases = np.hstack(vectors)
-        tables = self._width + len(inputs.numbers)
-        shared = np.zeros(tables + inputs.table_size)
-        inputs.write(shared, self._width, tables)
+        end = self._width + len(inputs.numbers)
+        numbers, tables = inputs.apart
         result = np.empty((len(cases), int(np.prod(self._shape))))
-        group = max(8, POOL_WORDS // (self._levels.size + tables + 1))
+        group = max(8, POOL_WORDS // (self._levels.size + end + 1))
         for start in range(0, len(cases), group):
             part = cases[start : start + group]
-            memory = np.empty((tables + result.shape[1], len(part)))
+            memory = np.empty((end + result.shape[1], len(part)))
             memory[: self._width] = part.T
-            memory[self._width : tables] = shared[self._width : tables, None]
+            memory[self._width : end] = numbers[:, None]
             with np.errstate(all="ignore"):
-                self._levels.run("batch", self._levels.pool(len(part)), memory, shared)
-            result[start : start + group] = memory[tables:].T
+                self._levels.run("batch", self._levels.pool(len(part)), memory, tables)
+            result[start : start + group] = memory[end:].T
         return result.reshape(len(cases), *self._shape)

@@ -1,18 +1,19 @@
 """Splits plain data into a structure, which is compiled, and numbers, which are run-time inputs.
 
-Data is nested frozen dataclasses and tuples. A float is an input. So is each entry of an array,
-unless it is exactly 0 or ±1: those are structure, which lets aligned axes fold away.
+Data is nested tuples and frozen dataclasses (`eq=False`). A float is an input. So is each entry of
+an array, unless it is exactly 0 or ±1: those are structure, which lets aligned axes fold away.
 """
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from .scalars import Scalar
 from .tape import Node, Tape
 
+Scalar = Any  # a float or a Node
 Data = TypeVar("Data")
 _FOLDED = (0.0, 1.0, -1.0)
 
@@ -31,8 +32,15 @@ class Lookup:
         return list(self.rows[np.searchsorted(self.breaks, x, side="right")])
 
 
+class Blob(Lookup):
+    """Numbers of any count, for a routine to search (see `query`)."""
+
+    def __init__(self, data: np.ndarray) -> None:
+        super().__init__(np.asarray(data, dtype=float).ravel(), np.zeros((0, 0)))
+
+
 @dataclass(frozen=True, eq=False)
-class _TracedLookup:
+class TracedLookup:
     start: Node
     count: Node
     width: int
@@ -54,6 +62,13 @@ class Inputs:
     def table_size(self) -> int:
         return sum(len(lookup.breaks) + lookup.rows.size for _, lookup in self.lookups)
 
+    @cached_property
+    def apart(self) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers, and the tables as a memory of their own."""
+        memory = np.zeros(self.table_size + len(self.numbers))
+        self.write(memory, self.table_size, 0)
+        return memory[self.table_size :], memory
+
     def write(self, memory: np.ndarray, address: int, tables: int) -> None:
         """Puts the numbers at `address` and the tables from `tables` on."""
         memory[address : address + len(self.numbers)] = self.numbers
@@ -62,6 +77,11 @@ class Inputs:
             for part in (lookup.breaks, lookup.rows.ravel()):
                 memory[tables : tables + len(part)] = part
                 tables += len(part)
+
+
+def _is_data(item: Any) -> bool:
+    """A dataclass that is compared by value holds no inputs: it is structure as a whole."""
+    return hasattr(item, "__dataclass_params__") and not item.__dataclass_params__.eq
 
 
 def split(data: object) -> Inputs:
@@ -85,7 +105,7 @@ def split(data: object) -> Inputs:
             structure.append((Lookup, item.rows.shape[1]))
             lookups.append((len(numbers), item))
             numbers.extend([0.0, len(item.breaks)])
-        elif is_dataclass(item):
+        elif _is_data(item):
             structure.append(type(item))
             for member in vars(item).values():
                 visit(member)
@@ -109,8 +129,8 @@ def traced(data: Data, tape: Tape, address: int) -> Data:
         if isinstance(item, tuple):
             return tuple(map(visit, item))
         if isinstance(item, Lookup):
-            return _TracedLookup(next(loads), next(loads), item.rows.shape[1])
-        if is_dataclass(item):
+            return TracedLookup(next(loads), next(loads), item.rows.shape[1])
+        if _is_data(item):
             return item.__class__(*map(visit, vars(item).values()))
         return item
 

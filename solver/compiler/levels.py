@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .scalars import FUNCTIONS
-from .tape import LEAVES, Family, Schedule, Tape
+from .tape import LEAVES, Family, Schedule, Tape, result_count
 
 Term = tuple[int, int]  # a product of two operands
 Step = Callable[[np.ndarray, np.ndarray], None]  # given the pool of values and the tables
@@ -29,7 +29,7 @@ class Levels:
     """
 
     def __init__(self, tape: Tape, family: Family) -> None:
-        self._records = tape.records
+        self._tape, self._records = tape, tape.records
         self._one = tape.operand(1.0)
         self._slots: dict[int, int] = {}  # by operand: a negated value has a slot of its own
         self._constants: dict[int, float] = {}
@@ -80,7 +80,8 @@ class Levels:
                 place(index, "sum", [abs(each) for term in sums[index] for each in term])
             elif index in calls:
                 positive(calls[index])
-                place(index, self._records[index][0], calls[index])
+                kind = self._records[index][0]
+                place(index, f"query {index}" if kind == "query" else kind, calls[index])
         positive(outputs)
 
         loads: dict[int, int] = {}
@@ -90,6 +91,12 @@ class Levels:
             self.size = target.stop
             if kind == "sum":
                 step = self._sums(target, [sums[each] for each in members], loads)
+            elif kind == "result":
+                firsts = [self._slots[calls[each][0]] for each in members]
+                offsets = [self._tape.number(calls[each][1]) for each in members]
+                step = _copy(target, np.add(firsts, offsets))
+            elif kind.startswith("query"):
+                step = self._query(target.start, calls[members[0]], loads)
             else:
                 columns = zip(*(calls[each] for each in members), strict=True)
                 step = _call(kind, target, [self._find(column, loads) for column in columns])
@@ -137,6 +144,19 @@ class Levels:
 
         return step
 
+    def _query(self, first: int, operands: list[int], loads: dict[int, int]) -> Step:
+        """Its results take the slots from `first` on."""
+        routine = self._tape.routines[self._tape.number(operands[0])]
+        self.size = stop = first + result_count(routine)
+        slots = self._find(operands[1:], loads)
+
+        def step(pool: np.ndarray, tables: np.ndarray) -> None:
+            for case in pool.reshape(len(pool), -1).T:
+                start, count, *arguments = case[slots]
+                case[first:stop] = routine(tables[int(start) : int(start + count)], *arguments)
+
+        return step
+
     def _is_constant(self, operand: int) -> bool:
         return bool(self._records[abs(operand)][0] == "constant")
 
@@ -157,6 +177,13 @@ class Levels:
 
 def _indices(values: Iterable[int]) -> np.ndarray:
     return np.fromiter(values, dtype=np.intp)
+
+
+def _copy(target: slice, slots: np.ndarray) -> Step:
+    def step(pool: np.ndarray, tables: np.ndarray) -> None:
+        pool[target] = pool[slots]
+
+    return step
 
 
 def _call(operation: str, target: slice, arguments: list[np.ndarray]) -> Step:

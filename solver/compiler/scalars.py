@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .inputs import Lookup, Scalar, TracedLookup
 from .tape import Node
-
-Scalar = Any  # a float or a Node
 
 # What each operation of the tape means, on floats and on arrays of them.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -33,11 +32,13 @@ def _generic(operation: str) -> Callable[..., Scalar]:
         for argument in arguments:
             if isinstance(argument, Node):
                 return argument.tape.apply(operation, *arguments)
-        return np.float64(on_floats(*arguments))
+        with np.errstate(all="ignore"):
+            return np.float64(on_floats(*arguments))
 
     return function
 
 
+divide = _generic("divide")  # gives infinity where Python would raise
 sqrt = _generic("sqrt")
 floor = _generic("floor")
 sin = _generic("sin")
@@ -58,6 +59,18 @@ def select(test: Scalar, positive: Scalar, otherwise: Scalar) -> Scalar:
 
 def clip(value: Scalar, lowest: Scalar, highest: Scalar) -> Scalar:
     return minimum(maximum(value, lowest), highest)
+
+
+def query(
+    routine: Callable[..., Any], blob: Lookup | TracedLookup, *arguments: Scalar
+) -> list[Scalar]:
+    """Calls `routine(data: Vector, *floats) -> tuple[float, ...]` on a Blob.
+
+    Its results must follow from its arguments alone, though it may use the data as scratch room.
+    """
+    if isinstance(blob, TracedLookup):
+        return blob.start.tape.query(routine, blob.start, blob.count, *arguments)
+    return list(routine(blob.breaks, *map(np.float64, arguments)))
 
 
 def is_zero(value: Scalar) -> bool:

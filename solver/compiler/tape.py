@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,12 @@ import numpy as np
 # so negation is free and a - b shares its record with b - a.
 Record = tuple[Any, ...]
 LEAVES = ("constant", "load")
+_NUMPY_NAMES = {name: name for name in ("sqrt", "sin", "cos", "exp", "log")} | {"arctan2": "atan2"}
+
+
+def result_count(routine: Callable[..., Any]) -> int:
+    """Of a routine that returns a tuple of floats."""
+    return str(getattr(routine, "portable", routine).__annotations__["return"]).count("float")
 
 
 class Tape:
@@ -20,6 +27,7 @@ class Tape:
     def __init__(self) -> None:
         self.records: list[Record] = [("constant", 0.0)]
         self._indices: dict[Record, int] = {self.records[0]: 0}
+        self.routines: list[Callable[..., Any]] = []  # those that queries call
 
     def record(self, record: Record) -> int:
         index = self._indices.get(record)
@@ -36,6 +44,17 @@ class Tape:
 
     def apply(self, operation: str, *arguments: Node | float) -> Node:
         return Node(self, self.record((operation, *map(self.operand, arguments))))
+
+    def query(self, routine: Callable[..., Any], *arguments: Node | float) -> list[Node]:
+        """A call of a routine. The first two arguments say where in memory its data is."""
+        if routine not in self.routines:
+            self.routines.append(routine)
+        call = self.apply("query", float(self.routines.index(routine)), *arguments)
+        return [self.apply("result", call, float(index)) for index in range(result_count(routine))]
+
+    def number(self, operand: int) -> int:
+        """The value of a constant that counts something."""
+        return int(self.records[operand][1])
 
     def load(self, address: int) -> Node:
         return Node(self, self.record(("load", address)))
@@ -75,6 +94,18 @@ class Node:
 
     def __abs__(self) -> Node:
         return Node(self.tape, self.tape.record(("abs", abs(self.operand))))
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        """np.sin(node) looks for node.sin()."""
+        operation = _NUMPY_NAMES.get(name)
+        if operation is None:
+            raise AttributeError(name)
+        return lambda *others: self.tape.apply(operation, self, *others)
+
+    def __pow__(self, power: float) -> Any:
+        if isinstance(power, Node) or power != int(power):
+            return (self.log() * power).exp()
+        return prod([self if power > 0 else 1.0 / self] * abs(int(power)), start=1.0)
 
     def __add__(self, other: Any) -> Any:
         if other.__class__ is Node:

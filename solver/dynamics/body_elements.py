@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..custom import Law
 from ..mechanism import COORDINATES
 from .forces import Forces
 from .instant import Instant
@@ -23,6 +24,7 @@ class LineSpring:
     curve: Curve | None
     curve_energy: Curve | None
     damping_curve: Curve | None
+    reports: tuple[int, int]  # of its length and its tension
 
     def act(self, instant: Instant, forces: Forces) -> None:
         stretch = instant.between(self.a, self.b).distance() - self.rest_length
@@ -34,6 +36,8 @@ class LineSpring:
         if self.damping_curve:
             tension = tension + self.damping_curve.at(stretch.rate)
         forces.loads.push(stretch, -tension)
+        forces.report(self.reports[0], stretch.value + self.rest_length)
+        forces.report(self.reports[1], tension)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,20 @@ class SixAxisSpring:
                 stretch, stiffness, damping
             )
         forces.loads.add_between(pair, wrench)
+
+
+@dataclass(frozen=True, eq=False)
+class CustomWrench:
+    law: Law
+    reaction: Marker
+    point: Marker
+    parameters: tuple[float, ...]
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        pair = instant.between(self.reaction, self.point)
+        forces.loads.add_between(
+            pair, self.law(instant.time.value, pair.b, pair.a, self.parameters)
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,7 @@ class Forces:
         self.efforts: dict[Key, Scalar] = {}  # all but the servos'
         self.servos: dict[Key, Scalar] = {}
         self.potential: Scalar = 0.0
+        self.longest_step: Scalar = 1e30  # an element may lower it
         gravity = np.array(plan.gravity)
         for mass, centre in instant.centres:
             force = (gravity - centre.a) * mass.mass
@@ -34,6 +35,9 @@ class Forces:
         for efforts in (self.efforts, self.servos):
             for key, effort in efforts.items():
                 self.loads.push(instant.coordinate(key), effort)
+
+    def report(self, index: int, value: Scalar) -> None:
+        self._instant.reports[index] = value
 
     def add_effort(self, key: Key, effort: Scalar) -> None:
         self.efforts[key] = self.efforts.get(key, 0.0) + effort

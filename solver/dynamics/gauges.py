@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.scalars import Scalar, atan2, floor, sqrt
+from ..compiler.scalars import Scalar, atan2, divide, floor, sqrt
 from ..frames import cross
 from .kinematics import NOTHING, Frame
 
@@ -67,7 +67,7 @@ class Gauge:
         return -self + other
 
     def __rtruediv__(self, other: Scalar) -> Gauge:
-        inverse = 1.0 / self.value
+        inverse = divide(1.0, self.value)
         slope = -inverse * inverse
         return self.through(inverse, slope, -2.0 * slope * inverse) * other
 

@@ -35,6 +35,8 @@ class Instant:
         self.speeds = state[plan.state.speeds :]
         self._accelerations = np.zeros(len(self.speeds)) if accelerations is None else accelerations
         self.moving = move_links(plan.links, self.positions, self.speeds, self._accelerations)
+        self.reports: dict[int, Scalar] = {}  # from the elements that have acted so far
+        self._variables: dict[int, Gauge] = {}
         self._pairs: dict[int, Pair] = {}
         self._coordinates: dict[Key, Gauge] = {}
 
@@ -73,6 +75,11 @@ class Instant:
         return [
             self.coordinate((index, name)) for index, joint in joints for name, _ in joint.turns
         ]
+
+    def variable(self, index: int) -> Gauge:
+        if index not in self._variables:
+            self._variables[index] = self.plan.variables[index].now(self)
+        return self._variables[index]
 
     def memory(self, index: int) -> Scalar:
         return self.state[self.plan.state.memories + index]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..compiler.scalars import maximum, sqrt
 from .forces import Forces
+from .gauges import Gauge
 from .instant import Instant
 from .laws import Grip, Stop
 from .plan import Key
@@ -59,14 +60,30 @@ class EndStop:
 @dataclass(frozen=True, eq=False)
 class Friction:
     coordinate: Key
-    effort: float
+    effort: Source
     grip: Grip
     memory: int
 
     def act(self, instant: Instant, forces: Forces) -> None:
         slip = instant.coordinate(self.coordinate).rate
-        share, forces.memory_rates[self.memory] = self.grip.hold(slip, instant.memory(self.memory))
-        forces.add_effort(self.coordinate, -self.effort * share)
+        most = maximum(self.effort.now(instant).value, 0.0)
+        held, forces.memory_rates[self.memory] = self.grip.hold(
+            slip, instant.memory(self.memory), most
+        )
+        forces.add_effort(self.coordinate, -held)
+
+
+@dataclass(frozen=True, eq=False)
+class ElasticCoupler:
+    terms: tuple[tuple[Key, float], ...]
+    stiffness: float
+    damping: float
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        twist = sum((instant.coordinate(key) * factor for key, factor in self.terms), Gauge(0.0))
+        effort = forces.spring_effort(twist, self.stiffness, self.damping)
+        for key, factor in self.terms:
+            forces.add_effort(key, effort * factor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +107,7 @@ class Servo:
             wanted = target.rate + closing / sqrt(
                 1.0 + SERVO_GAIN * abs(closing) / self.acceleration
             )
-        share, forces.memory_rates[self.memory] = self.grip.hold(
-            coordinate.rate - wanted, instant.memory(self.memory)
+        held, forces.memory_rates[self.memory] = self.grip.hold(
+            coordinate.rate - wanted, instant.memory(self.memory), self.effort
         )
-        forces.servos[self.coordinate] = -self.effort * share
+        forces.servos[self.coordinate] = -held

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from math import log1p
 
-from ..compiler.scalars import Scalar, clip, maximum, select
+from ..compiler.scalars import Scalar, clip, maximum, select, sqrt
 
 STOP_FREQUENCY = 2e4  # rad/s: a stop that is hit at speed v gives way by v over this
 SLOWEST_IMPACT = 1e-2  # units a second: anything slower is damped as this is, and comes to rest
@@ -45,18 +45,12 @@ class Grip:
     """Dry friction as a stiff bristle that is elastic until it slides, so it never creeps."""
 
     play: float
-    lag: float  # the bristle's damping, as a time
+    inertia: float  # for which it is critically damped
 
-    def hold(self, slip: Scalar, bend: Scalar) -> tuple[Scalar, Scalar]:
-        """The share of the sliding force that opposes the slip, and the rate of the bend."""
+    def hold(self, slip: Scalar, bend: Scalar, force: Scalar) -> tuple[Scalar, Scalar]:
+        """What opposes the slip, up to the sliding force, and the rate of the bend."""
         share = bend * (1.0 / self.play)
         # Past the sliding force the bristle eases to a halt, which keeps sliding from being stiff.
         room = clip(3.0 - 2.0 * select(slip, share, -share), 0.0, 1.0)
-        damped = share + slip * self.lag * (1.0 / self.play)
-        return clip(damped, -1.0, 1.0), slip * room * room * (3.0 - 2.0 * room)
-
-
-def grip(force: float, inertia: float, unit: float) -> Grip:
-    """Critically damped for this inertia."""
-    play = GRIP_PLAY * unit
-    return Grip(play, 2.0 * (inertia * play / max(force, 1e-30)) ** 0.5)
+        damped = share + slip * 2.0 * sqrt(self.inertia / (self.play * force + 1e-100))
+        return force * clip(damped, -1.0, 1.0), slip * room * room * (3.0 - 2.0 * room)

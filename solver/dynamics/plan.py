@@ -92,6 +92,7 @@ class Plan:
     drives: tuple[PlannedDrive, ...]
     paths: tuple[PlannedPath, ...]
     targets: tuple[PlannedTarget, ...]
+    variables: tuple[Source, ...]  # each uses only earlier ones
     elements: tuple[Element, ...]
     gravity: tuple[float, float, float]
     size: float

@@ -60,12 +60,14 @@ def restart(work: Work) -> None:
     evaluate(work)
     work.state[:] = work.point
     work.stages[0] = work.rate
+    work.allowed_step = work.longest_step[0]
 
 
 def take_step(work: Work, stop: float) -> int:
     work.scale[:] = work.tolerance * (work.scale_floor + work.scale_slope * np.abs(work.state))
     reach = longest_move(work)
     growth = 6.0
+    work.step = min(work.step, work.allowed_step)
     while True:
         step = min(work.step, reach / (loop_speed(work, work.state) + 1e-300))
         if not step > 4e-16 * work.time + 1e-20:
@@ -111,6 +113,7 @@ def accept(work: Work, step: float, end: float) -> int:
     guarded = tripped(work)
     work.stages[12] = work.rate
     work.kept[:] = work.latched
+    work.allowed_step = work.longest_step[0]
     if work.implicit:
         finish_implicit(work)
     else:

@@ -38,6 +38,8 @@ class Work(Workspace):
     rate: Vector
     latched: Vector
     guards: Vector
+    longest_step: Vector  # as the elements allow
+    allowed_step: float  # the same, at `state`
     # With M⁻¹ = Hᵀ H: H Jᵀ, H times the forces, and the J u' that keeps each row at zero.
     weighted_rows: Matrix
     weighted: Vector
@@ -182,7 +184,7 @@ def shapes(
         ("units on_loop curved weighed heading travelled", (speeds,)),
         ("latched kept", (state.speeds - state.latches,)),
         ("guards", (guards,)),
-        ("energy", (1,)),
+        ("energy longest_step", (1,)),
         ("turns", (state.memories - state.turns,)),
         ("moved unprobed", (state.turns,)),
         ("jacobian weighted_rows", (rows, speeds)),

@@ -40,6 +40,16 @@ def sine_and_cosine(x: float) -> tuple[float, float]:
     return sine * along + cosine * across, cosine * along - sine * across
 
 
+def sin(x: float) -> float:
+    sine, _ = sine_and_cosine(x)
+    return sine
+
+
+def cos(x: float) -> float:
+    _, cosine = sine_and_cosine(x)
+    return cosine
+
+
 def atan2(y: float, x: float) -> float:
     longer = max(abs(x), abs(y))
     if longer == 0.0:

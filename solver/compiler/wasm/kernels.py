@@ -3,7 +3,7 @@
 from functools import cache
 
 from ..routines import Vector
-from ..tape import LEAVES, Family, Schedule, Tape
+from ..tape import LEAVES, Family, Schedule, Tape, result_count
 from . import binary as wasm
 from . import elementary
 from .binary import F64, FLOAT
@@ -44,6 +44,11 @@ def write_kernels(module: wasm.Module, tape: Tape, families: list[Family], scrat
         chunks = {name: _chunks(each) for name, each in family.items()}
         slots = _slots(tape, [chunk for each in chunks.values() for chunk in each], scratch)
         scratch += len(slots)
+        for index in (index for each in family.values() for index in each.operations):
+            operation, first, *_ = tape.records[index]
+            if operation == "query":  # its results are kept side by side
+                slots[index] = scratch
+                scratch += result_count(tape.routines[tape.number(first)])
         for name, parts in chunks.items():
             functions = [_Chunk(translator, tape, slots).write(part) for part in parts]
             calls = [wasm.call(module.add(function)) for function in functions]
@@ -75,7 +80,7 @@ def _slots(tape: Tape, chunks: list[Schedule], first: int) -> dict[int, int]:
 class _Chunk:
     def __init__(self, translator: Translator, tape: Tape, slots: dict[int, int]) -> None:
         self._translator = translator
-        self._records = tape.records
+        self._tape, self._records = tape, tape.records
         self._slots = slots
         self._pushes: dict[int, bytes] = {}
         self._waves: dict[int, dict[str, bytes]] = {}
@@ -87,6 +92,9 @@ class _Chunk:
         for address, operand in chunk.stores.items():
             stores.setdefault(abs(operand), []).append((address, operand))
         for index in chunk.operations:
+            if self._records[index][0] == "query":
+                self._query(self._slots[index], *self._records[index][1:])
+                continue
             self._pushes[index] = self._keep(self._compute(*self._records[index]))
             if index in self._slots:
                 self._store(self._slots[index], index)
@@ -125,6 +133,8 @@ class _Chunk:
             return push(a) + push(abs(b)) + FLOAT["add" if b > 0 else "subtract"]
         if operation in ("sin", "cos"):
             return self._wave(operands[0])[operation]
+        if operation == "result":
+            return _load(self._slots[operands[0]] + self._tape.number(operands[1]))
         arguments = list(map(push, operands))
         if operation == "select":
             test, positive, otherwise = arguments
@@ -136,6 +146,14 @@ class _Chunk:
             return start + _TO_POINTER + count + wasm.TO_INT + x + self._call(locate)
         final = self._call(_ROUTINES[operation]) if operation in _ROUTINES else FLOAT[operation]
         return b"".join(arguments) + final
+
+    def _query(self, slot: int, number: int, *operands: int) -> None:
+        routine = self._tape.routines[self._tape.number(number)]
+        start, count, *arguments = map(self._push, operands)
+        self._code += [start, _TO_POINTER, count, wasm.TO_INT, *arguments, self._call(routine)]
+        for offset in reversed(range(result_count(routine))):
+            result = self._keep(b"")
+            self._code.append(_ORIGIN + result + wasm.store_float(8 * (slot + offset)))
 
     def _wave(self, angle: int) -> dict[str, bytes]:
         if angle not in self._waves:

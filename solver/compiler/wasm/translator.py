@@ -46,6 +46,15 @@ _ELEMENTWISE: dict[Any, str] = {
 }
 
 
+_ELEMENTARY: dict[Any, Any] = {
+    np.exp: elementary.exp,
+    np.log: elementary.log,
+    np.arctan2: elementary.atan2,
+    np.sin: elementary.sin,
+    np.cos: elementary.cos,
+}
+
+
 @cache
 def _definitions(filename: str) -> dict[str, ast.FunctionDef]:
     tree = ast.parse("".join(linecache.getlines(filename)))
@@ -72,6 +81,7 @@ class Translator:
 
     def array(self, array: np.ndarray) -> View:
         if id(array) not in self._arrays:
+            assert self.workspace is not Workspace, "a query keeps its arrays in its data"
             data = self.module.data
             self._arrays[id(array)] = View(constant(len(data)), *map(constant, array.shape))
             data += array.astype("<f8").tobytes()
@@ -296,7 +306,7 @@ class _Body(Emitter):
             return self.elementwise(_ELEMENTWISE[function], *arguments)
         if function in _INTRINSICS:
             return _INTRINSICS[function](self, *arguments)
-        return self._invoke(function, arguments)
+        return self._invoke(_ELEMENTARY.get(function, function), arguments)
 
     def _invoke(self, routine: Callable[..., Any], arguments: list[Any]) -> Any:
         index, function = self._owner.function(routine)

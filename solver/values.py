@@ -1,0 +1,56 @@
+"""The plain values that mechanisms are made of."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any, Literal
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]  # w, x, y, z
+Tensor = tuple[Vector, Vector, Vector]
+
+GROUND = "ground"
+ZERO: Vector = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A function given by samples at increasing `x`."""
+
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    interpolation: Literal["smooth", "linear"] = "smooth"
+    outside: Literal["hold", "extrapolate"] = "hold"
+    # Samples are known only to within this much, so a smooth curve need not pass through them.
+    noise: float = 0.0
+
+
+# A value that may change: a constant, a table whose `x` is the time, or an expression.
+Signal = float | Table | str
+Signals = tuple[Signal, Signal, Signal]
+
+
+class Mesh:
+    """Triangles, in arrays since there may be millions. Meshes are equal if their content is."""
+
+    def __init__(self, vertices: Any, triangles: Any) -> None:
+        import numpy as np  # only here, so that enabling the add-on stays quick
+
+        self.vertices = np.array(vertices, dtype="<f8").reshape(-1, 3)
+        self.triangles = np.array(triangles, dtype="<i4").reshape(-1, 3)
+        self.vertices.flags.writeable = self.triangles.flags.writeable = False
+
+    @cached_property
+    def digest(self) -> str:
+        content = blake2b(self.vertices.tobytes(), digest_size=16)
+        content.update(self.triangles.tobytes())
+        return f"{len(self.vertices)}:{content.hexdigest()}"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mesh) and other.digest == self.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"Mesh({self.digest})"
