@@ -100,13 +100,13 @@ def add_detected_joints(
     proposals: Iterable[Proposal], *, ground: bpy.types.Object | None = None
 ) -> list[Any]:
     """Add the joints, and make their parts bodies, all but `ground`."""
+    ordered = detecting.from_ground(list(proposals), ground)
+    parts = dict.fromkeys(part for each in ordered for part in (each.a, each.b) if part != ground)
     with _all_or_nothing():
-        joints = []
-        for each in detecting.from_ground(list(proposals), ground):
-            if each.a != ground and Part.of(each.a).body is None:
-                add_body(each.a)
-            joints.append(_join(each.type, each.a, each.b, each.point, each.axis))
-        return joints
+        # Chosen before any is made a body, or its children would seem to ride on it.
+        for part in [part for part in parts if Part.of(part).body is None]:
+            add_body(part)
+        return [_join(each.type, each.a, each.b, each.point, each.axis) for each in ordered]
 
 
 def split_loose_parts(mesh: bpy.types.Object) -> list[Any]:

@@ -1,6 +1,7 @@
 """Simulate the mechanisms of a .blend file, and save it with their keyframes."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from .blender import open_blend, save_blend, start_blender
@@ -18,7 +19,8 @@ def run(arguments: argparse.Namespace) -> int:
     from .. import api
 
     open_blend(arguments.file)
-    api.bake()
+    for note in api.bake():
+        print(f"Note: {note}", file=sys.stderr)
     save_blend(arguments.out)
     print(arguments.out)
     return 0

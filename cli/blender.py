@@ -73,8 +73,21 @@ def open_blend(path: Path) -> None:
 
     if not path.is_file():
         raise TrunnionError(f"There is no file {path}.")
-    with quietly(f"open {path}"):
-        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
+    major, minor, _ = bpy.app.version
+    advice = "Bake it in that Blender's window"
+    if major < 5:
+        advice = "Run Trunnion on Python 3.13 for the newest Blender"
+    try:
+        with quietly(f"open {path}"):
+            bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
+    except TrunnionError as error:
+        # Blender 4 takes the files of Blender 5 for no .blend files at all.
+        raise TrunnionError(f"{error}. If it is newer than {major}.{minor}: {advice}") from None
+    if (saved_by := bpy.data.version[:2]) > (major, minor):
+        raise TrunnionError(
+            f"{path} was saved by Blender {saved_by[0]}.{saved_by[1]}, "
+            f"and this is {major}.{minor}, which could lose some of it. {advice}"
+        )
 
 
 def save_blend(path: Path) -> None:

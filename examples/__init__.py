@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+import bpy
+
 from .. import TrunnionError
 
 __all__ = ["EXAMPLES", "add_example"]
@@ -29,6 +31,8 @@ def add_example(name: str, *, location: Sequence[float] = (0.0, 0.0, 0.0)) -> An
     if name not in EXAMPLES:
         raise TrunnionError(f"There is no example {name!r}. Choose from {', '.join(EXAMPLES)}")
     module, label, _ = EXAMPLES[name]
+    if bpy.context.mode != "OBJECT":
+        raise TrunnionError("Go to Object Mode before adding an example")
     bench = Bench(label, location)
     getattr(import_module(f".{module}", __package__), name)(bench)
     return bench.collection

@@ -9,6 +9,7 @@ from mathutils import Matrix
 from numpy.typing import ArrayLike
 
 from ... import api
+from ...api import arguments
 from ...scene.modelling.solids import Solid, new_mesh, transformed
 from .plates import Y
 
@@ -27,7 +28,7 @@ class Bench:
         scene: Any = bpy.context.scene
         units = scene.unit_settings
         self.scale = 1.0 if units.system == "NONE" else 1 / units.scale_length
-        self.origin = np.array(origin, dtype=float)
+        self.origin = np.array(arguments.vector(origin, "location"))
         self.collection = bpy.data.collections.new(name)
         scene.collection.children.link(self.collection)
 

@@ -54,7 +54,8 @@ class Sketch:
 def sketch_rig(scene: Any, sketch: Sketch) -> Lines:
     shown, found = scene.trunnion_overlay, status.current(scene)
     faulty, centres = (found.faulty, found.centres) if found else (set(), {})
-    for part in scene_parts(scene):
+    is_rigged = found and (found.bodies or found.problems)  # else a large scene is not scanned
+    for part in scene_parts(scene) if is_rigged else ():
         if not part.role:
             continue
         at_fault = part.name in faulty

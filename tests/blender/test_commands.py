@@ -44,6 +44,17 @@ def test_bake_refuses_in_one_line_and_writes_nothing(tmp_path, capfd, name, mess
     assert message in line and not (tmp_path / "out.blend").exists()
 
 
+def test_file_from_a_newer_blender_is_refused(tmp_path, capfd):
+    path = tmp_path / "future.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=False)
+    major, minor, _ = bpy.app.version_file
+    path.write_bytes(path.read_bytes().replace(b"%d%02d" % (major, minor), b"%d09" % major, 1))
+
+    assert run(["bake", str(path), "--out", str(tmp_path / "out.blend")]) == 1
+
+    assert f"saved by Blender {major}.9" in capfd.readouterr().err
+
+
 def test_folder_that_cannot_be_made_is_named(tmp_path, capfd):
     (tmp_path / "file").touch()
     assert run(["build", "--out", str(tmp_path / "file" / "zips")]) == 1
@@ -64,9 +75,10 @@ def test_help_lists_every_command(capsys):
     assert set(COMMANDS) <= set(capsys.readouterr().out.split())
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="hides the drivers as libglvnd allows")
+@pytest.mark.skipif(sys.platform != "linux", reason="hides the drivers from Linux's loaders")
 def test_without_opengl_the_video_comes_from_cycles(scene, tmp_path, monkeypatch, capfd):
-    monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", str(tmp_path / "none.json"))
+    for drivers in ("__EGL_VENDOR_LIBRARY_FILENAMES", "VK_ICD_FILENAMES"):  # Blender 5 tries both
+        monkeypatch.setenv(drivers, str(tmp_path / "none.json"))
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     build_demo(scene)

@@ -91,6 +91,18 @@ def test_only_confirmed_joints_are_added_and_the_ground_can_be_chosen(scene):
     assert b.matrix_world == c.matrix_world == Matrix()
 
 
+def test_parts_that_an_importer_parented_to_each_other_move_separately(scene):
+    select_objects(*add_example("engine_meshes").objects)
+    for name in ("Rod", "Piston"):
+        scene.objects[name].parent = scene.objects["Crank"]
+        scene.objects[name].matrix_parent_inverse = scene.objects["Crank"].matrix_world.inverted()
+
+    bpy.ops.trunnion.detect_joints()
+
+    found = api.diagnose()
+    assert (found.freedoms, found.loops) == (1, 1) and not found.problems
+
+
 def test_nothing_found_says_what_to_do():
     select_objects(part("Crate", box((0, 0, 0), (1, 1, 1), STEEL)), bar("Arm", (5, 0), (6, 0)))
     with pytest.raises(RuntimeError, match=r"'Crate'.*Joint at Selection"):
