@@ -1,7 +1,8 @@
-"""One forward-dynamics evaluation beside MuJoCo's, each repeated inside compiled code."""
+"""One forward-dynamics evaluation beside MuJoCo's, without the overhead of calls."""
 
 from __future__ import annotations
 
+from collections import deque
 from time import perf_counter
 
 import mujoco
@@ -42,14 +43,18 @@ def trunnion_side(mechanism, angles, speeds):
 
 
 def mujoco_side(mechanism, angles, speeds):
-    """An Euler step is one evaluation and next to nothing else. It is so short that nothing moves."""
-    model = model_of(mechanism, 1e-12, "Euler")
+    """Called from Python, so a call that does next to nothing is timed too, and taken off."""
+    model = model_of(mechanism)
     data = mujoco.MjData(model)
     for joint, angle, speed in zip(mechanism.joints, angles, speeds, strict=True):
         data.joint(joint.name).qpos, data.joint(joint.name).qvel = angle, speed
     mujoco.mj_forward(model, data)
     accelerations = np.array([data.joint(joint.name).qacc[0] for joint in mechanism.joints])
-    return lambda count: mujoco.mj_step(model, data, count), accelerations
+
+    def repeated(function):
+        return lambda count: deque(map(function, [model] * count, [data] * count), 0)
+
+    return repeated(mujoco.mj_forward), repeated(mujoco.mj_flex), accelerations
 
 
 def main():
@@ -59,13 +64,14 @@ def main():
     for name, mechanism in TREES.items():
         state = np.random.default_rng(0).uniform(-0.5, 0.5, (2, len(mechanism.joints)))
         ours, own_result, operations = trunnion_side(mechanism, *state)
-        theirs, their_result = mujoco_side(mechanism, *state)
+        theirs, overhead, their_result = mujoco_side(mechanism, *state)
         count = 20_000 // len(mechanism.joints)
-        best = {ours: np.inf, theirs: np.inf}
-        for run in [ours, theirs] * ROUNDS:
+        best = dict.fromkeys((ours, theirs, overhead), np.inf)
+        for run in [*best] * ROUNDS:
             started = perf_counter()
             run(count)
             best[run] = min(best[run], 1e6 * (perf_counter() - started) / count)
+        best[theirs] -= best[overhead]
         difference = np.abs(own_result - their_result).max() / np.abs(their_result).max()
         print(
             f"| {name} | {operations:,} | {best[ours]:.3g} | {best[theirs]:.3g}"

@@ -7,6 +7,7 @@ from trunnion.solver.frames import axes_along
 from trunnion.solver.mechanism import GROUND
 from trunnion.solver.topology import spanning_tree
 
+mujoco.set_mju_user_warning(lambda text: None)  # a step that is too long is only tried
 JOINTS = {"revolute": "hinge", "prismatic": "slide", "spherical": "ball", "free": "free"}
 
 
@@ -18,11 +19,12 @@ def _inertial(body):
     moments, axes = np.linalg.eigh(body.inertia)
     # MuJoCo refuses moments that no solid has, as those of a published planar model may be.
     moments[0] = max(moments[0], (moments[2] - moments[1]) * (1 + 1e-9), 1e-9 * moments[2])
-    return f'<inertial pos="0 0 0" mass="{body.mass!r}" diaginertia="{_text(moments)}" xyaxes="{_text(axes.T[:2])}"/>'
+    tensor = f'diaginertia="{_text(moments)}" xyaxes="{_text(axes.T[:2])}"'
+    return f'<inertial pos="0 0 0" mass="{body.mass!r}" {tensor}/>'
 
 
-def model_of(mechanism, step=1e-3, integrator="RK4", firmness=2.0):
-    """Each body's frame is at its centre of mass. `firmness` is the loops' time constant in steps."""
+def model_of(mechanism, step=1e-3, integrator="RK4"):
+    """Each body's frame is at its centre of mass. Loops are as firm as the step allows."""
     tree = spanning_tree(mechanism)
     bodies = {body.name: body for body in mechanism.bodies}
     centres = {GROUND: np.zeros(3)} | {name: np.array(body.com) for name, body in bodies.items()}
@@ -51,7 +53,8 @@ def model_of(mechanism, step=1e-3, integrator="RK4", firmness=2.0):
                 f'<connect site1="{site(joint.a, point)}" site2="{site(joint.b, point)}"/>'
             )
     for each in mechanism.springs:
-        law = f'stiffness="{each.stiffness}" damping="{each.damping}" springlength="{each.rest_length}"'
+        law = f'stiffness="{each.stiffness}" damping="{each.damping}"'
+        law += f' springlength="{each.rest_length}"'
         tendons.append(tendon(each.name, each.a, each.point_a, each.b, each.point_b, law))
     for probe in mechanism.probes:
         site(probe.body, probe.point, f"probe {probe.name}")
@@ -72,30 +75,32 @@ def model_of(mechanism, step=1e-3, integrator="RK4", firmness=2.0):
         <option timestep="{step!r}" integrator="{integrator}" gravity="{_text(mechanism.gravity)}">
           <flag contact="disable" limit="disable" frictionloss="disable" sensor="disable"
             actuation="disable" constraint="{"enable" if equalities else "disable"}"/></option>
-        <default><equality solref="{firmness * step!r} 1" solimp="0.9999 0.9999 0.001"/></default>
+        <default><equality solref="{2.0 * step!r} 1" solimp="0.9999 0.9999 0.001"/></default>
         <worldbody>{content(GROUND)}</worldbody>
         <tendon>{"".join(tendons)}</tendon><equality>{"".join(equalities)}</equality></mujoco>"""
     )
 
 
+SETTINGS = ("RK4", "implicitfast")
+
+
 def probe_paths(mechanism, times, steps_per_sample, integrator, start):
-    """`start` is Trunnion's sample at time zero, for the joints' speeds."""
+    """Returns the run, ready to time. `start` is a Sample at time zero, for the joints' speeds."""
     model = model_of(mechanism, (times[1] - times[0]) / steps_per_sample, integrator)
     data = mujoco.MjData(model)
     for joint in (each for each in mechanism.joints if each.type == "revolute"):
         if mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_JOINT, joint.name) >= 0:
             data.joint(joint.name).qvel = start.speed(joint.name)
             data.joint(joint.name).qfrc_applied = joint.coordinate("angle").effort or 0.0
-    indices = [model.site(f"probe {probe.name}").id for probe in mechanism.probes]
+    sites = [model.site(f"probe {probe.name}").id for probe in mechanism.probes]
 
     def run():
         paths = []
         for sample in range(len(times)):
             mujoco.mj_step(model, data, steps_per_sample if sample else 0)
             mujoco.mj_kinematics(model, data)
-            paths.append(data.site_xpos[indices])
-        return dict(
-            zip((probe.name for probe in mechanism.probes), np.swapaxes(paths, 0, 1), strict=True)
-        )
+            paths.append(data.site_xpos[sites])
+        names = [probe.name for probe in mechanism.probes]
+        return dict(zip(names, np.swapaxes(paths, 0, 1), strict=True))
 
     return run

@@ -18,7 +18,7 @@ from .mesh_json import mesh_from_json, mesh_to_json
 
 FORMAT = 1
 _COORDINATE_KEYS = [field.name for field in fields(Coordinate) if field.name != "name"]
-_AXIS_FREE = ("fixed", "spherical", "distance", "free")
+_AXIS_FREE = ("fixed", "spherical", "distance", "free", "curve")
 _hints = cache(get_type_hints)
 
 

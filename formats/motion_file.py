@@ -57,7 +57,7 @@ def _describe(track: Track, motion: Motion) -> dict[str, Any]:
         "twists": [each.joint for each in twists if each.coordinate == "twist"],
         "starts": [[*name, value] for name, value in blueprint.tuning.starts.items()],
         "inertias": [[*name, value] for name, value in blueprint.tuning.inertias.items()],
-        "rank": track.rank,
+        "ranks": track.ranks,
         "shape": track.terms.shape,
     }
 
@@ -73,7 +73,10 @@ def _track(
         for key in ("starts", "inertias")
     )
     blueprint.tune(Tuning(starts, inertias))
+    # A motion in which nothing lets go may have just the one rank.
+    listed = description["ranks"] if "ranks" in description else [(0.0, description["rank"])]
+    ranks = tuple((float(time), int(rank)) for time, rank in listed)
     steps, terms, _ = description["shape"]
     shape = (steps, terms, blueprint.plan.state.size)
     times, lengths, values, rest = np.split(numbers, np.cumsum([steps, steps, np.prod(shape)]))
-    return Track(blueprint, description["rank"], times, lengths, values.reshape(shape)), rest
+    return Track(blueprint, ranks, times, lengths, values.reshape(shape)), rest

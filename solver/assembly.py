@@ -10,7 +10,7 @@ from .faults import drive_fault, signal_fault
 from .limits import MAX_CONNECTED_BODIES
 from .linkage import DEMANDED, NOTICEABLE, Linkage
 from .mechanism import Coordinate, Mechanism
-from .planning import Blueprint, Name, Tuning
+from .planning import Blueprint, Name, Tuning, settings_of
 from .runtime import evaluate, refresh
 from .sampling import Sample, States
 from .seeding import displacement_of, seed, start_pose
@@ -28,11 +28,7 @@ class Assembly:
         _check(mechanism)
         self.notes: list[str] = []
         self._poses = {body.name: pose for body in mechanism.bodies if (pose := start_pose(body))}
-        self._settings = {
-            (joint.name, each.name): each
-            for joint in mechanism.joints
-            for each in joint.coordinates
-        }
+        self._settings = settings_of(mechanism)
         # The coordinates' rows also serve for starting speeds and for the inertia that each feels.
         self._aimed = [name for name, each in self._settings.items() if _is_aimed(each)]
         self.blueprint = Blueprint(mechanism, self._targets(mechanism))

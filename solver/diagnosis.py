@@ -55,7 +55,12 @@ def _add(diagnosis: Diagnosis, assembly: Assembly) -> None:
     diagnosis.freedoms += len(work.units) - work.rank
     diagnosis.driven += int(np.sum(work.standing[work.closures : work.drives_end] == STRONG))
     diagnosis.loops += sum(map(bool, equations))
-    diagnosis.redundant += sum(equations) + len(blueprint.plan.couplers) - work.rank
+    diagnosis.redundant += (
+        sum(equations)
+        - sum(each.type == "curve" for each in blueprint.joints)
+        + len(blueprint.plan.couplers)
+        - work.rank
+    )
     diagnosis.cut_joints += tuple(joint.name for joint in blueprint.tree.cut)
     diagnosis.notes += tuple(assembly.notes)
     diagnosis.moved |= assembly.moved

@@ -59,6 +59,13 @@ class ElementPlanner:
         self.guards: list[tuple[str, str]] = []
         self.reports: dict[tuple[str, str], int] = {}
         self.signals = SignalPlanner(self)
+        self.releases = {
+            ("joints", each.name): self.latch() for each in mechanism.joints if each.may_let_go
+        }
+        paths = (
+            each for each in mechanism.bodies if each.path and each.path.release_time is not None
+        )
+        self.releases |= {("paths", each.name): self.latch() for each in paths}
         # An expression can use the reports of elements that are planned before its own.
         plan_vehicles(self)
         plan_contacts(self)

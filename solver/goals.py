@@ -135,7 +135,7 @@ def _coordinates_to_drive(states: States, carriers: set[str]) -> list[Name]:
     units = np.array([blueprint.unit(name) for name in names])[:, None]
     rates = states.read(readings.coordinate_jacobian) / units
     closures = states.read(readings.closure_jacobian)
-    fixed = np.linalg.svd(closures, full_matrices=False)[2][:, : states.rank]
+    fixed = np.linalg.svd(closures, full_matrices=False)[2][:, : states.ranks[0]]
     rates = rates - rates @ np.swapaxes(fixed, 1, 2) @ fixed
     drives = states.read(readings.drive_jacobian)
     drives = drives - drives @ np.swapaxes(fixed, 1, 2) @ fixed

@@ -22,6 +22,7 @@ JointType = Literal[
     "planar",
     "free",
     "distance",
+    "curve",
 ]
 CouplerType = Literal["linear", "gear", "internal_gear", "bevel", "worm", "belt", "rack"]
 
@@ -37,6 +38,7 @@ COORDINATES: dict[str, tuple[str, ...]] = {
     "planar": ("x", "y", "angle"),
     "free": ("x", "y", "z", "swing_x", "swing_y", "twist"),
     "distance": ("travel",),
+    "curve": ("travel",),
 }
 LENGTH_COORDINATES = frozenset({"travel", "x", "y", "z"})
 
@@ -59,6 +61,7 @@ class Path:
     # How far the positions (m) and the rotations (rad) may be off, as in `Table.noise`.
     position_noise: float = 0.0
     rotation_noise: float = 0.0
+    release_time: float | None = None  # from then on the body is simulated
 
 
 @dataclass(frozen=True)
@@ -137,6 +140,16 @@ class Joint:
     point_b: Vector | None = None
     axis_b: Vector | None = None
     coordinates: tuple[Coordinate, ...] = ()
+    curve: tuple[Vector, ...] = ()  # curve: `point` on `b` runs on a spline through these on `a`
+    closed: bool = False
+    # The joint lets go for good at this time, or once its reaction passes one of these.
+    release_time: float | None = None
+    break_force: float | None = None
+    break_torque: float | None = None
+
+    @property
+    def may_let_go(self) -> bool:
+        return (self.release_time, self.break_force, self.break_torque) != (None, None, None)
 
     def coordinate(self, name: str) -> Coordinate:
         return next((each for each in self.coordinates if each.name == name), Coordinate(name))

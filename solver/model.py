@@ -37,6 +37,10 @@ def cached(key: Hashable, build: Callable[[], Built]) -> Built:
     return built
 
 
+def forget_compiled() -> None:
+    _cache.clear()
+
+
 def model_of(blueprint: Blueprint, backend: str, dynamic: bool = True) -> "Model":
     key = (blueprint.inputs.structure, backend, dynamic)
     return cached(key, lambda: Model(blueprint, backend, dynamic))

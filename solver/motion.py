@@ -11,7 +11,7 @@ from .errors import TrunnionError
 from .limits import MAX_SAMPLES
 from .mechanism import Mechanism
 from .planning import Blueprint, Name
-from .restarting import starting_from
+from .restarting import starting_from, without_released
 from .sampling import Sample, States, groups_of_rows
 
 # As shares of the accuracy: a gap that is worth closing, and the most that closing it may move.
@@ -23,7 +23,7 @@ class Track:
     """The state of one group of connected bodies, as a polynomial for each step."""
 
     blueprint: Blueprint
-    rank: int  # of the closures
+    ranks: tuple[tuple[float, int], ...]  # of the closures, from each time on
     starts: np.ndarray
     lengths: np.ndarray
     terms: np.ndarray  # (steps, terms, state), as `runtime.tableaux` describes
@@ -47,9 +47,16 @@ class Track:
 class _TrackStates(States):
     def __init__(self, track: Track, times: np.ndarray) -> None:
         states, accelerations = track.interpolate(times)
-        if track.rank:
+        starts, ranks = map(np.array, zip(*track.ranks, strict=True))
+        if ranks.any():
             _mend(track.blueprint, states)
-        super().__init__(track.blueprint, track.rank, times, states, accelerations)
+        super().__init__(
+            track.blueprint,
+            ranks[np.searchsorted(starts, times, side="right") - 1],
+            times,
+            states,
+            accelerations,
+        )
         self._track = track
 
     def twist_turns(self, name: Name) -> np.ndarray | float:
@@ -118,4 +125,5 @@ class Motion:
         Signals and animated bodies begin again from their own time zero.
         """
         sample = self.at(self.end if time is None else time)
-        return replace(starting_from(self.mechanism, sample, moving=True), settle=False)
+        still_whole = without_released(self.mechanism, sample)
+        return replace(starting_from(still_whole, sample, moving=True), settle=False)

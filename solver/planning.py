@@ -1,7 +1,7 @@
 """Turns a connected mechanism into a Plan, and keeps the names that the Plan leaves out."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import dist, pi
 from typing import Any
@@ -28,6 +28,7 @@ from .element_planning import ElementPlanner
 from .errors import TrunnionError, suggestion
 from .frames import frame
 from .mechanism import COORDINATES, GROUND, LENGTH_COORDINATES, Coordinate, Joint, Mechanism
+from .rail_planning import rail_of, within_ends
 from .skeleton import Skeleton
 from .splines import path_pieces
 from .targets import CoordinateTarget, PointTarget, Target
@@ -65,10 +66,9 @@ class Blueprint:
         self._by_name = {joint.name: joint for joint in self.joints}
         self.joint_index = {joint.name: index for index, joint in enumerate(self.joints)}
         self.body_index = {body.name: index for index, body in enumerate(mechanism.bodies)}
-        self.coordinates = {
-            (joint.name, each.name): each
-            for joint in mechanism.joints
-            for each in joint.coordinates
+        self.coordinates = settings_of(mechanism)
+        self._rails = {
+            each.name: rail_of(each) for each in mechanism.joints if each.type == "curve"
         }
         self.driven = [name for name, each in self.coordinates.items() if _is_exact(each)]
         self.animated = [body for body in mechanism.bodies if body.path]
@@ -82,6 +82,13 @@ class Blueprint:
         self.elements = ElementPlanner(self, tuning.inertias)
         drives = tuple(map(self._drive, self.driven))
         skeleton, gravity = self.skeleton, self.mechanism.gravity
+        releases = self.elements.releases
+        joints = tuple(
+            replace(planned, release=releases["joints", joint.name])
+            if joint.may_let_go
+            else planned
+            for joint, planned in zip(self.joints, self._joints, strict=True)
+        )
         turns = skeleton.position_count
         memories = turns + sum(len(joint.turns) for joint in self._joints)
         latches = memories + len(self.elements.memory_units)
@@ -93,12 +100,14 @@ class Blueprint:
             StateLayout(turns, memories, latches, speeds, speeds + skeleton.speed_count),
             tuple(skeleton.links),
             centres,
-            self._joints,
+            joints,
             tuple(self._coupler(linear_form(each, self.mechanism)) for each in self.couplers),
             drives,
             tuple(
                 PlannedPath(
-                    centres[self.body_index[body.name]], curve_in_time(path_pieces(body.path))
+                    centres[self.body_index[body.name]],
+                    curve_in_time(path_pieces(body.path)),
+                    releases.get(("paths", body.name)),
                 )
                 for body in self.mechanism.bodies
                 if body.path
@@ -161,7 +170,7 @@ class Blueprint:
             turning = [
                 name
                 for name in COORDINATES[joint.type]
-                if name in ACCUMULATING and name not in links
+                if (name in ACCUMULATING or joint.type == "curve") and name not in links
                 if name != "twist" or (joint.name, name) in followed
             ]
             X_a, X_b = self.skeleton.frames[joint.name]
@@ -178,6 +187,8 @@ class Blueprint:
                     joint.pitch / (2.0 * pi),
                     float(joint.length or dist(X_a[:3, 3], X_b[:3, 3])),
                     1.0 / (self.size if body else self._loop_size(joint)),
+                    self._rails.get(joint.name),
+                    None,
                 )
             )
             turn_count += len(turning)
@@ -210,6 +221,17 @@ class Blueprint:
             marker = self.skeleton.point(target.body, target.point)
             return PlannedTarget("point", None, marker, 1.0 / self.size)
         return PlannedTarget("turn", None, self.skeleton.marker(target.body, np.eye(4)), 1.0)
+
+
+def settings_of(mechanism: Mechanism) -> dict[Name, Coordinate]:
+    """Of each coordinate that has any. The ends of an open curve are limits."""
+    settings = {
+        (joint.name, each.name): each for joint in mechanism.joints for each in joint.coordinates
+    }
+    for joint in mechanism.joints:
+        if joint.type == "curve" and not joint.closed:
+            settings[joint.name, "travel"] = within_ends(joint.coordinate("travel"), rail_of(joint))
+    return settings
 
 
 def full_name(joints: dict[str, Joint], joint: str, coordinate: str | None = None) -> Name:

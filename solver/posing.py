@@ -15,7 +15,7 @@ from .errors import TrunnionError
 from .frames import matrix_quaternion
 from .linkage import Linkage
 from .mechanism import GROUND, Mechanism
-from .planning import Blueprint, full_name
+from .planning import Blueprint, full_name, settings_of
 from .runtime import is_flat, refresh
 from .sampling import Sample, States
 from .targets import CoordinateTarget, PointTarget, Target, TurnTarget
@@ -128,9 +128,8 @@ class _PartPoser:
             ]
         # Dragging keeps to the limits. These come first, and pull only once they are passed.
         stops = [
-            CoordinateTarget(joint.name, each.name, 0.0)
-            for joint in mechanism.joints
-            for each in joint.coordinates
+            CoordinateTarget(*name, 0.0)
+            for name, each in settings_of(mechanism).items()
             if each.limit
         ]
         self._stop_count = len(stops)
@@ -190,9 +189,13 @@ class _PartPoser:
         speeds = states[:, linkage.layout.speeds :].copy()
         states[:, linkage.layout.speeds :] = 0.0
         shortfalls = np.zeros((len(states), len(self._weights)))
+        released = slice(linkage.layout.latches, linkage.layout.speeds)
+        self._explored &= not linkage.blueprint.elements.releases
         self._begin(states[0])
         for row, state in enumerate(states):
             work.point[:] = state
+            if row and np.any(state[released] != states[row - 1, released]):
+                linkage.close_loops()
             if (
                 work.rank
                 and work.call(is_flat)
@@ -224,6 +227,11 @@ class _PartPoser:
         blueprint, layout = self.linkage.blueprint, self.linkage.layout
         states = np.zeros((len(sample.times), layout.size))
         states[:, : layout.turns] = source.states[:, : layout.turns]
+        for release, latch in blueprint.elements.releases.items():
+            theirs = (
+                source.blueprint.plan.state.latches + source.blueprint.elements.releases[release]
+            )
+            states[:, layout.latches + latch] = source.states[:, theirs]
         states[:, layout.speeds :] = source.states[:, source.blueprint.plan.state.speeds :]
         for joint, planned in zip(blueprint.joints, blueprint.plan.joints, strict=True):
             for name, turn in planned.turns:

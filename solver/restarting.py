@@ -36,7 +36,9 @@ def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechani
         described = [each.name for each in joint.coordinates]
         for name in COORDINATES[joint.type]:
             # Poses do not tell how many turns a joint has made.
-            if name in ACCUMULATING and (name != "twist" or name in described):
+            if joint.type == "curve" or (
+                name in ACCUMULATING and (name != "twist" or name in described)
+            ):
                 changes[joint.name, name] = {
                     "position": float(sample.coordinate(joint.name, name)[0])
                 }
@@ -46,6 +48,25 @@ def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechani
                 changes[joint.name, name]["speed"] = None
     bodies = tuple(map(body_start, mechanism.bodies))
     return with_coordinates(replace(mechanism, bodies=bodies), changes)
+
+
+def without_released(mechanism: Mechanism, sample: Sample) -> Mechanism:
+    """Less the joints and paths that have let go by the sample's first row."""
+    gone = sample.released()
+    joints = tuple(each for each in mechanism.joints if ("joints", each.name) not in gone)
+    return replace(
+        mechanism,
+        bodies=tuple(
+            replace(each, path=None) if ("paths", each.name) in gone else each
+            for each in mechanism.bodies
+        ),
+        joints=joints,
+        couplers=tuple(
+            each
+            for each in mechanism.couplers
+            if not any(("joints", name) in gone for name in each.joints)
+        ),
+    )
 
 
 def with_coordinates(mechanism: Mechanism, changes: Mapping[Name, Mapping[str, Any]]) -> Mechanism:

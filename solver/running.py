@@ -32,6 +32,7 @@ class Run:
         ]
         self._breaks = np.unique(np.concatenate([blueprint.elements.signals.stops, *breaks]))
         work.best_drive_pivot = work.drive_pivot
+        self._ranks = [(0.0, work.rank)]
         self._knots: list[np.ndarray] = []
         self._bytes = 0
 
@@ -56,13 +57,14 @@ class Run:
     def is_done(self) -> bool:
         return bool(self.linkage.work.time >= self.end)
 
-    def advance(self, evaluations: float) -> None:
+    def advance(self, evaluations: float, until: float = np.inf) -> None:
         work = self.linkage.work
         # A break that is within rounding of the present or of the end makes no step of its own.
         first = np.searchsorted(self._breaks, work.time * (1.0 + 1e-13), side="right")
         stops = self._breaks[first : first + STOPS]
         work.stops[:] = self.end
         work.stops[: len(stops)] = np.where(stops < self.end * (1.0 - 1e-13), stops, self.end)
+        work.stops[:] = np.minimum(work.stops, until)
         work.budget = work.cost + evaluations
         status = work.call(advance)
         self._keep(work.knots[: work.knot_count].copy())
@@ -92,13 +94,28 @@ class Run:
         """The steps so far, where only the state that they lead to matters."""
         self._knots, self._bytes = [], 0
 
-    def track(self) -> Track:
+    def resume(self, time: float, state: np.ndarray) -> None:
+        """From a time that has been reached, where joints have let go."""
+        work = self.linkage.work
+        work.time = work.clock[0] = work.clock[1] = time
+        self._keep(work.knots[:0])
+        work.point[:] = state
+        work.obeys_drives = False
+        self.linkage.close_loops()
+        if self.linkage.is_flat:
+            self.linkage.take_branch(state[self.linkage.layout.speeds :] / work.units)
+        work.obeys_drives = True
+        work.state[:] = work.point
+        work.piece_end, work.slopes_age, work.best_drive_pivot = -1.0, -1, 0.0
+        self._ranks.append((time, work.rank))
+
+    def track(self, since: float = 0.0) -> Track:
         """What there is so far. Before the first step, that is the start alone."""
         work = self.linkage.work
         if not self._knots:
             start = np.zeros((1, work.knots.shape[1]))
             start[0, 1], start[0, 2 : 2 + len(work.state)] = 1e-300, work.state
             self._knots.append(start)
-        knots = np.concatenate(self._knots)
+        knots = np.concatenate([each for each in self._knots if each[-1, 0] + each[-1, 1] >= since])
         terms = knots[:, 2:].reshape(len(knots), DENSE_TERMS, len(work.state))
-        return Track(self.linkage.blueprint, work.rank, knots[:, 0], knots[:, 1], terms)
+        return Track(self.linkage.blueprint, tuple(self._ranks), knots[:, 0], knots[:, 1], terms)

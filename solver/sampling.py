@@ -20,12 +20,12 @@ class States:
     def __init__(
         self,
         blueprint: Blueprint,
-        rank: int,
+        ranks: int | np.ndarray,
         times: np.ndarray,
         states: np.ndarray,
         accelerations: np.ndarray,
     ) -> None:
-        self.blueprint, self.rank = blueprint, rank
+        self.blueprint, self.ranks = blueprint, np.broadcast_to(ranks, len(times))
         self.times, self.states, self.accelerations = times, states, accelerations
         self._readings: dict[readings.Reading, np.ndarray] = {}
 
@@ -61,12 +61,15 @@ class States:
 
     def _balanced(self, result: Callable[[Balance], np.ndarray]) -> np.ndarray:
         motion = (self.states, self.accelerations, self.times)
-        return np.concatenate(
-            [
-                result(Balance(self.blueprint, self.rank, *(each[rows] for each in motion)))
-                for rows in groups_of_rows(self.blueprint, len(self.times))
-            ]
-        )
+        places, results = [], []
+        for rank in np.unique(self.ranks).tolist():
+            alike = np.flatnonzero(self.ranks == rank)
+            for group in groups_of_rows(self.blueprint, len(alike)):
+                places.append(alike[group])
+                results.append(
+                    result(Balance(self.blueprint, rank, *(each[alike[group]] for each in motion)))
+                )
+        return np.concatenate(results)[np.argsort(np.concatenate(places))]
 
 
 def groups_of_rows(blueprint: Blueprint, count: int) -> list[slice]:
@@ -173,6 +176,15 @@ class Sample:
     def energy(self) -> np.ndarray:
         """Kinetic, and potential in gravity and springs."""
         return np.asarray(self._energies().sum(axis=1))
+
+    def released(self) -> set[tuple[str, str]]:
+        """The ("joints", name) and ("paths", body) that have let go by the first row."""
+        return {
+            name
+            for part, blueprint in enumerate(self._blueprints)
+            for name, latch in blueprint.elements.releases.items()
+            if self.states(part).states[0, blueprint.plan.state.latches + latch]
+        }
 
     def states(self, part: int) -> States:
         if part not in self._states:

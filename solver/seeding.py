@@ -44,7 +44,10 @@ def seed(blueprint: Blueprint, state: np.ndarray, given: dict[str, np.ndarray]) 
 
     for joint, planned in zip(blueprint.joints, plan.joints, strict=True):
         for name, turn in planned.turns:
-            state[plan.state.turns + turn] = coordinate(joint, name)
+            given_travel = joint.coordinate(name).position if {joint.a, joint.b} <= known else None
+            state[plan.state.turns + turn] = (
+                (given_travel or 0.0) if planned.rail else coordinate(joint, name)
+            )
     for branch in blueprint.tree.branches:
         if branch.body not in given:
             continue

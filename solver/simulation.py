@@ -9,6 +9,7 @@ from .errors import TrunnionError
 from .goals import with_goals_driven
 from .mechanism import Mechanism
 from .motion import Motion, Track
+from .releasing import Releases
 from .running import Run
 from .topology import separate
 from .validation import validate
@@ -69,7 +70,7 @@ class Simulation:
                 self._notes += assembly.notes
                 run = Run(assembly.linkage, end)
                 try:
-                    yield from ((index + share) / len(parts) for share in _slices(run))
+                    yield from ((index + share) / len(parts) for share in _slices(run, self._notes))
                 except TrunnionError as error:  # the other parts need only come as far
                     end, failure = float(run.linkage.work.time), error
                 self._tracks.append(run.track())
@@ -79,11 +80,12 @@ class Simulation:
             self._fault = failure and RunError(failure, self._result())
 
 
-def _slices(run: Run) -> Iterator[float]:
+def _slices(run: Run, notes: list[str]) -> Iterator[float]:
     work, evaluations = run.linkage.work, 30.0
+    releases = Releases(run)
     while not run.is_done:
         started, spent = perf_counter(), work.cost
-        run.advance(evaluations)
+        notes += releases.advance(evaluations)
         pace = (work.cost - spent + 1.0) / (perf_counter() - started)
         evaluations = min(0.5 * SLICE * pace, 100.0 * evaluations)
         yield float(work.time / run.end)

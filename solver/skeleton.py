@@ -18,6 +18,7 @@ def size_of(mechanism: Mechanism) -> float:
     """The diameter of a ball that holds the joints and the bodies' mass."""
     points = [body.com for body in mechanism.bodies] + [each.point for each in mechanism.joints]
     points += [joint.point2 for joint in mechanism.joints if joint.point2]
+    points += [point for joint in mechanism.joints for point in joint.curve]
     spread = np.linalg.norm(points - np.mean(points, axis=0), axis=1).max()
     gyrations = [
         (abs(sum(body.inertia[i][i] for i in range(3))) / (2.0 * body.mass)) ** 0.5
@@ -89,7 +90,7 @@ class Skeleton:
         tensor = 0.5 * (tensor + tensor.T)
         ordinary = body.mass or self.typical_mass
         # An animated body's own inertia moves nothing, so it may as well be a safe one.
-        share = 1.0 if body.path else GHOST
+        share = 1.0 if body.path and body.path.release_time is None else GHOST
         least, _, most = np.linalg.eigvalsh(tensor)
         if least <= GHOST * most:
             arm = max(np.linalg.norm(np.subtract(body.com, joint.point)), 0.1 * self.size)

@@ -32,6 +32,18 @@ def path_pieces(path: Path) -> Lookup:
     return _with_ends(x, y, pieces, extrapolate=False)
 
 
+def spline_pieces(x: np.ndarray, y: np.ndarray) -> Lookup:
+    """Through all rows of y, and straight on beyond the ends."""
+    return _with_ends(x, y, _cubics(x, y), extrapolate=True)
+
+
+def with_slopes(lookup: Lookup) -> Lookup:
+    """With as many channels again, which are the first ones' derivatives."""
+    coefficients = lookup.rows[:, 1:].reshape(len(lookup.rows), -1, POWERS)
+    slopes = np.roll(coefficients * np.arange(POWERS), -1, axis=2)
+    return Lookup(lookup.breaks, np.hstack([lookup.rows, slopes.reshape(len(slopes), -1)]))
+
+
 def integral(lookup: Lookup) -> Lookup:
     """Of a table of one channel, from x = 0."""
     rows = lookup.rows.copy()

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from .dynamics.joints import CHAINS
 from .expressions.scope import Scope, expressions_in
 from .mechanism import COORDINATES, GROUND, Body, Coupler, Joint, Mechanism, Variable
 
@@ -107,7 +108,7 @@ def _grow(mechanism: Mechanism, names: set[str] | None) -> Iterator[Branch]:
     joints = {joint.name: joint for joint in mechanism.joints}
     touching: dict[str, list[Joint]] = defaultdict(list)
     for joint in mechanism.joints:
-        if joint.type != "distance" and (names is None or joint.name in names):
+        if joint.type in CHAINS and not joint.may_let_go and (names is None or joint.name in names):
             touching[joint.a].append(joint)
             touching[joint.b].append(joint)
     depths: dict[str, int] = {}

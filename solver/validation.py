@@ -33,6 +33,7 @@ from .values import Mesh
 Problems = Iterator[str]
 _NEVER_NEGATIVE = frozenset(
     {"mass", "stiffness", "damping", "angular_stiffness", "angular_damping", "rest_length"}
+    | {"release_time", "break_force", "break_torque"}
     | {"friction", "max_effort", "bounce", "noise", "position_noise", "rotation_noise"}
 )
 _DIRECTIONS = ("axis", "axis2", "axis_b", "rotation", "rotations")
@@ -184,12 +185,19 @@ def _joint(joint: Joint) -> Problems:
             yield "its ends are at one point: move one, or use a ball joint"
         if joint.length is not None and joint.length <= 0:
             yield f"length is {joint.length:g}, but must be above zero"
+    if joint.type == "curve":
+        yield from _curve(joint)
     names = [coordinate.name for coordinate in joint.coordinates]
     for coordinate in joint.coordinates:
         yield from _coordinate_name(joint, coordinate.name)
         if names.count(coordinate.name) > 1:
             yield f"its {coordinate.name} is described twice"
         yield from _coordinate(coordinate)
+
+
+def _curve(joint: Joint) -> Problems:
+    if len(set(joint.curve)) < (3 if joint.closed else 2):
+        yield f"its curve needs at least {'three' if joint.closed else 'two'} different points"
 
 
 def _coordinate_name(joint: Joint, name: str) -> Problems:

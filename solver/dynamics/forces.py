@@ -18,7 +18,7 @@ class Forces:
         self._instant = instant
         self.loads = instant.no_loads()
         self.memory_rates: list[Scalar] = [0.0] * (layout.latches - layout.memories)
-        self.latches: list[Scalar] = [0.0] * (layout.speeds - layout.latches)
+        self.latches: list[Scalar] = list(instant.state[layout.latches : layout.speeds])
         self.guards: dict[int, Scalar] = {}  # the run ends where one rises above zero
         self.efforts: dict[Key, Scalar] = {}  # all but the servos'
         self.servos: dict[Key, Scalar] = {}
@@ -34,7 +34,8 @@ class Forces:
             element.act(instant, self)
         for efforts in (self.efforts, self.servos):
             for key, effort in efforts.items():
-                self.loads.push(instant.coordinate(key), effort)
+                efforts[key] = effort * instant.joint_holding(key)
+                self.loads.push(instant.coordinate(key), efforts[key])
 
     def report(self, index: int, value: Scalar) -> None:
         self._instant.reports[index] = value

@@ -67,14 +67,22 @@ class Instant:
         if joint.type == "distance":
             return self.pair(index).distance() - joint.length
         near = self.state[self.plan.state.turns + turns[name]] if name in turns else None
+        if joint.rail:
+            return joint.rail.travel(self.pair(index), near)
         return measure(self.pair(index), name, near)
 
     def turn_gauges(self) -> list[Gauge]:
-        """The angles that the state accumulates, in its order."""
+        """The coordinates that the state accumulates, in its order."""
         joints = enumerate(self.plan.joints)
-        return [
-            self.coordinate((index, name)) for index, joint in joints for name, _ in joint.turns
-        ]
+        keys = [(index, name) for index, joint in joints for name, _ in joint.turns]
+        return [self.coordinate(key) * self.joint_holding(key) for key in keys]
+
+    def holding(self, release: int | None) -> Scalar:
+        """1 until the joint or path with this latch lets go, and then 0."""
+        return 1.0 if release is None else 1.0 - self.latch(release)
+
+    def joint_holding(self, key: Key) -> Scalar:
+        return self.holding(self.plan.joints[key[0]].release)
 
     def variable(self, index: int) -> Gauge:
         if index not in self._variables:

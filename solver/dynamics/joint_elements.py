@@ -22,6 +22,7 @@ class CoordinateSpring:
 
     def act(self, instant: Instant, forces: Forces) -> None:
         stretch = instant.coordinate(self.coordinate) - self.rest
+        stretch = stretch * instant.joint_holding(self.coordinate)
         forces.add_effort(
             self.coordinate, forces.spring_effort(stretch, self.stiffness, self.damping)
         )
@@ -52,9 +53,9 @@ class EndStop:
             depth.value, depth.rate, instant.latch(self.latch)
         )
         forces.add_effort(self.coordinate, force * -self.side)
-        squeeze = maximum(depth.value, 0.0)
+        squeeze = maximum(depth.value, 0.0) * instant.joint_holding(self.coordinate)
         forces.potential = forces.potential + 0.5 * self.stop.stiffness * squeeze * squeeze
-        forces.guards[self.guard] = depth.value - self.overrun
+        forces.guards[self.guard] = squeeze - self.overrun
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,6 +33,7 @@ CLOSURES: dict[str, tuple[tuple[int, ...], tuple[tuple[int, int], ...]]] = {
     "spherical": ((X, Y, Z), ()),
     "planar": ((Z,), _UPRIGHT),
     "free": ((), ()),
+    "curve": ((X, Y, Z), ()),  # from the nearest point of the curve, so one row is redundant
 }
 
 ACCUMULATING = ("angle", "angle2", "twist")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from .kinematics import Link, Marker
+from .rails import Rail
 from .signals import Curve, Source
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class PlannedJoint:
     lead: float
     length: float
     per_metre: float  # scales its gaps by the size of its loop
+    rail: Rail | None
+    release: int | None  # the latch that is set once it has let go
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,7 @@ class PlannedDrive:
 class PlannedPath:
     centre: Marker
     curve: Curve
+    release: int | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ Each is scaled to have no unit: an angle, or a length over the size of its loop 
 """
 
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
@@ -34,20 +35,25 @@ def closure_rows(instant: Instant) -> Rows:
         for gauge in joint_gaps(instant, index)
     ]
     for index, coupler in enumerate(plan.couplers):
+        holding = prod(instant.joint_holding(key) for key, _ in coupler.terms)
         terms = (instant.coordinate(key) * coefficient for key, coefficient in coupler.terms)
-        rows.append((Owner("couplers", index), sum(terms, Gauge(0.0))))
+        rows.append((Owner("couplers", index), sum(terms, Gauge(0.0)) * holding))
     return rows
 
 
 def joint_gaps(instant: Instant, index: int) -> list[Gauge]:
     joint, pair = instant.plan.joints[index], instant.pair(index)
+    holding = instant.holding(joint.release)
+    per_metre = joint.per_metre * holding
     if joint.type == "distance":
-        return [instant.coordinate((index, "travel")) * joint.per_metre] if joint.rigid else []
+        return [instant.coordinate((index, "travel")) * per_metre] if joint.rigid else []
     offsets, cosines = CLOSURES[joint.type]
     gaps = [pair.offset(axis) for axis in offsets]
     if joint.type == "screw":
         gaps[Z] = gaps[Z] - instant.coordinate((index, "angle")) * joint.lead
-    return [gap * joint.per_metre for gap in gaps] + [pair.cosine(i, j) for i, j in cosines]
+    if joint.rail:
+        gaps = joint.rail.misses(pair, instant.coordinate((index, "travel")))[0]
+    return [gap * per_metre for gap in gaps] + [pair.cosine(i, j) * holding for i, j in cosines]
 
 
 def drive_rows(instant: Instant) -> Rows:
@@ -55,9 +61,15 @@ def drive_rows(instant: Instant) -> Rows:
     rows = []
     for index, drive in enumerate(instant.plan.drives):
         lag = instant.coordinate(drive.coordinate) - drive.travel.now(instant) - drive.start
-        rows.append((Owner("drives", index), lag * drive.per_unit))
+        rows.append(
+            (
+                Owner("drives", index),
+                lag * (drive.per_unit * instant.joint_holding(drive.coordinate)),
+            )
+        )
     for index, path in enumerate(instant.plan.paths):
-        rows += [(Owner("paths", index), gauge) for gauge in _path_gaps(instant, path)]
+        holding = instant.holding(path.release)
+        rows += [(Owner("paths", index), gauge * holding) for gauge in _path_gaps(instant, path)]
     return rows
 
 

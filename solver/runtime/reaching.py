@@ -89,6 +89,7 @@ def explore(work: Work) -> None:
     """
     most = min(work.closures, len(work.units))
     forget_bridges(work)
+    work.usual[:] = 0.0
     work.home[:] = work.point
     refresh(work)
     work.rank = rank_closures(work, most, noise_pivot(work))

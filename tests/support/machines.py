@@ -32,7 +32,7 @@ from trunnion.solver.mechanism import (
     Spring,
 )
 
-TREE_TYPES = [name for name in COORDINATES if name != "distance"]
+TREE_TYPES = [name for name in COORDINATES if name not in ("distance", "curve")]
 
 
 def random_body(name, random):
