@@ -60,7 +60,8 @@ class Inputs:
 
     @property
     def table_size(self) -> int:
-        return sum(len(lookup.breaks) + lookup.rows.size for _, lookup in self.lookups)
+        distinct = {lookup for _, lookup in self.lookups}
+        return sum(len(lookup.breaks) + lookup.rows.size for lookup in distinct)
 
     @cached_property
     def apart(self) -> tuple[np.ndarray, np.ndarray]:
@@ -72,11 +73,14 @@ class Inputs:
     def write(self, memory: np.ndarray, address: int, tables: int) -> None:
         """Puts the numbers at `address` and the tables from `tables` on."""
         memory[address : address + len(self.numbers)] = self.numbers
+        starts: dict[Lookup, int] = {}  # one that several elements share is stored once
         for place, lookup in self.lookups:
-            memory[address + place] = tables
-            for part in (lookup.breaks, lookup.rows.ravel()):
-                memory[tables : tables + len(part)] = part
-                tables += len(part)
+            if lookup not in starts:
+                starts[lookup] = tables
+                for part in (lookup.breaks, lookup.rows.ravel()):
+                    memory[tables : tables + len(part)] = part
+                    tables += len(part)
+            memory[address + place] = starts[lookup]
 
 
 def _is_data(item: Any) -> bool:

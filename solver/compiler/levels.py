@@ -151,6 +151,11 @@ class Levels:
         slots = self._find(operands[1:], loads)
 
         def step(pool: np.ndarray, tables: np.ndarray) -> None:
+            if pool.ndim == 2 and hasattr(routine, "for_arrays"):
+                starts, counts, *columns = pool[slots]
+                data = tables[int(starts[0]) : int(starts[0] + counts[0])]
+                pool[first:stop] = routine.for_arrays(data, *columns)
+                return
             for case in pool.reshape(len(pool), -1).T:
                 start, count, *arguments = case[slots]
                 case[first:stop] = routine(tables[int(start) : int(start + count)], *arguments)

@@ -67,6 +67,7 @@ def query(
     """Calls `routine(data: Vector, *floats) -> tuple[float, ...]` on a Blob.
 
     Its results must follow from its arguments alone, though it may use the data as scratch room.
+    If it has an attribute `for_arrays`, batches call that with an array for each argument.
     """
     if isinstance(blob, TracedLookup):
         return blob.start.tape.query(routine, blob.start, blob.count, *arguments)
