@@ -13,6 +13,7 @@ from .releasing import Releases
 from .running import Run
 from .topology import separate
 from .validation import validate
+from .vehicle.routes import strayings
 
 SLICE = 0.03  # seconds of work between chances to show progress or to cancel
 
@@ -59,7 +60,9 @@ class Simulation:
         return self._result()
 
     def _result(self) -> Motion:
-        return Motion(self._mechanism, tuple(self._tracks), tuple(self._notes))
+        motion = Motion(self._mechanism, tuple(self._tracks), tuple(self._notes))
+        remarks = [text for each in self._mechanism.drivers for text in strayings(each, motion)]
+        return Motion(self._mechanism, tuple(self._tracks), (*self._notes, *remarks))
 
     def _work(self) -> Iterator[float]:
         parts = separate(self._mechanism)

@@ -1,0 +1,234 @@
+"""The driver: what it wants of the steering and the pedals, and how that reaches the wheels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..compiler.scalars import Scalar, atan2, clip, cos, exp, floor, minimum, select, sin, sqrt
+from ..dynamics.forces import Forces
+from ..dynamics.gauges import Gauge
+from ..dynamics.instant import Instant
+from ..dynamics.kinematics import Frame, Marker
+from ..dynamics.plan import Key
+from ..dynamics.signals import Curve, Source
+from ..frames import cross, quaternion_matrix
+from .tyres import magnitude
+
+DRIVER_REPORTS = ("speed", "steer", "throttle", "brake", "path_error")
+
+PREVIEW = 0.45  # s: how far ahead the driver looks, beyond a wheelbase and a half
+YAW_GAIN = 0.25  # s: steering against a yaw rate that the bend does not call for
+TRACKING = 10.0  # 1/s: how fast the driver's place on the route follows the car
+STOPPING = 2.5  # m/s², at the end of the route
+SPEED_GAIN, LAG_GAIN = 4.0, 4.0  # 1/s and 1/s²
+PARKED = 0.05  # m/s: below this wanted speed, the brakes go on
+PEDAL_OVERLAP = 0.02  # of the traction: throttle and brake hand over smoothly
+WHEELSPIN = 3.0  # m/s of it halve a wheel's drive, so that one in the air does not race
+BRAKE_PLAY = 0.004  # rad that a brake gives way elastically
+BRAKE_RATE = 150.0  # 1/s: the fastest that its grip follows the wheel
+BRAKE_SLIP = 2.0  # rad/s, that sets its damping
+GUIDE_FREQUENCY = 40.0  # rad/s
+
+
+def _saturated(value: Scalar, limit: Scalar) -> Scalar:
+    """Nearly the value until it is close to the limit, and smooth throughout."""
+    square = value * value / (limit * limit)
+    return value / sqrt(sqrt(1.0 + square * square))
+
+
+@dataclass(frozen=True, eq=False)
+class Follower:
+    """Steers for the arc that meets the route a little way ahead. It remembers how far it is."""
+
+    x: Curve
+    y: Curve
+    length: float
+    closed: bool
+    start: float
+    memory: int
+
+    def place(self, distance: Scalar) -> tuple[np.ndarray, np.ndarray]:
+        """The route's point and tangent."""
+        if self.closed:
+            distance = distance - self.length * floor(distance / self.length)
+        x, y = (each.channels(Gauge(distance, 1.0), distance)[0] for each in (self.x, self.y))
+        return np.array([x.value, y.value]), np.array([x.rate, y.rate])
+
+    def curvature(
+        self, instant: Instant, forces: Forces, car: Frame, wheelbase: float, way: Scalar
+    ) -> tuple[Scalar, Scalar]:
+        """Of that arc, and how far the car is to the left of the route. `way` is -1 in reverse."""
+        distance = self.start + instant.memory(self.memory)
+        point, tangent = self.place(distance)
+        miss, velocity = car.p[:2] - point, car.v[:2]
+        forces.memory_rates[self.memory] = (velocity + miss * TRACKING) @ tangent
+        ahead = 1.5 * wheelbase + PREVIEW * sqrt(velocity @ velocity + 1.0)
+        chord = self.place(distance + way * ahead)[0] - car.p[:2]
+        # Where the car is going counts, and not where it points, once it is fast enough to tell.
+        course = car.R[:2, 0] * 4.0 + velocity * way
+        aside = (course[0] * chord[1] - course[1] * chord[0]) / sqrt(course @ course + 1e-9)
+        return 2.0 * aside / (ahead * ahead), tangent[0] * miss[1] - tangent[1] * miss[0]
+
+    def limited(self, instant: Instant, speed: Gauge) -> Gauge:
+        """The wanted speed, lowered so as to stop at the end."""
+        if self.closed:
+            return speed
+        left = self.length - self.start - instant.memory(self.memory)
+        left = select(left, left, 0.0)
+        most = left * sqrt(2.0 * STOPPING / (left + 1.0))
+        slowing = -STOPPING * left * (left + 2.0) / ((left + 1.0) * (left + 1.0))
+        # The braking comes in over the last metre a second before the limit, with no jolt.
+        share = clip(speed.value - most + 1.0, 0.0, 1.0) * minimum(speed.value, 1.0)
+        share = clip(share, 0.0, 1.0)
+        rate = speed.rate + share * (slowing * instant.time.rate - speed.rate)
+        return Gauge(minimum(speed.value, most), rate)
+
+
+@dataclass(frozen=True, eq=False)
+class Leader:
+    """Holds the car to keyed poses as seen from above, and leaves it to heave, pitch and roll.
+
+    It pulls at road level, as tyres do, so the body leans just as it would when driven.
+    """
+
+    poses: Curve
+    held: Marker  # on the road, under the centre of mass
+    arm: np.ndarray  # from the driver's point to there, in the rest pose
+    forward: np.ndarray
+    mass: float
+    inertia: float
+
+    def lead(self, instant: Instant, forces: Forces) -> tuple[Scalar, Scalar]:
+        """Returns the curvature of the keyed path, and how far the car is to the left of it."""
+        channels = self.poses.channels(instant.time, instant.piece_time)
+        p, v, a = (
+            np.array([getattr(each, name) for each in channels[:3]])
+            for name in ("value", "rate", "acceleration")
+        )
+        w, x, y, z = channels[3:]
+        R = quaternion_matrix(np.array([w.value, x.value, y.value, z.value]))
+        turning = 2.0 * (w.value * z.rate - z.value * w.rate + x.value * y.rate - y.value * x.rate)
+        arm, forward, car = R @ self.arm, R @ self.forward, instant.frame(self.held)
+        miss = p + arm - car.p
+        lag = v + cross(np.array([0.0, 0.0, turning]), arm) - car.v
+        pull = (a + (miss * GUIDE_FREQUENCY + lag * 2.0) * GUIDE_FREQUENCY) * self.mass
+        heading = atan2(cross(car.R[:, 0], forward)[2], car.R[:2, 0] @ forward[:2])
+        twist = (heading * GUIDE_FREQUENCY + 2.0 * (turning - car.w[2])) * GUIDE_FREQUENCY
+        wrench = np.array([0.0, 0.0, twist * self.inertia, pull[0], pull[1], 0.0])
+        forces.loads.add_at(car.link, car.p, wrench)
+        speed = v @ forward
+        return turning * speed / (speed * speed + 0.1), -(miss @ car.R[:, 1])
+
+
+@dataclass(frozen=True, eq=False)
+class DrivenWheel:
+    """Equal torques on both wheels of an axle are what an open differential gives."""
+
+    spin: Key
+    radius: float  # negative if the hinge turns backwards as the car goes forwards
+    drive: float
+    brake: float
+    memory: int
+
+    def work(
+        self, instant: Instant, forces: Forces, speed: Scalar, driving: Scalar, braking: Scalar
+    ) -> None:
+        spin = instant.coordinate(self.spin).rate
+        excess = (spin * self.radius - speed) * (1.0 / WHEELSPIN)
+        drive = driving * self.drive * self.radius / (1.0 + excess * excess * excess * excess)
+        # Dry friction that is elastic until it slides, so a parked car does not creep.
+        bend, turning = instant.memory(self.memory), magnitude(spin * spin, 1e-6)
+        play = BRAKE_PLAY + magnitude(spin * spin, 1.0) * (1.0 / BRAKE_RATE)
+        forces.memory_rates[self.memory] = (spin - turning * bend * bend * bend) / play
+        damping = 0.5 * (1.0 - bend * bend) * spin / sqrt(spin * spin + BRAKE_SLIP * BRAKE_SLIP)
+        brake = braking * self.brake * abs(self.radius) * (bend + damping)
+        forces.add_effort(self.spin, drive - brake)
+
+
+@dataclass(frozen=True, eq=False)
+class SteeredJoint:
+    coordinate: Key
+    effort: float  # for each radian of steering
+    offset: float  # in wheelbases
+
+    def work(self, forces: Forces, steer: Scalar) -> None:
+        angle = atan2(sin(steer), cos(steer) - self.offset * sin(steer))
+        forces.add_effort(self.coordinate, self.effort * angle)
+
+
+@dataclass(frozen=True, eq=False)
+class Driving:
+    car: Marker  # at the driver's point, with X forward and Z up
+    wheels: tuple[DrivenWheel, ...]
+    steered: tuple[SteeredJoint, ...]
+    mass: float
+    wheelbase: float
+    lock: float
+    power: float
+    traction: float
+    braking: float
+    follower: Follower | None
+    leader: Leader | None
+    speed: Source | None
+    steer: Source
+    throttle: Source
+    brake: Source
+    lag: int  # the memory of the distance lost to the wanted speed
+    reports: tuple[int, ...]
+
+    def act(self, instant: Instant, forces: Forces) -> None:
+        car = instant.frame(self.car)
+        speed = car.v @ car.R[:, 0]
+        wanted = self.speed.now(instant) if self.speed else None
+        if wanted and self.follower:
+            wanted = self.follower.limited(instant, wanted)
+        steer, miss = self._steering(instant, forces, car, speed)
+        load = self.traction * speed / self.power
+        engine = self.traction / sqrt(1.0 + load * load)
+        if wanted:
+            throttle, brake = self._pedals(instant, forces, car, wanted, engine)
+        else:
+            throttle = clip(self.throttle.now(instant).value, -1.0, 1.0)
+            brake = clip(self.brake.now(instant).value, 0.0, 1.0)
+        # While time is held for settling, the driver keeps the car where it is.
+        throttle = throttle * instant.time.rate
+        brake = select(instant.time.rate, brake, 1.0)
+        for wheel in self.wheels:
+            wheel.work(instant, forces, speed, throttle * engine, brake * self.braking)
+        for joint in self.steered:
+            joint.work(forces, steer)
+        for index, value in zip(self.reports, (speed, steer, throttle, brake, miss), strict=True):
+            forces.report(index, value)
+
+    def _steering(
+        self, instant: Instant, forces: Forces, car: Frame, speed: Scalar
+    ) -> tuple[Scalar, Scalar]:
+        if self.leader:
+            curvature, miss = self.leader.lead(instant, forces)
+            return _saturated(atan2(self.wheelbase * curvature, 1.0), self.lock), miss
+        if not self.follower:
+            return self.steer.now(instant).value, 0.0
+        rolling = speed + 0.3  # at rest, it looks forwards
+        way = rolling / sqrt(rolling * rolling + 0.01)
+        curvature, miss = self.follower.curvature(instant, forces, car, self.wheelbase, way)
+        yaw_error = curvature * speed - car.w @ car.R[:, 2]
+        steer = atan2(self.wheelbase * curvature, 1.0) + YAW_GAIN * yaw_error * way
+        return _saturated(steer, self.lock), miss
+
+    def _pedals(
+        self, instant: Instant, forces: Forces, car: Frame, wanted: Gauge, engine: Scalar
+    ) -> tuple[Scalar, Scalar]:
+        error, lag = wanted.value - car.v @ car.R[:, 0], instant.memory(self.lag)
+        # It forgets what it cannot make up, or it would overshoot for long after.
+        forgetting = lag * lag * lag * 4.0 * sqrt(error * error + 0.01)
+        forces.memory_rates[self.lag] = (error - forgetting) * instant.time.rate
+        slope = np.array(instant.plan.gravity) @ car.R[:, 0]
+        force = self.mass * (wanted.rate - slope + SPEED_GAIN * error + LAG_GAIN * lag)
+        way = wanted.value / sqrt(wanted.value * wanted.value + PARKED * PARKED)
+        parked = exp(-wanted.value * wanted.value * (1.0 / PARKED**2))
+        overlap = PEDAL_OVERLAP * self.traction
+        onwards = force * way
+        push = 0.5 * (onwards + sqrt(onwards * onwards + overlap * overlap))
+        # Short of full brake, which would lock the wheels.
+        brake = _saturated((push - onwards) / self.braking, 0.7)
+        return way * _saturated(push / engine, 1.0), brake + parked * (0.7 - brake)

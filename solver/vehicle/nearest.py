@@ -1,0 +1,66 @@
+"""The point of a terrain that is nearest to another. These are routines."""
+
+import numpy as np
+
+from ..compiler.routines import Vector
+from .index import BOXES, FIRST_LEAF, LEAF, box_after, first_triangle
+
+
+def nearest_point(
+    data: Vector, x: float, y: float, z: float, reach: float
+) -> tuple[float, float, float, float, float, float, float]:
+    """The point, its facet's unit normal turned upwards, and the distance: `reach` if farther."""
+    px, py, pz, found, least = x, y, z - reach, -1, reach * reach
+    box = 1
+    while box > 0:
+        at = BOXES + 6 * box
+        dx = max(max(data[at] - x, x - data[at + 3]), 0.0)
+        dy = max(max(data[at + 1] - y, y - data[at + 4]), 0.0)
+        dz = max(max(data[at + 2] - z, z - data[at + 5]), 0.0)
+        if dx * dx + dy * dy + dz * dz >= least:
+            box = box_after(box)
+        elif box < data[FIRST_LEAF]:
+            box = 2 * box
+        else:
+            for number in range(LEAF):
+                at = first_triangle(data, box) + 9 * number
+                dx, dy, dz = _way_to_triangle(data, at, x, y, z)
+                if dx * dx + dy * dy + dz * dz < least:
+                    px, py, pz, found = x + dx, y + dy, z + dz, at
+                    least = dx * dx + dy * dy + dz * dz
+            box = box_after(box)
+    if found < 0:
+        return px, py, pz, 0.0, 0.0, 1.0, reach
+    nx, ny, nz = _normal(data, found)
+    side = -1.0 if nz < 0.0 else 1.0
+    return px, py, pz, side * nx, side * ny, side * nz, np.sqrt(least)
+
+
+def _normal(data: Vector, at: int) -> tuple[float, float, float]:
+    ux, uy, uz = data[at + 3] - data[at], data[at + 4] - data[at + 1], data[at + 5] - data[at + 2]
+    vx, vy, vz = data[at + 6] - data[at], data[at + 7] - data[at + 1], data[at + 8] - data[at + 2]
+    nx, ny, nz = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+    length = np.sqrt(nx * nx + ny * ny + nz * nz) + 1e-300
+    return nx / length, ny / length, nz / length
+
+
+def _way_to_triangle(
+    data: Vector, at: int, x: float, y: float, z: float
+) -> tuple[float, float, float]:
+    nx, ny, nz = _normal(data, at)
+    wx, wy, wz, least, edges_within = 0.0, 0.0, 0.0, 1e300, 0
+    for corner in range(3):
+        a, b = at + 3 * corner, at + 3 * ((corner + 1) % 3)
+        ex, ey, ez = data[b] - data[a], data[b + 1] - data[a + 1], data[b + 2] - data[a + 2]
+        ax, ay, az = data[a] - x, data[a + 1] - y, data[a + 2] - z
+        if nx * (ay * ez - az * ey) + ny * (az * ex - ax * ez) + nz * (ax * ey - ay * ex) > 0.0:
+            edges_within += 1
+        share = -(ax * ex + ay * ey + az * ez) / (ex * ex + ey * ey + ez * ez + 1e-300)
+        share = min(max(share, 0.0), 1.0)
+        dx, dy, dz = ax + share * ex, ay + share * ey, az + share * ez
+        if dx * dx + dy * dy + dz * dz < least:
+            wx, wy, wz, least = dx, dy, dz, dx * dx + dy * dy + dz * dz
+    if edges_within < 3:
+        return wx, wy, wz
+    drop = wx * nx + wy * ny + wz * nz
+    return drop * nx, drop * ny, drop * nz

@@ -1,0 +1,33 @@
+"""Kinds of car, in the terms that people know them by."""
+
+from dataclasses import dataclass
+
+SUSPENSIONS = ("simple", "double_wishbone", "macpherson", "solid_axle")
+DRIVES = ("front", "rear", "all")
+
+
+@dataclass(frozen=True)
+class Tune:
+    mass: float  # kg, with the wheels
+    ride_frequency: float  # Hz, of the body on its springs and tyres
+    damping_ratio: float
+    travel: float  # m from the ride height to the bump stop, and to full droop
+    grip: float
+    drive: str
+    power: float  # W
+    anti_roll: float  # the bars' stiffness in roll, as a share of the springs'
+    centre_height: float  # of the body's mass, as a share of the track
+    drag: float
+    lift: float = 0.0
+    front_weight: float = 0.54
+    rebound: float = 1.8  # the dampers' rate in rebound, over that in bump
+    front: str = "simple"
+    rear: str = "simple"
+
+
+PRESETS = {
+    "saloon": Tune(1500.0, 1.25, 0.32, 0.10, 1.0, "front", 130e3, 0.7, 0.35, 0.30),
+    "sports": Tune(1300.0, 1.9, 0.42, 0.06, 1.25, "rear", 280e3, 0.7, 0.28, 0.33, -0.2, 0.48),
+    "off_road": Tune(2200.0, 1.1, 0.34, 0.18, 0.85, "all", 170e3, 0.5, 0.42, 0.45, 0.0, 0.52),
+    "truck": Tune(9000.0, 1.6, 0.30, 0.12, 0.75, "rear", 250e3, 0.9, 0.50, 0.7, 0.0, 0.45),
+}

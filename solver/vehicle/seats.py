@@ -1,0 +1,195 @@
+"""The road as a wheel feels it: the *seat*, the height at which its centre rests on the terrain.
+
+A ball of the wheel's radius is lowered onto the mesh at the nodes of a square lattice, and a quintic
+B-spline joins them. That is exact on a plane, has four derivatives across any edge, and does not
+depend on how finely the mesh is cut. What lies above the wheel's centre is passed under.
+"""
+
+import numpy as np
+
+from ..compiler.routines import Vector
+from .index import (
+    BASIS,
+    BOTTOM,
+    BOXES,
+    FAR,
+    FIRST_LEAF,
+    LEAF,
+    NOTEBOOK_SIZE,
+    NOTEBOOKS,
+    SPLINE,
+    TRIANGLES,
+    box_after,
+    first_triangle,
+)
+
+SPACING = 0.3  # of the lattice, in radii
+WALL = 0.25  # a facet whose normal points up less than this carries nothing
+
+# A wheel's notebook: the cell that it is in, that cell's nodes, their weights, and recent nodes.
+KEY, PATCH, WEIGHTS, RECENT, RECENT_SIDE = 0, 4, 40, 64, 16
+
+
+def seat(
+    data: Vector, notebook: float, x: float, y: float, z: float, radius: float
+) -> tuple[float, float, float]:
+    """A routine: the seat under a wheel whose centre is at this point, and its two slopes."""
+    step = SPACING * radius
+    if not abs(x) + abs(y) + abs(z) < 1e9 * step:  # a trial step that has gone wild
+        return data[BOTTOM] - radius, 0.0, 0.0
+    book = NOTEBOOKS + NOTEBOOK_SIZE * int(notebook)
+    i, j, ceiling = np.floor(x / step), np.floor(y / step), _ceiling(z, radius)
+    if not _is_noted(data, book + KEY, i, j, ceiling, radius):
+        for node in range(36):
+            row, column = i + (node // 6 - 2), j + (node % 6 - 2)
+            place = int(_wrapped(row) * RECENT_SIDE + _wrapped(column))
+            at = book + RECENT + 5 * place
+            if not _is_noted(data, at, row, column, ceiling, radius):
+                data[at + 4] = _lowered(data, row * step, column * step, ceiling, radius)
+            data[book + PATCH + node] = data[at + 4]
+    weights = data[book + WEIGHTS : book + WEIGHTS + 24]
+    _weigh(data[SPLINE:NOTEBOOKS], weights[:12], x / step - i)
+    _weigh(data[SPLINE:NOTEBOOKS], weights[12:], y / step - j)
+    height, along_x, along_y = 0.0, 0.0, 0.0
+    for line in range(6):
+        nodes = data[book + PATCH + 6 * line : book + PATCH + 6 * line + 6]
+        middle = float(nodes @ weights[12:18])
+        height += weights[line] * middle
+        along_x += weights[6 + line] * middle
+        along_y += weights[line] * float(nodes @ weights[18:])
+    return height, along_x / step, along_y / step
+
+
+def seats(
+    data: np.ndarray, notebook: object, x: np.ndarray, y: np.ndarray, z: np.ndarray, radius: object
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`seat` for many places at once, of wheels of one radius."""
+    r = float(np.ravel(radius)[0])  # type: ignore[call-overload]
+    step, around = SPACING * r, np.arange(-2.0, 4.0)
+    i, j = np.floor(x / step), np.floor(y / step)
+    rows, columns = i[:, None, None] + around[:, None], j[:, None, None] + around
+    ceilings = np.asarray(_ceiling(z, r))[:, None, None]  # type: ignore[arg-type]
+    nodes = np.stack(np.broadcast_arrays(rows, columns, ceilings)).reshape(3, -1)
+    order = np.lexsort(nodes)
+    is_new = np.concatenate([[True], np.diff(nodes[:, order]).any(axis=0)])
+    distinct = nodes[:, order[is_new]] * [[step], [step], [1.0]]
+    groups = np.array_split(distinct, distinct.shape[1] // 8192 + 1, axis=1)
+    found = np.concatenate([_all_lowered(data, each, r) for each in groups])
+    patches = np.empty(nodes.shape[1])
+    patches[order] = found[np.cumsum(is_new) - 1]
+    (u, du), (v, dv) = _all_weights(x / step - i), _all_weights(y / step - j)
+    height, along_x, along_y = (
+        np.einsum("na,nab,nb->n", a, patches.reshape(-1, 6, 6), b)
+        for a, b in ((u, v), (du, v), (u, dv))
+    )
+    return height, along_x / step, along_y / step
+
+
+seat.for_arrays = seats  # type: ignore[attr-defined]
+
+
+def _ceiling(z: float, radius: float) -> float:
+    """The highest seat that counts. It changes in steps, so that what is noted stays of use."""
+    return (np.floor(2.0 * z / radius) + 3.0) * 0.5 * radius
+
+
+def _wrapped(number: float) -> float:
+    return number - RECENT_SIDE * np.floor(number / RECENT_SIDE)
+
+
+def _is_noted(data: Vector, at: int, i: float, j: float, ceiling: float, radius: float) -> bool:
+    """Whether these numbers are noted here. Afterwards they are."""
+    if data[at] == i and data[at + 1] == j and data[at + 2] == ceiling and data[at + 3] == radius:
+        return True
+    data[at], data[at + 1], data[at + 2], data[at + 3] = i, j, ceiling, radius
+    return False
+
+
+def _weigh(basis: Vector, weights: Vector, t: float) -> None:
+    """Six weights, then their slopes."""
+    weights[:6] = basis[30:]
+    weights[6:] = 0.0
+    for power in range(4, -1, -1):
+        weights[6:] = weights[6:] * t + weights[:6]
+        weights[:6] = weights[:6] * t + basis[6 * power : 6 * power + 6]
+
+
+def _all_weights(t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    powers = t[:, None] ** np.arange(6)
+    return powers @ BASIS, (powers[:, :5] * np.arange(1, 6)) @ BASIS[1:]
+
+
+def _lowered(data: Vector, x: float, y: float, ceiling: float, radius: float) -> float:
+    """Where there is nothing to rest on, the seat is below the whole terrain."""
+    best, box = data[BOTTOM] - radius, 1
+    while box > 0:
+        at = BOXES + 6 * box
+        dx = max(max(data[at] - x, x - data[at + 3]), 0.0)
+        dy = max(max(data[at + 1] - y, y - data[at + 4]), 0.0)
+        room = radius * radius - dx * dx - dy * dy
+        if room < 0.0 or data[at + 2] > ceiling or data[at + 5] + np.sqrt(room) <= best:
+            box = box_after(box)
+        elif box < data[FIRST_LEAF]:
+            box = 2 * box
+        else:
+            for number in range(LEAF):
+                at = first_triangle(data, box) + 9 * number
+                height = _on_triangle(data[at : at + 9], x, y, radius)
+                if best < height <= ceiling:
+                    best = height
+            box = box_after(box)
+    return best
+
+
+def _all_lowered(data: np.ndarray, nodes: np.ndarray, radius: float) -> np.ndarray:
+    """`_lowered` for rows of x, y and ceiling, going down the tree a level at a time."""
+    first_leaf, triangles = int(data[FIRST_LEAF]), int(data[TRIANGLES])
+    boxes, leaves = data[BOXES:triangles].reshape(-1, 6), data[triangles:].reshape(-1, LEAF, 9)
+    owner, box = np.arange(nodes.shape[1]), np.ones(nodes.shape[1], dtype=int)
+    for level in range(first_leaf.bit_length()):
+        if level:
+            owner, box = np.repeat(owner, 2), (2 * box[:, None] + [0, 1]).ravel()
+        bounds, places = boxes[box].T, nodes[:, owner]
+        apart = np.maximum(np.maximum(bounds[:2] - places[:2], places[:2] - bounds[3:5]), 0.0)
+        near = (np.sum(apart * apart, axis=0) <= radius * radius) & (bounds[2] <= places[2])
+        owner, box = owner[near], box[near]
+    best = np.full(nodes.shape[1], data[BOTTOM] - radius)
+    x, y, ceiling = nodes[:, owner]
+    for number in range(LEAF):
+        heights = _on_triangle(leaves[box - first_leaf, number].T, x, y, radius)
+        np.maximum.at(best, owner, np.where(heights <= ceiling, heights, -FAR))
+    return best
+
+
+def _on_triangle(corners: Vector, x: float, y: float, radius: float) -> float:
+    """The height of a ball that rests on it. With no branches, it serves for arrays too."""
+    ax, ay, az = corners[0] - x, corners[1] - y, corners[2]
+    bx, by, bz = corners[3] - x, corners[4] - y, corners[5]
+    cx, cy, cz = corners[6] - x, corners[7] - y, corners[8]
+    nx = (by - ay) * (cz - az) - (bz - az) * (cy - ay)
+    ny = (bz - az) * (cx - ax) - (bx - ax) * (cz - az)
+    nz = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+    length = np.sqrt(nx * nx + ny * ny + nz * nz)
+    is_wall = abs(nz) <= WALL * length
+    per_nz = 1.0 / (nz + is_wall * (1.0 + 2.0 * length))
+    shift = radius * nz * abs(per_nz) / (length + 1e-300)
+    px, py = -shift * nx, -shift * ny  # where it would touch the plane
+    a = ((bx - px) * (cy - py) - (by - py) * (cx - px)) * per_nz
+    b = ((cx - px) * (ay - py) - (cy - py) * (ax - px)) * per_nz
+    outside = np.minimum(np.minimum(a, b), 1.0 - a - b) < 0.0
+    height = az + (nx * ax + ny * ay) * per_nz + radius * length * abs(per_nz) - FAR * outside
+    height = np.maximum(height, _on_edge(ax, ay, az, bx - ax, by - ay, bz - az, radius))
+    height = np.maximum(height, _on_edge(bx, by, bz, cx - bx, cy - by, cz - bz, radius))
+    height = np.maximum(height, _on_edge(cx, cy, cz, ax - cx, ay - cy, az - cz, radius))
+    return height - FAR * is_wall
+
+
+def _on_edge(x: float, y: float, z: float, dx: float, dy: float, dz: float, radius: float) -> float:
+    """Likewise for a ball over the origin, and the edge that starts at x, y and z."""
+    run = np.sqrt(dx * dx + dy * dy) + 1e-100
+    along, across = -(x * dx + y * dy) / run, (x * dy - y * dx) / run
+    section = radius * radius - across * across
+    touch = along + dz * np.sqrt(abs(section) / (run * run + dz * dz))
+    touch = np.minimum(np.maximum(touch, 0.0), run)
+    room = section - (touch - along) * (touch - along)
+    return z + dz * touch / run + np.sqrt(abs(room)) - FAR * (room < 0.0)

@@ -1,0 +1,125 @@
+"""Puts a vehicle on its road, at the start of its route and at its speed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import TrunnionError
+from ..frames import axes_along, frame, inverse, matrix_quaternion
+from ..mechanism import Body, Mechanism, Path, Pose, Table, Vector
+from ..restarting import with_coordinates
+from ..splines import path_pieces, table_pieces, values_at
+from .description import Driver, Tyre, axle_of
+from .planning import rolling_sign
+from .road import Road, roads_of
+from .routes import Route
+from .tyres import loaded_radius, upright_loss
+
+BESIDE = 1.5  # wheelbases: a car that is this near to its route, and faces along it, stays put
+SKY = 1e8  # m
+FACING = np.cos(np.radians(60))
+
+
+def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
+    """With start poses and speeds for the driver's body and all that is jointed to it."""
+    members = _jointed_to(mechanism, driver.body)
+    tyres = [each for each in mechanism.tyres if each.body in members]
+    X_rest = frame(axes_along(driver.up, driver.axis), driver.point)
+    D = _on_route(driver, X_rest) @ inverse(X_rest)
+    roads = roads_of(mechanism)
+    for _ in range(3 if tyres else 0):
+        D = _lowered(D, X_rest, tyres, roads)
+    forward, speed = D[:3, :3] @ X_rest[:3, 0], _first_speed(driver, X_rest[:3, 0])
+    w, x, y, z = matrix_quaternion(D[:3, :3]).tolist()
+    is_moved = np.abs(D - np.eye(4)).max() > 1e-6
+    axles = {each: axle_of(each, mechanism) for each in tyres}
+    wheels = {tyre.body for tyre, axle in axles.items() if axle}
+
+    def started(body: Body) -> Body:
+        if body.name not in members:
+            return body
+        start = Pose(as_vector(D[:3, :3] @ body.com + D[:3, 3]), (w, x, y, z))
+        body = replace(body, start=start if is_moved else None)
+        if not speed:
+            return body
+        spin = None if body.name in wheels else (0.0, 0.0, 0.0)
+        return replace(body, velocity=as_vector(forward * speed), angular_velocity=spin)
+
+    spins = {
+        (axle.name, "angle"): {
+            "speed": rolling_sign(mechanism, tyre, X_rest[:3, 1]) * speed / loaded_radius(tyre)
+        }
+        for tyre, axle in axles.items()
+        if axle and speed
+    }
+    return with_coordinates(replace(mechanism, bodies=tuple(map(started, mechanism.bodies))), spins)
+
+
+def as_vector(values: np.ndarray) -> Vector:
+    x, y, z = (np.asarray(values, dtype=float) + 0.0).tolist()
+    return x, y, z
+
+
+def _jointed_to(mechanism: Mechanism, body: str) -> set[str]:
+    free = {each.name for each in mechanism.bodies if not each.path}
+    members, count = {body}, 0
+    while count < (count := len(members)):
+        for joint in mechanism.joints:
+            if joint.a in members or joint.b in members:
+                members |= {joint.a, joint.b} & free
+    return members
+
+
+def _on_route(driver: Driver, X_rest: np.ndarray) -> np.ndarray:
+    if not driver.route or driver.guide:
+        return X_rest
+    route, point, forward = Route(driver), X_rest[:3, 3], X_rest[:3, 0]
+    along, miss = route.nearest(point, forward)
+    reach = BESIDE * driver.wheelbase
+    is_beside = miss < reach and -reach < along < route.length
+    if is_beside and route.direction(along) @ forward > FACING:
+        return X_rest
+    # Wholly on the route, which may begin where the road does.
+    along = min(0.5 * driver.wheelbase, 0.1 * route.length)
+    return frame(
+        axes_along((0.0, 0.0, 1.0), route.direction(along)), route.at(np.array([along]))[0]
+    )
+
+
+def _lowered(
+    D: np.ndarray, X_rest: np.ndarray, tyres: list[Tyre], roads: dict[str, Road]
+) -> np.ndarray:
+    """Lifted and tilted onto the plane that best fits the road under the wheels."""
+    X = D @ X_rest
+    centres = np.array([each.point for each in tyres]) @ D[:3, :3].T + D[:3, 3]
+    rises = [_rise(tyre, roads[tyre.name], p) for tyre, p in zip(tyres, centres, strict=True)]
+    middle = centres.mean(axis=0)
+    places = np.column_stack([np.ones(len(tyres)), (centres - middle) @ X[:3, :2]])
+    rise, *slopes = np.linalg.lstsq(places, rises, rcond=1e-3)[0]
+    R = axes_along(X[:3, 2] - X[:3, :2] @ slopes, X[:3, 0]) @ X[:3, :3].T
+    return np.asarray(frame(R, middle - R @ middle + [0.0, 0.0, rise]) @ D)
+
+
+def _rise(tyre: Tyre, road: Road, centre: np.ndarray) -> float:
+    """To the road under the wheel or, if there is none, to the highest above it."""
+    for height in (centre[2], SKY):
+        (seat,), (normal,) = road.seats(np.array([[*centre[:2], height]]), tyre.radius)
+        if seat > road.bottom:
+            lean = np.hypot(*tyre.axis[:2]) / np.linalg.norm(tyre.axis)
+            sunk = tyre.radius - loaded_radius(tyre) + upright_loss(tyre, lean)
+            return float(seat - sunk / normal[2] - centre[2])
+    raise TrunnionError(
+        f"The wheel {tyre.body!r} does not start over the terrain {tyre.terrain!r}."
+        " Move the car or the start of its path onto it",
+        [tyre.body, tyre.terrain],
+    )
+
+
+def _first_speed(driver: Driver, forward: np.ndarray) -> float:
+    if driver.guide:
+        step = 1e-6
+        here, there = values_at(path_pieces(Path(**vars(driver.guide))), np.array([0.0, step]))
+        return float((there - here)[:3] @ forward / step)
+    if isinstance(driver.speed, Table):
+        return float(values_at(table_pieces(driver.speed), np.zeros(1))[0, 0])
+    return 0.0 if isinstance(driver.speed, str) else float(driver.speed or 0.0)
