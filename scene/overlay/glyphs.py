@@ -78,6 +78,7 @@ JOINTS: dict[str, list[Stroke]] = {
     "UNIVERSAL": drum("z", 0.3, 1.1) + drum("x", 0.3, 1.1) + arrow("z", 1.1, 2.0),
     "PLANAR": [square(1.1, 0), *both_ways("x", 1.8), *both_ways("y", 1.8), *arrow("z", 0, 1.4)],
     "DISTANCE": globe(0.4),
+    "CURVE": [*globe(0.4), [(0.12 * (step / 4) ** 3, 0, step / 4) for step in range(-7, 8)]],
     "FREE": both_ways("x", 1.4) + both_ways("y", 1.4) + both_ways("z", 1.4),
 }
 # Elements that sit at one point, by role.
