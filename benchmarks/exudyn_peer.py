@@ -1,8 +1,8 @@
-"""A Mechanism as an Exudyn system. Flat ones use its planar items, which leave no redundant rows."""
+"""A Mechanism as an Exudyn system. Flat ones use its planar items, with no redundant rows."""
 
 import exudyn
 import numpy as np
-from exudyn import itemInterface as items
+from exudyn import itemInterface as items  # noqa: N813
 from exudyn.rigidBodyUtilities import RigidBodyInertia
 
 from trunnion.solver.frames import axes_along

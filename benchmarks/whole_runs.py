@@ -1,10 +1,14 @@
-"""Whole runs to 1e-3 of the size, beside Exudyn and MuJoCo at their fastest settings that meet it."""
+"""Whole runs to 1e-3 of the size, beside Exudyn and MuJoCo at their fastest settings for that.
+
+Warm is the run alone, from a built model to the probes' paths. Cold builds the model too.
+"""
 
 import contextlib
 import io
 import sys
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -13,6 +17,9 @@ import mujoco_peer
 import numpy as np
 
 from trunnion.solver import model
+from trunnion.solver.assembly import Assembly
+from trunnion.solver.motion import Motion
+from trunnion.solver.running import Run
 from trunnion.solver.simulation import simulate
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -36,16 +43,25 @@ def meets(paths, reference):
 
 
 def trunnion_times(mechanism, reference):
-    """Warm and cold, from the Mechanism to the probes' paths, and the peak of Python's memory."""
+    """Warm, cold, and the peak of Python's memory."""
 
     def run():
         return cases.probe_paths(loose, reference["times"], "wasm")[0]
+
+    def run_alone(linkage):
+        stepper = Run(linkage, loose.duration)
+        while not stepper.is_done:
+            stepper.advance(np.inf)
+        sample = Motion(loose, (stepper.track(),)).at(reference["times"])
+        return [sample.position(probe.body, probe.point) for probe in loose.probes]
 
     for accuracy in (0.1, 0.03, 0.01, 0.003, 0.001, 1e-4):
         loose = replace(mechanism, accuracy=accuracy)
         if meets(run(), reference):
             break
-    warm = min(timed(run)[0] for _ in range(4 * REPEATS))
+    warm = min(
+        timed(partial(run_alone, Assembly(loose, "wasm").linkage))[0] for _ in range(4 * REPEATS)
+    )
     colds = []
     for _ in range(REPEATS):
         model.forget_compiled()
@@ -58,7 +74,7 @@ def trunnion_times(mechanism, reference):
 
 
 def peer_times(peer, mechanism, reference):
-    """Warm (the run alone) and cold (building its model too). Infinite if it cannot get there."""
+    """Warm and cold. Infinite if it cannot get there."""
     start = simulate(replace(mechanism, duration=1e-6)).at(0.0)
     best = (np.inf, np.inf)
     for setting in peer.SETTINGS:
@@ -95,7 +111,8 @@ def milliseconds(seconds):
 
 def main():
     print(
-        "| Case | Warm (ms) | Cold (ms) | Peak (MB) | Exudyn (ms) | MuJoCo (ms) | Warm ratio | Cold ratio |"
+        "| Case | Warm (ms) | Cold (ms) | Peak (MB) | Exudyn (ms) | MuJoCo (ms)"
+        " | Warm ratio | Cold ratio |"
     )
     print("|---|---|---|---|---|---|---|---|")
     ratios = []

@@ -156,7 +156,11 @@ class Assembly:
         """How far each body's farthest joint, or its centre, is from where it was put."""
         layout, point = self.linkage.layout, self.linkage.work.point
         mated = any(joint.point_b or joint.axis_b for joint in self.blueprint.joints)
-        if not (mated or self._given or np.any(point[: layout.turns] != self.linkage.rest)):
+        if not (
+            mated
+            or self._given
+            or np.abs(point[: layout.turns] - self.linkage.rest).max(initial=0.0) > 1e-12
+        ):
             return {}
         mechanism = self.blueprint.mechanism
         points = {body.name: [body.com] for body in mechanism.bodies}

@@ -100,6 +100,11 @@ class ElementPlanner:
     def source(self, signal: Signal, owner: str) -> Source:
         return self.signals.source(signal, owner)
 
+    def _wrench_reports(self, name: str) -> tuple[int, ...]:
+        return tuple(
+            self.report(name, f"{kind}_{axis}") for kind in ("torque", "force") for axis in "xyz"
+        )
+
     def _coupler(self, coupler: Coupler) -> ElasticCoupler:
         terms = linear_form(coupler, self.mechanism)
         keyed = tuple(
@@ -111,7 +116,11 @@ class ElementPlanner:
         X_WF = frame(np.eye(3), force.point)
         ends = (self.skeleton.marker(body, X_WF) for body in (force.reaction, force.body))
         return CustomWrench(
-            law_of(force), next(ends), next(ends), tuple(map(float, force.parameters))
+            law_of(force),
+            next(ends),
+            next(ends),
+            tuple(map(float, force.parameters)),
+            self._wrench_reports(force.name),
         )
 
     def _coordinate(self, name: Name, coordinate: Coordinate, inertia: float) -> None:
@@ -173,6 +182,7 @@ class ElementPlanner:
             self.skeleton.marker(bushing.b, X_WF),
             tuple(map(float, (*bushing.stiffness, *bushing.angular_stiffness))),
             tuple(map(float, (*bushing.damping, *bushing.angular_damping))),
+            self._wrench_reports(bushing.name),
         )
 
     def _force(self, force: Force) -> AppliedWrench:
@@ -181,4 +191,5 @@ class ElementPlanner:
             self.skeleton.point(force.body, force.point),
             self.skeleton.marker(force.axes, np.eye(4)),
             tuple(self.source(each, force.name) for each in (*force.torque, *force.force)),
+            self._wrench_reports(force.name),
         )

@@ -16,6 +16,7 @@ from .sampling import Sample, States, groups_of_rows
 
 # As shares of the accuracy: a gap that is worth closing, and the most that closing it may move.
 SEAM, MOST_MENDING = 2e-5, 0.1
+MENDED_ACCURACY = 1e-4  # a rougher motion is not worth it
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class _TrackStates(States):
     def __init__(self, track: Track, times: np.ndarray) -> None:
         states, accelerations = track.interpolate(times)
         starts, ranks = map(np.array, zip(*track.ranks, strict=True))
-        if ranks.any():
+        if ranks.any() and track.blueprint.mechanism.accuracy <= MENDED_ACCURACY:
             _mend(track.blueprint, states)
         super().__init__(
             track.blueprint,

@@ -7,6 +7,7 @@ import numpy as np
 from ..custom import Law
 from ..mechanism import COORDINATES
 from .forces import Forces
+from .gauges import Pair
 from .instant import Instant
 from .joints import measure
 from .kinematics import Marker
@@ -46,6 +47,7 @@ class SixAxisSpring:
     b: Marker
     stiffness: tuple[float, ...]  # along and then about each axis
     damping: tuple[float, ...]
+    reports: tuple[int, ...]
 
     def act(self, instant: Instant, forces: Forces) -> None:
         pair = instant.between(self.a, self.b)
@@ -57,7 +59,7 @@ class SixAxisSpring:
             wrench = wrench + stretch.gradient[pair] * forces.spring_effort(
                 stretch, stiffness, damping
             )
-        forces.loads.add_between(pair, wrench)
+        _apply(forces, pair, wrench, self.reports)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +68,15 @@ class CustomWrench:
     reaction: Marker
     point: Marker
     parameters: tuple[float, ...]
+    reports: tuple[int, ...]
 
     def act(self, instant: Instant, forces: Forces) -> None:
         pair = instant.between(self.reaction, self.point)
-        forces.loads.add_between(
-            pair, self.law(instant.time.value, pair.b, pair.a, self.parameters)
+        _apply(
+            forces,
+            pair,
+            self.law(instant.time.value, pair.b, pair.a, self.parameters),
+            self.reports,
         )
 
 
@@ -80,9 +86,16 @@ class AppliedWrench:
     point: Marker
     axes: Marker
     components: tuple[Source, ...]  # torque, then force
+    reports: tuple[int, ...]
 
     def act(self, instant: Instant, forces: Forces) -> None:
         R = instant.frame(self.axes).R
         values = np.array([component.now(instant).value for component in self.components])
         wrench = np.concatenate([R @ values[:3], R @ values[3:]])
-        forces.loads.add_between(instant.between(self.reaction, self.point), wrench)
+        _apply(forces, instant.between(self.reaction, self.point), wrench, self.reports)
+
+
+def _apply(forces: Forces, pair: Pair, wrench: np.ndarray, reports: tuple[int, ...]) -> None:
+    forces.loads.add_between(pair, wrench)
+    for index, value in zip(reports, wrench, strict=True):
+        forces.report(index, value)

@@ -31,7 +31,7 @@ class Linear:
 
     def now(self, instant: Instant) -> Gauge:
         action, base, reference = map(instant.frame, (self.action, self.base, self.reference))
-        quantity, part = self.name
+        quantity, part = self.name[0], self.name[1]
         if self.name in ("dm", "vr"):
             distance = Pair(base, action).distance()
             return distance if quantity == "d" else Gauge(distance.rate)

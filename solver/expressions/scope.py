@@ -16,10 +16,10 @@ MAX_DEPTH = 40  # of variables that use one another
 @cache
 def _fields_with_signals(kind: Any) -> list[str]:
     def holds(hint: Any) -> bool:
-        members = get_args(hint)
+        members, is_record = get_args(hint), is_dataclass(hint)
         if Table in members and str in members:
             return True
-        return bool(_fields_with_signals(hint)) if is_dataclass(hint) else any(map(holds, members))
+        return bool(_fields_with_signals(hint)) if is_record else any(map(holds, members))
 
     return [name for name, hint in get_type_hints(kind).items() if holds(hint)]
 
@@ -59,6 +59,7 @@ class Scope:
         mechanism = self.mechanism
         lists = (
             mechanism.springs,
+            mechanism.bushings,
             mechanism.tyres,
             mechanism.aeros,
             mechanism.drivers,

@@ -1,44 +1,77 @@
-"""One step of Dormand and Prince's explicit method of order 8."""
+"""One step of Dormand and Prince's explicit methods, of order 8 and of order 5.
+
+Each `try_` leaves the step's end in `trial`, and returns its error over the tolerance. Each
+`finish_` fills `dense`, once `end_rate` is known.
+"""
 
 import numpy as np
 
+from ..compiler.routines import Vector
 from .projection import evaluate
-from .tableaux import ERRORS, NODES, PATH, STAGES
+from .tableaux import ERRORS, LOW_ERROR, LOW_NODES, LOW_PATH, LOW_STAGES, NODES, PATH, STAGES
 from .work import Work
 
+# The higher order overstates its error by far more, so this makes the two alike in the end.
+LOW_CAUTION = 10.0
 
-def stage(work: Work, index: int, step: float) -> None:
-    work.point[:] = work.state + step * (STAGES[index, :index] @ work.stages[:index])
-    work.clock[0] = (work.time + NODES[index] * step) * work.clock[2]
+
+def stage(work: Work, weights: Vector, node: float, step: float) -> None:
+    """The next one, after as many as there are weights."""
+    index = len(weights)
+    work.point[:] = work.state + step * (weights @ work.stages[:index])
+    work.clock[0] = (work.time + node * step) * work.clock[2]
     evaluate(work)
     work.stages[index] = work.rate
 
 
-def try_explicit(work: Work, step: float) -> float:
-    """Leaves the step's end in `trial`, and returns its error over the tolerance."""
+def scaled_size(work: Work, weights: Vector) -> float:
+    """The square of a combination of the stages, over the tolerance."""
+    work.scratch[:] = (weights @ work.stages[: len(weights)]) / work.scale
+    return work.scratch @ work.scratch
+
+
+def try_high(work: Work, step: float) -> float:
     for index in range(1, 12):
-        stage(work, index, step)
-    stages = work.stages[:12]
-    work.trial[:] = work.state + step * (STAGES[12, :12] @ stages)
-    work.scratch[:] = (ERRORS[0, :12] @ stages) / work.scale
-    fifth = work.scratch @ work.scratch
-    work.scratch[:] = (ERRORS[1, :12] @ stages) / work.scale
-    third = work.scratch @ work.scratch
+        stage(work, STAGES[index, :index], NODES[index], step)
+    work.last_stage[:] = work.point
+    work.trial[:] = work.state + step * (STAGES[12, :12] @ work.stages[:12])
+    fifth, third = scaled_size(work, ERRORS[0, :12]), scaled_size(work, ERRORS[1, :12])
+    work.low_error = LOW_CAUTION * 0.3 * step * np.sqrt(np.sqrt(fifth * third))
     return step * fifth / np.sqrt(fifth + 0.01 * third + 1e-300)
 
 
-def finish_explicit(work: Work, step: float) -> None:
-    """Fills `dense`. Stages 11 and 12 are both at the end, so their difference shows stiffness."""
-    stages, dense = work.stages, work.dense
-    work.scratch[:] = (stages[12] - stages[11]) / work.scale
-    rates = work.scratch @ work.scratch
-    work.scratch[:] = step * ((STAGES[12, :12] - STAGES[11, :12]) @ stages[:12]) / work.scale
-    work.stiffness = step * np.sqrt(rates / (work.scratch @ work.scratch + 1e-6))
+def finish_high(work: Work, step: float) -> None:
+    finish_ends(work, step, work.stages[11])
+    work.stages[12] = work.end_rate
     for index in range(13, 16):
-        stage(work, index, step)
+        stage(work, STAGES[index, :index], NODES[index], step)
+    for term in range(4):
+        work.dense[4 + term] = step * (PATH[term] @ work.stages)
+
+
+def try_low(work: Work, step: float) -> float:
+    """Its last stage is at the end, so it also leaves that in `point` and `rate`."""
+    for index in range(1, 7):
+        work.last_stage[:] = work.point
+        stage(work, LOW_STAGES[index, :index], LOW_NODES[index], step)
+    work.trial[:] = work.point
+    return LOW_CAUTION * step * np.sqrt(scaled_size(work, LOW_ERROR))
+
+
+def finish_low(work: Work, step: float) -> None:
+    finish_ends(work, step, work.stages[5])
+    work.dense[4] = step * (LOW_PATH @ work.stages[:7])
+    work.dense[5:] = 0.0
+
+
+def finish_ends(work: Work, step: float, last_rate: Vector) -> None:
+    """The last stage and the end are at the same time, so their difference shows stiffness."""
+    work.scratch[:] = (work.end_rate - last_rate) / work.scale
+    rates = work.scratch @ work.scratch
+    work.scratch[:] = (work.trial - work.last_stage) / work.scale
+    work.stiffness = step * np.sqrt(rates / (work.scratch @ work.scratch + 1e-6))
+    dense = work.dense
     dense[0] = work.state
     dense[1] = work.trial - work.state
-    dense[2] = step * stages[0] - dense[1]
-    dense[3] = dense[1] - step * stages[12] - dense[2]
-    for term in range(4):
-        dense[4 + term] = step * (PATH[term] @ stages)
+    dense[2] = step * work.stages[0] - dense[1]
+    dense[3] = dense[1] - step * work.end_rate - dense[2]

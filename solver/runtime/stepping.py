@@ -4,7 +4,7 @@ import numpy as np
 
 from ..compiler.routines import Vector
 from .choice import longest_move
-from .explicit import finish_explicit, try_explicit
+from .explicit import finish_high, finish_low, try_high, try_low
 from .implicit import finish_implicit, try_implicit
 from .projection import apply_impulse, close_on_branch, evaluate, stop_slipping
 from .switching import consider_switching
@@ -66,34 +66,44 @@ def restart(work: Work) -> None:
 def take_step(work: Work, stop: float) -> int:
     work.scale[:] = work.tolerance * (work.scale_floor + work.scale_slope * np.abs(work.state))
     reach = longest_move(work)
+    longest = min(work.allowed_step, reach / (loop_speed(work, work.state) + 1e-300))
     growth = 6.0
-    work.step = min(work.step, work.allowed_step)
     while True:
-        step = min(work.step, reach / (loop_speed(work, work.state) + 1e-300))
+        step = min(work.step, longest)
         if not step > 4e-16 * work.time + 1e-20:
             return STALLED
         ends_piece = work.time + 1.05 * step >= stop
         if ends_piece:
             step = stop - work.time
-        error = try_implicit(work, step) if work.implicit else try_explicit(work, step)
-        if error <= 1.0 and step * loop_speed(work, work.trial) < 3.0 * reach:
-            work.point[:] = work.trial
-            work.clock[0] = (work.time + step) * work.clock[2]
-            evaluate(work)
-            if not tripped(work) or step < GUARD_PRECISION:
-                break
+        error = try_step(work, step)
+        fits = error <= 1.0 and step * loop_speed(work, work.trial) < 3.0 * reach
+        if fits and (not tripped(work) or step < GUARD_PRECISION):
+            break
         work.step = step * (max(step_factor(work, error), 0.15) if 1.0 < error < np.inf else 0.4)
         growth = 1.0
     factor = min(step_factor(work, error), growth)
     if work.implicit and 0.9 < factor < 1.3:  # not worth factorising again
         factor = 1.0
     work.step = max(step * factor, work.step if ends_piece and factor >= 1.0 else 0.0)
-    return accept(work, step, stop if ends_piece else work.time + step)
+    status = accept(work, step, stop if ends_piece else work.time + step)
+    consider_switching(work, step, step if ends_piece else longest)
+    return status
+
+
+def try_step(work: Work, step: float) -> float:
+    """If the error is small enough, `rate` is then the rate at `trial`."""
+    if work.low_order and not work.implicit:
+        return try_low(work, step)
+    error = try_implicit(work, step) if work.implicit else try_high(work, step)
+    if error <= 1.0:
+        work.point[:] = work.trial
+        work.clock[0] = (work.time + step) * work.clock[2]
+        evaluate(work)
+    return error
 
 
 def step_factor(work: Work, error: float) -> float:
-    root = np.sqrt(np.sqrt(error + 1e-30))
-    return 0.9 / (root if work.implicit else np.sqrt(root))
+    return 0.9 * (error + 1e-30) ** (-0.25 if work.implicit else -0.2 if work.low_order else -0.125)
 
 
 def loop_speed(work: Work, state: Vector) -> float:
@@ -111,25 +121,26 @@ def tripped(work: Work) -> bool:
 def accept(work: Work, step: float, end: float) -> int:
     """`rate` is the rate at `trial`."""
     guarded = tripped(work)
-    work.stages[12] = work.rate
+    work.end_rate[:] = work.rate
     work.kept[:] = work.latched
     work.allowed_step = work.longest_step[0]
     if work.implicit:
         finish_implicit(work)
+    elif work.low_order:
+        finish_low(work, step)
     else:
-        finish_explicit(work, step)
+        finish_high(work, step)
     record(work, step)
     work.time = end
     work.last_step = step
     work.clock[0] = end * work.clock[2]
     work.point[:] = work.trial
     work.point[work.first_latch : work.first_speed] = work.kept
-    work.stages[0] = work.stages[12]
+    work.stages[0] = work.end_rate
     status = GUARDED if guarded else FINE
     if work.drives_end > 0 and not guarded:
         status = return_to_loops(work)
     work.state[:] = work.point
-    consider_switching(work)
     work.best_drive_pivot = max(work.best_drive_pivot, work.drive_pivot)
     if work.drive_pivot < DEAD_POINT * work.best_drive_pivot:
         return STALLED

@@ -1,21 +1,24 @@
-"""Chooses between the explicit and the implicit method, by which gets further for its cost."""
+"""Chooses among the methods, by which gets further for its cost."""
 
 from .work import Work
 
 SUSPECT = 1.5  # a step this many times the fastest time constant is held back by stiffness
 WINDOW = 10  # steps over which the pace is measured
 FIRST_PATIENCE = 4.0
+COST_RATIO = 2.2  # of a step of the higher order to one of the lower
 
 
-def consider_switching(work: Work) -> None:
-    """After each accepted step."""
+def consider_switching(work: Work, step: float, longest: float) -> None:
+    """After each accepted step. `longest` is what all but the error allowed."""
     work.window_steps += 1
     if work.implicit:
         if work.step * work.fastest < 1.0 and work.window_steps > 2:
             switch(work, False)
         elif work.window_steps >= WINDOW:
             judge_implicit(work)
-    elif len(work.slopes) > 0:
+        return
+    choose_order(work, step, longest)
+    if len(work.slopes) > 0:
         if work.stiffness > SUSPECT:
             work.suspicion += 1.0
         else:
@@ -25,6 +28,37 @@ def consider_switching(work: Work) -> None:
         elif work.suspicion >= FIRST_PATIENCE + work.patience:
             work.explicit_pace = pace(work)
             switch(work, True)
+
+
+def choose_order(work: Work, step: float, longest: float) -> None:
+    """The lower order wins where steps are short anyway: at kinks, flat poses and contacts.
+
+    It cannot tell how the higher would do, so that is tried again, ever less often.
+    """
+    work.order_steps += 1
+    if work.low_order:
+        work.order_votes += 1.0 if COST_RATIO * work.step < longest else 0.0
+        if work.order_votes > FIRST_PATIENCE + work.order_patience:
+            work.step *= 2.0
+            change_order(work)
+        return
+    low_step = 0.9 * step * (work.low_error + 1e-30) ** -0.2
+    if work.stiffness > SUSPECT:
+        low_step = min(low_step, 0.5 * step)
+    high_limit = min(3.0 * step, longest)
+    low_wins = COST_RATIO * min(low_step, longest) > min(work.step, high_limit)
+    work.order_votes = work.order_votes + 1.0 if low_wins else 0.0
+    if work.order_votes >= 2.0:
+        in_vain = work.order_steps <= 3
+        work.order_patience = min(2.0 * work.order_patience + 2.0, 100.0) if in_vain else 0.0
+        work.step = min(work.step, low_step)
+        change_order(work)
+
+
+def change_order(work: Work) -> None:
+    work.low_order = not work.low_order
+    work.order_votes = 0.0
+    work.order_steps = 0
 
 
 def judge_implicit(work: Work) -> None:

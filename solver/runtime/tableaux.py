@@ -1,6 +1,6 @@
-"""The coefficients of the two Runge-Kutta methods.
+"""The coefficients of the Runge-Kutta methods.
 
-Both describe a step's path, for x from 0 to 1, by terms T as
+All describe a step's path, for x from 0 to 1, by terms T as
 T0 + x (T1 + (1 - x) (T2 + x (T3 + (1 - x) (T4 + ...)))).
 """
 
@@ -68,6 +68,32 @@ PATH = _padded([
 ])
 # fmt: on
 NODES = STAGES.sum(axis=1)
+
+# Their method of order 5. Stage 6 is the step's end.
+LOW_STAGES = _padded(
+    [
+        [],
+        [1 / 5],
+        [3 / 40, 9 / 40],
+        [44 / 45, -56 / 15, 32 / 9],
+        [19372 / 6561, -25360 / 2187, 64448 / 6561, -212 / 729],
+        [9017 / 3168, -355 / 33, 46732 / 5247, 49 / 176, -5103 / 18656],
+        [35 / 384, 0, 500 / 1113, 125 / 192, -2187 / 6784, 11 / 84],
+    ]
+)
+LOW_NODES = LOW_STAGES.sum(axis=1)
+LOW_ERROR = np.array([71 / 57600, 0, -71 / 16695, 71 / 1920, -17253 / 339200, 22 / 525, -1 / 40])
+LOW_PATH = np.array(
+    [
+        -12715105075 / 11282082432,
+        0,
+        87487479700 / 32700410799,
+        -10690763975 / 1880347072,
+        701980252875 / 199316789632,
+        -1453857185 / 822651844,
+        69997945 / 29380423,
+    ]
+)
 
 # Radau IIA of order 5: collocation at these nodes.
 RADAU_NODES = np.array([0.4 - 0.1 * np.sqrt(6.0), 0.4 + 0.1 * np.sqrt(6.0), 1.0])

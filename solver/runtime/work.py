@@ -128,6 +128,8 @@ class Work(Workspace):
     scale: Vector
     stages: Matrix
     trial: Vector
+    last_stage: Vector
+    end_rate: Vector
     kept: Vector  # the latches at the end of the step
     scratch: Vector
     dense: Matrix
@@ -139,6 +141,11 @@ class Work(Workspace):
 
     # The switch between the methods
     implicit: bool
+    low_order: bool  # of the two explicit methods
+    low_error: float  # what the lower order would have made of the last step
+    order_votes: float
+    order_patience: float
+    order_steps: int  # since the order last changed
     stiffness: float  # the step times the fastest rate of change
     suspicion: float
     patience: float
@@ -180,7 +187,8 @@ def shapes(
     stiff = size if implicit else 0
     knot = 2 + DENSE_TERMS * size
     by_shape: list[tuple[str, tuple[int, ...]]] = [
-        ("rate state trial scratch entry home scale scale_floor scale_slope nudges", (size,)),
+        ("rate state end_rate last_stage trial scratch entry home", (size,)),
+        ("scale scale_floor scale_slope nudges", (size,)),
         ("units on_loop curved weighed heading travelled", (speeds,)),
         ("latched kept", (state.speeds - state.latches,)),
         ("guards", (guards,)),

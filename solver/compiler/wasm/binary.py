@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass, field
 from functools import cache
 
-I32, F64 = b"\x7f", b"\x7c"
+I32, F64, PAIR = b"\x7f", b"\x7c", b"\x7b"  # a pair is two floats side by side
 PAGE_BYTES = 65536
 
 BLOCK, LOOP, IF, ELSE, END = b"\x02\x40", b"\x03\x40", b"\x04\x40", b"\x05", b"\x0b"
@@ -26,6 +26,19 @@ INT = (
     | _opcodes(0x6A, "add subtract multiply quotient quotient_u remainder")
     | _opcodes(0x71, "and or")
 )
+
+
+_PAIR_CODES = {
+    "abs": 236,
+    "negate": 237,
+    "sqrt": 239,
+    "add": 240,
+    "subtract": 241,
+    "multiply": 242,
+    "divide": 243,
+}
+PAIRED = {name: bytes([0xFD, code, 1]) for name, code in _PAIR_CODES.items()}
+SPLAT, LOAD_PAIR, STORE_PAIR = b"\xfd\x14", b"\xfd\x00\x03\x00", b"\xfd\x0b\x03\x00"
 
 
 def unsigned(value: int) -> bytes:

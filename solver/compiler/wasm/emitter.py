@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from . import binary as wasm
-from .binary import F64, I32
+from .binary import F64, I32, PAIR
 
 COMPARISONS = ("eq", "ne", "lt", "gt", "le", "ge")
 
@@ -36,7 +37,8 @@ class Elements:
     """A vector that is not in memory: its length, and how to work out the element at an index."""
 
     length: Number
-    at: Callable[[Number], Number]
+    at: Callable[[Number, bytes], Number]  # one float or, if the type asks for it, a pair
+    pairs: bool
 
 
 Value = Number | View | Elements
@@ -53,6 +55,8 @@ def as_type(number: Number, kind: bytes) -> bytes:
         return number.code
     if kind == I32:
         raise TypeError("a float stands where an int belongs")
+    if kind == PAIR:
+        return as_type(number, F64) + wasm.SPLAT
     return number.code + wasm.TO_FLOAT
 
 
@@ -89,6 +93,8 @@ class Emitter:
         if whole and operation == "negate":
             return self.operate("subtract", constant(0), *operands)
         kind, opcodes = (I32, wasm.INT) if whole and operation in wasm.INT else (F64, wasm.FLOAT)
+        if any(each.type == PAIR for each in operands):
+            kind, opcodes = PAIR, wasm.PAIRED
         code = b"".join(as_type(each, kind) for each in operands) + opcodes[operation]
         return self.local(I32 if operation in COMPARISONS else kind, code)
 
@@ -124,38 +130,50 @@ class Emitter:
         address = self.address(view, index)
         if view.width:
             return View(address, view.width)
-        return self.local(F64, address.code + wasm.load_float())
+        return self.load(address, F64)
 
-    def store(self, view: View, index: Number, number: Number) -> None:
-        self.emit(self.address(view, index).code + as_type(number, F64) + wasm.store_float())
+    def store(self, view: View, index: Number, number: Number, kind: bytes = F64) -> None:
+        store = wasm.STORE_PAIR if kind == PAIR else wasm.store_float()
+        self.emit(self.address(view, index).code + as_type(number, kind) + store)
+
+    def load(self, address: Number, kind: bytes) -> Number:
+        return self.local(
+            kind, address.code + (wasm.LOAD_PAIR if kind == PAIR else wasm.load_float())
+        )
 
     def flat(self, view: View) -> View:
         if view.width is None:
             return view
         return View(view.pointer, self.operate("multiply", view.length, view.width))
 
-    def element(self, value: Value, index: Number) -> Number:
+    def element(self, value: Value, index: Number, kind: bytes = F64) -> Number:
         if isinstance(value, Number):
             return value
         if isinstance(value, Elements):
-            return value.at(index)
-        address = self.address(View(value.pointer, value.length), index)
-        return self.local(F64, address.code + wasm.load_float())
+            return value.at(index, kind)
+        return self.load(self.address(View(value.pointer, value.length), index), kind)
 
     def elementwise(self, operation: str, *operands: Value) -> Value:
         lengths = [self.length(each) for each in operands if not isinstance(each, Number)]
 
-        def at(index: Number) -> Number:
-            return self.operate(operation, *(self.element(each, index) for each in operands))
+        def at(index: Number, kind: bytes) -> Number:
+            return self.operate(operation, *(self.element(each, index, kind) for each in operands))
 
-        return Elements(lengths[0], at) if lengths else at(constant(0))
+        pairs = operation in wasm.PAIRED and all(map(_comes_in_pairs, operands))
+        return Elements(lengths[0], at, pairs) if lengths else at(constant(0), F64)
 
     def length(self, value: View | Elements) -> Number:
         return self.flat(value).length if isinstance(value, View) else value.length
 
     def fill(self, target: View, value: Value) -> None:
+        """Two at a time where the value is worked out, which is where the time goes."""
         target = self.flat(target)
-        with self.count(constant(0), target.length) as index:
+        paired = constant(0)
+        if isinstance(value, Elements) and value.pairs:
+            paired = self.operate("and", target.length, constant(-2))
+            with self.count(constant(0), paired, 2) as index:
+                self.store(target, index, self.element(value, index, PAIR), PAIR)
+        with self.count(paired, target.length) as index:
             self.store(target, index, self.element(value, index))
 
     def reduce(self, operation: str, value: Value, initial: float) -> Number:
@@ -168,19 +186,27 @@ class Emitter:
     def product(self, left: Value, right: Value) -> Value:
         """left @ right, where at most one is a matrix."""
         if isinstance(left, View) and left.width:
-            return Elements(left.length, lambda row: self._dot(self.item(left, row), right))
+            return Elements(
+                left.length, lambda row, _: self._dot(self.item(left, row), right), False
+            )
         if isinstance(right, View) and right.width:
-            width = right.width
-
-            def column(index: Number) -> Elements:
-                top = View(self.address(View(right.pointer, width), index), right.length, width)
-                return Elements(right.length, lambda row: self._first(top, row))
-
-            return Elements(width, lambda index: self._dot(column(index), left))
+            return Elements(right.width, partial(self._column_sum, left, right), True)
         return self._dot(left, right)
 
-    def _first(self, matrix: View, row: Number) -> Number:
-        return self.local(F64, self.address(matrix, row).code + wasm.load_float())
+    def _column_sum(self, weights: Value, matrix: View, column: Number, kind: bytes) -> Number:
+        assert matrix.width is not None
+        total = self.local(kind, as_type(constant(0.0), kind))
+        address = self.address(View(matrix.pointer, matrix.width), column)
+        stride = self.operate("multiply", matrix.width, constant(8))
+        with self.count(constant(0), matrix.length) as row:
+            term = self.operate("multiply", self.load(address, kind), self.element(weights, row))
+            self.assign(total, self.operate("add", total, term))
+            self.assign(address, self.operate("add", address, stride))
+        return total
 
     def _dot(self, left: Value, right: Value) -> Number:
         return self.reduce("add", self.elementwise("multiply", left, right), 0.0)
+
+
+def _comes_in_pairs(value: Value) -> bool:
+    return value.pairs if isinstance(value, Elements) else True
