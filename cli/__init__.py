@@ -10,7 +10,7 @@ from typing import NoReturn
 from ..solver.errors import TrunnionError
 
 # Each is a module with `add_arguments(parser)` and `run(arguments)`. Its docstring is the help.
-COMMANDS = ("demo", "simulate", "bake", "build")
+COMMANDS = ("demo", "simulate", "bake", "measure", "build")
 INTERRUPTED = 130
 
 

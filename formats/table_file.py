@@ -167,7 +167,7 @@ def _names(headings: list[_Row], columns: tuple[int, ...]) -> list[str]:
         name, unit = [*(row.cell(column) for row in headings), "", ""][:2]
         name = name.lstrip("# ") or f"column {column + 1}"
         name = name[1:] if name[0] == "'" and name[1:].startswith(_FORMULA_STARTS) else name
-        name += f" ({unit.strip('()[]')})" if unit else ""
+        name += f" ({unit.strip('()[]')})" if unit.strip("()[]-") else ""
         names.append(f"{name} (column {column + 1})" if name in names else name)
     return names
 

@@ -1,0 +1,107 @@
+"""The true motion of any object or bone: simulated, animated, or animated on a simulated body."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import bpy
+import numpy as np
+
+from ...solver.errors import TrunnionError
+from ...solver.frames import matrix_quaternion
+from ...solver.measures.frame_motion import FrameMotion
+from ...solver.mechanism import Path
+from ...solver.sampling import Sample
+from ...solver.scaling.poses import rigid, turn_between
+from ...solver.splines import path_pieces
+from .. import units
+from ..elements.body import is_simulated
+from ..parts import Part
+from ..reader import MOST_SAMPLES_PER_FRAME, SAMPLES_PER_FRAME, float32_noise
+from ..sampling import Animation, Poses
+from ..shot import Baked, true_shot
+from ..timing import frame_grid, time_at
+
+LARGEST_TURN = 0.1  # radians between the poses that an animation is read at
+
+
+class Markers:
+    """Make one for a job and drop it: it does not notice changes."""
+
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        self.scene = scene
+        self.shot = true_shot(scene)
+        self._animation = Animation(scene)
+        self._own: dict[Part, Callable[[np.ndarray], FrameMotion]] = {}
+        self._samples: dict[tuple[Baked, bytes], Sample] = {}
+
+    def sample(self, baked: Baked, times: np.ndarray) -> Sample:
+        key = baked, times.tobytes()
+        if key not in self._samples:
+            self._samples[key] = baked.motion.at(times)
+        return self._samples[key]
+
+    def motion(self, part: Part | None, times: np.ndarray) -> FrameMotion:
+        """None is the world."""
+        if part is None:
+            return FrameMotion.still(np.eye(4), len(times))
+        body = next(filter(is_simulated, part.lineage()), None)
+        if body and body.is_editable and body not in self._simulated:
+            raise TrunnionError(f"{body.name!r} has not been simulated: bake first", [body.name])
+        if part not in self._own:
+            self._own[part] = self._read(part)
+        own = self._own[part](times)
+        carrier = next((each for each in part.lineage() if each in self._simulated), None)
+        if carrier is None:
+            return own
+        baked, name = self._simulated[carrier]
+        return FrameMotion.of_body(self.sample(baked, times), name).carrying(own)
+
+    @cached_property
+    def _simulated(self) -> dict[Part, tuple[Baked, str]]:
+        return {
+            part: (baked, name)
+            for baked in self.shot.baked
+            for name, part in baked.rig.bodies.items()
+            if part in self.shot.tracks
+        }
+
+    def _read(self, part: Part) -> Callable[[np.ndarray], FrameMotion]:
+        """How the part moves while every simulated body stays in its rest pose."""
+        frames, X = self._poses(part)
+        X[:, :3, 3] *= units.metres_per_unit(self.scene)
+        if not np.ptp(X, axis=0).any():
+            return lambda times: FrameMotion.still(X[0], len(times))
+        positions, turns = X[:, :3, 3], turn_between(X[:-1, :3, :3], X[1:, :3, :3])
+        # Values are float32, and so is the time at which Blender evaluates a curve.
+        jitter = float32_noise(frames) / (frames[1] - frames[0])
+        turn_noise = float32_noise(1 + turns.sum()) + jitter * np.median(turns)
+        noise = float32_noise(positions) + jitter * np.median(np.abs(np.diff(positions, axis=0)))
+        pieces = path_pieces(
+            Path(
+                tuple(time_at(self.scene, frames).tolist()),
+                tuple(map(tuple, positions.tolist())),
+                tuple(map(tuple, matrix_quaternion(X[:, :3, :3]).tolist())),
+                float(noise),
+                float(turn_noise),
+            )
+        )
+        return lambda times: FrameMotion.along(pieces, times)
+
+    def _poses(self, part: Part) -> tuple[np.ndarray, np.ndarray]:
+        at_rest = {
+            each: lambda frames, X=baked.rig.rest[name]: X[None]
+            for each, (baked, name) in self._simulated.items()
+        }
+        # Whole turns hide between poses, but not between Euler keys.
+        whole = frame_grid(self.scene)
+        keyed = (self._animation.channel(each, whole, "rotation_euler") for each in part.lineage())
+        fastest = sum(np.abs(np.diff(each, axis=0)).max(initial=0.0) for each in keyed)
+        per_frame = SAMPLES_PER_FRAME
+        while True:
+            while fastest > LARGEST_TURN * per_frame and per_frame < MOST_SAMPLES_PER_FRAME:
+                per_frame *= 2
+            frames = frame_grid(self.scene, per_frame)
+            X = rigid(Poses(self._animation, frames, at_rest)(part))
+            fastest = turn_between(X[:-1, :3, :3], X[1:, :3, :3]).max(initial=0.0) * per_frame
+            if fastest <= LARGEST_TURN * per_frame or per_frame == MOST_SAMPLES_PER_FRAME:
+                return frames, X

@@ -1,0 +1,183 @@
+"""Takes measures of a scene's true motion."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...solver.errors import TrunnionError
+from ...solver.limits import MAX_SAMPLES
+from ...solver.measures import relative, simulated
+from ...solver.measures.frame_motion import FrameMotion
+from ...solver.measures.quantities import QUANTITIES, SCALAR
+from ...solver.measures.series import Series
+from ..parts import Part, is_in_scene
+from ..properties.joint import is_joint
+from ..properties.simulation import settings_of
+from ..shot import Baked
+from ..timing import frame_grid, time_at
+from .markers import Markers
+
+LARGEST_TURN = 0.5  # radians between the poses from which angles accumulate
+MOST_POSES = 100_000
+MOST_SHOWN = 20_000  # samples, unless the user sets a rate
+
+
+@dataclass(frozen=True)
+class Measure:
+    quantity: str
+    action: Part | None
+    base: Part | None = None
+    reference: Part | None = None
+    moving_frame: bool = False
+    coordinate: str = ""
+    report: str = ""
+
+    @classmethod
+    def listed(cls, entry: Any) -> "Measure":
+        """From a row of the scene's list."""
+        parts = []
+        for name in ("action", "base", "reference"):
+            reference = getattr(entry, name)
+            part = Part.referred(reference) if entry.uses(name) else None
+            is_gone = part and not is_in_scene(part.object, entry.id_data)
+            if is_gone or (entry.uses(name) and Part.is_lost(reference)):
+                raise TrunnionError(f"{reference.object_name!r} is no longer in the scene")
+            parts.append(part)
+        action, base, reference = parts
+        options = entry.moving_frame, entry.coordinate, entry.report
+        return cls(entry.quantity, action, base, reference, *options)
+
+
+def sae_axes(forward: str) -> np.ndarray:
+    """Forward, right and down, as columns. `forward` is one of "X", "-X", "Y" and "-Y"."""
+    ahead = np.eye(3)["XY".index(forward[-1])] * (-1.0 if forward[0] == "-" else 1.0)
+    return np.column_stack([ahead, np.cross(ahead, (0, 0, 1)), (0, 0, -1)])
+
+
+def sample_times(scene: bpy.types.Scene, rate: float | None) -> np.ndarray:
+    """Through the frame range, so many a second. The default is one a frame."""
+    if rate is None:
+        return time_at(scene, frame_grid(scene))
+    count = float(time_at(scene, scene.frame_end)) * rate
+    if not (rate > 0 and count < MAX_SAMPLES):
+        raise TrunnionError(f"The rate must be above 0, and give under {MAX_SAMPLES:,} samples")
+    return np.arange(math.floor(count + 1e-6) + 1) / rate
+
+
+class Meter:
+    """Make one for a job and drop it: it does not notice changes."""
+
+    def __init__(self, scene: bpy.types.Scene, axes: np.ndarray | None = None) -> None:
+        """`axes` relabels every marker's axes, and the world's."""
+        self.scene = scene
+        self.markers = Markers(scene)
+        self._axes = np.eye(3) if axes is None else axes
+
+    def fine_times(self) -> np.ndarray:
+        """The scene's sample rate, or else one at which its motion draws smoothly."""
+        scene: Any = self.scene
+        if scene.trunnion_measures.rate:
+            return sample_times(scene, scene.trunnion_measures.rate)
+        frames = max(1, scene.frame_end - scene.frame_start)
+        steps = max((len(each.motion.knots) for each in self.markers.shot.baked), default=0)
+        wanted = max(4, 4 * steps / frames, settings_of(scene).fastest_turn / 0.1)
+        per_frame = max(1, min(math.ceil(wanted), MOST_SHOWN // frames))
+        return time_at(scene, frame_grid(scene, per_frame))
+
+    def take(self, measure: Measure, times: np.ndarray) -> Series:
+        of = QUANTITIES[measure.quantity].of
+        if measure.action is None and of != "MECHANISM":
+            raise TrunnionError("Choose the object, bone or joint to measure")
+        take = {"MARKERS": self._between, "MECHANISM": self._of_mechanism}.get(of, self._of_element)
+        series = take(measure, times)
+        parts = [each for each in (measure.action, measure.base, measure.reference) if each]
+        for baked in self.markers.shot.baked:
+            is_used = not parts or any(_name_in(baked, p.body or p) for p in parts)
+            if is_used and times[-1] > baked.motion.end + 1e-6:
+                note = f"The simulation ends at {baked.motion.end:.4g} s: later values are its last"
+                series = replace(series, notes=(*series.notes, note))
+        return series
+
+    def frame(self, part: Part | None, times: np.ndarray) -> FrameMotion:
+        return self.markers.motion(part, times).relabelled(self._axes)
+
+    def reports(self, part: Part) -> list[str]:
+        baked, name = self.find(part)
+        return list(simulated.reports_of(self.markers.sample(baked, np.zeros(1)), name))
+
+    def find(self, part: Part) -> tuple[Baked, str]:
+        """The simulation that the part was in, and its name there."""
+        for baked in self.markers.shot.baked:
+            if name := _name_in(baked, part):
+                return baked, name
+        advice = "bake first" if part.role else "choose a part of a mechanism"
+        raise TrunnionError(f"{part.name!r} has not been simulated: {advice}", [part.name])
+
+    def _between(self, measure: Measure, times: np.ndarray) -> Series:
+        quantity = QUANTITIES[measure.quantity]
+        is_angle = measure.quantity in relative.ANGLES
+        is_turn = is_angle or measure.quantity == "ORIENTATION"
+        reference = measure.reference or (measure.base if is_turn else None)
+
+        def frames(at: np.ndarray) -> list[FrameMotion]:
+            return [self.frame(each, at) for each in (measure.action, measure.base, reference)]
+
+        action, base, axes = frames(times)
+        notes, steps = [], 1
+        if is_angle and len(times) > 1:
+            turns = relative.turns_between_samples(action, base, times)
+            notes = [
+                f"{measure.action.name!r} turns more than half a turn between samples at "
+                f"{time:.4g} s: raise the sample rate"
+                for time in times[:-1][turns > np.pi][:1]
+            ]
+            steps = max(1, min(math.ceil(turns.max() / LARGEST_TURN), MOST_POSES // len(times)))
+        if steps > 1:
+            places = np.arange((len(times) - 1) * steps + 1) / steps
+            action, base, axes = frames(np.interp(places, np.arange(len(times)), times))
+        values = relative.between(measure.quantity, action, base, axes, measure.moving_frame)
+        return Series(times, values[::steps], quantity.columns, quantity.unit, tuple(notes))
+
+    def _of_element(self, measure: Measure, times: np.ndarray) -> Series:
+        part, of = measure.action, QUANTITIES[measure.quantity].of
+        if of != "ELEMENT" and not (part.role == of if of == "SPRING" else is_joint(part)):
+            kind = "spring" if of == "SPRING" else "joint"
+            raise TrunnionError(f"{part.name!r} is not a {kind}", [part.name])
+        baked, name = self.find(part)
+        sample, axes = self.markers.sample(baked, times), self.frame(measure.reference, times)
+        if of in ("ELEMENT", "SPRING"):
+            own = measure.quantity.removeprefix("SPRING_").lower()
+            return simulated.report(sample, name, own if of == "SPRING" else measure.report, axes)
+        joint = next((each for each in baked.motion.mechanism.joints if each.name == name), None)
+        if joint is None:
+            raise TrunnionError(f"{part.name!r} was not a joint then: bake again", [part.name])
+        return simulated.of_joint(measure.quantity, sample, joint, measure.coordinate, axes)
+
+    def _of_mechanism(self, measure: Measure, times: np.ndarray) -> Series:
+        part, chosen = measure.action, list(self.markers.shot.baked)
+        if part:
+            baked, name = self.find(part if part.role else part.body or part)
+            chosen = [baked]
+        if not chosen:
+            raise TrunnionError("Nothing has been simulated: bake first")
+        samples = [self.markers.sample(each, times) for each in chosen]
+        if measure.quantity == "ENERGY":
+            return simulated.energy(samples)
+        if part and is_joint(part):
+            return Series(times, samples[0].gap(name)[:, None], SCALAR, "m")
+        gaps = {
+            joint: sample.gap(joint)
+            for baked, sample in zip(chosen, samples, strict=True)
+            for joint in simulated.closing_joints(baked.motion)
+        }
+        if not gaps:
+            raise TrunnionError("There is no loop, so there is no gap to measure")
+        return Series(times, np.column_stack(list(gaps.values())), tuple(gaps), "m")
+
+
+def _name_in(baked: Baked, part: Part) -> str | None:
+    named = (*baked.rig.elements.items(), *baked.rig.bodies.items())
+    return next((name for name, each in named if each == part), None)

@@ -1,0 +1,149 @@
+"""Takes the scene's listed measures, with all that the sidebar and the viewport show of them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...solver.errors import TrunnionError
+from ...solver.measures.quantities import VECTOR
+from ...solver.measures.series import Series
+from .. import stepping, store, units
+from ..parts import Part
+from ..plots.layout import Curve, Plot
+from ..scaling.factors import slowed_clock, speeds
+from ..timing import time_at
+from .meter import Measure, Meter
+
+
+@dataclass
+class Result:
+    """Holds no Blender data. Angles are in the scene's unit."""
+
+    series: Series | None = None
+    previous: Series | None = None
+    statistics: np.ndarray | None = None
+    problem: str = ""
+    reports: list[str] = field(default_factory=list)
+    trail: np.ndarray | None = None  # in Blender units, in the frame of `seen_from`
+    arrows: np.ndarray | None = None  # in the world's axes, as shares of the longest
+
+
+@dataclass(eq=False)
+class Results:
+    entries: list[Result]
+    true_time: Callable[[float], float]  # of a frame on show
+
+
+def take_listed(scene: Any) -> Results:
+    entries = scene.trunnion_measures.entries
+    stepping.forget()
+    try:
+        clock = true_times(scene)
+        meter = Meter(scene)
+        times = meter.fine_times()
+    except TrunnionError as error:
+        return Results([Result(problem=str(error)) for _ in entries], lambda frame: 0.0)
+    shown = np.arange(scene.frame_start, scene.frame_end + 1)
+    passed = clock(shown)
+    return Results(
+        [_result(meter, entry, times) for entry in entries],
+        lambda frame: float(np.interp(frame, shown, passed)),
+    )
+
+
+def true_times(scene: Any) -> Callable[[np.ndarray], np.ndarray]:
+    """From the frames on show to the seconds of the true motion, which Time Scale slows."""
+    clock = slowed_clock(scene, speeds(scene))
+    return lambda frames: time_at(scene, clock(frames))
+
+
+def seen_from(measure: Measure) -> Part | None:
+    return measure.reference or measure.base
+
+
+def trail(meter: Meter, measure: Measure, times: np.ndarray) -> np.ndarray:
+    observer = seen_from(measure)
+    series = meter.take(Measure("POSITION", measure.action, observer, observer), times)
+    return series.values[:, :3] / units.metres_per_unit(meter.scene)
+
+
+def plot_of(scene: Any, results: Results) -> Plot:
+    settings = scene.trunnion_measures
+    curves, across = [], None
+    for entry, result in zip(settings.entries, results.entries, strict=True):
+        if result.series is None:
+            continue
+        before = result.previous if settings.previous else None
+        own = [
+            Curve(
+                label,
+                result.series.unit,
+                (result.series.times, result.series.values[:, column]),
+                (before.times, before.values[:, column]) if before else None,
+            )
+            for column, label in enumerate(result.series.labels(entry.label))
+            if entry.shows(column) or len(result.series.columns) == 1
+        ]
+        if entry.across and own and across is None:
+            across = own.pop(0)
+        curves += own if entry.plot else []
+    return Plot(tuple(curves), across)
+
+
+@contextmanager
+def keeping_previous(scene: Any) -> Iterator[None]:
+    """Around a bake. If that succeeds, each listed measure keeps the values that it had."""
+    kept = []
+    if scene.trunnion_measures.entries and store.stored(scene):
+        with suppress(TrunnionError):
+            meter = Meter(scene)
+            times = meter.fine_times()
+            for entry in scene.trunnion_measures.entries:
+                with suppress(TrunnionError):
+                    measure = Measure.listed(entry)
+                    kept.append((entry, measure, meter.take(measure, times)))
+    yield
+    for entry, measure, series in kept:
+        entry["previous"] = np.column_stack([series.times, series.values]).ravel()
+        entry.previous_of = _signature(measure, series)
+
+
+def _result(meter: Meter, entry: Any, times: np.ndarray) -> Result:
+    result = Result()
+    try:
+        measure = Measure.listed(entry)
+        if entry.uses("report") and measure.action:
+            result.reports = meter.reports(measure.action)
+        series = meter.take(measure, times)
+        if entry.trail and entry.uses("trail"):
+            result.trail = trail(meter, measure, times)
+        if entry.arrow and entry.uses("arrow"):
+            result.arrows = _arrows(meter, measure, series)
+    except TrunnionError as error:
+        return replace(result, problem=str(error))
+    if entry.previous_of == _signature(measure, series) and "previous" in entry:
+        table = np.array(entry["previous"]).reshape(-1, 1 + len(series.columns))
+        result.previous = replace(series, times=table[:, 0], values=table[:, 1:])
+    if meter.scene.unit_settings.system_rotation == "DEGREES":
+        series = series.in_degrees()
+        result.previous = result.previous and result.previous.in_degrees()
+    return replace(result, series=series, statistics=series.statistics())
+
+
+def _arrows(meter: Meter, measure: Measure, series: Series) -> np.ndarray | None:
+    if series.columns == VECTOR:
+        vectors = meter.frame(measure.reference, series.times).to_world(series.values[:, :3])
+    elif measure.action.role == "SPRING" and (end := measure.action.owner.trunnion_spring.end):
+        span = meter.frame(Part(end), series.times).p - meter.frame(measure.action, series.times).p
+        vectors = series.values * span / (np.linalg.norm(span, axis=1, keepdims=True) + 1e-300)
+    else:
+        return None
+    return vectors / (np.linalg.norm(vectors, axis=1).max() + 1e-9)
+
+
+def _signature(measure: Measure, series: Series) -> str:
+    settings = [each.name if isinstance(each, Part) else each for each in vars(measure).values()]
+    return repr([*settings, series.columns, series.unit])

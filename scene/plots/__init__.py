@@ -1,0 +1,1 @@
+"""Plots: one layout, drawn either on the screen or into an image."""

@@ -1,0 +1,1 @@
+"""Numbers to read off a motion, whether it was simulated or animated."""
