@@ -1,6 +1,6 @@
 """What acts on a joint. `coordinate` is a name from the file format; the default is the first.
 
-A speed, position or effort is a number, or (seconds, value) pairs that become keys.
+A speed, position, effort or friction is a number, or (seconds, value) pairs that become keys.
 """
 
 from dataclasses import replace
@@ -55,9 +55,9 @@ def set_limit(
     _set(joint, coordinate, limit=Limit(*ends, number(bounce, "bounce")))
 
 
-def set_friction(joint: Owner, friction: float, *, coordinate: str | None = None) -> None:
+def set_friction(joint: Owner, friction: Value, *, coordinate: str | None = None) -> None:
     """Dry friction, as the torque or force that it takes to slide."""
-    _set(joint, coordinate, friction=number(friction, "friction"))
+    _set(joint, coordinate, friction=signal(friction, "friction"))
 
 
 def set_joint_spring(

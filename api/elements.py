@@ -51,7 +51,7 @@ def add_joint(
     axis_b: Triple | None = None,
 ) -> Any:
     """A joint of a type of the file format, whose keys the other arguments are."""
-    kind = arguments.choice(type, "joint type", data.COORDINATES)
+    kind = arguments.choice(type, "joint type", LABELS)
     parts = _Parts()
     joint = data.Joint(
         name or LABELS[kind],
@@ -189,6 +189,8 @@ def add_coupler(
     coefficients: Sequence[float] = (),
     reverse: bool = False,
     coordinates: Sequence[str] = (),
+    stiffness: float | None = None,
+    damping: float = 0.0,
     name: str | None = None,
 ) -> Any:
     """Tie joints together, by a type of the file format: "gear", "belt", "rack", "linear", ..."""
@@ -202,6 +204,8 @@ def add_coupler(
         tuple(arguments.numbers(sizes, "sizes", (-1,), "numbers").tolist()),
         bool(reverse),
         tuple(str(each).lower() for each in coordinates),
+        stiffness=optional_number(stiffness, "stiffness"),
+        damping=number(damping, "damping"),
     )
     validate_item(tie, (), {joint.name: arguments.outline(joint) for joint in tied})
     with building(bpy.context.scene, {}) as builder:

@@ -69,7 +69,7 @@ class TRUNNION_OT_bake(Operator):
         finally:
             if outcome != "RUNNING_MODAL":
                 self.cancel(context)
-        return {outcome}
+        return {"PASS_THROUGH" if outcome == "RUNNING_MODAL" else outcome}  # others have timers too
 
     def cancel(self, context: bpy.types.Context) -> None:
         self._slices.close()

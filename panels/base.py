@@ -59,6 +59,11 @@ def draw_reference(layout: bpy.types.UILayout, reference: Any, text: str, empty:
     column = layout.column(align=True)
     column.alert = Part.is_lost(reference)
     column.prop(reference, "object", text=text, placeholder="Deleted" if column.alert else empty)
+    if (
+        column.alert and empty and reference.object is None
+    ):  # so the field has no button to clear it
+        button = column.operator("wm.context_set_string", text=f"Use {empty}")
+        button.data_path, button.value = f"object.{reference.path_from_id('object_name')}", ""
     if reference.object and reference.object.type == "ARMATURE":
         column.prop_search(reference, "bone", reference.object.data, "bones", text="Bone")
 

@@ -39,7 +39,7 @@ class TRUNNION_PT_spring(_OfElement):
         draw_reference(layout, settings.b, "Body B", "Ground")
         layout.prop(settings, "end")
         layout.prop(settings, "stiffness", text="Stiffness (N/m)")
-        layout.prop(settings, "damping", text="Damping (N s/m)")
+        layout.prop(settings, "damping", text="Damping (Ns/m)")
         layout.prop(settings, "preload", text="Preload (N)")
         draw_optional(layout, settings, "rest_length", "Rest Length")
 
@@ -92,6 +92,9 @@ class TRUNNION_PT_coupler(_OfElement):
             _row_button(layout, settings, "joints", text="Add Joint")
         if not is_linear:
             layout.prop(settings, "reverse")
+        draw_optional(layout, settings, "stiffness", "Elastic")
+        if settings.use_stiffness:
+            layout.prop(settings, "damping")
 
 
 class TRUNNION_PT_bushing(_OfElement):

@@ -110,7 +110,7 @@ class TRUNNION_PT_joint_spring(_OfCoordinates):
         row.active = settings.stiffness > 0
         row.prop(settings, "rest")
         layout.prop(settings, "damping")
-        layout.prop(settings, "friction")
+        draw_keyable(layout, part, f"{path}.friction")
 
 
 class TRUNNION_PT_joint_start(_OfCoordinates):

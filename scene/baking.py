@@ -28,6 +28,7 @@ def bake_in_slices(
 ) -> Generator[float, None, list[str]]:
     """Yields the share done, and returns notes. The scene is untouched until the last slice."""
     memory.forget()
+    status.note_failure(None)
     rigs = chosen_rigs(scene, parts)
     motions, notes = [], []
     for done, rig in enumerate(rigs):
@@ -132,4 +133,3 @@ def _store(
     for rig in split(read_what_can_be(scene, quick=True)):
         if (text := store.text_of(rig.bodies.values())) in texts:
             text["fingerprint"] = fingerprint(rig, animation)
-    status.note_failure(None)

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..solver.errors import TrunnionError
 from ..solver.mechanism import Signal, Table, Vector
 from ..solver.scaling import angles
 from . import curves, units, versioning
@@ -63,6 +64,8 @@ class Builder:
         self, part: Part, path: str, signal: Signal, factor: float = 1.0, index: int | None = None
     ) -> None:
         """Set a keyable property, in place of any keys that it has."""
+        if isinstance(signal, str):
+            raise unsupported(part.name, "an expression")
         if curve := curves.find_curve(part.object, part.path(path), index or 0):
             curves.remove_curve(curves.active_bag(part.object), curve)
         value = (signal.y[0] if isinstance(signal, Table) else signal) * factor
@@ -92,6 +95,12 @@ def building(scene: bpy.types.Scene, parts: Mapping[str, Part]) -> Iterator[Buil
     except BaseException:
         bpy.data.batch_remove(builder.created)
         raise
+
+
+def unsupported(name: str, what: str) -> TrunnionError:
+    """For what a file may hold but a scene cannot, and so must not be dropped silently."""
+    message = f"{name!r} needs {what}, which a scene cannot hold: run it with trunnion simulate"
+    return TrunnionError(message, [name])
 
 
 def _size(part: Part) -> float:

@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
+from ..solver.mechanism import Coordinate
 from . import curves, stash
 from .elements import KINDS
 from .keys.actions import own_curves
@@ -90,8 +91,17 @@ def _targets(part: Part) -> Iterator[Part]:
 
 def _plain(value: Any, skipped: tuple[str, ...] = ()) -> Any:
     if is_dataclass(value):
-        own = (*skipped, "name") if type(value).__name__ != "Coordinate" else ()
-        return [_plain(member) for name, member in vars(value).items() if name not in own]
+        skipped = () if isinstance(value, Coordinate) else (*skipped, "name")
+        # Defaults are left out, so that a later version's new fields outdate nothing.
+        members = ((each, getattr(value, each.name)) for each in fields(value))
+        given = (
+            (each.name, member)
+            for each, member in members
+            if each.default is MISSING or member != each.default
+        )
+        return sorted((name, _plain(member)) for name, member in given if name not in skipped)
+    if isinstance(value, np.ndarray):
+        return hashlib.sha1(value.astype(np.float32).tobytes()).hexdigest()
     if isinstance(value, float):
         return f"{value:.{DIGITS}g}"
     if not isinstance(value, tuple | list):

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..solver.frames import axes_along
 from ..solver.mechanism import Mechanism
-from .builder import Builder, building
+from ..solver.topology import element_lists
+from .builder import Builder, building, unsupported
 from .elements import KINDS, body
 from .parts import Part
 from .properties.simulation import settings_of
@@ -20,6 +21,9 @@ LAST_FRAME = 1_048_574  # Blender's limit
 
 def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
     """Also sets the scene's gravity, frame range and simulation settings. Returns the bodies."""
+    for field, items in element_lists(mechanism).items():
+        if items and field not in {"bodies", *(kind.field for kind in KINDS)}:
+            raise unsupported(items[0].name, field.replace("_", " "))
     points = _attachments(mechanism)
     spread = np.ptp([point for each in points.values() for point in each], axis=0)
     size = float(np.linalg.norm(spread)) or 1.0

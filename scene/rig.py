@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from ..solver.errors import TrunnionError
-from ..solver.geometry.mesh import components
-from ..solver.mechanism import GROUND, Mechanism
+from ..solver.mechanism import Body, Mechanism
+from ..solver.topology import separate
 from . import stash, store, units, versioning
 from .elements import KINDS, body
 from .flexible import with_flexible_parts
@@ -82,6 +82,7 @@ def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
             lists["bodies"].append(body.read(part, shapes.get(part), reader))
         except TrunnionError as error:
             problems.append(TrunnionError(str(error), [*error.items, name]))
+            lists["bodies"].append(Body(name, 0.0, reader.point(part)))  # others refer to it
         reader.notes.setdefault(part, []).extend(_overruled(part, reader))
 
     settings = settings_of(scene)
@@ -97,9 +98,8 @@ def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
         **{name: tuple(items) for name, items in lists.items()},
     )
     rest = {name: reader.rest(part)[0] for name, part in bodies.items()}
-    read = {each.name: bodies[each.name] for each in mechanism.bodies}
     try:
-        mechanism = with_flexible_parts(mechanism, read, rest, reader.scale)
+        mechanism = with_flexible_parts(mechanism, bodies, rest, reader.scale)
     except TrunnionError as error:
         problems.append(error)
     notes = {name: reader.notes[part] for name, part in bodies.items()}
@@ -108,37 +108,17 @@ def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
 
 def split(rig: Rig) -> list[Rig]:
     """The mechanisms that nothing but the ground connects, and that have something to simulate."""
-    mechanism = rig.mechanism
-    joints = {joint.name: joint for joint in mechanism.joints}
-    index = {name: number for number, name in enumerate(rig.bodies)}
-    members = [("bodies", each, [index[each.name]]) for each in mechanism.bodies]
-    for kind in KINDS:
-        for item in getattr(mechanism, kind.field):
-            names = [getattr(item, name) for name in kind.bodies]
-            for joint in filter(None, map(joints.get, getattr(item, "joints", ()))):
-                names += [joint.a, joint.b]
-            members.append((kind.field, item, [index[name] for name in names if name != GROUND]))
-    links = [(each[0], other) for _, _, each in members for other in each]
-    roots = components(len(index), np.array(links, dtype=int).reshape(-1, 2)).tolist()
-
-    lists: dict[int, dict[str, list[Any]]] = {
-        root: {name: [] for name in ("bodies", *(kind.field for kind in KINDS))} for root in roots
-    }
-    names_by_root: dict[int, list[str]] = {}
-    for name, root in zip(index, roots, strict=True):
-        names_by_root.setdefault(root, []).append(name)
-    for name, item, numbers in members:
-        if numbers:
-            lists[roots[numbers[0]]][name].append(item)
-    rigs = (_part_of(rig, names_by_root[root], each) for root, each in lists.items())
+    joints = {joint.name for joint in rig.mechanism.joints}
+    couplers = tuple(each for each in rig.mechanism.couplers if joints.issuperset(each.joints))
+    rigs = (_part_of(rig, each) for each in separate(replace(rig.mechanism, couplers=couplers)))
     return [each for each in rigs if any(map(body.is_simulated, each.bodies.values()))]
 
 
-def _part_of(rig: Rig, bodies: list[str], lists: dict[str, list[Any]]) -> Rig:
-    elements = [item.name for name, items in lists.items() if name != "bodies" for item in items]
-    fields: dict[str, Any] = {name: tuple(items) for name, items in lists.items()}
+def _part_of(rig: Rig, mechanism: Mechanism) -> Rig:
+    bodies = [each.name for each in mechanism.bodies]
+    elements = [item.name for kind in KINDS for item in getattr(mechanism, kind.field)]
     return Rig(
-        replace(rig.mechanism, **fields),
+        mechanism,
         {name: rig.bodies[name] for name in bodies},
         {name: rig.rest[name] for name in bodies},
         {name: rig.elements[name] for name in elements if name in rig.elements},

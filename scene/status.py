@@ -105,7 +105,7 @@ def redraw() -> None:
 
 
 def _refresh_when_quiet() -> float | None:
-    wait = _state.edited_at + QUIET_SECONDS + _state.cost - time.monotonic()
+    wait = _state.edited_at + QUIET_SECONDS + min(_state.cost, 1.0) - time.monotonic()
     if wait > 0 or _state.progress is not None or bpy.app.is_job_running("RENDER"):
         return max(wait, QUIET_SECONDS)
     refresh(bpy.context.scene)

@@ -9,7 +9,7 @@ from ...solver.errors import TrunnionError
 from ...solver.frames import matrix_quaternion, quaternion_matrix
 from ...solver.mechanism import Body, Path, Pose, Quaternion, Table
 from ...solver.scaling.poses import rigid, turn_between
-from ..builder import Builder
+from ..builder import Builder, unsupported
 from ..keys import rotation
 from ..mass.bodies import Shape, mass_properties
 from ..parts import Part
@@ -182,6 +182,8 @@ def _keyed_turn(part: Part, reader: Reader) -> float:
 
 
 def _write_path(path: Path, part: Part, builder: Builder) -> None:
+    if path.release_time is not None:
+        raise unsupported(part.name, "letting go")
     part.owner.rotation_mode = "QUATERNION"
     R = np.array([quaternion_matrix(np.array(each)) for each in path.rotations])
     columns = {

@@ -36,7 +36,7 @@ def read(part: Part, name: str, reader: Reader) -> Coordinate:
         effort=reader.signals(part, f"{path}.effort")[0] or None,
         drive=drive,
         limit=limit if settings.use_lower or settings.use_upper else None,
-        friction=tidy(settings.friction) or None,
+        friction=reader.signals(part, f"{path}.friction")[0] or None,
     )
 
 
@@ -77,4 +77,4 @@ def write(
         optional("upper", limit.upper)
         settings.bounce = limit.bounce
     if "friction" in aspects:
-        settings.friction = coordinate.friction or 0.0
+        builder.set_signal(part, f"{path}.friction", coordinate.friction or 0.0)

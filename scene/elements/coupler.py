@@ -34,6 +34,8 @@ def read(part: Part, reader: Reader) -> Coupler:
         type=kind,
         sizes=tuple(tidy(row.size) for row in sized),
         reverse=settings.reverse,
+        stiffness=tidy(settings.stiffness) if settings.use_stiffness else None,
+        damping=tidy(settings.damping) if settings.use_stiffness else 0.0,
         coordinates=() if set(chosen) <= {"first"} else coordinates,
     )
 
@@ -47,6 +49,8 @@ def write(coupler: Coupler, builder: Builder) -> Any:
     empty.empty_display_type = "CUBE"
     settings = empty.trunnion_coupler
     settings.type, settings.reverse = coupler.type.upper(), coupler.reverse
+    settings.use_stiffness = coupler.stiffness is not None
+    settings.stiffness, settings.damping = coupler.stiffness or 0.0, coupler.damping
     columns = (coupler.coordinates, coupler.sizes, coupler.coefficients)
     for joint, *given in zip_longest(joints, *(each[: len(joints)] for each in columns)):
         row = settings.joints.add()

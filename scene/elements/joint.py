@@ -7,7 +7,7 @@ import numpy as np
 
 from ...solver.frames import axes_along, joint_frames
 from ...solver.mechanism import Coordinate, Joint, Vector
-from ..builder import Builder
+from ..builder import Builder, unsupported
 from ..parts import Part
 from ..properties.joint import JOINT_TYPES, joint_offset
 from ..reader import AXIS_NOISE, Reader, as_vector, body_name, refuse
@@ -55,6 +55,8 @@ def axis_pair(axes: np.ndarray) -> tuple[Vector, Vector | None]:
 
 
 def write(joint: Joint, builder: Builder) -> Any:
+    if joint.type not in LABELS or joint.may_let_go:
+        raise unsupported(joint.name, "letting go" if joint.may_let_go else f"a {joint.type} joint")
     X_a, X_b = joint_frames(joint)
     empty = builder.empty(joint.name, "JOINT", joint.point, joint.a, joint.b, axes=X_a[:3, :3])
     settings = empty.trunnion_joint

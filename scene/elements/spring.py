@@ -21,8 +21,8 @@ def read(part: Part, reader: Reader) -> Spring:
         damping=tidy(settings.damping),
         rest_length=reader.length(settings.rest_length) if settings.use_rest_length else None,
         preload=tidy(settings.preload),
-        curve=_read_curve(settings.curve),
-        damping_curve=_read_curve(settings.damping_curve),
+        curve=read_curve(settings.curve),
+        damping_curve=read_curve(settings.damping_curve),
     )
 
 
@@ -38,12 +38,12 @@ def write(spring: Spring, builder: Builder) -> Any:
     drawn = (settings.end.location - empty.location).length
     given = spring.rest_length
     settings.rest_length = drawn if given is None else given / builder.scale
-    _write_curve(settings.curve, spring.curve)
-    _write_curve(settings.damping_curve, spring.damping_curve)
+    write_curve(settings.curve, spring.curve)
+    write_curve(settings.damping_curve, spring.damping_curve)
     return empty
 
 
-def _read_curve(curve: Any) -> Table | None:
+def read_curve(curve: Any) -> Table | None:
     if not curve.points:
         return None
     x, y = zip(*sorted((tidy(point.x), tidy(point.y)) for point in curve.points), strict=True)
@@ -56,7 +56,7 @@ def _read_curve(curve: Any) -> Table | None:
     )
 
 
-def _write_curve(curve: Any, table: Table | None) -> None:
+def write_curve(curve: Any, table: Table | None) -> None:
     if table is None:
         return
     curve.smooth = table.interpolation == "smooth"

@@ -54,7 +54,9 @@ def _settings(name: str, unit: str, speed_unit: str, effort: str, base: str) -> 
         "stiffness": amount("Stiffness", f"Of a spring in the joint, in {newtons}/{base}"),
         "rest": position("Relaxed At", "Where the spring is relaxed, measured from the rest pose"),
         "damping": amount("Damping", f"Viscous drag, in {newtons} s/{base}"),
-        "friction": amount("Friction", f"What it takes to start sliding, in {newtons}"),
+        "friction": amount(
+            "Friction", f"What it takes to start sliding, in {newtons}", keyable=True
+        ),
         "use_start_position": fields.switch("Set Start Position", "Start away from the rest pose"),
         "start_position": position("Position", "At the start, measured from the rest pose"),
         "use_start_speed": fields.switch("Set Start Speed", "Start already moving"),

@@ -38,6 +38,9 @@ class CoupledJoint(bpy.types.PropertyGroup):
 class CouplerSettings(bpy.types.PropertyGroup):
     type: fields.choice("Type", "How the joints are tied", COUPLER_TYPES)
     joints: fields.collection("Joints", "The joints that are tied", CoupledJoint)
+    use_stiffness: fields.switch("Elastic", "Let the tie give, as an anti-roll bar does")
+    stiffness: fields.number("Stiffness", "The effort per radian or metre that it gives", min=0.0)
+    damping: fields.number("Damping", "The effort per unit of speed at which it gives", min=0.0)
     reverse: fields.switch(
         "Reverse", "For a crossed belt, a left-handed worm, or an idler that is not modelled"
     )

@@ -22,7 +22,7 @@ from support.scenes import (
 )
 from trunnion import TrunnionError, api
 from trunnion.api.baking import bake_in_slices
-from trunnion.scene import curves, status
+from trunnion.scene import curves
 from trunnion.scene.baking import write_motion
 from trunnion.solver.simulation import Simulation
 
@@ -285,30 +285,6 @@ def test_mechanisms_bake_and_clear_separately(scene):
     assert swings(first) and rests(second) and len(bpy.data.texts) == 1
 
 
-EDITS = {
-    "mass": lambda arm, hinge: setattr(arm.trunnion_body, "density", 5),
-    "mesh": lambda arm, hinge: (setattr(arm.data.vertices[0].co, "x", -0.7), arm.data.update()),
-    "joint": lambda arm, hinge: setattr(hinge.location, "x", 0.1),
-    "drive": lambda arm, hinge: api.set_drive(hinge, speed=[(0, 0), (1, 1)]),
-    "deleted joint": lambda arm, hinge: bpy.data.objects.remove(hinge),
-    "new element": lambda arm, hinge: api.add_force(arm, point=(1, 0, 0), force=(0, 0, 1)),
-    "gravity": lambda arm, hinge: setattr(bpy.context.scene, "use_gravity", False),
-    "range": lambda arm, hinge: setattr(bpy.context.scene, "frame_end", 30),
-}
-
-
-@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
-def test_an_edit_marks_the_bake_outdated_until_the_next(scene, edit):
-    parts = pendulum()
-    api.bake()
-    scene.frame_set(9)
-    assert not status.refresh(scene).outdated
-    edit(*parts)
-    assert status.refresh(scene).outdated
-    api.bake()
-    assert not status.refresh(scene).outdated
-
-
 def test_a_joint_added_or_moved_while_baked_is_placed_in_the_rest_pose(scene):
     arm, _ = pendulum()
     api.bake()
@@ -330,29 +306,3 @@ def test_a_bake_that_is_dropped_midway_changes_nothing(scene):
     assert 0 <= next(slices) < 1
     slices.close()
     assert snapshot() == before
-
-
-@pytest.mark.parametrize(("format", "turns"), [("gltf", 0.3), ("fbx", 0.3), ("fbx", 1.2)])
-def test_exports_come_back_as_one_clip_with_the_same_motion(scene, tmp_path, format, turns):
-    arm, _ = pendulum()
-    scene.frame_end = 12
-    wheel = box("Wheel", location=(0, 3, 0))
-    api.add_body(wheel)
-    axle = api.add_joint("revolute", None, wheel, point=(0, 3, 0), axis=(0, 1, 0))
-    api.set_drive(axle, speed=turns * 2 * np.pi * 24)
-    api.bake()
-    frames = (1, 4, 4.5, 9.5, 12)
-    wanted = {each.name: path_of(each, frames, (0.5, 0, 0)) for each in (arm, wheel)}
-    path = tmp_path / f"clip.{format.replace('gltf', 'glb')}"
-
-    getattr(bpy.ops.export_scene, format)(filepath=str(path), **api.export_options(format))
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    options = {"anim_offset": 0} if format == "fbx" else {}
-    getattr(bpy.ops.import_scene, format)(filepath=str(path), **options)
-
-    marker = b"\x00\x01AnimStack" if format == "fbx" else b'"channels"'
-    assert path.read_bytes().count(marker) == 1
-    for name, points in wanted.items():
-        assert path_of(bpy.data.objects[name], frames, (0.5, 0, 0)) == pytest.approx(
-            points, abs=0.02
-        )

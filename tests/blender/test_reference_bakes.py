@@ -14,6 +14,7 @@ from support.mechanisms import lump
 from support.scenes import path_of, seconds, snapshot
 from trunnion import TrunnionError, api
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
+from trunnion.scene.elements.joint import LABELS
 from trunnion.solver import mechanism as m
 from trunnion.solver.splines import path_pieces, table_pieces, values_at
 
@@ -99,7 +100,7 @@ def everything():
         "angle", 0.1, 2.0, m.JointSpring(3, 4, 0.5), ramp, None, m.Limit(-1, 2, 0.5), 6
     )
     servo = m.Coordinate("travel", drive=m.Drive(position=wave, max_effort=7.0))
-    spun = m.Coordinate("twist", drive=m.Drive(speed=ramp), limit=m.Limit(upper=1.0))
+    spun = m.Coordinate("twist", drive=m.Drive(speed=ramp), limit=m.Limit(upper=1.0), friction=ramp)
     tilted = {"axis": (0.0, 0.6, 0.8), "axis2": (0.0, 0.8, -0.6)}
     options = {
         "revolute": {"coordinates": (loaded,), "point_b": (1, 1, 2), "axis_b": (0.6, 0.0, 0.8)},
@@ -109,11 +110,17 @@ def everything():
         "free": {"coordinates": (spun,), **tilted},
         "distance": {"point2": (0, 0, 2), "length": 1.5, "coordinates": (servo,)},
     }
-    joints = [
-        m.Joint(k, k, "a", "b", (1, 1, 1), **options.get(k, {})) for k in sorted(m.COORDINATES)
-    ]
+    joints = [m.Joint(k, k, "a", "b", (1, 1, 1), **options.get(k, {})) for k in sorted(LABELS)]
     couplers = (
-        m.Coupler("belt", ("revolute", "screw"), type="belt", sizes=(1, 3), reverse=True),
+        m.Coupler(
+            "belt",
+            ("revolute", "screw"),
+            type="belt",
+            sizes=(1, 3),
+            reverse=True,
+            stiffness=8,
+            damping=9,
+        ),
         m.Coupler("sum", ("planar", "free", "screw"), (1, -2, 3), coordinates=("y", "z", "angle")),
     )
     curve = m.Table((-1.0, 0.0, 2.0), (-5.0, 0.0, 30.0), "smooth", "extrapolate", 0.25)

@@ -1,0 +1,54 @@
+"""Bad input to `api` and the buttons."""
+
+import bpy
+import pytest
+
+from support.scenes import (
+    pendulum,
+    snapshot,
+)
+from trunnion import TrunnionError, api
+
+X, ORIGIN = (1, 0, 0), (0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda arm, hinge: api.add_body(arm, mass=-1), "'Arm': mass is negative"),
+        (lambda arm, hinge: api.add_body(arm, mass=float("nan")), "'Arm': mass must be a finite"),
+        (lambda arm, hinge: api.add_body(arm, mass=1, density=1), "not both"),
+        (lambda arm, hinge: api.add_body("Arm"), "Expected an object"),
+        (lambda arm, hinge: api.add_body(hinge), "a joint already"),
+        (
+            lambda arm, hinge: api.add_joint("revolut", None, arm, point=X),
+            "Did you mean 'revolute'",
+        ),
+        (
+            lambda arm, hinge: api.add_joint("screw", None, arm, point=X, axis=ORIGIN),
+            "axis is zero",
+        ),
+        (lambda arm, hinge: api.add_joint("fixed", arm, arm, point=X), "two different bodies"),
+        (lambda arm, hinge: api.add_joint("fixed", None, arm, point=(1, 2)), "three finite"),
+        (lambda arm, hinge: api.add_joint("distance", None, arm, point=X), "needs point2"),
+        (lambda arm, hinge: api.set_drive(arm, speed=1), "'Arm' is not a joint"),
+        (lambda arm, hinge: api.set_drive(hinge, speed=1, position=1), "either a speed or"),
+        (lambda arm, hinge: api.set_drive(hinge, speed=[(1, 0), (0, 1)]), "increasing"),
+        (lambda arm, hinge: api.set_limit(hinge, lower=1, upper=0), "'Hinge': the lower limit"),
+        (lambda arm, hinge: api.set_friction(hinge, 1, coordinate="travel"), "has no 'travel'"),
+        (lambda arm, hinge: api.add_coupler("gear", [hinge]), "two different joints"),
+        (lambda arm, hinge: api.start_from(), "bake first"),
+        (lambda arm, hinge: api.bake(bpy.data.objects.new("Stray", None)), "includes 'Stray'"),
+    ],
+)
+def test_bad_arguments_are_named_and_change_nothing(call, message):
+    parts = pendulum()
+    before = snapshot()
+    with pytest.raises(TrunnionError, match=message):
+        call(*parts)
+    assert snapshot() == before
+
+
+def test_the_bake_button_reports_an_empty_scene():
+    with pytest.raises(RuntimeError, match="press Add Body"):
+        bpy.ops.trunnion.bake()
