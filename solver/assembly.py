@@ -4,6 +4,7 @@ import numpy as np
 
 from . import readings
 from .compiler.backends import choose_backend
+from .contact.planning import overlap_notes
 from .element_planning import needs_inertia
 from .errors import TrunnionError, listed
 from .faults import drive_fault, signal_fault
@@ -51,6 +52,9 @@ class Assembly:
         if not self.linkage.enforce():
             raise drive_fault(self.linkage, "at the start")
         self.moved = self._moved()
+        if mechanism.contacts:
+            reported = self.linkage.read(readings.reports)
+            self.notes += overlap_notes(self.blueprint.elements.reports, reported)
         if mechanism.settle:
             settle(self.linkage)
         self.notes += speeds.apply()
