@@ -11,11 +11,12 @@ from ..scene.parts import Owner, Part, is_in_scene
 from ..scene.properties.joint import is_joint
 from ..scene.tables import Eased
 from ..solver.errors import TrunnionError
+from ..solver.expressions.parser import parse
 from ..solver.mechanism import GROUND, ZERO, Joint, Signal, Table, Vector
 from ..solver.validation import suggestion
 
 Pairs = Sequence[Sequence[float]]
-Value = float | Pairs  # a constant, or (seconds, value) pairs that become keys
+Value = float | str | Pairs  # a constant, an expression, or (seconds, value) pairs that become keys
 
 
 def numbers(value: Any, what: str, shape: tuple[int, ...], expected: str) -> np.ndarray:
@@ -57,14 +58,20 @@ def curve(pairs: Any, what: str) -> Table:
 
 
 def signal(value: Any, what: str) -> Signal:
-    if isinstance(value, str) or not isinstance(value, Iterable):
+    if isinstance(value, str):
+        try:
+            parse(value)
+        except TrunnionError as error:
+            raise TrunnionError(f"In {what}, {error}") from None
+        return value
+    if not isinstance(value, Iterable):
         return number(value, what)
     table = curve(value, what)
     return Eased(table.x, table.y)
 
 
 def signals(values: Any, what: str) -> tuple[Signal, Signal, Signal]:
-    if not isinstance(values, Sized) or len(values) != 3:
+    if isinstance(values, str) or not isinstance(values, Sized) or len(values) != 3:
         raise TrunnionError(f"{what} must have three components, not {values!r}")
     x, y, z = (signal(each, what) for each in cast(Any, values))
     return x, y, z

@@ -1,6 +1,7 @@
 """What acts on a joint. `coordinate` is a name from the file format; the default is the first.
 
-A speed, position, effort or friction is a number, or (seconds, value) pairs that become keys.
+A speed, position, effort or friction is a number, an expression, or (seconds, value) pairs that
+become keys.
 """
 
 from dataclasses import replace

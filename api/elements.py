@@ -4,7 +4,7 @@ Points and axes are in Blender's world coordinates at the start frame. All else 
 that is not a body stands for the body it rides on, and None for the ground.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -161,15 +161,21 @@ def add_force(
 
 
 def add_goal(
-    body: Owner, *, point: Triple, target: Owner | None = None, name: str | None = None
+    body: Owner,
+    *,
+    point: Triple,
+    target: Owner | Sequence[Value] | None = None,
+    name: str | None = None,
 ) -> Any:
     """Make a point follow `target` as closely as the joints allow. The default is a new Empty.
 
-    The target is then at `goal.trunnion_goal.target.object`.
+    The target is then at `goal.trunnion_goal.target.object`. It may also be three signals (m).
     """
     parts, where = _Parts(), position(point, "point")
     made = data.Goal(name or "Goal", parts.name(Part.of(body)), where, where)
-    if target is not None:
+    if isinstance(target, Sized):
+        made = replace(made, target=arguments.signals(target, "target"))
+    elif target is not None:
         parts[goal.target_name(made.name)] = arguments.part_in_scene(target)
     return _add("goals", made, parts)
 

@@ -2,8 +2,12 @@
 
 from typing import Any
 
+import bpy
+
 from ..scene.parts import Part, active_part
-from .base import Panel, draw_keyable, draw_optional, draw_reference, select_button
+from ..scene.units import metres_per_unit
+from .base import Panel, draw_optional, draw_reference, select_button
+from .expressions import draw_expression, draw_signal, expression_button
 
 SIZE_LABELS = {"WORM": ("Starts", "Teeth"), "RACK": ("Radius (m)", ""), "BELT": ("Radius",) * 2}
 
@@ -113,7 +117,10 @@ class TRUNNION_PT_force(_OfElement):
     def fill_settings(self, layout: Any, settings: Any) -> None:
         draw_reference(layout, settings.body, "Body")
         for name in ("force", "torque"):
-            draw_keyable(layout, Part(settings.id_data), f"trunnion_force.{name}")
+            column = layout.column(align=True)
+            for index, axis in enumerate("XYZ"):
+                path, text = f"trunnion_force.{name}", f"{name.title()} {axis}"
+                draw_signal(column, Part(settings.id_data), path, text, index)
         draw_reference(layout, settings.axes, "Turns With", "Ground")
         draw_reference(layout, settings.reaction, "Reaction On", "Ground")
 
@@ -124,6 +131,13 @@ class TRUNNION_PT_goal(_OfElement):
     def fill_settings(self, layout: Any, settings: Any) -> None:
         draw_reference(layout, settings.body, "Body")
         draw_reference(layout, settings.target, "Target")
+        part, path = Part(settings.id_data), "trunnion_goal.position"
+        point = part.matrix_world.translation * metres_per_unit(bpy.context.scene)
+        for index, axis in enumerate("XYZ"):
+            if not draw_expression(layout, part, path, index, f"Target {axis} (m)"):
+                expression_button(
+                    layout, part, path, index, point[index], text=f"{axis} by Expression"
+                )
 
 
 class TRUNNION_PT_probe(_OfElement):

@@ -6,7 +6,9 @@ from typing import Any
 from ..scene.parts import Part, active_part
 from ..scene.properties.coordinate import LABELS, AngleSettings
 from ..scene.properties.joint import is_joint
-from .base import Panel, draw_keyable, draw_optional, draw_reference
+from ..scene.properties.signals import expression_of
+from .base import Panel, draw_optional, draw_reference
+from .expressions import draw_signal
 
 
 def _joint(context: Any) -> Any:
@@ -74,20 +76,16 @@ class TRUNNION_PT_joint_drive(_OfCoordinates):
         layout.prop(settings, "drive")
         if settings.drive == "SPEED":
             rpm = f"{float(f'{settings.speed * 30 / math.pi:.4g}'):g} rpm"
-            draw_keyable(
-                layout, part, f"{path}.speed", text="Speed (per s)" if is_angle else "Speed"
-            )
-            if is_angle:
+            draw_signal(layout, part, f"{path}.speed", "Speed (per s)" if is_angle else "Speed")
+            if is_angle and not expression_of(part, f"{path}.speed"):
                 row = layout.row()
                 row.alignment, row.active = "RIGHT", False
                 row.label(text=rpm)
         if settings.drive == "POSITION":
-            draw_keyable(layout, part, f"{path}.position")
+            draw_signal(layout, part, f"{path}.position", "Position")
         if settings.drive != "NONE":
             draw_optional(layout, settings, "max_effort", "Max Torque" if is_angle else "Max Force")
-        draw_keyable(
-            layout, part, f"{path}.effort", text="Torque (N m)" if is_angle else "Force (N)"
-        )
+        draw_signal(layout, part, f"{path}.effort", "Torque (N m)" if is_angle else "Force (N)")
 
 
 class TRUNNION_PT_joint_limits(_OfCoordinates):
@@ -110,7 +108,7 @@ class TRUNNION_PT_joint_spring(_OfCoordinates):
         row.active = settings.stiffness > 0
         row.prop(settings, "rest")
         layout.prop(settings, "damping")
-        draw_keyable(layout, part, f"{path}.friction")
+        draw_signal(layout, part, f"{path}.friction", "Friction")
 
 
 class TRUNNION_PT_joint_start(_OfCoordinates):

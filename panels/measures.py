@@ -81,11 +81,11 @@ def _result(layout: Any, context: Any, entry: Any, result: Any) -> None:
     _table_row(table, ("Min", "Max", "RMS")).label(text=series.unit)
     for index, (name, figures) in enumerate(zip(series.columns, result.statistics, strict=True)):
         cell = _table_row(table, [_figure(each, result.statistics) for each in figures])
-        name = "size" if name == "magnitude" else name
+        text = "size" if name == "magnitude" else name
         if len(series.columns) > 1 and index < MOST_SWITCHES:
-            cell.prop(entry, "columns", index=index, text=name)
+            cell.prop(entry, "columns", index=index, text=text)
         else:
-            cell.label(text=name)
+            cell.label(text=text)
     for note in series.notes:
         draw_text(layout, context, note, "ERROR")
     row = layout.row(align=True)

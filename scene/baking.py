@@ -13,6 +13,7 @@ from . import memory, status, store, versioning
 from .elements.body import is_simulated
 from .fingerprint import fingerprint
 from .keys.writer import check_can_be_keyed, restore, write_shot
+from .measures.results import keeping_previous
 from .parts import Part, scene_parts
 from .properties.simulation import settings_of
 from .rig import Rig, read_what_can_be, split
@@ -35,7 +36,7 @@ def bake_in_slices(
         motion, said = yield from _simulate(scene, rig, until_failure, done, len(rigs))
         motions.append(motion)
         notes.append([*rig.notes, *motion.notes, *said])
-    with store.changing(scene):
+    with keeping_previous(scene), store.changing(scene):
         _store(scene, rigs, motions, notes, replace_all=parts is None)
         return write_motion(scene)
 

@@ -12,6 +12,7 @@ from ..solver.mechanism import Signal, Table, Vector
 from ..solver.scaling import angles
 from . import curves, units, versioning
 from .parts import Part
+from .properties.signals import set_expression
 from .riding import ride_on
 from .tables import write_table
 
@@ -64,8 +65,9 @@ class Builder:
         self, part: Part, path: str, signal: Signal, factor: float = 1.0, index: int | None = None
     ) -> None:
         """Set a keyable property, in place of any keys that it has."""
+        set_expression(part, path, index or 0, signal if isinstance(signal, str) else None)
         if isinstance(signal, str):
-            raise unsupported(part.name, "an expression")
+            return
         if curve := curves.find_curve(part.object, part.path(path), index or 0):
             curves.remove_curve(curves.active_bag(part.object), curve)
         value = (signal.y[0] if isinstance(signal, Table) else signal) * factor

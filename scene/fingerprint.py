@@ -34,6 +34,7 @@ def fingerprint(rig: Rig, animation: Animation) -> str:
             found.append(_hashed(_plain(item, (*kind.bodies, "joints")), ends))
             if kind.role == "JOINT":
                 joints[item.name] = found[-1]
+    found += [_hashed(_plain(each, ("body",)), bodies.get(each.body)) for each in mechanism.markers]
     seen: set[Any] = set()
     for part in (*rig.bodies.values(), *rig.elements.values()):
         found += _hidden_causes(part, animation, seen)

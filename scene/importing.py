@@ -10,6 +10,7 @@ from ..solver.mechanism import Mechanism
 from ..solver.topology import element_lists
 from .builder import Builder, building, unsupported
 from .elements import KINDS, body
+from .expressions import bind_imported
 from .parts import Part
 from .properties.simulation import settings_of
 from .timing import frame_at
@@ -22,7 +23,7 @@ LAST_FRAME = 1_048_574  # Blender's limit
 def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
     """Also sets the scene's gravity, frame range and simulation settings. Returns the bodies."""
     for field, items in element_lists(mechanism).items():
-        if items and field not in {"bodies", *(kind.field for kind in KINDS)}:
+        if items and field not in {"bodies", "markers", *(kind.field for kind in KINDS)}:
             raise unsupported(items[0].name, field.replace("_", " "))
     points = _attachments(mechanism)
     spread = np.ptp([point for each in points.values() for point in each], axis=0)
@@ -57,9 +58,12 @@ def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
 
 def _write_elements(mechanism: Mechanism, builder: Builder) -> None:
     bpy.context.view_layer.update()  # Empties are sized by their bodies' dimensions
-    for kind in KINDS:
-        for item in getattr(mechanism, kind.field):
-            kind.write(item, builder)
+    made = {
+        (kind.field, item.name): kind.write(item, builder)
+        for kind in KINDS
+        for item in getattr(mechanism, kind.field)
+    }
+    bind_imported(mechanism, builder, made)
 
 
 def _attachments(mechanism: Mechanism) -> dict[str, list]:

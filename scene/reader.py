@@ -9,9 +9,11 @@ import bpy
 import numpy as np
 
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import GROUND, Signal, Table, Vector
+from ..solver.expressions.parser import parse
+from ..solver.mechanism import GROUND, Signal, Table, Variable, Vector
 from . import stash, stepping, units
 from .parts import Part
+from .properties.signals import expression_of, spelled
 from .sampling import Animation, Poses
 from .timing import frame_grid, time_at
 
@@ -61,6 +63,7 @@ class Reader:
         self.rest = Poses(self.animation, scene.frame_start, guess=guess)
         self.notes: dict[Part, list[str]] = {}
         self.carriers: dict[Part, bool] = {}  # no body, yet referred to: whether it moves
+        self.variables: list[Variable] = []  # those that stand for a turned vector's components
         self._guess = guess
         self._objects = set(scene.objects)
         self._poses: dict[int, Poses] = {}
@@ -131,7 +134,36 @@ class Reader:
     def signals(
         self, part: Part, path: str, convert: Any = 1.0, smooth: bool = False
     ) -> tuple[Signal, ...]:
-        """A keyable property's components, each times `convert`: a number or a matrix."""
+        """A keyable property's components, each times `convert`: a number or a matrix.
+
+        An expression takes a component's place. It is in SI already, so only a matrix applies.
+        """
+        count = np.size(part.object.path_resolve(part.path(path)))
+        texts = [self.expression(part, path, index) for index in range(count)]
+        if not any(texts):
+            return self._keyed(part, path, convert, smooth)
+        is_matrix = np.ndim(convert) == 2
+        keyed = self._keyed(part, path, 1.0 if is_matrix else convert, smooth)
+        own = tuple(text or signal for text, signal in zip(texts, keyed, strict=True))
+        if not is_matrix or np.array_equal(convert, np.eye(count)):
+            return own
+        names = [f"{part.name} {path.rpartition('.')[2]} {axis}" for axis in "XYZ"]
+        self.variables += map(Variable, names, own)
+        return tuple(
+            " + ".join(f"{c!r} * {spelled(n)}" for c, n in zip(row, names, strict=True) if c)
+            for row in convert.tolist()
+        )
+
+    def expression(self, part: Part, path: str, index: int = 0) -> str | None:
+        if (found := expression_of(part, path, index)) is None:
+            return None
+        try:
+            parse(found.text)
+        except TrunnionError as error:
+            raise refuse(part, f"in its {path.rpartition('.')[2]}, {error}") from None
+        return found.text
+
+    def _keyed(self, part: Part, path: str, convert: Any, smooth: bool) -> tuple[Signal, ...]:
         owner, path = part.object, part.path(path)
         found = self.animation.curves_at(owner, path)
         indirect = self.animation.is_indirect_value(owner, path)

@@ -91,6 +91,7 @@ POINTS: dict[str, list[Stroke]] = {
         ]
     ],
     "FORCE": globe(0.3),
+    "CUSTOM": globe(0.3),
     "GOAL": [arc("z", 0.4), arc("z", 0.8), line("x", -1.1, 1.1), line("y", -1.1, 1.1)],
     "PROBE": [line(axis, -0.5, 0.5) for axis in AXES],
 }

@@ -1,0 +1,95 @@
+"""The buttons for expressions, variables, tables and custom forces."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty, StringProperty
+from bpy_extras.io_utils import ImportHelper
+
+from ..scene.parts import Part, select_only
+from ..scene.properties import fields
+from ..scene.properties.signals import expression_of, set_expression
+from .base import Operator
+from .elements import _Adding
+
+
+def _free_name(stem: str) -> str:
+    names = (f"{stem}{number or ''}" for number in range(len(bpy.data.objects) + 1))
+    return next(name for name in names if name not in bpy.data.objects)
+
+
+class TRUNNION_OT_toggle_expression(Operator):
+    bl_idname = "trunnion.toggle_expression"
+    bl_label = "Expression"
+    bl_description = "Give this value by an expression or a table, or go back to the number"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    object: StringProperty(description="The object's name")
+    bone: StringProperty(description="The bone's name, if it holds the value")
+    path: StringProperty(description="The value's data path from the object or bone")
+    index: IntProperty(description="The component of a vector")
+    text: StringProperty(description="The expression to begin with", default="0")
+
+    def run(self, context: bpy.types.Context) -> None:
+        part = Part(context.scene.objects[self.object], self.bone)
+        is_set = expression_of(part, self.path, self.index)
+        set_expression(part, self.path, self.index, None if is_set else self.text)
+
+
+class TRUNNION_OT_add_variable(Operator):
+    bl_idname = "trunnion.add_variable"
+    bl_label = "Variable"
+    bl_description = "Add a named number, expression or table, for expressions to use"
+
+    def run(self, context: bpy.types.Context) -> None:
+        from .. import api
+
+        api.set_variable(_free_name("value"), 1.0)
+
+
+class TRUNNION_OT_load_table(Operator, ImportHelper):  # type: ignore[misc]
+    bl_idname = "trunnion.load_table"
+    bl_label = "Load Table"
+    bl_description = "Read a table for expressions from two columns of a CSV file"
+
+    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH")
+    filter_glob: StringProperty(default="*.csv;*.tsv;*.txt;*.dat", options={"HIDDEN"})
+    variable: StringProperty(
+        name="Name",
+        description="The table's name in expressions. Empty names it after the file",
+        options={"SKIP_SAVE"},
+    )
+    x: fields.text("Input Column", "Its heading, or its number from 1", default="1")
+    y: fields.text("Output Column", "Its heading, or its number from 1", default="2")
+    smooth: fields.switch("Smooth", "Join the points by a smooth curve, not by straight lines")
+    extrapolate: fields.switch("Extrapolate", "Carry on past the ends instead of holding the value")
+
+    def run(self, context: bpy.types.Context) -> None:
+        from .. import api
+
+        name = self.variable or _free_name(Path(self.filepath).stem.replace(" ", "_")[:30])
+        options = {each: getattr(self, each) for each in ("x", "y", "smooth", "extrapolate")}
+        made = api.load_table(name, self.filepath, **options)
+        if context.mode == "OBJECT":
+            select_only(context, [Part(made)])
+
+
+class TRUNNION_OT_add_custom_force(_Adding):
+    bl_idname = "trunnion.add_custom_force"
+    bl_label = "Custom Force"
+    bl_description = "Push the selected body at the 3D cursor, by a law that a script registers"
+
+    law: fields.text("Law", "The name that a script gave to api.register_force", default="law")
+
+    def add(self, api: Any, suggest: Any, scene: bpy.types.Scene, parts: list[Part]) -> Any:
+        point = suggest.rest_point(scene, *parts, scene.cursor.location)
+        return api.add_custom_force(self.law, *parts, point=point)
+
+
+CLASSES = (
+    TRUNNION_OT_toggle_expression,
+    TRUNNION_OT_add_variable,
+    TRUNNION_OT_load_table,
+    TRUNNION_OT_add_custom_force,
+)
