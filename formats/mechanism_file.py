@@ -51,7 +51,8 @@ def mechanism_to_json(mechanism: Mechanism) -> dict[str, Any]:
 def mechanism_from_json(data: Any) -> Mechanism:
     if not isinstance(data, dict) or "format" not in data:
         raise TrunnionError("not a mechanism file: it has no 'format' key")
-    if data["format"] != FORMAT or data["format"] is True:
+    _decode(float, data["format"], "The mechanism", "format")
+    if data["format"] != FORMAT:
         raise TrunnionError(
             f"the format is {_shown(data['format'])}, but this Trunnion reads format {FORMAT}."
             " If the file is newer, update Trunnion"
@@ -67,7 +68,9 @@ def _parse(text: str) -> Any:
         return json.loads(text, object_pairs_hook=_unique_keys, parse_int=float)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise TrunnionError(f"not valid JSON at {place}: {error.msg}") from None
+        found = text[error.pos :].partition("\n")[0][:20]
+        what = f", at {found!r}" if found else ", where the file ends"
+        raise TrunnionError(f"not valid JSON at {place}: {error.msg}{what}") from None
     except RecursionError:
         raise TrunnionError("not a mechanism file: it is nested too deeply") from None
 

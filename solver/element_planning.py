@@ -40,6 +40,7 @@ from .vehicle.planning import plan as plan_vehicles
 if TYPE_CHECKING:
     from .planning import Blueprint, Name
 
+STOP_HARDNESS = 3e12  # 1/s²: a stop that is hit at 10 units a second gives way by 4e-4 units
 OVERRUN = 0.02  # units past a limit at which a run is stopped
 
 
@@ -148,7 +149,7 @@ class ElementPlanner:
 
     def _limit(self, name: Name, limit: Limit, inertia: float) -> None:
         key, unit = self.blueprint.key(name), self.blueprint.unit(name)
-        stiffness = inertia * laws.STOP_FREQUENCY**2
+        stiffness = inertia * STOP_HARDNESS / unit
         stop = laws.Stop(stiffness, laws.bounce_damping(limit.bounce), laws.SLOWEST_IMPACT * unit)
         for side, position, word in ((-1, limit.lower, "lower"), (1, limit.upper, "upper")):
             if position is not None:

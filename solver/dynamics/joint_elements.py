@@ -49,12 +49,13 @@ class EndStop:
 
     def act(self, instant: Instant, forces: Forces) -> None:
         depth = (instant.coordinate(self.coordinate) - self.position) * self.side
+        squeeze = maximum(depth.value, 0.0) * instant.joint_holding(self.coordinate)
+        # The force goes with the square of the depth, so that it sets in without a kink.
         force, forces.latches[self.latch] = self.stop.push(
-            depth.value, depth.rate, instant.latch(self.latch)
+            squeeze * squeeze, depth.rate, instant.latch(self.latch)
         )
         forces.add_effort(self.coordinate, force * -self.side)
-        squeeze = maximum(depth.value, 0.0) * instant.joint_holding(self.coordinate)
-        forces.potential = forces.potential + 0.5 * self.stop.stiffness * squeeze * squeeze
+        forces.potential = forces.potential + self.stop.stiffness * squeeze**3 / 3.0
         forces.guards[self.guard] = squeeze - self.overrun
 
 

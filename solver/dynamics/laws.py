@@ -6,8 +6,8 @@ from math import log1p
 
 from ..compiler.scalars import Scalar, clip, maximum, select, sqrt
 
-STOP_FREQUENCY = 2e4  # rad/s: a stop that is hit at speed v gives way by v over this
-SLOWEST_IMPACT = 1e-2  # units a second: anything slower is damped as this is, and comes to rest
+SLOWEST_IMPACT = 2e-2  # units a second: slower impacts lose their bounce
+DEAD = 30.0  # the damping of the slowest impacts, which ends a rattle
 LEAST_BOUNCE = 1e-3
 GRIP_PLAY = 1e-6  # units that friction gives way elastically before it slides
 
@@ -35,7 +35,8 @@ class Stop:
 
     def push(self, depth: Scalar, approach: Scalar, impact: Scalar) -> tuple[Scalar, Scalar]:
         """The force, and the impact speed to remember for the next step."""
-        damped = 1.0 + self.damping * approach / maximum(impact, self.slowest)
+        dying = DEAD * clip(1.0 - impact / self.slowest, 0.0, 1.0)
+        damped = 1.0 + (self.damping + dying) * approach / maximum(impact, self.slowest)
         force = self.stiffness * maximum(depth, 0.0) * maximum(damped, 0.0)
         return force, select(depth, maximum(impact, approach), approach)
 

@@ -20,6 +20,7 @@ from .work import Work
 # The error estimate is of order 3, and overstates the error of the step by about this much.
 SLACK = 100.0
 NEWTON_TOLERANCE = 0.3  # of the plain tolerance
+NOISE = 0.03  # likewise: a change that may be rounding error alone
 NEWTON_ITERATIONS = 7
 
 
@@ -67,6 +68,8 @@ def find_slopes(work: Work) -> None:
     evaluate(work)
     work.stages[0] = work.rate
     for index in range(len(work.state)):
+        if work.first_latch <= index < work.first_speed:  # they stay as they are within a step
+            continue
         value = work.state[index]
         work.point[index] = value + work.nudges[index] + 1e-13 * abs(value)
         evaluate(work)
@@ -125,12 +128,13 @@ def solve_stages(work: Work, step: float) -> bool:
     previous = 0.0
     for iteration in range(NEWTON_ITERATIONS):
         change = newton_step(work, step)
-        if change < 0.1 * NEWTON_TOLERANCE:
+        if change < 1e-9:
             return True
+        # Slopes that are too steep make every change small, so only its shrinking is proof.
         if iteration > 0:
             ratio = change / previous
             if not ratio < 0.9:
-                return change < NEWTON_TOLERANCE
+                return change < NOISE and work.slopes_age == 0
             if change * ratio < NEWTON_TOLERANCE * (1.0 - ratio):
                 if iteration > 2 and work.slopes_age > 0:
                     work.slopes_age = -1

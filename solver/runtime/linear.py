@@ -52,6 +52,21 @@ def correct(work: Work, rows: Matrix, wanted: Vector, x: Vector) -> None:
         x[start:stop] += multiplier * rows[row, start:stop]
 
 
+def _gauge(work: Work, pivots: Vector) -> None:
+    A = work.jacobian[work.chosen[: work.chosen_count].astype(np.intp)]
+    try:
+        pivots[: len(A)] = np.diagonal(np.linalg.cholesky(A @ A.T))
+    except np.linalg.LinAlgError:
+        pivots[:] = 0.0
+
+
+@in_numpy(_gauge)
+def last_pivots(work: Work, pivots: Vector) -> None:
+    """Of the chosen rows in their own order, after a `correct` with the Jacobian."""
+    for i in range(work.chosen_count):
+        pivots[i] = 1.0 / work.gram[i, i]
+
+
 def _deflate(rows: Matrix, lengths: Vector, direction: Vector) -> None:
     along = rows @ direction
     rows -= along[:, None] * direction

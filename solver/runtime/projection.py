@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from .choice import choose_rows, forget_bridges
-from .linear import correct
+from .choice import WATCHED, choose_rows, forget_bridges
+from .linear import correct, last_pivots
 from .ranking import STRONG
 from .work import FINE, STALLED, TORN, WENT_BACK, Work
 
+MANY_ROWS = 16
 NEWTON_DONE = 1e-7  # a correction this small leaves a gap of rounding size
 
 
@@ -48,8 +49,8 @@ def close(work: Work) -> float:
     for iteration in range(12):
         work.shift[:] = 0.0
         correct(work, work.jacobian, work.shortfall, work.shift)
-        change = np.max(np.abs(work.shift))
-        if not np.max(np.abs(work.shift * work.on_loop)) < 1.0:
+        change = np.max(np.abs(work.shift), initial=0.0)
+        if not np.max(np.abs(work.shift * work.on_loop), initial=0.0) < 1.0:
             break
         move(work)
         if iteration == 0:
@@ -70,6 +71,21 @@ def widest_gap(work: Work) -> float:
     return widest
 
 
+def close_with_same_rows(work: Work) -> bool:
+    """Choosing among many rows costs more than a step, so a choice stands while its pivots do."""
+    if work.rank < MANY_ROWS or work.chosen_margin < 2.0 * WATCHED:
+        return False
+    refresh(work)
+    work.correction = close(work)
+    if not (work.correction < np.inf and widest_gap(work) <= work.clearance):
+        return False
+    count = work.chosen_count
+    last_pivots(work, work.multipliers)
+    fall = np.max(work.chosen_pivots[:count] / work.multipliers[:count])
+    work.margin = work.chosen_margin / max(fall, 1.0)
+    return work.margin > 1.5 * WATCHED and fall < 2.0
+
+
 def close_on_branch(work: Work) -> int:
     """Chooses rows afresh and closes the loops. A bridge that opens too wide is undone."""
     bridged = work.bridges > 0
@@ -80,6 +96,9 @@ def close_on_branch(work: Work) -> int:
         work.entry_time = work.time
     work.correction = close(work)
     if work.correction < np.inf and widest_gap(work) <= work.clearance:
+        work.chosen_margin = work.margin
+        if work.rank >= MANY_ROWS:
+            last_pivots(work, work.chosen_pivots)
         return FINE
     if not bridged or work.entry_time < 0.0:
         return TORN if work.correction < np.inf else STALLED

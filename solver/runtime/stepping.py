@@ -6,12 +6,19 @@ from ..compiler.routines import Vector
 from .choice import longest_move
 from .explicit import finish_high, finish_low, try_high, try_low
 from .implicit import finish_implicit, try_implicit
-from .projection import apply_impulse, close_on_branch, evaluate, stop_slipping
+from .projection import (
+    apply_impulse,
+    close_on_branch,
+    close_with_same_rows,
+    evaluate,
+    stop_slipping,
+)
 from .switching import consider_switching
 from .work import DENSE_TERMS, FINE, GUARDED, STALLED, WENT_BACK, Work
 
 GUARD_PRECISION = 1e-7  # seconds
 DEAD_POINT = 1e-3  # of the best leverage that the drives have had
+IMPACT_TIME = 1e-2  # seconds
 RUNAWAY = 1e7  # radians, or sizes, a second
 
 
@@ -65,6 +72,9 @@ def restart(work: Work) -> None:
 
 def take_step(work: Work, stop: float) -> int:
     work.scale[:] = work.tolerance * (work.scale_floor + work.scale_slope * np.abs(work.state))
+    # In an impact, what counts is the error beside the whole jump in speed.
+    violence = np.max(np.abs(work.stages[0, work.first_speed :] / work.units), initial=0.0)
+    work.scale[work.first_speed :] += work.tolerance * IMPACT_TIME * violence * work.units
     reach = longest_move(work)
     longest = min(work.allowed_step, reach / (loop_speed(work, work.state) + 1e-300))
     growth = 6.0
@@ -107,7 +117,7 @@ def step_factor(work: Work, error: float) -> float:
 
 
 def loop_speed(work: Work, state: Vector) -> float:
-    return np.max(np.abs(state[work.first_speed :] * work.on_loop / work.units))
+    return np.max(np.abs(state[work.first_speed :] * work.on_loop / work.units), initial=0.0)
 
 
 def tripped(work: Work) -> bool:
@@ -144,7 +154,7 @@ def accept(work: Work, step: float, end: float) -> int:
     work.best_drive_pivot = max(work.best_drive_pivot, work.drive_pivot)
     if work.drive_pivot < DEAD_POINT * work.best_drive_pivot:
         return STALLED
-    if np.max(np.abs(work.state[work.first_speed :] / work.units)) > RUNAWAY:
+    if np.max(np.abs(work.state[work.first_speed :] / work.units), initial=0.0) > RUNAWAY:
         return STALLED
     return status
 
@@ -152,7 +162,7 @@ def accept(work: Work, step: float, end: float) -> int:
 def return_to_loops(work: Work) -> int:
     bridged = work.bridges > 0
     work.heading[:] = work.point[work.first_speed :] / work.units
-    status = close_on_branch(work)
+    status = FINE if close_with_same_rows(work) else close_on_branch(work)
     if status != FINE:
         return status
     if bridged or work.bridges > 0 or work.correction > 100.0 * work.tolerance:

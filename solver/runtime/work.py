@@ -77,6 +77,8 @@ class Work(Workspace):
     softness: Vector
     usual: Vector  # the largest pivot seen, for the first, second, ... row chosen from a joint
     margin: float  # the least ratio of a pivot to its usual value
+    chosen_margin: float  # when the rows were chosen, like their pivots
+    chosen_pivots: Vector
     drive_pivot: float  # the least of the drives'
     best_drive_pivot: float
     bridges: int
@@ -197,6 +199,7 @@ def shapes(
         ("moved unprobed", (state.turns,)),
         ("jacobian weighted_rows", (rows, speeds)),
         ("demand shortfall slip zeros softness standing chosen skyline multipliers", (rows,)),
+        ("chosen_pivots", (rows,)),
         ("spans", (rows, 2)),
         ("gram", (rows, rows)),
         ("owners", (targets_end,)),

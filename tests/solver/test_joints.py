@@ -65,6 +65,15 @@ def test_a_floating_linkage_keeps_its_momentum(backend):
     assert np.ptp(momentum, axis=0).max() < 1e-6
 
 
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_body_with_no_freedom_stays_and_loads_its_joints(count, backend):
+    welds = tuple(Joint(f"weld{n}", "fixed", GROUND, "part", ORIGIN) for n in range(count))
+
+    end = simulate(Mechanism(bodies=(lump("part"),), joints=welds, settle=True), backend).at(1.0)
+
+    assert end.reaction("weld0")[0] == pytest.approx([0, 0, G / count, 0, 0, 0])
+
+
 def test_a_thrown_body_follows_a_parabola(backend):
     ball = lump("ball", velocity=(1.0, 0.0, 4.0), angular_velocity=(0.0, 9.0, 0.0))
 

@@ -32,6 +32,13 @@ def test_noisy_coupling_rods_cross_flat_poses_on_numpy(angle, coasting):
     assert figures.crank_lag("numpy", 1, 3, False, 1e-5, angle, coasting) < 0.05
 
 
+def test_many_coupled_cranks_cross_flat_poses_together(backend):
+    assert (
+        figures.crank_lag(backend, 3 if backend == "wasm" else 1, 10, False, 1e-6, 1.0, False)
+        < 0.05
+    )
+
+
 def test_a_flat_start_from_rest_takes_the_straightest_branch_and_says_so(backend):
     motion = simulate(coupled_cranks(3, 0.0, duration=0.3), backend)
 

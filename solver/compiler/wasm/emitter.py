@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 
 from . import binary as wasm
 from .binary import F64, I32, PAIR
@@ -176,9 +177,9 @@ class Emitter:
         with self.count(paired, target.length) as index:
             self.store(target, index, self.element(value, index))
 
-    def reduce(self, operation: str, value: Value, initial: float) -> Number:
+    def reduce(self, operation: str, value: Value, initial: Number | None = None) -> Number:
         assert not isinstance(value, Number)
-        total = self.copy(constant(initial))
+        total = self.copy(initial or constant(0.0 if operation == "add" else -inf))
         with self.count(constant(0), self.length(value)) as index:
             self.assign(total, self.operate(operation, total, self.element(value, index)))
         return total
@@ -205,7 +206,7 @@ class Emitter:
         return total
 
     def _dot(self, left: Value, right: Value) -> Number:
-        return self.reduce("add", self.elementwise("multiply", left, right), 0.0)
+        return self.reduce("add", self.elementwise("multiply", left, right))
 
 
 def _comes_in_pairs(value: Value) -> bool:

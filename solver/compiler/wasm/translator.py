@@ -299,7 +299,7 @@ class _Body(Emitter):
 
     def _call(self, node: ast.Call) -> Any:
         function = self._visit(node.func)
-        arguments = [self._visit(each) for each in node.args]
+        arguments = [self._visit(each) for each in (*node.args, *(k.value for k in node.keywords))]
         if isinstance(function, int):
             return self.emit(wasm.call(function))
         if function in _ELEMENTWISE:
@@ -343,8 +343,8 @@ _INTRINSICS: dict[Any, Callable[..., Any]] = {
     len: lambda body, view: view.length,
     int: lambda body, x: body.local(I32, as_type(x, F64) + wasm.TO_INT),
     float: lambda body, x: body.local(F64, as_type(x, F64)),
-    np.sum: lambda body, values: body.reduce("add", values, 0.0),
-    np.max: lambda body, values: body.reduce("maximum", values, -np.inf),
+    np.sum: lambda body, values: body.reduce("add", values),
+    np.max: lambda body, values, initial=None: body.reduce("maximum", values, initial),
     elementary.polynomial: _polynomial,
     elementary.power_of_two: _power_of_two,
     elementary.binary_exponent: _binary_exponent,
