@@ -25,6 +25,7 @@ class Run:
         work.time, work.step, work.piece_end = 0.0, FIRST_STEP, -1.0
         work.implicit, work.suspicion, work.patience = False, 0.0, 0.0
         work.tolerance = STEP_SHARE * blueprint.mechanism.accuracy
+        work.drives_may_kink = blueprint.elements.signals.has_prescribed_formula
         self._set_scales()
         work.factor_cost = 2.0 * layout.size**3 / (linkage.model.operations["forces"] + 200)
         breaks = [

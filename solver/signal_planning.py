@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from .element_planning import ElementPlanner
     from .planning import Name
 
-LONGEST_STEP = 0.02  # seconds, where an expression uses the time
+LONGEST_STEP = 0.02  # seconds, where an expression uses the time or prescribes a motion
 _TIME = Ramp(1.0)
 
 
@@ -41,6 +41,7 @@ class SignalPlanner:
         self.variables: list[Source] = []  # every expression in use
         self.origins: list[tuple[str, str]] = []  # each one's owner and text
         self.upkeep: list[Element] = []  # what advances their states
+        self.has_prescribed_formula = False
         self.stops: list[float] = []  # times at which an expression plainly changes
 
     def source(self, signal: Signal, owner: str) -> Source:
@@ -57,6 +58,9 @@ class SignalPlanner:
 
     def travel(self, drive: Drive, name: Name) -> Source:
         """The position that a drive prescribes, counted from its start if it gives a speed."""
+        if isinstance(drive.position, str) or isinstance(drive.speed, str):
+            self.has_prescribed_formula = True
+            self.upkeep.append(StepLimit(LONGEST_STEP))
         if drive.speed is None:
             return self.source(drive.position or 0.0, name[0])
         if isinstance(drive.speed, Table):

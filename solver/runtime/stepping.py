@@ -19,6 +19,7 @@ from .work import DENSE_TERMS, FINE, GUARDED, STALLED, WENT_BACK, Work
 GUARD_PRECISION = 1e-7  # seconds
 DEAD_POINT = 1e-3  # of the best leverage that the drives have had
 IMPACT_TIME = 1e-2  # seconds
+JOLT = 100.0  # tolerances: a gap or a slip that the step's own error does not explain
 RUNAWAY = 1e7  # radians, or sizes, a second
 
 
@@ -87,7 +88,7 @@ def take_step(work: Work, stop: float) -> int:
             step = stop - work.time
         error = try_step(work, step)
         fits = error <= 1.0 and step * loop_speed(work, work.trial) < 3.0 * reach
-        if fits and (not tripped(work) or step < GUARD_PRECISION):
+        if fits and (step < GUARD_PRECISION or not (tripped(work) or missed_kink(work))):
             break
         work.step = step * (max(step_factor(work, error), 0.15) if 1.0 < error < np.inf else 0.4)
         growth = 1.0
@@ -118,6 +119,18 @@ def step_factor(work: Work, error: float) -> float:
 
 def loop_speed(work: Work, state: Vector) -> float:
     return np.max(np.abs(state[work.first_speed :] * work.on_loop / work.units), initial=0.0)
+
+
+def missed_kink(work: Work) -> bool:
+    """A corner in a prescribed expression has no acceleration for the error estimate to see."""
+    if not work.drives_may_kink:
+        return False
+    work.constraints()
+    rows = work.shortfall[work.closures : work.drives_end]
+    return (
+        np.max(np.abs(rows * work.standing[work.closures : work.drives_end]))
+        > JOLT * work.tolerance
+    )
 
 
 def tripped(work: Work) -> bool:
@@ -165,7 +178,10 @@ def return_to_loops(work: Work) -> int:
     status = FINE if close_with_same_rows(work) else close_on_branch(work)
     if status != FINE:
         return status
-    if bridged or work.bridges > 0 or work.correction > 100.0 * work.tolerance:
+    jolted = work.correction > JOLT * work.tolerance
+    if work.drives_may_kink:
+        jolted = jolted or np.max(np.abs(work.slip)) > JOLT * work.tolerance
+    if bridged or work.bridges > 0 or jolted:
         apply_impulse(work, work.chosen_count == work.rank)
         restart(work)
     else:

@@ -124,6 +124,7 @@ class Work(Workspace):
     stops: Vector  # times that a step must end on; the last ends the call
     piece_end: float
     drag: float
+    drives_may_kink: bool
     tolerance: float
     scale_floor: Vector  # an error counts as 1 at tolerance * (floor + slope * |value|)
     scale_slope: Vector

@@ -70,6 +70,25 @@ def test_a_prescribed_expression_gets_its_derivatives(backend):
     assert sample.effort("slide") == pytest.approx(2 * (G + acceleration), abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("drive", "expected"),
+    [
+        (Drive(position="min(Q(axle), 0.77)"), lambda t: np.minimum(2 * t, 0.77)),
+        (Drive(position="abs(sin(3 * Q(axle)))"), lambda t: np.abs(np.sin(6 * t))),
+        (Drive(speed="Q(axle) > 0.77"), lambda t: np.maximum(t - 0.385, 0)),
+    ],
+)
+def test_corners_in_a_prescribed_expression_are_followed(drive, expected, backend):
+    cam = block(drive=drive)
+    axle = hinge("axle", GROUND, "cam", ORIGIN, drive=Drive(speed=2.0))
+
+    sample = sampled(
+        replace(cam, bodies=(*cam.bodies, lump("cam")), joints=(*cam.joints, axle)), backend
+    )
+
+    assert sample.coordinate("slide") == pytest.approx(expected(sample.times), abs=1e-6)
+
+
 def test_a_speed_expression_is_integrated(backend):
     sample = sampled(block(drive=Drive(speed="1 - Q(slide)")), backend, 11)
 
