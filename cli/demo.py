@@ -1,4 +1,4 @@
-"""Rig, bake and render a car's suspension, with its true and enlarged motion side by side."""
+"""Rig, bake and render a car on a bumpy road, true and exaggerated side by side."""
 
 import argparse
 import sys
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     blend, video = arguments.out / "demo.blend", arguments.out / "demo.mp4"
     arguments.out.mkdir(parents=True, exist_ok=True)
-    print("Rigging and baking the suspension", file=sys.stderr)
+    print("Rigging and baking the cars", file=sys.stderr)
     with quietly("start a new file"):
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene: Any = bpy.context.scene

@@ -20,6 +20,10 @@ EXAMPLES = {
     "excavator_arm": ("excavator", "Excavator Arm", "Three keyed rams and a bucket linkage"),
     "locomotive_rods": ("locomotive", "Locomotive Rods", "Six coupled wheels on rollers"),
     "suspension_corner": ("suspension", "Suspension Corner", "A double wishbone on a shaker"),
+    "cam_and_follower": ("touching", "Cam and Follower", "A sprung roller in contact with a cam"),
+    "geneva_drive": ("touching", "Geneva Drive", "A pin that indexes a wheel by contact alone"),
+    "jansen_walker": ("walker", "Jansen Walker", "Eight legs that walk on the floor"),
+    "rally_car": ("car", "Rally Car", "Double wishbones and a driver, on a bumpy, winding road"),
     "engine_meshes": ("engine", "Bare Engine Meshes", "Parts with no rig, for the tutorial"),
 }
 

@@ -86,7 +86,10 @@ class TRUNNION_PT_scaling(Panel):
 
 def _draw_entry(layout: Any, context: Any, part: Part) -> None:
     entry, found = part.owner.trunnion_scaling, _explanation(context, part)
-    layout.row().prop(entry, "type", expand=True)
+    layout.prop(entry, "type")
+    if entry.type == "SUSPENSION":
+        draw_suspension(layout, part)
+        return
     for name in ("translation", "rotation"):
         column = layout.column(align=True)
         for index, free in enumerate(getattr(found, name)):
@@ -102,6 +105,19 @@ def _draw_entry(layout: Any, context: Any, part: Part) -> None:
         layout.operator("trunnion.clear_scaling_marker", icon="X")
 
 
+def draw_suspension(layout: Any, part: Part) -> None:
+    entry, column = part.owner.trunnion_scaling, layout.column(align=True)
+    for name in ("heave", "pitch", "roll"):
+        draw_keyable(column, part, f"trunnion_scaling.{name}")
+    row = layout.row()
+    row.use_property_split = False
+    row.prop(entry, "keep_wheels")
+    row = layout.row()
+    row.active = entry.keep_wheels
+    row.prop(entry, "travel")
+    layout.prop(entry, "smoothing", text="Road Period")
+
+
 class EntryPanel(Panel):
     """More of the active entry's settings."""
 
@@ -110,7 +126,8 @@ class EntryPanel(Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return active_entry(context.scene) is not None
+        part = active_entry(context.scene)
+        return part is not None and part.owner.trunnion_scaling.type != "SUSPENSION"
 
     def fill(self, layout: Any, context: Any) -> None:
         if part := active_entry(context.scene):

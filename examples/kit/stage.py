@@ -7,30 +7,37 @@ from mathutils import Euler, Vector
 
 from ...scene.modelling.paints import Paint
 
-BACKDROP = (0.27, 0.305, 0.36)
-LETTERS = Paint("Letters", (0.01, 0.013, 0.02), roughness=1.0)
+BACKDROP = (0.3, 0.37, 0.46)
+DISTANCE = 2.2  # of the camera from its target, in widths of the picture there
+LETTERS = Paint("Letters", (0.005, 0.007, 0.012), roughness=1.0)
 
 
 def add_camera(scene: Any, target: Vector, view: Euler, width: float) -> Any:
-    """Orthographic, so that things side by side are seen from the same angle."""
+    """With a long lens, so that things side by side are seen from much the same angle."""
     camera: Any = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    camera.data.type, camera.data.ortho_scale = "ORTHO", width
-    camera.data.clip_end = 6 * width
+    camera.data.lens = camera.data.sensor_width * DISTANCE
+    camera.data.clip_start, camera.data.clip_end = 0.1 * width, 30 * width
     camera.rotation_euler = view
-    camera.location = target + view.to_matrix() @ Vector((0, 0, 2 * width))
+    camera.location = target + view.to_matrix() @ Vector((0, 0, DISTANCE * width))
     scene.collection.objects.link(camera)
     scene.camera = camera
     return camera
 
 
+def follow(scene: Any, leader: Any) -> None:
+    """Keeps the camera's place beside an object that starts at the origin, at a steady height."""
+    constraint = scene.camera.constraints.new("COPY_LOCATION")
+    constraint.target, constraint.use_z, constraint.use_offset = leader, False, True
+
+
 def add_caption(scene: Any, text: str, x: float, y: float, size: float) -> None:
     """`x`, `y` and `size` are shares of the picture's width, from its centre."""
-    width = scene.camera.data.ortho_scale
+    width = scene.camera.data.clip_start
     letters: Any = bpy.data.curves.new(text, "FONT")
     letters.body, letters.size, letters.align_x = text, size * width, "CENTER"
     letters.materials.append(LETTERS.material())
     caption: Any = bpy.data.objects.new(text, letters)
-    caption.parent, caption.location = scene.camera, (x * width, y * width, -width)
+    caption.parent, caption.location = scene.camera, (x * width, y * width, -DISTANCE * width)
     caption.visible_shadow = caption.display.show_shadows = False
     scene.collection.objects.link(caption)
 

@@ -91,6 +91,8 @@ POINTS: dict[str, list[Stroke]] = {
         ]
     ],
     "FORCE": globe(0.3),
+    "TYRE": drum("z", 1.2, 0.35),
+    "DRIVER": [arc("x", 0.8), line("y", -0.8, 0.8), line("x", 0.0, 1.5)],
     "CUSTOM": globe(0.3),
     "GOAL": [arc("z", 0.4), arc("z", 0.8), line("x", -1.1, 1.1), line("y", -1.1, 1.1)],
     "PROBE": [line(axis, -0.5, 0.5) for axis in AXES],

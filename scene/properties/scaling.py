@@ -15,6 +15,7 @@ TYPES = (
         "Absolute",
         "Scale the motion of the Coordinate Marker about the Reference Marker",
     ),
+    ("SUSPENSION", "Suspension", "Scale the heave, pitch and roll of a car's body above the road"),
 )
 ORDERS = (
     ("AUTO", "Auto", "The order in which the two lesser angles vary least"),
@@ -37,6 +38,7 @@ DEFORMATION_MODES = (
 LIVE: dict[str, Any] = {"update": live.setting_changed}
 FACTOR: dict[str, Any] = {"keyable": True, "soft_min": 0, "soft_max": 1000, "step": 10, **LIVE}
 FACTOR["precision"] = 2
+CAR_FACTOR = FACTOR | {"soft_max": 10}
 
 
 class ScalingEntry(bpy.types.PropertyGroup):
@@ -99,6 +101,23 @@ class ScalingEntry(bpy.types.PropertyGroup):
         "Reference Node",
         "The vertex group, or the bone of a flexible part, that does not deform. "
         "Empty: the first joint or the pinned vertices, else the whole mesh",
+        **LIVE,
+    )
+    heave: fields.number("Heave", "Factor on the body's rise and fall", default=1, **CAR_FACTOR)
+    pitch: fields.number("Pitch", "Factor on its dive and squat", default=1, **CAR_FACTOR)
+    roll: fields.number("Roll", "Factor on its lean", default=1, **CAR_FACTOR)
+    keep_wheels: fields.switch(
+        "Keep Wheels on Ground",
+        "Move the suspension so that each tyre keeps its true height above the road",
+        default=True,
+        **LIVE,
+    )
+    travel: fields.number(
+        "Travel",
+        "How far a wheel may be shown from its ride height. The enlargement eases near there",
+        default=0.1,
+        min=1e-4,
+        unit="LENGTH",
         **LIVE,
     )
 
@@ -165,7 +184,6 @@ _ATTACHED = (
         [bpy.types.Scene],
         trunnion_scaling=fields.pointer("Scaling", "Animation Scaling", SceneScaling),
     ),
-    (live.register, live.unregister),
 )
 
 

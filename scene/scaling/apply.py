@@ -104,4 +104,4 @@ def _caption(study: Study, scaling: Plan, deformed: Mapping[Any, Deformed]) -> s
     for part, entry in scaling.entries.items():
         in_effect = entry.changed & traits(study, part, entry.departure).moving
         shown.extend(entry.factors(study.frames).T[in_effect])
-    return caption.wording(shown, study.speeds)
+    return caption.wording([*shown, *scaling.car_factors], study.speeds)

@@ -8,11 +8,11 @@ from ...solver.errors import listed
 from ...solver.scaling.closing import Loops
 from ...solver.scaling.corrections import Corrections, Node
 from ...solver.scaling.entries import Entry, node, tree_nodes
-from ...solver.scaling.poses import Values
+from ...solver.scaling.poses import Array, Values
 from ...solver.scaling.simulated import Simulated
 from ...solver.scaling.tree import Link
 from ..parts import Part
-from . import bending, reading
+from . import bending, reading, suspension
 from .study import Study
 
 
@@ -22,6 +22,7 @@ class Plan:
     corrections: Corrections
     strength: Values
     notes: list[str]
+    car_factors: list[Array]  # each factor of a Suspension entry, through the shot
 
     def leaves_its_keys(self, part: Part) -> bool:
         """With factors of 1, a listed part needs keys only to part from a scaled parent."""
@@ -51,6 +52,10 @@ def plan(study: Study, settings: Mapping[Part, Any], followers: Iterable[Part] =
     waiting = [part for part in settings if awaits_bake(study, part)]
     notes = [f"Bake, to see {listed(part.name for part in waiting)} scaled"] if waiting else []
     settings = {part: entry for part, entry in settings.items() if part not in waiting}
+    cars = [part for part, entry in settings.items() if entry.type == "SUSPENSION"]
+    for part in cars:
+        suspension.check_is_simulated(study, part)
+        del settings[part]
     strength = reading.read_strength(study)
     trees = [
         _Tree(simulated, baked.rig.bodies, reading.links_of(baked, settings))
@@ -85,7 +90,14 @@ def plan(study: Study, settings: Mapping[Part, Any], followers: Iterable[Part] =
         nodal = bending.nodal_entries(study, beam, links)
         nodes |= bending.nodal_nodes(study, beam, links, nodal, nodes)
         entries |= nodal
-    return Plan(entries, Corrections(nodes), strength, notes)
+    car_factors = []
+    for tree in trees:
+        if own := {name: part for name, part in tree.parts.items() if part in cars}:
+            found = suspension.exaggerated(study, tree.simulated, own, list(tree.links), strength)
+            nodes |= suspension.with_changes(nodes, tree.keys, found)
+            notes += found.notes
+            car_factors += found.factors
+    return Plan(entries, Corrections(nodes), strength, notes, car_factors)
 
 
 def awaits_bake(study: Study, part: Part) -> bool:

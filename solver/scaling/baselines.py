@@ -56,12 +56,12 @@ def smoothed(values: Values, first: float, last: float, baseline: Smoothed) -> V
     normal_matrices = moments[:, np.add.outer(np.arange(3), np.arange(3))]
     weights = np.linalg.pinv(normal_matrices)[:, 0] @ powers[:, :3].T
     slow = samples[0] + np.einsum("nkw,nw->nk", windows(samples - samples[0]), weights)
-    return lambda frames: _cubic(
+    return lambda frames: cubic(
         slow, (np.clip(frames, first, last) - first) / (stride * baseline.step) + 1.0
     )
 
 
-def _cubic(rows: Array, places: Array) -> Array:
+def cubic(rows: Array, places: Array) -> Array:
     """Catmull-Rom interpolation at fractional row numbers."""
     index = np.clip(np.floor(places).astype(int), 1, len(rows) - 3)
     t = (places - index)[:, None]

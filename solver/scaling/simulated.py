@@ -29,7 +29,7 @@ class Simulated:
         unit: float = 1.0,
         backend: str = "auto",
     ) -> None:
-        self.mechanism = motion.mechanism
+        self.motion, self.mechanism = motion, motion.mechanism
         self.whole_frames = whole_frames
         self.rest_matrices = rest_matrices
         self.unit, self.backend = unit, backend

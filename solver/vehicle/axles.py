@@ -89,12 +89,12 @@ def _paired(
         row.sort(key=lambda each: -float(each.centre @ left))
         if len(row) > 2:
             raise TrunnionError(
-                f"{listed(names)} are on one axle: join or parent those of each side into one wheel",
+                f"{listed(names)} are on one axle: join those of each side into one wheel",
                 names,
             )
         if (row[0].centre - row[-1].centre) @ left < row[0].width:
             raise TrunnionError(
-                f"{listed(names)} has no wheel across from it: a wheel is missing from the selection",
+                f"{listed(names)} has no wheel across from it: a wheel is missing. Select it too",
                 names,
             )
     return tuple((row[0], row[1]) for row in rows)

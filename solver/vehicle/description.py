@@ -13,28 +13,6 @@ from ..values import GROUND, ZERO, Mesh, Quaternion, Signal, Signals, Vector
 UP: Vector = (0.0, 0.0, 1.0)
 ROUGHNESS_CLASSES = tuple("ABCDEFGH")
 
-REPORT_UNITS = {
-    "load": "N",
-    "longitudinal_force": "N",
-    "lateral_force": "N",
-    "slip_ratio": "",
-    "slip_angle": "rad",
-    "deflection": "m",
-    "inclination": "rad",
-    "travel": "m",
-    "camber": "rad",
-    "toe": "rad",
-    "caster": "rad",
-    "drag": "N",
-    "side_force": "N",
-    "lift": "N",
-    "speed": "m/s",
-    "steer": "rad",
-    "throttle": "",
-    "brake": "",
-    "path_error": "m",
-}
-
 
 @dataclass(frozen=True)
 class Terrain:

@@ -70,3 +70,8 @@ def box_after(box: int) -> int:
 
 def first_triangle(data: Vector, leaf: int) -> int:
     return int(data[TRIANGLES]) + 9 * LEAF * (leaf - int(data[FIRST_LEAF]))
+
+
+def gap(data: Vector, at: int, x: float) -> float:
+    """From a box along one axis. `at` is the address of its lower bound on that axis."""
+    return max(data[at] - x, 0.0) + max(x - data[at + 3], 0.0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.routines import Vector
-from .index import BOXES, FIRST_LEAF, LEAF, box_after, first_triangle
+from .index import BOXES, FIRST_LEAF, LEAF, box_after, first_triangle, gap
 
 
 def nearest_point(
@@ -14,9 +14,9 @@ def nearest_point(
     box = 1
     while box > 0:
         at = BOXES + 6 * box
-        dx = max(max(data[at] - x, x - data[at + 3]), 0.0)
-        dy = max(max(data[at + 1] - y, y - data[at + 4]), 0.0)
-        dz = max(max(data[at + 2] - z, z - data[at + 5]), 0.0)
+        dx = gap(data, at, x)
+        dy = gap(data, at + 1, y)
+        dz = gap(data, at + 2, z)
         if dx * dx + dy * dy + dz * dz >= least:
             box = box_after(box)
         elif box < data[FIRST_LEAF]:

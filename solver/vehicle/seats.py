@@ -1,8 +1,8 @@
 """The road as a wheel feels it: the *seat*, the height at which its centre rests on the terrain.
 
-A ball of the wheel's radius is lowered onto the mesh at the nodes of a square lattice, and a quintic
-B-spline joins them. That is exact on a plane, has four derivatives across any edge, and does not
-depend on how finely the mesh is cut. What lies above the wheel's centre is passed under.
+A ball of the wheel's radius is lowered onto the mesh at the nodes of a square lattice, and a
+quintic B-spline joins them. That is exact on a plane, has four derivatives across any edge, and
+does not depend on how finely the mesh is cut. What lies above the wheel is passed under.
 """
 
 import numpy as np
@@ -21,6 +21,7 @@ from .index import (
     TRIANGLES,
     box_after,
     first_triangle,
+    gap,
 )
 
 SPACING = 0.3  # of the lattice, in radii
@@ -124,8 +125,8 @@ def _lowered(data: Vector, x: float, y: float, ceiling: float, radius: float) ->
     best, box = data[BOTTOM] - radius, 1
     while box > 0:
         at = BOXES + 6 * box
-        dx = max(max(data[at] - x, x - data[at + 3]), 0.0)
-        dy = max(max(data[at + 1] - y, y - data[at + 4]), 0.0)
+        dx = gap(data, at, x)
+        dy = gap(data, at + 1, y)
         room = radius * radius - dx * dx - dy * dy
         if room < 0.0 or data[at + 2] > ceiling or data[at + 5] + np.sqrt(room) <= best:
             box = box_after(box)

@@ -10,8 +10,10 @@ from support.installing import CASES
 from support.modelling import carried
 from trunnion import TrunnionError, api
 from trunnion.examples import EXAMPLES, add_example, engine, excavator, gears, locomotive
-from trunnion.examples.demo import FACTOR, build_demo
+from trunnion.examples.kit.bench import Bench
+from trunnion.examples.suspension import suspension_corner
 
+FACTOR = 10
 PLACE = np.array([3.0, -2.0, 1.0])
 
 
@@ -47,7 +49,7 @@ def test_menu_adds_it_at_the_cursor_in_one_collection(scene, name):
     scene.cursor.location = (100, 0, 0)
     bpy.ops.trunnion.add_example(example=name.upper())
     (collection,) = scene.collection.children
-    assert set(collection.objects) == set(scene.objects)
+    assert set(collection.all_objects) == set(scene.objects)
     assert all(abs(X[0, 3] - 100) < 8 for X in rest_poses(scene).values())
 
 
@@ -133,8 +135,10 @@ def test_excavator_rams_have_their_keyed_lengths(scene):
         assert widest_gap(scene, rest) < 1e-3
 
 
-def test_demo_enlarges_the_arm_exactly_with_every_joint_closed(scene):
-    true, enlarged = build_demo(scene)
+def test_corner_enlarges_its_arm_exactly_with_every_joint_closed(scene):
+    scene.frame_end = 96
+    true, enlarged = (suspension_corner(Bench("Corner", (x, 0, 0))) for x in (-1, 1))
+    enlarged.enlarge(FACTOR)
     rest = rest_poses(scene)
     assert not api.bake()
 

@@ -78,7 +78,7 @@ def test_blender_extra_runs_the_demo(tmp_path):
 
     result = run(programs / "trunnion", "demo", cwd=tmp_path)
 
-    assert "Rendered 96 of 96 frames" in result.stderr
+    assert "Rendered 144 of 144 frames" in result.stderr
     blend, video = (tmp_path / line for line in result.stdout.splitlines())
     assert blend.stat().st_size > 100_000
     assert video.read_bytes()[4:8] == b"ftyp" and video.stat().st_size > 50_000

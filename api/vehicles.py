@@ -1,0 +1,173 @@
+"""Terrain, tyres, air and drivers, for any mechanism. Each function returns the element's Empty."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..scene.builder import building
+from ..scene.elements import aero, driver, tyre
+from ..scene.elements import terrain as terrains
+from ..scene.mass.shapes import SHAPED
+from ..scene.parts import Owner, Part, with_role
+from ..scene.reader import Reader, as_vector, body_name
+from ..scene.vehicles.survey import measure_wheels
+from ..solver.errors import TrunnionError
+from ..solver.mechanism import GROUND, ZERO, Body, Mechanism
+from ..solver.validation import validate
+from ..solver.vehicle.description import Aero, Driver, Steering, Terrain, Tyre, Wheel
+from . import arguments
+from .arguments import Value, number, position, vector
+
+__all__ = ["add_aero", "add_driver", "add_terrain", "add_tyre"]
+
+Triple = Sequence[float]
+
+
+def add_terrain(
+    meshes: Any = None,
+    *,
+    height: float = 0.0,
+    roughness: str | None = None,
+    seed: int = 0,
+    grip: float = 1.0,
+    name: str | None = None,
+) -> Any:
+    """Of an object, several or a collection. Without any it is flat, at `height`."""
+    objects = terrain_objects(meshes)
+    numbers = number(height, "height"), str(roughness or "").upper(), int(number(seed, "seed"))
+    made = Terrain(name or "Terrain", None, *numbers, number(grip, "grip"))
+    _check({}, terrains=(made,))
+    with building(bpy.context.scene, {}) as builder:
+        return terrains.write(made, builder, objects)
+
+
+def add_tyre(
+    wheel: Owner,
+    *,
+    point: Triple | None = None,
+    axis: Triple | None = None,
+    radius: float | None = None,
+    terrain: bpy.types.Object | None = None,
+    chassis: Owner | None = None,
+    name: str | None = None,
+    **coefficients: float,
+) -> Any:
+    """`axis` points to the left. What is not given of the first three comes from the wheel's shape.
+
+    `terrain` is a terrain's Empty, and `coefficients` are keys of the file format.
+    """
+    part, scene = arguments.part_in_scene(wheel), bpy.context.scene
+    values: dict[str, Any] = {}
+    if point is None or axis is None or radius is None:
+        (shape,) = measure_wheels(Reader(scene, None), [part], set(with_role(scene, "BODY")))
+        left = shape.axis * (np.sign(shape.axis @ (1.0, 0.5, 0.0)) or 1.0)
+        values = {"point": as_vector(shape.centre), "axis": as_vector(left)}
+        values |= {"radius": shape.radius, "width": float(shape.width)}
+    for key, value, read in (("point", point, position), ("axis", axis, vector)):
+        values |= {} if value is None else {key: read(value, key)}
+    for key, given in (coefficients | ({} if radius is None else {"radius": radius})).items():
+        values[arguments.choice(key, "tyre setting", tyre.NUMBERS + tyre.LENGTHS)] = number(
+            given, key
+        )
+    parts = {body_name(each): each for each in (part, Part.optional(chassis)) if each}
+    carrier = GROUND if chassis is None else body_name(Part.of(chassis))
+    made = Tyre(name or "Tyre", body_name(part), chassis=carrier, **values)
+    _check(parts, tyres=(made,))
+    if terrain is not None:
+        parts[terrains.key("Terrain")] = _element(terrain, "TERRAIN")
+        made = replace(made, terrain="Terrain")
+    with building(scene, parts) as builder:
+        return tyre.write(made, builder)
+
+
+def add_aero(
+    body: Owner,
+    *,
+    point: Triple,
+    forward: Triple,
+    area: float = Aero.area,
+    drag: float = Aero.drag,
+    side: float = Aero.side,
+    lift: float = Aero.lift,
+    density: float = Aero.density,
+    wind: Sequence[Value] = ZERO,
+    name: str | None = None,
+) -> Any:
+    """Drag, side force and lift, by their coefficients."""
+    part = arguments.part_in_scene(body)
+    numbers = zip(aero.NUMBERS, (area, drag, side, lift, density), strict=True)
+    values: dict[str, Any] = {key: number(value, key) for key, value in numbers}
+    place = position(point, "point"), vector(forward, "forward")
+    made = Aero(
+        name or "Air", body_name(part), *place, wind=arguments.signals(wind, "wind"), **values
+    )
+    _check({made.body: part}, aeros=(made,))
+    with building(bpy.context.scene, {made.body: part}) as builder:
+        return aero.write(made, builder)
+
+
+def add_driver(
+    body: Owner,
+    *,
+    point: Triple,
+    forward: Triple,
+    wheelbase: float,
+    tyres: Iterable[bpy.types.Object] = (),
+    steering: Iterable[Owner] = (),
+    path: bpy.types.Object | None = None,
+    speed: Value | None = 0.0,
+    name: str | None = None,
+) -> Any:
+    """It drives and brakes `tyres` equally, and turns the `steering` joints, which need springs.
+
+    `point` is on the road, between the wheels that do not steer. With no speed, key the pedals.
+    """
+    part = arguments.part_in_scene(body)
+    place = position(point, "point"), vector(forward, "forward"), number(wheelbase, "wheelbase")
+    wanted = None if speed is None else arguments.signal(speed, "speed")
+    made = Driver(name or "Driver", body_name(part), *place, speed=wanted)
+    _check({made.body: part}, drivers=(made,))
+    if path is not None and arguments.part_in_scene(path).object.type != "CURVE":
+        raise TrunnionError(f"The path {path.name!r} is not a curve", [path.name])
+    wheels = [_element(each, "TYRE") for each in arguments.parts(tyres) or ()]
+    joints = [arguments.joint(each) for each in arguments.parts(steering) or ()]
+    made = replace(
+        made,
+        wheels=tuple(Wheel(each.name, 1.0, 1.0) for each in wheels),
+        steering=tuple(Steering(each.name) for each in joints),
+    )
+    parts = {made.body: part} | {tyre.key(each.name): each for each in wheels}
+    with building(bpy.context.scene, parts) as builder:
+        builder.joints = {each.name: each for each in joints}
+        empty = driver.write(made, builder)
+    empty.trunnion_driver.path = path
+    return empty
+
+
+def terrain_objects(given: Any) -> list[Any]:
+    """Of None, an object, several, or a collection."""
+    if isinstance(given, bpy.types.Collection):
+        if found := [each for each in given.all_objects if each.type in SHAPED]:
+            return found
+        raise TrunnionError(f"The collection {given.name!r} has no meshes to drive on")
+    objects = [arguments.part_in_scene(each).object for each in arguments.parts(given) or ()]
+    for each in objects:
+        if each.type not in SHAPED:
+            raise TrunnionError(
+                f"{each.name!r} has no surface to drive on: choose a mesh", [each.name]
+            )
+    return objects
+
+
+def _element(owner: Any, role: str) -> Part:
+    part = arguments.part_in_scene(owner)
+    if part.role != role:
+        raise TrunnionError(f"{part.name!r} is not the Empty of a {role.lower()}", [part.name])
+    return part
+
+
+def _check(parts: dict[str, Part], **items: Any) -> None:
+    validate(Mechanism(bodies=tuple(Body(name, 1.0, ZERO) for name in parts or "-"), **items))

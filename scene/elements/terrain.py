@@ -1,0 +1,76 @@
+"""Terrain: evaluated meshes, or flat ground at the height of its Empty."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...solver.values import Mesh
+from ...solver.vehicle.description import Terrain
+from .. import memory
+from ..builder import Builder
+from ..mass.shapes import SHAPED
+from ..parts import Part
+from ..reader import Reader, refuse, tidy
+from ..rigging.meshes import evaluated_meshes
+
+
+def key(name: str) -> str:
+    """Under which a Builder knows the terrain's Empty."""
+    return f"terrain: {name}"
+
+
+def read(part: Part, reader: Reader) -> Terrain:
+    settings = part.owner.trunnion_terrain
+    objects = [row.object for row in settings.sources]
+    if not all(each and each.users_scene for each in objects):
+        raise refuse(
+            part, "one of its meshes is not set, or is no longer in the scene: choose another"
+        )
+    if settings.collection:
+        members = (each for each in settings.collection.all_objects if not Part(each).body)
+        objects += [each for each in members if each.type in SHAPED]
+    for each in objects:
+        if Part(each).body:
+            raise refuse(part, f"{each.name!r} is on a body, but terrain cannot move")
+    is_flat = not (objects or settings.collection)
+    return Terrain(
+        part.name,
+        None if is_flat else mesh_of(reader, objects),
+        reader.point(part)[2] if is_flat else 0.0,
+        "" if settings.roughness == "NONE" else settings.roughness,
+        settings.seed,
+        tidy(settings.grip),
+    )
+
+
+def mesh_of(reader: Reader, objects: Iterable[Any]) -> Mesh:
+    """All in one, in metres. A quick reading trusts earlier ones."""
+    vertices, triangles, count = [np.zeros((0, 3))], [np.zeros((0, 3), dtype=int)], 0
+    for each in dict.fromkeys(each for each in objects if each.type in SHAPED):
+        placed = ("terrain", reader.rest(Part(each)).tobytes())
+        known = memory.shapes.get(each.session_uid)
+        if not (reader.quick and known and known[0] == placed):
+            known = memory.shapes[each.session_uid] = placed, evaluated_meshes(reader.scene, [each])
+        (mesh,) = known[1]
+        vertices.append(mesh.vertices)
+        triangles.append(mesh.triangles + count)
+        count += len(mesh.vertices)
+    return Mesh(np.vstack(vertices) * reader.scale, np.vstack(triangles))
+
+
+def write(terrain: Terrain, builder: Builder, objects: Iterable[Any] = ()) -> Any:
+    """Its mesh becomes a new object, unless `objects` stand for it."""
+    empty = builder.empty(terrain.name, "TERRAIN", (0.0, 0.0, terrain.height))
+    settings, objects = empty.trunnion_terrain, list(objects)
+    settings.roughness, settings.seed = terrain.roughness or "NONE", terrain.seed
+    settings.grip = terrain.grip
+    if terrain.mesh and not objects:
+        data = bpy.data.meshes.new(f"{terrain.name} Mesh")
+        data.from_pydata(terrain.mesh.vertices / builder.scale, [], terrain.mesh.triangles.tolist())
+        objects = [builder.new_object(data.name, data)]
+    for each in objects:
+        settings.sources.add().object = each
+    builder.parts[key(terrain.name)] = Part(empty)
+    return empty

@@ -1,0 +1,187 @@
+"""The settings of terrain, tyres, air and drivers."""
+
+from typing import Any
+
+import bpy
+
+from ...solver.vehicle.description import ROUGHNESS_CLASSES, Aero, Driver, Tyre
+from ...solver.vehicle.presets import PRESETS as TUNES
+from . import fields
+from .reference import PartReference
+
+_ROADS = ("Motorway", "Good road", "Average road", "Poor road", "Very poor road", *["Off-road"] * 3)
+ROUGHNESS = (
+    ("NONE", "None", "As smooth as the mesh"),
+    *(
+        (name, f"{name}: {road}", f"Class {name} of ISO 8608")
+        for name, road in zip(ROUGHNESS_CLASSES, _ROADS, strict=True)
+    ),
+)
+PRESETS = tuple(
+    (name.upper(), name.replace("_", "-").title(), f"{tune.mass:g} kg, {tune.ride_frequency:g} Hz")
+    for name, tune in TUNES.items()
+)
+DRIVES = (
+    ("FRONT", "Front", "Front-wheel drive, through an open differential"),
+    ("REAR", "Rear", "Rear-wheel drive, through an open differential"),
+    ("ALL", "All", "All-wheel drive, with the same torque on each wheel"),
+)
+SUSPENSIONS = (
+    ("SIMPLE", "Simple", "Each wheel slides straight up and down. The quickest to bake"),
+    ("DOUBLE_WISHBONE", "Double Wishbone", "Two arms, a knuckle and a tie rod"),
+    ("MACPHERSON", "MacPherson", "One arm, a strut and a tie rod"),
+    ("SOLID_AXLE", "Solid Axle", "A beam on radius arms, with a Panhard rod"),
+)
+TINY = 1e-4
+LENGTH: dict[str, Any] = {"unit": "LENGTH", "min": TINY}
+
+
+def _is_curve(_: Any, each: Any) -> bool:
+    return bool(each.type == "CURVE")
+
+
+class TerrainSource(bpy.types.PropertyGroup):
+    object: fields.pointer("Mesh", "An object that wheels roll on", bpy.types.Object)
+
+
+class TerrainSettings(bpy.types.PropertyGroup):
+    sources: fields.collection("Meshes", "The objects that wheels roll on", TerrainSource)
+    collection: fields.pointer("Collection", "Further objects to roll on", bpy.types.Collection)
+    roughness: fields.choice("Roughness", "Fine bumps on top of the mesh", ROUGHNESS)
+    seed: fields.integer("Seed", "Chooses another set of bumps", min=0)
+    grip: fields.number(
+        "Grip", "Multiplies the tyres' grip: about 0.6 when wet, 0.1 on ice", default=1, min=TINY
+    )
+
+
+class TyreSettings(bpy.types.PropertyGroup):
+    body: fields.pointer("Wheel", "The body that the tyre is on", PartReference)
+    chassis: fields.pointer(
+        "Chassis", "What travel, camber and toe are measured from", PartReference
+    )
+    terrain: fields.pointer(
+        "Terrain", "The terrain's Empty. Empty: flat, at Z = 0", bpy.types.Object
+    )
+    radius: fields.number("Radius", "With no load on it", default=0.3, **LENGTH)
+    width: fields.number("Width", "Across the tread", default=Tyre.width, **LENGTH)
+    stiffness: fields.number("Stiffness", "Vertical, in N/m", default=Tyre.stiffness, min=TINY)
+    damping: fields.number("Damping", "Vertical, in N s/m", default=Tyre.damping, min=0)
+    grip: fields.number("Grip", "The peak friction coefficient", default=Tyre.grip, min=TINY)
+    longitudinal_stiffness: fields.number(
+        "Longitudinal",
+        "Force over load, for each unit of slip ratio",
+        default=Tyre.longitudinal_stiffness,
+        min=TINY,
+    )
+    cornering_stiffness: fields.number(
+        "Cornering",
+        "Force over load, for each radian of slip angle",
+        default=Tyre.cornering_stiffness,
+        min=TINY,
+    )
+    camber_stiffness: fields.number(
+        "Camber", "Force over load, for each radian of lean", default=Tyre.camber_stiffness
+    )
+    shape: fields.number(
+        "Shape C", "Higher loses more grip past the peak", default=Tyre.shape, min=1, max=2
+    )
+    curvature: fields.number("Curvature E", "Higher moves the peak to more slip", min=-10, max=1)
+    rated_load: fields.number(
+        "Rated Load", "The load, in N, at which the rest holds", default=Tyre.rated_load, min=TINY
+    )
+    load_sensitivity: fields.number(
+        "Load Sensitivity",
+        "About the share of grip that is lost as the load doubles",
+        default=Tyre.load_sensitivity,
+        min=0,
+        max=0.5,
+    )
+    relaxation_length: fields.number(
+        "Relaxation Length",
+        "How far it rolls while its force builds up",
+        default=Tyre.relaxation_length,
+        **LENGTH,
+    )
+    rolling_resistance: fields.number(
+        "Rolling Resistance", "Force over load", default=Tyre.rolling_resistance, min=0, max=1
+    )
+
+
+class AeroSettings(bpy.types.PropertyGroup):
+    body: fields.pointer(
+        "Body", "The body that the air pushes. The Empty's X is forward", PartReference
+    )
+    area: fields.number("Area", "Seen from the front, in m²", default=Aero.area, min=0)
+    drag: fields.number("Drag", "The coefficient against forward motion", default=Aero.drag, min=0)
+    side: fields.number("Side", "The coefficient against sideways motion", default=Aero.side, min=0)
+    lift: fields.number("Lift", "The coefficient of lift. Negative presses down")
+    density: fields.number("Density", "Of the air, in kg/m³", default=Aero.density, min=0)
+    wind: fields.vector("Wind", "In the world's axes, in m/s", keyable=True)
+
+
+class DriverWheel(bpy.types.PropertyGroup):
+    tyre: fields.pointer("Tyre", "The tyre's Empty", bpy.types.Object)
+    drive: fields.number("Drive", "This wheel's share of the driving force", min=0)
+    brake: fields.number("Brake", "This wheel's share of the braking force", min=0)
+
+
+class DriverSteering(bpy.types.PropertyGroup):
+    joint: fields.pointer("Joint", "A hinge or slider with a spring", PartReference)
+    ratio: fields.number("Ratio", "Its radians or metres for each radian of steering", default=1)
+    offset: fields.number(
+        "Offset", "Of its wheel to the left of the middle, for Ackermann steering", unit="LENGTH"
+    )
+
+
+class DriverSettings(bpy.types.PropertyGroup):
+    body: fields.pointer("Body", "The body that is driven. The Empty's X is forward", PartReference)
+    path: fields.pointer(
+        "Path", "The curve to follow. Empty: key the steering", bpy.types.Object, poll=_is_curve
+    )
+    guide: fields.pointer(
+        "Follow Keys Of",
+        "An animated object, or the body itself, whose motion to keep",
+        PartReference,
+    )
+    use_speed: fields.switch("Hold Speed", "Work the pedals to hold a speed", default=True)
+    speed: fields.number("Speed", "Negative reverses", keyable=True, unit="VELOCITY", precision=1)
+    steer: fields.number("Steer", "The wheels' angle to the left", keyable=True, subtype="ANGLE")
+    throttle: fields.number("Throttle", "Negative reverses", keyable=True, min=-1, max=1)
+    brake: fields.number(
+        "Brake", "1 locks the wheels", keyable=True, min=0, max=1, subtype="FACTOR"
+    )
+    start_on_road: fields.switch(
+        "Start on Road", "Start settled on the terrain, on the path, and at the first speed"
+    )
+    wheelbase: fields.number("Wheelbase", "From here to the steered axle", default=2.7, **LENGTH)
+    lock: fields.number(
+        "Lock", "The most that it steers by itself", default=Driver.lock, min=TINY, subtype="ANGLE"
+    )
+    power: fields.number(
+        "Power", "At the wheels, in W", default=Driver.power, min=TINY, precision=0
+    )
+    traction: fields.number(
+        "Traction", "The driving force from rest, in N", default=Driver.traction, min=TINY
+    )
+    braking: fields.number("Braking", "At full brake, in N", default=Driver.braking, min=TINY)
+    wheels: fields.collection("Wheels", "The wheels that it drives and brakes", DriverWheel)
+    steering: fields.collection("Steering", "The joints that it steers", DriverSteering)
+
+
+CLASSES = (
+    TerrainSource,
+    TerrainSettings,
+    TyreSettings,
+    AeroSettings,
+    DriverWheel,
+    DriverSteering,
+    DriverSettings,
+)
+
+register, unregister = fields.attach(
+    [bpy.types.Object],
+    trunnion_terrain=fields.pointer("Terrain", "Settings as a terrain", TerrainSettings),
+    trunnion_tyre=fields.pointer("Tyre", "Settings as a tyre", TyreSettings),
+    trunnion_aero=fields.pointer("Air", "Settings as an aerodynamic force", AeroSettings),
+    trunnion_driver=fields.pointer("Driver", "Settings as a driver", DriverSettings),
+)

@@ -1,0 +1,100 @@
+"""Entries of the Suspension type: a vehicle's body is enlarged, and its wheels stay on the road."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...solver.errors import TrunnionError
+from ...solver.scaling.corrections import Node
+from ...solver.scaling.poses import Array, Poses, Values, inverse, world
+from ...solver.scaling.simulated import Simulated
+from ...solver.vehicle.exaggeration import Enlargement, Ride, corrections
+from ..parts import Part
+from . import reading
+from .digest import described
+from .study import Study
+
+
+@dataclass(frozen=True)
+class Exaggerated:
+    changes: dict[str, Poses] = field(default_factory=dict)  # by body, if all else stays true
+    notes: list[str] = field(default_factory=list)
+    factors: list[Array] = field(default_factory=list)  # the values of each through the shot
+
+
+def check_is_simulated(study: Study, part: Part) -> None:
+    if part not in study.bodies:
+        raise TrunnionError(
+            f"{part.name!r} is not the body of a car, so it has no suspension to exaggerate."
+            " Use Make Car, or choose another type of scaling",
+            [part.name],
+        )
+
+
+def exaggerated(
+    study: Study,
+    simulated: Simulated,
+    bodies: Mapping[str, Part],
+    names: list[str],
+    strength: Values,
+) -> Exaggerated:
+    """Of one mechanism. `bodies` have such an entry, and `names` are those of all its bodies."""
+
+    def work_out() -> Exaggerated:
+        found = [_enlargement(study, simulated, *each, strength) for each in bodies.items()]
+        found = [each for each in found if (each.factors(study.frames) != 1.0).any()]
+        factors = [column for each in found for column in each.factors(study.frames).T]
+        if any(each.travel is not None for each in found):
+            changes = corrections(simulated, found)
+        else:
+            changes = dict.fromkeys(names, _rigid(found[0])) if found else {}
+        return Exaggerated(changes, [note for each in found for note in each.notes()], factors)
+
+    settings = [described(part) for part in bodies.values()], list(bodies), strength
+    return study.keep(("suspension", simulated), settings, work_out)
+
+
+def with_changes(
+    nodes: Mapping[Hashable, Node], keys: Mapping[str, Hashable], found: Exaggerated
+) -> dict[Hashable, Node]:
+    """What other entries do to the car's parts is carried on top."""
+    shifts = {keys[name]: change for name, change in found.changes.items()}
+    return {
+        key: Node(
+            node.name, node.carrier, _Carried(shifts.get(node.carrier, world), own, node.change)
+        )
+        for key, own in shifts.items()
+        if (node := nodes[key])
+    }
+
+
+@dataclass(frozen=True)
+class _Carried:
+    """It compares equal while its parts do, so that keys are not rewritten for nothing."""
+
+    carrier: Poses
+    own: Poses
+    other: Poses | None
+
+    def __call__(self, frames: Array) -> Array:
+        change = inverse(self.carrier(frames)) @ self.own(frames)
+        return change if self.other is None else change @ self.other(frames)
+
+
+def _rigid(enlargement: Enlargement) -> Poses:
+    simulated = enlargement.ride.simulated
+    true = simulated.displacement(enlargement.ride.body)
+    return lambda frames: (
+        simulated.in_units(enlargement.displacement(frames)) @ inverse(true(frames))
+    )
+
+
+def _enlargement(
+    study: Study, simulated: Simulated, name: str, part: Part, strength: Values
+) -> Enlargement:
+    entry: Any = part.owner.trunnion_scaling
+    ride = study.keep(
+        ("ride", part), entry.smoothing, lambda: Ride(simulated, name, entry.smoothing)
+    )
+    factors = reading.read_factors(study, part, strength, "heave", "pitch", "roll")
+    return Enlargement(ride, factors, entry.travel * simulated.unit if entry.keep_wheels else None)

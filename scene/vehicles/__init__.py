@@ -1,0 +1,1 @@
+"""Making cars of objects and bones."""

@@ -1,0 +1,211 @@
+"""Enlarges a vehicle's heave, pitch and roll above the smoothed road, with its wheels kept down."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..assembly import assemble, start_of
+from ..errors import TrunnionError
+from ..frames import frame, matrix_quaternion, quaternion_matrix, unit
+from ..sampling import Sample
+from ..scaling.aims import FIRM
+from ..scaling.baselines import Smoothed, cubic, smoothed
+from ..scaling.grid import frame_ranges
+from ..scaling.poses import Array, Poses, Values, compose, inverse, remembered
+from ..scaling.simulated import Simulated
+from ..targets import CoordinateTarget, PointTarget, Target, TurnTarget
+from .description import Tyre, axle_of
+from .planning import chassis_axes
+from .road import roads_of
+from .tyres import upright_loss
+
+KNEE = 0.7  # the share of the travel that is used before the enlargement eases
+HEIGHT_ERROR = 1e-4  # m
+MOST_ROUNDS = 6
+GRID_STEP = 0.25  # frames
+
+
+class Ride:
+    """How one body moves above the road. It knows no factors, so it lasts while they are dragged.
+
+    Road that undulates within `period` frames is left out of the baseline.
+    """
+
+    def __init__(self, simulated: Simulated, body: str, period: float) -> None:
+        mechanism = simulated.mechanism
+        self.simulated, self.body = simulated, body
+        self.tyres = [each for each in mechanism.tyres if each.chassis == body]
+        if not self.tyres:
+            raise TrunnionError(
+                f"{body!r} is the Chassis of no tyre, so it has no suspension to exaggerate."
+                " Make it a car, or choose another type of scaling",
+                [body],
+            )
+        self._roads = roads_of(mechanism)
+        self.axes = chassis_axes(mechanism, self.tyres[0])
+        self._points = np.array([each.point for each in self.tyres])
+        self.middle = self._points.mean(axis=0)
+        arms = (self._points - self.middle) @ self.axes[:, :2]
+        self._places = np.column_stack([np.ones(len(arms)), arms])
+        first, last = simulated.whole_frames[[0, -1]]
+        self._road = smoothed(
+            lambda frames: self._seats(simulated.sample(frames)),
+            first,
+            last,
+            Smoothed(period, GRID_STEP),
+        )
+        static = simulated.motion.at(np.zeros(1))
+        if not mechanism.settle:
+            static = start_of(assemble(replace(mechanism, settle=True), simulated.backend))
+        self._static = self._rises(static, self._seats(static))
+        self.departure = remembered(self._departure)
+
+    def _departure(self, frames: Array) -> tuple[Array, Array]:
+        """Heave, and the slopes of pitch and roll. Also each wheel's true travel."""
+        sample = self.simulated.sample(frames)
+        lifts = self._static - self._rises(sample, self._road(frames))
+        return lifts @ np.linalg.pinv(self._places, rcond=1e-3).T, self._rises(sample, None)
+
+    def _seats(self, sample: Sample) -> Array:
+        columns = []
+        for tyre in self.tyres:
+            centres = sample.position(tyre.body, tyre.point)
+            seats, _ = self._roads[tyre.name].seats(centres, tyre.radius)
+            # In a leap, the depth of the drop has no say in how the car rides before and after.
+            columns.append(np.maximum(seats, centres[:, 2] - 0.5 * tyre.radius))
+        return np.column_stack(columns)
+
+    def _rises(self, sample: Sample, heights: Array | None) -> Array:
+        """Of the wheels towards the body, if their centres were at these heights."""
+        D = sample.displacement(self.body)
+        centres = np.stack([sample.position(each.body, each.point) for each in self.tyres], axis=1)
+        if heights is not None:
+            centres[..., 2] = heights
+        carried = np.einsum("nij,wj->nwi", D[:, :3, :3], self._points) + D[:, None, :3, 3]
+        return np.einsum("nwi,ni->nw", centres - carried, D[:, :3, :3] @ self.axes[:, 2])
+
+    def extra(self, frames: Array, factors: Array, travel: float | None) -> tuple[Array, Array]:
+        """The heave and slopes to add, and the share of the travel that they would have taken."""
+        departure, travels = self.departure(frames)
+        extra = departure * (factors - 1.0)
+        if travel is None:
+            return extra, np.zeros(len(frames))
+        wanted = -extra @ self._places.T
+        room = travel - np.sign(wanted) * travels
+        room = 0.5 * (room + np.hypot(room, 0.1 * travel))
+        used = np.linalg.norm(wanted / room, ord=12, axis=1) + 1e-12
+        beyond = np.maximum(used - KNEE, 0.0)
+        eased = used - beyond + (1.0 - KNEE) * np.tanh(beyond / (1.0 - KNEE))
+        return extra * (eased / used)[:, None], used
+
+    def displaced(self, frames: Array, extra: Array) -> Array:
+        """The body's displacement with that added, about the middle of its wheels."""
+        heave, pitch, roll = extra.T
+        pitch, roll = np.arctan(pitch), np.arctan(roll)
+        cp, sp, cr, sr = np.cos(pitch), np.sin(pitch), np.cos(roll), np.sin(roll)
+        turn = np.array([[cp, -sp * sr, -sp * cr], [0.0 * cp, cr, -sr], [sp, cp * sr, cp * cr]])
+        R = self.axes @ np.moveaxis(turn, 2, 0) @ self.axes.T
+        shift = self.middle - R @ self.middle + np.outer(heave, self.axes[:, 2])
+        return self.simulated.sample(frames).displacement(self.body) @ compose(R, shift)
+
+
+@dataclass(frozen=True)
+class Enlargement:
+    ride: Ride
+    factors: Values  # of heave, pitch and roll
+    travel: float | None  # m either way. None lets the wheels ride on the body
+
+    def displacement(self, frames: Array) -> Array:
+        extra, _ = self.ride.extra(frames, self.factors(frames), self.travel)
+        return self.ride.displaced(frames, extra)
+
+    def notes(self) -> list[str]:
+        frames = self.ride.simulated.whole_frames
+        beyond = frames[self.ride.extra(frames, self.factors(frames), self.travel)[1] > 1.0]
+        if not len(beyond):
+            return []
+        return [
+            f"The suspension of {self.ride.body!r} runs out of travel at {frame_ranges(beyond)}, so"
+            " the enlargement eases there. Lower its factors, or raise its Travel"
+        ]
+
+
+def corrections(simulated: Simulated, enlargements: Sequence[Enlargement]) -> dict[str, Poses]:
+    """For each body, from its true pose to the one that keeps every wheel on the ground.
+
+    They are solved on a grid and joined by splines. As the car sees them they are small and
+    smooth, even that of a spinning wheel.
+    """
+    first, last = simulated.whole_frames[[0, -1]]
+    grid = np.arange(first, max(last, first + 1) + GRID_STEP / 2, GRID_STEP)
+    true, posed = simulated.sample(grid), _posed(simulated, enlargements, grid)
+    ride = enlargements[0].ride
+    X_rest = frame(ride.axes, ride.middle)
+    X_car = true.displacement(ride.body) @ X_rest
+    car = remembered(lambda frames: simulated.sample(frames).displacement(ride.body) @ X_rest)
+
+    def correction(body: str) -> Poses:
+        seen = inverse(X_car) @ posed.displacement(body) @ inverse(true.displacement(body)) @ X_car
+        rows = np.hstack([seen[:, :3, 3], matrix_quaternion(seen[:, :3, :3])])
+        rows = np.pad(rows, ((1, 2), (0, 0)), mode="reflect", reflect_type="odd")
+
+        def at(frames: Array) -> Array:
+            places = (np.clip(frames, first, grid[-1]) - first) / GRID_STEP + 1.0
+            values, X = cubic(rows, places), car(frames)
+            R = np.moveaxis(quaternion_matrix(values[:, 3:].T), 2, 0)
+            return simulated.in_units(X @ compose(R, values[:, :3]) @ inverse(X))
+
+        return remembered(at, calls=2)
+
+    return {body.name: correction(body.name) for body in simulated.mechanism.bodies}
+
+
+def _posed(simulated: Simulated, enlargements: Sequence[Enlargement], frames: Array) -> Sample:
+    mechanism, true = simulated.mechanism, simulated.sample(frames)
+    tyres, centres = mechanism.tyres, {body.name: body.com for body in mechanism.bodies}
+    held = [axle.name for each in tyres if (axle := axle_of(each, mechanism))]
+    held += [each.joint for driver in mechanism.drivers for each in driver.steering]
+    targets: list[Target] = [CoordinateTarget(name, None, FIRM) for name in held]
+    firm = [true.coordinate(name)[:, None] for name in held]
+    shown = {each.ride.body: each.displacement(frames) for each in enlargements}
+    for body, D in shown.items():
+        targets += [PointTarget(body, centres[body], FIRM), TurnTarget(body, FIRM)]
+        firm += [D[:, :3, :3] @ centres[body] + D[:, :3, 3], matrix_quaternion(D[:, :3, :3])]
+    poser = simulated.poser((*targets, *(PointTarget(each.body, each.point) for each in tyres)))
+
+    roads, aims, ups, normals = roads_of(mechanism), [], [], []
+    for tyre in tyres:
+        centre, D_true = true.position(tyre.body, tyre.point), true.displacement(tyre.chassis)
+        D = shown.get(tyre.chassis, D_true)
+        C = D @ inverse(D_true)
+        carried = np.einsum("nij,nj->ni", C[:, :3, :3], centre) + C[:, :3, 3]
+        normal = roads[tyre.name].seats(centre, tyre.radius)[1]
+        up = D[:, :3, :3] @ chassis_axes(mechanism, tyre)[:, 2]
+        # The way that the wheel moves, for each metre of height. On its side, a car has none.
+        slant = np.sum(up * normal, axis=1, keepdims=True)
+        ups.append(up * slant / np.maximum(slant * slant, 0.25))
+        aims.append(carried + ups[-1] * np.sum((centre - carried) * normal, axis=1, keepdims=True))
+        normals.append(normal)
+    wanted, found = _heights(true, tyres, normals), true
+    # A wheel on links does not move straight up, so its aim moves until its height is right.
+    for _ in range(MOST_ROUNDS):
+        found = poser.follow(np.hstack([*firm, *aims]), found)
+        errors = np.clip(wanted - _heights(found, tyres, normals), -0.05, 0.05)
+        if np.abs(errors).max() < HEIGHT_ERROR:
+            break
+        reached = (found.position(each.body, each.point) for each in tyres)
+        aims = [p + up * e[:, None] for p, up, e in zip(reached, ups, errors, strict=True)]
+    return found
+
+
+def _heights(sample: Sample, tyres: Sequence[Tyre], normals: list[Array]) -> Array:
+    """Of each tyre's lowest point along its road's normal, but for a constant."""
+    rows = []
+    for tyre, normal in zip(tyres, normals, strict=True):
+        sine = np.sum(
+            (sample.displacement(tyre.body)[:, :3, :3] @ unit(tyre.axis)) * normal, axis=1
+        )
+        centre = np.sum(sample.position(tyre.body, tyre.point) * normal, axis=1)
+        rows.append(centre + upright_loss(tyre, np.sqrt(np.maximum(1.0 - sine * sine, 0.0))))
+    return np.array(rows)
