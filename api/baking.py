@@ -5,13 +5,23 @@ from typing import Any
 
 import bpy
 
-from ..scene import baking, restarting, survey
+from ..scene import baking, live, restarting, survey
 from ..scene.keys.warnings import samples_per_frame
 from ..scene.parts import Owner
 from ..scene.properties.simulation import settings_of
+from ..solver.errors import TrunnionError
 from . import arguments
 
-__all__ = ["bake", "clear_bake", "export_options", "is_outdated", "reset_start", "start_from"]
+__all__ = [
+    "bake",
+    "clear_bake",
+    "export_options",
+    "finish_live",
+    "is_outdated",
+    "reset_start",
+    "set_live",
+    "start_from",
+]
 
 Selection = Owner | Iterable[Owner] | None
 
@@ -34,6 +44,7 @@ def bake_in_slices(
     parts: Any = None, *, until_failure: bool = False
 ) -> Generator[float, None, list[str]]:
     """`bake`, yielding the share done. Dropping it midway leaves the scene as it was."""
+    live.drop()
     notes = yield from baking.bake_in_slices(
         bpy.context.scene, arguments.parts(parts), until_failure
     )
@@ -45,6 +56,20 @@ def clear_bake(parts: Selection = None) -> None:
     """Restore the rest pose and the user's animation: of all, or of the mechanisms of `parts`."""
     baking.clear(bpy.context.scene, arguments.parts(parts))
     bpy.context.view_layer.update()
+
+
+def set_live(on: bool = True) -> None:
+    """With Live on, Blender simulates again in its idle time whenever the rig changes."""
+    settings_of(bpy.context.scene).live = bool(on)
+
+
+def finish_live() -> None:
+    """Waits until Live has caught up, and raises its error. A script leaves it no idle time."""
+    if not settings_of(bpy.context.scene).live:
+        raise TrunnionError("Live is off: switch it on with set_live(), or use bake()")
+    live.finish(bpy.context.scene)
+    if error := live.error():
+        raise error
 
 
 def is_outdated() -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..scene import status
+from ..scene import live, status
 from ..scene.units import gravity
 from .base import Panel, draw_problem, draw_text
 
@@ -15,10 +15,14 @@ class TRUNNION_PT_bake(Panel):
 
     def draw_header_preset(self, context: Any) -> None:
         found = status.current(context.scene)
-        if found and found.baked:
+        if (share := live.progress()) is not None:
+            self.layout.label(text=f"Updating {share:.0%}  ", icon="TIME")
+        elif found and found.baked:
             row: Any = self.layout.row()
-            row.alert = found.outdated
-            text, icon = ("Outdated", "ERROR") if found.outdated else ("Baked", "CHECKMARK")
+            is_live = context.scene.trunnion.live
+            row.alert = outdated = bool(live.error()) if is_live else found.outdated
+            fresh = "Live" if is_live else "Baked"
+            text, icon = ("Outdated", "ERROR") if outdated else (fresh, "CHECKMARK")
             row.label(text=f"{text}  ", icon=icon)
 
     def fill(self, layout: Any, context: Any) -> None:
@@ -27,6 +31,7 @@ class TRUNNION_PT_bake(Panel):
             return
         found = status.current(context.scene)
         column = layout.column(align=True)
+        column.use_property_split = False
         row = column.row(align=True)
         row.scale_y = 1.4
         row.operator("trunnion.bake", icon="PLAY")
@@ -35,10 +40,13 @@ class TRUNNION_PT_bake(Panel):
             row = column.row(align=True)
             row.operator("trunnion.bake", text="Bake Selected").only_selected = True
             row.operator("trunnion.clear_bake", text="Clear Selected").only_selected = True
+        column.prop(context.scene.trunnion, "live", toggle=True, icon="FILE_REFRESH")
         if failure := status.failure():
             (message, names), frame = failure
             box = draw_problem(layout, context, message, names)
             box.operator("trunnion.bake", text=f"Bake up to Frame {frame:.0f}").until_failure = True
+        elif error := live.error():
+            draw_problem(layout, context, str(error), list(error.items))
         # Other panels show these.
         shown = [
             *(found.notes if found else ()),

@@ -9,7 +9,7 @@ from ..solver.errors import TrunnionError, listed
 from ..solver.motion import Motion
 from ..solver.simulation import RunError, Simulation
 from ..solver.validation import validate
-from . import memory, status, store, versioning
+from . import memory, status, stepping, store, versioning
 from .elements.body import is_simulated
 from .fingerprint import fingerprint
 from .keys.writer import check_can_be_keyed, restore, write_shot
@@ -30,7 +30,9 @@ def bake_in_slices(
     """Yields the share done, and returns notes. The scene is untouched until the last slice."""
     memory.forget()
     status.note_failure(None)
+    passes = stepping.passes()
     rigs = chosen_rigs(scene, parts)
+    is_plain = passes == stepping.passes()  # so a quick reading would be the same
     motions, notes = [], []
     for done, rig in enumerate(rigs):
         motion, said = yield from _simulate(scene, rig, until_failure, done, len(rigs))
@@ -38,6 +40,7 @@ def bake_in_slices(
         notes.append([*rig.notes, *motion.notes, *said])
     with keeping_previous(scene), store.changing(scene):
         _store(scene, rigs, motions, notes, replace_all=parts is None)
+        _note_fingerprints(scene, rigs, is_plain)
         return write_motion(scene)
 
 
@@ -54,6 +57,8 @@ def write_motion(scene: bpy.types.Scene) -> list[str]:
 
 def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
     memory.forget()
+    if settings_of(scene).live:  # it would bake them again at once
+        settings_of(scene).live = False
     with store.changing(scene):
         if parts is not None:
             store.drop(_baked_with(scene, [each for part in parts for each in _stands_for(part)]))
@@ -125,12 +130,15 @@ def _store(
     replace_all: bool,
 ) -> None:
     bodies = [part for rig in rigs for part in rig.bodies.values()]
+    texts = list(map(store.own_text, rigs))
     store.drop(scene_parts(scene) if replace_all else _baked_with(scene, bodies))
-    texts = []
-    for rig, motion, said in zip(rigs, motions, notes, strict=True):
-        texts.append(store.put(rig, motion_to_bytes(motion), said))
-        remember(texts[-1], motion)
+    for rig, motion, said, text in zip(rigs, motions, notes, texts, strict=True):
+        remember(store.put(rig, motion_to_bytes(motion), said, text), motion)
+
+
+def _note_fingerprints(scene: bpy.types.Scene, rigs: list[Rig], is_plain: bool) -> None:
+    texts = {store.text_of(rig.bodies.values()) for rig in rigs} - {None}
     animation = Animation(scene)
-    for rig in split(read_what_can_be(scene, quick=True)):
+    for rig in rigs if is_plain else split(read_what_can_be(scene, quick=True)):
         if (text := store.text_of(rig.bodies.values())) in texts:
             text["fingerprint"] = fingerprint(rig, animation)

@@ -1,6 +1,7 @@
 """Has Blender evaluate the user's own animation, for what cannot be read from F-curves."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,14 @@ from .parts import Part
 
 if TYPE_CHECKING:
     import numpy as np
+
+
+_passes: Counter[str] = Counter()
+
+
+def passes() -> int:
+    """How many times the scene has been stepped through."""
+    return _passes.total()
 
 
 def forget() -> None:
@@ -51,6 +60,7 @@ def stepping(
     scene: bpy.types.Scene, frames: Iterable[float], objects: Iterable[Any] = ()
 ) -> Iterator[Any]:
     """The evaluated true scene at each frame."""
+    _passes[scene.name] += 1
     frames = list(frames)
     with true_scene(scene, objects):
         world = scene.rigidbody_world

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .rig import Rig
 
 MARK = "trunnion_record"
+CONTENTS = (MARK, "motion", "fingerprint")
 
 
 def is_baked(part: Part) -> bool:
@@ -59,11 +60,23 @@ def guess_rest(part: Part) -> "np.ndarray":
     return np.array(rest or part.matrix_world)
 
 
-def put(rig: "Rig", motion: bytes, notes: Iterable[str]) -> Any:
-    text = bpy.data.texts.new(".Trunnion Motion")
-    text.use_fake_user = False
-    text.write("Trunnion keeps a simulated motion here. Clear Bake removes it.\n")
-    text["motion"] = motion
+def own_text(rig: "Rig") -> Any:
+    """The Text that these parts were baked to under these names, if nothing else uses it."""
+    names = {part: name for name, part in (*rig.elements.items(), *rig.bodies.items())}
+    names = {part: name for part, name in names.items() if part.is_editable}
+    text = text_of(names)
+    if not text or text.library or _users(text) != len(names):
+        return None
+    return text if all(p.owner.trunnion_baked_as == name for p, name in names.items()) else None
+
+
+def put(rig: "Rig", motion: bytes, notes: Iterable[str], text: Any = None) -> Any:
+    """Into `text` if there is one, which lets Live work without steps of Undo."""
+    if text is None:
+        text = bpy.data.texts.new(".Trunnion Motion")
+        text.use_fake_user = False
+        text.write("Trunnion keeps a simulated motion here. Clear Bake removes it.\n")
+    _fill(text, {"motion": motion})
     text[MARK] = json.dumps(
         {
             "id": uuid.uuid4().hex,
@@ -87,17 +100,33 @@ def drop(parts: Iterable[Part]) -> None:
 def changing(scene: bpy.types.Scene) -> Iterator[None]:
     """All or nothing. Motion that is left without parts is deleted."""
     before = {p: (p.owner.trunnion_motion, p.owner.trunnion_baked_as) for p in _baked(scene)}
+    texts = {text for text, _ in before.values() if not text.library}
+    contents = {text: {key: text[key] for key in CONTENTS if key in text} for text in texts}
     try:
         yield
     except BaseException:
+        for text, values in contents.items():
+            _fill(text, values)
         drop(_baked(scene))
         for part, (text, name) in before.items():
             _stamp(part, text, name)
         raise
     finally:
         for text in [text for text in bpy.data.texts if text.get(MARK) and not text.library]:
-            if not text.users - text.use_fake_user - text.use_extra_user:
+            if not _users(text):
                 bpy.data.texts.remove(text)
+
+
+def _fill(text: Any, values: dict[str, Any]) -> None:
+    """Old values go first: Blender cuts bytes at their first zero when it overwrites others."""
+    for key in CONTENTS:
+        text.pop(key, None)
+    for key, value in values.items():
+        text[key] = value
+
+
+def _users(text: Any) -> int:
+    return text.users - text.use_fake_user - text.use_extra_user
 
 
 def _baked(scene: bpy.types.Scene) -> list[Part]:

@@ -1,11 +1,11 @@
 """The format of what Trunnion stores in a .blend file, and the one home of its migrations."""
 
 from collections.abc import Callable
+from typing import Any
 
 import bpy
 
 from ..solver.errors import TrunnionError
-from .properties.simulation import settings_of
 
 VERSION = 1
 # MIGRATIONS[n] brings a scene from version n to n + 1.
@@ -17,18 +17,18 @@ def check(version: int, what: str) -> None:
         raise TrunnionError(f"{what} was saved by a newer Trunnion: update the add-on to use it")
 
 
-def stamp(scene: bpy.types.Scene) -> None:
+def stamp(scene: Any) -> None:
     """Call before storing anything in a scene."""
     scene.update_tag()  # Blender does not report settings that Python changes
-    check(settings_of(scene).version, f"Scene {scene.name!r}")
-    if settings_of(scene).version != VERSION:
+    check(scene.trunnion.version, f"Scene {scene.name!r}")
+    if scene.trunnion.version != VERSION:
         migrate(scene)
-        settings_of(scene).version = VERSION
+        scene.trunnion.version = VERSION
 
 
-def migrate(scene: bpy.types.Scene) -> None:
+def migrate(scene: Any) -> None:
     if scene.library or not scene.is_property_set("trunnion"):
         return
-    while settings_of(scene).version in MIGRATIONS:
-        MIGRATIONS[settings_of(scene).version](scene)
-        settings_of(scene).version += 1
+    while scene.trunnion.version in MIGRATIONS:
+        MIGRATIONS[scene.trunnion.version](scene)
+        scene.trunnion.version += 1

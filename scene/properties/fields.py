@@ -9,11 +9,15 @@ from typing import Any
 import bpy
 from bpy import props
 
+from ..live import note_edit
+
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 
 
 def _field(define: Any, name: str, description: str, keyable: bool = False, **more: Any) -> Any:
     options = {"ANIMATABLE"} if keyable else set()
+    if define not in (props.PointerProperty, props.StringProperty):
+        more.setdefault("update", note_edit)
     return define(name=name, description=description, options=options, override=OVERRIDABLE, **more)
 
 

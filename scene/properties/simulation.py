@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from .. import live
 from . import fields
 
 BACKENDS = (
@@ -34,6 +35,11 @@ class SimulationSettings(bpy.types.PropertyGroup):
         step=0.01,
     )
     backend: fields.choice("Back End", "What runs the simulation", BACKENDS)
+    live: fields.switch(
+        "Live",
+        "Simulate again whenever the rig changes, also while the animation plays",
+        update=live.switched,
+    )
 
     title: fields.text("Name", "The mechanism's name in an exported file")
     about: fields.text("About", "What the mechanism is, for an exported file")

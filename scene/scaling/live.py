@@ -2,7 +2,7 @@
 
 A slider calls `setting_changed` while it is dragged, so the keys are in the drag's undo step. What
 Blender does not report to a setting (a keyed factor, a marker, a deleted part) is noticed after
-the depsgraph's update, and applied from a timer.
+the depsgraph's update, and applied from the timer of `scene.live`.
 """
 
 from collections.abc import Iterator
@@ -11,22 +11,24 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 
 from ...solver.errors import TrunnionError
 from . import memory
 from .digest import settings_digest
-
-QUIET_SECONDS = 0.2
 
 
 @dataclass
 class _State:
     paused: bool = False
     expects_own_update: bool = False
+    was_updated: bool = False
 
 
 _state = _State()
+
+
+def is_paused() -> bool:
+    return _state.paused
 
 
 @contextmanager
@@ -45,6 +47,13 @@ def writing() -> Iterator[None]:
     with paused():
         yield
     _state.expects_own_update = True
+
+
+def update_own() -> None:
+    """Evaluates now what was changed while paused, so that it does not count as an edit."""
+    with paused():
+        bpy.context.view_layer.update()
+    _state.expects_own_update = False
 
 
 def setting_changed(settings: Any, context: Any) -> None:
@@ -70,54 +79,24 @@ def refresh(scene: Any) -> None:
         options.problem, options.applied = str(error), settings_digest(scene)
 
 
-def catch_up() -> None:
+def catch_up(scene: Any) -> None:
     """Applies whatever has changed unreported."""
-    scene: Any = bpy.context.scene
-    editing = bpy.context.mode.startswith("EDIT")
-    if scene and not editing and settings_digest(scene) != scene.trunnion_scaling.applied:
+    was_updated, _state.was_updated = _state.was_updated, False
+    if was_updated and settings_digest(scene) != scene.trunnion_scaling.applied:
         refresh(scene)
 
 
-@persistent
-def _after_update(scene: Any, depsgraph: Any) -> None:
-    if _state.paused or not scene.is_property_set("trunnion_scaling"):
-        return
+def after_update(scene: Any, depsgraph: Any) -> bool:
+    """Forgets what an edit may have outdated. Returns whether there is need to catch up."""
+    if not scene.is_property_set("trunnion_scaling"):
+        return False
     own, _state.expects_own_update = _state.expects_own_update, False
     if not own and any(map(_may_move_things, depsgraph.updates)):
         memory.forget_sampled()
-    if scene.trunnion_scaling.applied:
-        _stop_timer()
-        bpy.app.timers.register(catch_up, first_interval=QUIET_SECONDS)
+    _state.was_updated = bool(scene.trunnion_scaling.applied)
+    return _state.was_updated
 
 
 def _may_move_things(update: Any) -> bool:
     moved = update.is_updated_transform or update.is_updated_geometry
     return moved or isinstance(update.id, bpy.types.Action)
-
-
-@persistent
-def _forget(*_: Any) -> None:
-    memory.forget()
-
-
-def _stop_timer() -> None:
-    if bpy.app.timers.is_registered(catch_up):
-        bpy.app.timers.unregister(catch_up)
-
-
-def _handlers() -> list[tuple[Any, Any]]:
-    on = bpy.app.handlers
-    replacing_data = (on.undo_pre, on.redo_pre, on.load_pre)
-    return [(on.depsgraph_update_post, _after_update), *((at, _forget) for at in replacing_data)]
-
-
-def register() -> None:
-    for handlers, handler in _handlers():
-        handlers.append(handler)
-
-
-def unregister() -> None:
-    _stop_timer()
-    memory.forget()
-    for handlers, handler in _handlers():
-        handlers.remove(handler)

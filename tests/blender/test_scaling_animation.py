@@ -419,7 +419,7 @@ def test_an_edit_to_the_source_is_seen_by_the_next_drag():
 
 
 def test_a_marker_chosen_in_the_panel_is_applied_by_the_timer():
-    from trunnion.scene.scaling.live import catch_up
+    from trunnion.scene.live import tick
 
     part, base = bounce(cube("Part")), bounce(cube("Base"))
     z = heights(part)
@@ -429,6 +429,6 @@ def test_a_marker_chosen_in_the_panel_is_applied_by_the_timer():
     entry.reference.object = base
     bpy.context.view_layer.update()
 
-    assert bpy.app.timers.is_registered(catch_up)
-    catch_up()
+    assert bpy.app.timers.is_registered(tick)
+    tick()
     assert heights(part) == pytest.approx(z, abs=1e-6)

@@ -1,0 +1,266 @@
+"""Live. Blender as a module runs no timers, so these tests call the timer as its loop would."""
+
+import bpy
+import numpy as np
+import pytest
+
+from support.scenes import box, key, path_of, pendulum, seconds, snapshot, swinging_tip, world
+from trunnion import TrunnionError, api
+from trunnion.scene import live
+from trunnion.solver import simulation
+
+FRAMES = np.arange(1, 25, 3.5)
+G = 9.81
+
+
+def idle():
+    """Runs the timer if anything has started it, until it has no more to do."""
+    bpy.context.view_layer.update()
+    while bpy.app.timers.is_registered(live.tick) and live.tick() == 0.0:
+        pass
+
+
+@pytest.fixture
+def slow(monkeypatch):
+    """Slices so short that any mechanism needs many."""
+    monkeypatch.setattr(simulation, "SLICE", 1e-7)
+    monkeypatch.setattr(live, "SLICE_SECONDS", 0.0)
+
+
+def hanging(name="Weight", x=0.0):
+    """2 kg on a rail, hung from a slack spring of 50 N/m."""
+    bpy.context.scene.frame_end = 25
+    weight = box(name, (0.2, 0.2, 0.2), (x, 0, 0))
+    api.add_body(weight, mass=2)
+    api.add_joint("prismatic", None, weight, point=(x, 0, 0))
+    ends = {"point_a": (x, 0, 2), "point_b": (x, 0, 0)}
+    return weight, api.add_spring(None, weight, **ends, stiffness=50, name=f"{name} Spring")
+
+
+def bounces(name="Weight", mass=2.0, stiffness=50.0):
+    expected = mass * G / stiffness * (np.cos(np.sqrt(stiffness / mass) * seconds(FRAMES)) - 1)
+    return np.allclose(path_of(bpy.data.objects[name], FRAMES)[:, 2], expected, atol=1e-4)
+
+
+def started():
+    found = hanging()
+    api.set_live()
+    idle()
+    return found
+
+
+def midway(spring, stiffness):
+    spring.trunnion_spring.stiffness = stiffness
+    for _ in range(3):
+        assert live.tick() == 0.0
+    assert 0.0 <= live.progress() < 1.0
+
+
+def test_a_mass_or_a_spring_changes_the_keys(scene, backend):
+    scene.trunnion.backend = backend.upper()
+    weight, spring = started()
+    assert bounces()
+    spring.trunnion_spring.stiffness = 80
+    idle()
+    assert bounces(stiffness=80)
+    weight.trunnion_body.mass = 3
+    idle()
+    assert bounces(mass=3, stiffness=80) and not api.is_outdated()
+    assert len(bpy.data.texts) == len(bpy.data.actions) == 1
+
+
+def test_a_drive_changes_the_keys_and_the_frame_stays(scene):
+    arm, hinge = pendulum()
+    api.set_drive(hinge, speed=1.0)
+    api.set_live()
+    api.finish_live()
+    scene.frame_set(13)
+    api.set_drive(hinge, speed=2.0)
+    idle()
+    assert scene.frame_current == 13
+    assert world(arm)[:3, 3] == pytest.approx([0.5 * np.cos(1), 0, -0.5 * np.sin(1)], abs=1e-5)
+
+
+def test_edits_to_blenders_own_settings_count(scene):
+    started()
+    scene.gravity = (0, 0, -G / 2)
+    idle()
+    assert path_of(bpy.data.objects["Weight"], [13])[0, 2] == pytest.approx(
+        G / 50 * (np.cos(2.5) - 1), abs=1e-4
+    )
+
+
+def test_off_it_leaves_the_keys_and_clear_bake_switches_it_off(scene):
+    weight, spring = started()
+    api.set_live(False)
+    spring.trunnion_spring.stiffness = 80
+    idle()
+    assert bounces() and api.is_outdated()
+    with pytest.raises(TrunnionError, match="Live is off"):
+        api.finish_live()
+    api.set_live()
+    api.clear_bake()
+    idle()
+    assert not scene.trunnion.live and not weight.animation_data
+
+
+def test_only_the_mechanism_that_changed_is_simulated():
+    other, _ = hanging("Other", x=1)
+    _, spring = started()
+    record = other.trunnion_motion["trunnion_record"]
+    spring.trunnion_spring.stiffness = 80
+    idle()
+    assert bounces(stiffness=80) and bounces("Other")
+    assert other.trunnion_motion["trunnion_record"] == record
+
+
+def test_parts_that_come_and_go_are_followed():
+    weight, _ = started()
+    ends = {"point_a": (0, 0, 3), "point_b": (0, 0, 0)}
+    second = api.add_spring(None, weight, **ends, stiffness=30)
+    hanging("Other", x=1)
+    idle()
+    assert bounces(stiffness=80) and bounces("Other")
+    bpy.data.objects.remove(second)
+    idle()
+    assert bounces() and bounces("Other")
+
+
+def test_the_new_motion_is_scaled():
+    weight, spring = started()
+    api.add_scaling(weight, translation=2)
+    spring.trunnion_spring.stiffness = 80
+    idle()
+    expected = 2 * 2 * G / 80 * (np.cos(np.sqrt(40) * seconds(FRAMES)) - 1)
+    assert path_of(weight, FRAMES)[:, 2] == pytest.approx(expected, abs=2e-4)
+
+
+def test_a_newer_change_cancels_the_older_one(slow):
+    _, spring = started()
+    midway(spring, 80)
+    spring.trunnion_spring.stiffness = 120
+    while live.tick() == 0.0:
+        assert bounces()  # the old keys play to the last
+    assert bounces(stiffness=120)
+
+
+def test_an_edit_that_changes_nothing_does_not_start_it_again(slow):
+    _, spring = started()
+    midway(spring, 80)
+    done = live.progress()
+    box("Scenery")
+    live.tick()
+    assert live.progress() > done
+
+
+def test_a_part_deleted_midway_is_not_keyed(slow):
+    hanging("Other", x=1)
+    weight, spring = started()
+    midway(spring, 80)
+    for each in [e for e in bpy.data.objects if e == weight or abs(e.matrix_world[0][3]) < 0.5]:
+        bpy.data.objects.remove(each)
+    idle()
+    assert bounces("Other") and live.error() is None
+
+
+def test_a_bad_value_keeps_the_keys_until_it_is_mended():
+    weight, _ = started()
+    before = snapshot()
+    weight.trunnion_body.mass = 0
+    with pytest.raises(TrunnionError, match="Weight"):
+        api.finish_live()
+    assert snapshot() == before and bounces()
+    weight.trunnion_body.mass = 3
+    idle()
+    assert live.error() is None and bounces(mass=3)
+
+
+def test_a_refusal_to_key_keeps_the_stored_motion():
+    arm, _ = pendulum()
+    arm.parent = parent = box("Parent")
+    api.set_live()
+    idle()
+    stored = dict(arm.trunnion_motion.items())
+    parent.scale = (2, 1, 1)
+    with pytest.raises(TrunnionError, match="uneven scale"):
+        api.finish_live()
+    assert dict(arm.trunnion_motion.items()) == stored
+    parent.scale = (1, 1, 1)
+    api.finish_live()
+    assert path_of(arm, FRAMES, (0.5, 0, 0)) == pytest.approx(swinging_tip(FRAMES), abs=1e-3)
+
+
+def test_a_constrained_carrier_settles_down(scene):
+    weight = box("Weight", (0.2, 0.2, 0.2))
+    carrier, leader = box("Carrier"), box("Leader")
+    scene.frame_end = 25
+    key(leader, "location", {1: (0, 0, 0), 25: (1, 0, 0)})
+    carrier.constraints.new("COPY_LOCATION").target = leader
+    api.add_body(weight, mass=2)
+    api.add_joint("fixed", carrier, weight, point=(0, 0, 0))
+    api.set_live()
+    idle()
+    record = weight.trunnion_motion["trunnion_record"]
+    scene.frame_set(9)
+    api.finish_live()
+    assert weight.trunnion_motion["trunnion_record"] == record
+    assert world(weight, 25)[0, 3] == pytest.approx(1, abs=1e-4)
+
+
+def test_loading_a_file_midway(slow, tmp_path):
+    _, spring = started()
+    path = str(tmp_path / "live.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    midway(spring, 80)
+    bpy.ops.wm.open_mainfile(filepath=path)
+    assert live.progress() is None
+    idle()
+    assert bounces()
+    bpy.data.objects["Weight Spring"].trunnion_spring.stiffness = 120
+    idle()
+    assert bounces(stiffness=120)
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_undo_and_redo_bring_the_motion_with_the_setting(slow, finished):
+    _, spring = started()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    spring.trunnion_spring.stiffness = 80
+    bpy.ops.ed.undo_push()  # a slider's step comes before the new keys
+    idle() if finished else midway(spring, 80)
+    bpy.ops.ed.undo()
+    idle()
+    assert bounces() and not api.is_outdated()
+    bpy.ops.ed.redo()
+    idle()
+    assert bounces(stiffness=80)
+
+
+def test_undo_can_go_back_past_a_live_bake():
+    hanging()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    api.set_live()
+    bpy.ops.ed.undo_push()
+    idle()
+    assert bounces()
+    for is_live in (True, False):
+        bpy.ops.ed.undo()
+        idle()
+        idle()
+        assert bpy.context.scene.trunnion.live == is_live and not bpy.data.texts
+        assert world(bpy.data.objects["Weight"], 13)[2, 3] == 0
+
+
+def test_rendering_midway_shows_the_old_keys_throughout(scene, slow, tmp_path):
+    weight, spring = started()
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_x = scene.render.resolution_y = 4
+    midway(spring, 80)
+    before = world(weight, 13)
+    bpy.ops.render.render()
+    assert world(weight) == pytest.approx(before) and bounces()
+    idle()
+    assert bounces(stiffness=80)
