@@ -105,7 +105,8 @@ def export_measures(
     ahead = arguments.choice(forward, "forward axis", ["x", "-x", "y", "-y"]).upper()
     meter = Meter(scene, sae_axes(ahead) if is_sae else None)
     times = sample_times(scene, arguments.optional_number(rate, "rate"))
-    columns, notes = {"time (s)": times}, []
+    columns = {"time (s)": times}
+    notes: list[str] = []
     for entry in _listed(scene):
         try:
             series = meter.take(Measure.listed(entry), times)

@@ -45,7 +45,7 @@ def set_variable(
         raise TrunnionError(f"{name!r} cannot name a variable: use 1 to {LONGEST_NAME} letters")
     named = Variable(name, signal)
     validate_item(named, (), {})
-    holder = bpy.data.objects.get(name)
+    holder: Any = bpy.data.objects.get(name)
     if holder and Part(holder).role != "VARIABLE":
         raise TrunnionError(f"An object is already named {name!r}: choose another name", [name])
     with building(bpy.context.scene, {}) as builder:

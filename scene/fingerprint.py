@@ -1,13 +1,17 @@
 """Tells whether a rig is still the one that was baked. Names and the current frame play no part."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from ..solver.expressions import names_in
+from ..solver.expressions.scope import Scope, expressions_in
 from ..solver.mechanism import Coordinate
+from ..solver.topology import BODY_FIELDS
 from . import curves, stash
 from .elements import KINDS
 from .keys.actions import own_curves
@@ -27,19 +31,50 @@ def fingerprint(rig: Rig, animation: Animation) -> str:
     }
     joints: dict[str, str] = {}
     found = list(bodies.values())
+    meaning = _meanings(Scope(mechanism), bodies)
     for kind in KINDS:
         for item in getattr(mechanism, kind.field) if kind.role != "PROBE" else ():
             ends = [bodies.get(getattr(item, name)) for name in kind.bodies]
             ends += [joints.get(name) for name in getattr(item, "joints", ())]
-            found.append(_hashed(_plain(item, (*kind.bodies, "joints")), ends))
+            meanings = {text: meaning(text) for _, text, _ in expressions_in(item)}
+            found.append(_hashed(_swapped(_plain(item, (*kind.bodies, "joints")), meanings), ends))
             if kind.role == "JOINT":
                 joints[item.name] = found[-1]
-    found += [_hashed(_plain(each, ("body",)), bodies.get(each.body)) for each in mechanism.markers]
     seen: set[Any] = set()
     for part in (*rig.bodies.values(), *rig.elements.values()):
         found += _hidden_causes(part, animation, seen)
     settings = [getattr(mechanism, name) for name in ("gravity", "duration", "settle")]
     return _hashed(sorted(found), _plain([*settings, mechanism.accuracy, mechanism.clearance]))
+
+
+def _meanings(scope: Scope, bodies: dict[str, str]) -> Callable[[str], str]:
+    """Hashes an expression with what each name stands for, in place of the name."""
+
+    @cache
+    def meaning(text: str) -> str:
+        pieces, start = [], 0
+        for role, word in sorted(names_in(text), key=lambda each: each[1].start):
+            if role == "variable":
+                value = scope.variables[word.text]
+                named = meaning(value) if isinstance(value, str) else _plain(value)
+            else:
+                items: Any = {"marker": scope.markers, "joint": scope.joints}
+                held = vars(items.get(role, scope.reporters)[word.text])
+                named = [bodies.get(held.get(name)) for name in BODY_FIELDS]
+                named += [_plain(held.get(name)) for name in ("point", "point_a", "axis", "axis2")]
+            pieces += [text[start : word.start], named]
+            start = word.stop
+        return _hashed(pieces, text[start:])
+
+    return meaning
+
+
+def _swapped(plain: Any, texts: dict[str, str]) -> Any:
+    if texts and isinstance(plain, list | tuple | dict):
+        return [
+            _swapped(each, texts) for each in (plain.items() if isinstance(plain, dict) else plain)
+        ]
+    return texts.get(plain, plain) if isinstance(plain, str) else plain
 
 
 def _hidden_causes(start: Part, animation: Animation, seen: set[Any]) -> Iterator[str]:

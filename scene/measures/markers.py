@@ -1,7 +1,8 @@
 """The true motion of any object or bone: simulated, animated, or animated on a simulated body."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import takewhile
 
 import bpy
 import numpy as np
@@ -13,11 +14,12 @@ from ...solver.mechanism import Path
 from ...solver.sampling import Sample
 from ...solver.scaling.poses import rigid, turn_between
 from ...solver.splines import path_pieces
-from .. import units
+from .. import stash, units
 from ..elements.body import is_simulated
 from ..parts import Part
 from ..reader import MOST_SAMPLES_PER_FRAME, SAMPLES_PER_FRAME, float32_noise
 from ..sampling import Animation, Poses
+from ..scaling.true_steps import posed_steps
 from ..shot import Baked, true_shot
 from ..timing import frame_grid, time_at
 
@@ -51,7 +53,7 @@ class Markers:
             self._own[part] = self._read(part)
         own = self._own[part](times)
         carrier = next((each for each in part.lineage() if each in self._simulated), None)
-        if carrier is None:
+        if carrier is None or self._follows_simulation(part):
             return own
         baked, name = self._simulated[carrier]
         return FrameMotion.of_body(self.sample(baked, times), name).carrying(own)
@@ -65,8 +67,31 @@ class Markers:
             if part in self.shot.tracks
         }
 
+    def _follows_simulation(self, part: Part) -> bool:
+        """Whether a constraint or a driver ties it to a simulated body, however indirectly."""
+        own = takewhile(lambda each: each not in self._simulated, part.lineage())
+        waiting = [each for inner in own for each in _leaders(inner)]
+        seen = set()
+        while waiting:
+            if (leader := waiting.pop()) not in seen:
+                seen.add(leader)
+                waiting += [*_leaders(leader), *leader.lineage()]
+        return not seen.isdisjoint(self._simulated)
+
+    def _matrices(self, part: Part, frames: np.ndarray) -> np.ndarray:
+        if self._follows_simulation(part):
+            steps = posed_steps(self.scene, self.shot.tracks, frames, [part.object])
+            return np.array(
+                [Part(part.object.evaluated_get(each), part.bone).matrix_world for each in steps]
+            )
+        at_rest = {
+            each: lambda frames, X=baked.rig.rest[name]: X[None]
+            for each, (baked, name) in self._simulated.items()
+        }
+        return Poses(self._animation, frames, at_rest)(part)
+
     def _read(self, part: Part) -> Callable[[np.ndarray], FrameMotion]:
-        """How the part moves while every simulated body stays in its rest pose."""
+        """How it moves while the body that carries it rests, or in the world if it follows one."""
         frames, X = self._poses(part)
         X[:, :3, 3] *= units.metres_per_unit(self.scene)
         if not np.ptp(X, axis=0).any():
@@ -88,10 +113,6 @@ class Markers:
         return lambda times: FrameMotion.along(pieces, times)
 
     def _poses(self, part: Part) -> tuple[np.ndarray, np.ndarray]:
-        at_rest = {
-            each: lambda frames, X=baked.rig.rest[name]: X[None]
-            for each, (baked, name) in self._simulated.items()
-        }
         # Whole turns hide between poses, but not between Euler keys.
         whole = frame_grid(self.scene)
         keyed = (self._animation.channel(each, whole, "rotation_euler") for each in part.lineage())
@@ -101,7 +122,22 @@ class Markers:
             while fastest > LARGEST_TURN * per_frame and per_frame < MOST_SAMPLES_PER_FRAME:
                 per_frame *= 2
             frames = frame_grid(self.scene, per_frame)
-            X = rigid(Poses(self._animation, frames, at_rest)(part))
+            X = rigid(self._matrices(part, frames))
             fastest = turn_between(X[:-1, :3, :3], X[1:, :3, :3]).max(initial=0.0) * per_frame
             if fastest <= LARGEST_TURN * per_frame or per_frame == MOST_SAMPLES_PER_FRAME:
                 return frames, X
+
+
+def _leaders(part: Part) -> Iterator[Part]:
+    """What its constraints, and the drivers of its transform, look at."""
+    constraints = [each for each in part.owner.constraints if each.enabled]
+    aims = [aim for each in constraints for aim in getattr(each, "targets", [each])]
+    found = [(getattr(aim, "target", None), getattr(aim, "subtarget", "")) for aim in aims]
+    data, paths = part.object.animation_data, set(map(part.path, stash.TRANSFORMS))
+    for curve in data.drivers if data else ():
+        if curve.data_path in paths:
+            targets = (aim for each in curve.driver.variables for aim in each.targets)
+            found += [(aim.id, aim.bone_target) for aim in targets]
+    for leader, bone in found:
+        if isinstance(leader, bpy.types.Object):
+            yield Part(leader, bone if leader.pose and bone in leader.pose.bones else "")

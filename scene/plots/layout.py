@@ -12,7 +12,7 @@ Samples = tuple[np.ndarray, np.ndarray]  # times and values
 TEXT_SIZE = 12
 ROW = 18  # the height of a line of text
 PAD = 12
-FAINT = 0.35  # the opacity of the previous bake
+FAINT = 0.28  # the opacity of the previous bake
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Theme:
 DARK = Theme(
     (0.1, 0.1, 0.11, 0.93),
     (0.88, 0.88, 0.88, 1.0),
-    (1.0, 1.0, 1.0, 0.1),
+    (1.0, 1.0, 1.0, 0.05),
     "ff6b6b 8fd94f 5ab0ff ffc94d d58cff 45dcd0 ff9ad0 c8c8c8",
 )
 LIGHT = Theme(
@@ -103,7 +103,7 @@ class Scale:
         return cls(low - margin * (high - low), high + margin * (high - low))
 
     def __call__(self, values: np.ndarray | float) -> np.ndarray:
-        return np.interp(values, (self.low, self.high), (self.start, self.stop))
+        return np.asarray(np.interp(values, (self.low, self.high), (self.start, self.stop)))
 
     def ticks(self, spacing: float) -> dict[float, str]:
         """Round values about `spacing` pixels apart, with their labels."""
@@ -220,6 +220,7 @@ def _curve(drawing: Drawing, curve: Curve, y: Scale) -> Color:
     for index, ((_, values), across) in reversed(list(enumerate(runs))):
         if len(values) == len(across):
             points = np.column_stack([drawing.x(across), y(values)])
-            drawing.shapes.append(Line(points, (*color[:3], FAINT) if index else color, 1.6))
+            faint = Line(points, (*color[:3], FAINT))
+            drawing.shapes.append(faint if index else Line(points, color, 1.8))
     drawing.curves.append((curve, y, color))
     return color

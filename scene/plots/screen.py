@@ -16,7 +16,12 @@ FONT = 0
 
 def text_width(text: str) -> float:
     blf.size(FONT, TEXT_SIZE)
-    return blf.dimensions(FONT, text)[0]
+    return _width(text)
+
+
+def _width(text: str) -> float:
+    size: Any = blf.dimensions(FONT, text)
+    return size[0]
 
 
 def draw(shapes: Iterable[Shape], origin: tuple[float, float], scale: float) -> None:
@@ -30,7 +35,7 @@ def draw(shapes: Iterable[Shape], origin: tuple[float, float], scale: float) -> 
             draw_line(points, shape.color, shape.width * scale)
         else:
             x, y = np.multiply(shape.at, scale) + origin
-            left = x - shape.anchor * blf.dimensions(FONT, shape.text)[0]
+            left = x - shape.anchor * _width(shape.text)
             blf.position(FONT, round(left), round(y - 0.36 * TEXT_SIZE * scale), 0)
             blf.color(FONT, *shape.color)
             blf.draw(FONT, shape.text)

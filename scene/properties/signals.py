@@ -18,7 +18,7 @@ Finder = Callable[[str, str], Part | None]  # by a name's role in an expression,
 
 def part_named(role: str, name: str) -> Part | None:
     """An object, "armature/bone", or a bone whose name no other has."""
-    scene = bpy.context.scene
+    scene: Any = bpy.context.scene
     if found := scene.objects.get(name):
         return Part(found)
     parts = [each for each in scene_parts(scene) if name in (each.name, each.bone)]

@@ -1,7 +1,7 @@
 """Steps through the shot with everything, simulated bodies too, in its true pose."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from .. import stash
 from ..parts import Part
 from ..placing import place
+from ..sampling import Track
 from ..stepping import true_scene
 from .study import Study
 
@@ -25,16 +26,24 @@ def true_steps(study: Study, objects: list[Any]) -> Generator[Any, None, None]:
         starts = [cache.frame_start for each in objects for cache in _unbaked_caches(each)]
         if starts:
             last = math.ceil(frames[-1]) if study.slowed else scene.frame_start - 1
-            for _ in _steps(study, np.arange(min(starts), last + 1.0)):
+            for _ in _steps(scene, study.true_tracks, np.arange(min(starts), last + 1.0)):
                 pass
-        yield from _steps(study, frames)
+        yield from _steps(scene, study.true_tracks, frames)
 
 
-def _steps(study: Study, frames: np.ndarray) -> Iterator[Any]:
-    poses = {part: track(frames) for part, track in study.true_tracks.items()}
+def posed_steps(
+    scene: Any, tracks: Mapping[Part, Track], frames: np.ndarray, objects: list[Any]
+) -> Iterator[Any]:
+    """The depsgraph at each of these true frames, with the parts in `tracks` following those."""
+    with true_scene(scene, objects), _channels_kept(list(tracks)):
+        yield from _steps(scene, tracks, frames)
+
+
+def _steps(scene: Any, tracks: Mapping[Part, Track], frames: np.ndarray) -> Iterator[Any]:
+    poses = {part: track(frames) for part, track in tracks.items()}
     for row, frame in enumerate(frames.tolist()):
-        place(study.scene, {part: matrices[row] for part, matrices in poses.items()})
-        study.scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
+        place(scene, {part: matrices[row] for part, matrices in poses.items()})
+        scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
         yield bpy.context.evaluated_depsgraph_get()
 
 

@@ -8,7 +8,18 @@ import numpy as np
 import pytest
 
 from support.frames import ACTION, BASE, REFERENCE, expected
-from support.scenes import G, armature, box, key, linked, path_of, pendulum, seconds, world
+from support.scenes import (
+    G,
+    armature,
+    box,
+    key,
+    linked,
+    path_of,
+    pendulum,
+    seconds,
+    snapshot,
+    world,
+)
 from trunnion import TrunnionError, api
 from trunnion.scene import curves
 from trunnion.solver.measures.quantities import QUANTITIES
@@ -71,6 +82,20 @@ def test_every_measure_of_plain_animation(scene):
     markers = [animated(*each) for each in zip("ABC", (ACTION, BASE, REFERENCE), strict=True)]
     markers[0].scale = 1, 2, 3
     check_every_measure(scene, markers, 1e-3)
+
+
+@pytest.mark.parametrize("first", [1, 1001])
+def test_eased_keys_accelerate_as_their_cubic_does(scene, first):
+    scene.frame_start, scene.frame_end = first, first + 72
+    slide = linked("Slide")
+    key(slide, "location", {first + 24: 0.0, first + 48: 2.0}, index=0)
+    s = times_of(scene) - 1.0
+    moving, clear_of_keys = (s > 0) & (s < 1), np.abs(np.abs(s - 0.5) - 0.5) > 0.06
+    found = api.measure("ACCELERATION", slide)[:, 0]
+    assert api.measure("VELOCITY", slide)[:, 0] == pytest.approx(
+        moving * 12 * s * (1 - s), abs=0.03
+    )
+    assert found[clear_of_keys] == pytest.approx((moving * (12 - 24 * s))[clear_of_keys], abs=0.06)
 
 
 def test_a_keyed_child_of_a_simulated_body_has_coriolis_acceleration(scene):
@@ -172,6 +197,21 @@ def test_measures_are_true_whatever_the_scaling(scene):
     api.apply_scaling()
     assert np.abs(world(arm, 6) - shown).max() > 0.02
     assert api.measure("VELOCITY", arm) == pytest.approx(true, abs=1e-12)
+
+
+def test_what_a_constraint_or_a_driver_ties_to_a_body_has_its_true_motion(scene):
+    arm, _ = pendulum()
+    follower, shadow = linked("Follower"), linked("Shadow")
+    follower.constraints.new("COPY_LOCATION").target = arm
+    driver = shadow.driver_add("location", 0).driver
+    driver.type, variable = "SUM", driver.variables.new()
+    variable.type, variable.targets[0].id = "TRANSFORMS", follower
+    api.add_scaling(arm, rotation=2)
+    api.bake()
+    before, true = snapshot(), api.measure("VELOCITY", arm)
+    assert api.measure("VELOCITY", follower) == pytest.approx(true, abs=2e-3)
+    assert api.measure("VELOCITY", shadow)[:, 0] == pytest.approx(true[:, 0], abs=2e-3)
+    assert snapshot() == before
 
 
 def test_coarse_samples_warn_and_still_count_the_turns(scene):

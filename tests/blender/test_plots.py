@@ -73,7 +73,7 @@ def test_one_component_against_another_is_a_circle_with_the_cursor_on_it(scene, 
     scene.trunnion_scaling.time_scale = 0.5
     dot = drawing.cursor(live.refresh(scene).true_time(13))[-1]
     assert isinstance(dot, Box)
-    assert np.add(dot.low, dot.high) / 2 == pytest.approx([x(0.0), y(2.0)], abs=0.1)
+    assert np.add(dot.low, dot.high) / 2 == pytest.approx(np.array([x(0.0), y(2.0)]), abs=0.1)
 
 
 def test_the_previous_bake_is_kept_for_comparison(scene, wheel):

@@ -118,11 +118,15 @@ def test_an_animated_bone_is_a_marker_and_renaming_changes_nothing(t):
     key(rig, 'pose.bones["lure"].location', {-23: -1.0, 49: 2.0}, "LINEAR", index=0)
     stiffness = api.set_variable("k", 25.0)
     api.set_effort(rail, "k * dx(lure, Cart) + 0 * Q(Rail)")
+    api.bake()
     body.name, rail.name, stiffness.name, rig.data.bones["lure"].name = "My Cart", "R", "time", "z"
     shown = expression_of(Part(rail), EFFORT).text
     assert shown == '"time" * dx("Rig/z", "My Cart") + 0 * Q(R)'
+    assert not api.is_outdated()
     api.bake()
     assert t - np.sin(5 * t) / 5 == travel(body)
+    api.set_effort(rail, shown.replace('"Rig/z", "My Cart"', '"My Cart", "Rig/z"'))
+    assert api.is_outdated()
 
 
 def test_a_copy_of_a_machine_controls_itself(t):
