@@ -73,10 +73,9 @@ def _track(
         for key in ("starts", "inertias")
     )
     blueprint.tune(Tuning(starts, inertias))
-    # A motion in which nothing lets go may have just the one rank.
-    listed = description["ranks"] if "ranks" in description else [(0.0, description["rank"])]
-    ranks = tuple((float(time), int(rank)) for time, rank in listed)
-    steps, terms, _ = description["shape"]
-    shape = (steps, terms, blueprint.plan.state.size)
+    ranks = tuple((float(time), int(rank)) for time, rank in description["ranks"])
+    steps, _, size = shape = description["shape"]
+    if size != blueprint.plan.state.size:
+        raise ValueError("the state is not laid out as the mechanism's")
     times, lengths, values, rest = np.split(numbers, np.cumsum([steps, steps, np.prod(shape)]))
     return Track(blueprint, ranks, times, lengths, values.reshape(shape)), rest

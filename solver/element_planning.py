@@ -56,6 +56,7 @@ class ElementPlanner:
         self.mechanism = mechanism = blueprint.mechanism
         self.planned: list[Element] = []
         self.memory_units: list[float] = []
+        self.strains: dict[tuple[str, ...], tuple[int, ...]] = {}  # memories that a restart keeps
         self.latch_count = 0
         self.guards: list[tuple[str, str]] = []
         self.reports: dict[tuple[str, str], int] = {}

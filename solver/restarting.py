@@ -11,6 +11,7 @@ from .frames import matrix_quaternion
 from .mechanism import COORDINATES, Body, Joint, Mechanism, Pose, Vector
 from .planning import Name
 from .sampling import Sample
+from .vehicle.strains import with_strains
 
 
 def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechanism:
@@ -46,6 +47,7 @@ def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechani
                 changes[joint.name, name] = {"position": None}
             if moving and name in described:
                 changes[joint.name, name]["speed"] = None
+    mechanism = with_strains(mechanism, sample)
     bodies = tuple(map(body_start, mechanism.bodies))
     return with_coordinates(replace(mechanism, bodies=bodies), changes)
 

@@ -135,12 +135,18 @@ class Levels:
         signs = np.array([1.0 if a >= 0 else -1.0 for a, _ in terms])
         starts = np.cumsum([0] + [len(each) for each in sums[:-1]])
         add = np.add.reduceat
+        # Each call costs about the same, so those that would change nothing are left out.
+        multiplies = any(b != self._one for _, b in terms)
+        signed, adds = bool((signs < 0).any()), len(terms) > len(sums)
+        column = signs[:, None]
 
         def step(pool: np.ndarray, tables: np.ndarray) -> None:
             products = pool[left]
-            products *= pool[right]
-            products *= signs if pool.ndim == 1 else signs[:, None]
-            pool[target] = add(products, starts)
+            if multiplies:
+                products *= pool[right]
+            if signed:
+                products *= signs if pool.ndim == 1 else column
+            pool[target] = add(products, starts) if adds else products
 
         return step
 

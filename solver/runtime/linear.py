@@ -67,25 +67,45 @@ def last_pivots(work: Work, pivots: Vector) -> None:
         pivots[i] = 1.0 / work.gram[i, i]
 
 
-def _deflate(rows: Matrix, lengths: Vector, direction: Vector) -> None:
+def _survey(work: Work, rows: Matrix) -> None:
+    work.lengths[: len(rows)] = np.einsum("ij,ij->i", rows, rows)
+
+
+@in_numpy(_survey)
+def survey(work: Work, rows: Matrix) -> None:
+    """Notes each row's squared length, and where it begins, for `deflate`."""
+    for i in range(len(rows)):
+        work.lengths[i] = rows[i] @ rows[i]
+        work.beginnings[i] = beginning(rows[i])
+
+
+def beginning(row: Vector) -> int:
+    start = 0
+    while start < len(row) and row[start] == 0.0:
+        start += 1
+    return start
+
+
+def _deflate(work: Work, rows: Matrix, direction: Vector) -> None:
     along = rows @ direction
     rows -= along[:, None] * direction
-    lengths[: len(rows)] -= along * along
+    work.lengths[: len(rows)] -= along * along
 
 
 @in_numpy(_deflate)
-def deflate(rows: Matrix, lengths: Vector, direction: Vector) -> None:
-    """Takes a unit direction out of each row, and out of its squared length."""
-    start, stop = 0, len(direction)
-    while start < stop and direction[start] == 0.0:
-        start += 1
+def deflate(work: Work, rows: Matrix, direction: Vector) -> None:
+    """Takes a unit direction out of each row that is not taken, and out of its squared length."""
+    start, stop = beginning(direction), len(direction)
     while start < stop and direction[stop - 1] == 0.0:
         stop -= 1
     for i in range(len(rows)):
-        along = rows[i, start:stop] @ direction[start:stop]
-        if along != 0.0:
-            rows[i, start:stop] -= along * direction[start:stop]
-            lengths[i] -= along * along
+        first = max(start, int(work.beginnings[i]))
+        if work.favour[i] > 0.0 and first < stop:
+            along = rows[i, first:stop] @ direction[first:stop]
+            if along != 0.0:
+                rows[i, start:stop] -= along * direction[start:stop]
+                work.lengths[i] -= along * along
+                work.beginnings[i] = min(work.beginnings[i], float(start))
 
 
 def _invert(matrix: Matrix, order: Vector) -> None:

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..compiler.routines import Matrix, Vector
-from .linear import deflate
+from .linear import deflate, survey
 from .work import Work
 
 UNUSED, STRONG, WEAK = 0.0, 1.0, 2.0
 LOYALTY = 4.0  # a chosen row keeps its place until another is twice as long
+GOOD_ENOUGH = 0.2  # of the longest row's squared length
 DEPENDENT = 1e-9  # the pivot of a drive that adds nothing
 
 
@@ -23,7 +24,7 @@ def rank_closures(work: Work, most: int, floor: float) -> int:
     work.margin = 1.0
     work.bridges = 0
     for found in range(most):
-        row = longest(work, count)
+        row = next_closure(work)
         pivot = take(work, count, row, work.basis[found])
         if floor > 0.0 and not pivot > floor:
             return found
@@ -59,11 +60,12 @@ def start_from(work: Work, rows: Matrix, basis: Matrix) -> None:
     """Makes the remainder these rows, less what the orthonormal basis spans."""
     remainder = work.remainder[: len(rows)]
     remainder[:] = rows
-    for index in range(len(basis)):
-        deflate(remainder, work.lengths, basis[index])
-    for index in range(len(rows)):
-        work.lengths[index] = remainder[index] @ remainder[index]
     work.favour[:] = 1.0
+    survey(work, remainder)
+    for index in range(len(basis)):
+        deflate(work, remainder, basis[index])
+    if len(basis) > 0:  # afresh, since what is left may be below the rounding error of the lengths
+        survey(work, remainder)
 
 
 def favour_standing(work: Work, standing: Vector) -> None:
@@ -81,10 +83,26 @@ def longest(work: Work, count: int) -> int:
     return best
 
 
+def next_closure(work: Work) -> int:
+    """The longest row of the first joint that has a good one.
+
+    Always taking the very longest would shuffle a long series of like loops at every step, and
+    their pivots with them.
+    """
+    best = longest(work, work.closures)
+    good = GOOD_ENOUGH * abs(work.lengths[best]) * work.favour[best]
+    owner = -1.0
+    for row in range(work.closures):
+        score = abs(work.lengths[row]) * work.favour[row]
+        if score > good and (owner < 0.0 or work.owners[row] == owner):
+            best, good, owner = row, score, work.owners[row]
+    return best
+
+
 def take(work: Work, count: int, row: int, direction: Vector) -> float:
     """Writes the row's direction, takes that out of the remainder, and returns the pivot."""
     pivot = np.sqrt(work.remainder[row] @ work.remainder[row])
     direction[:] = work.remainder[row] * (1.0 / (pivot + 1e-300))
-    deflate(work.remainder[:count], work.lengths, direction)
     work.favour[row] = 0.0
+    deflate(work, work.remainder[:count], direction)
     return pivot

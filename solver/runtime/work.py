@@ -99,6 +99,7 @@ class Work(Workspace):
     unprobed: Vector
     remainder: Matrix
     lengths: Vector
+    beginnings: Vector
     favour: Vector
     taken: Vector
     gram: Matrix
@@ -206,7 +207,7 @@ def shapes(
         ("owners", (targets_end,)),
         ("weights", (targets_end - drives_end,)),
         ("usual taken former swerves", (closures,)),
-        ("lengths favour", (drives_end,)),
+        ("lengths beginnings favour", (drives_end,)),
         ("basis remainder", (drives_end, speeds)),
         ("remembered home_bridges changes probed_basis", (rank, speeds)),
         ("order pivots ratios", (rank,)),
