@@ -12,6 +12,8 @@ from typing import TextIO
 from .. import register
 from ..solver.errors import TrunnionError
 
+BLEND_BEGINNINGS = (b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b")  # plain, Zstandard and gzip
+
 
 def start_blender() -> None:
     """Import bpy and enable the add-on, or say what is missing."""
@@ -82,6 +84,9 @@ def open_blend(path: Path) -> None:
             bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
     except TrunnionError as error:
         # Blender 4 takes the files of Blender 5 for no .blend files at all.
+        with path.open("rb") as file:
+            if not file.read(8).startswith(BLEND_BEGINNINGS):
+                raise TrunnionError(f"{path} is not a .blend file.") from None
         raise TrunnionError(f"{error}. If it is newer than {major}.{minor}: {advice}") from None
     if (saved_by := bpy.data.version[:2]) > (major, minor):
         raise TrunnionError(
@@ -93,6 +98,9 @@ def open_blend(path: Path) -> None:
 def save_blend(path: Path) -> None:
     import bpy
 
+    if path.exists() and not path.is_file():
+        # Blender would move a folder aside, as the backup of an older file.
+        raise TrunnionError(f"Cannot save {path}: it is a folder or a device. Name a .blend file.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with quietly(f"save {path}"):
         bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), compress=True)

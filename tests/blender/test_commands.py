@@ -31,7 +31,11 @@ def test_bake_saves_a_copy_that_moves(scene, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("missing.blend", "missing.blend"), ("text.blend", "text.blend"), ("empty.blend", "Add Body")],
+    [
+        ("missing.blend", "missing.blend"),
+        ("text.blend", "text.blend is not a .blend file"),
+        ("empty.blend", "Add Body"),
+    ],
 )
 def test_bake_refuses_in_one_line_and_writes_nothing(tmp_path, capfd, name, message):
     (tmp_path / "text.blend").write_text("not a Blender file")
@@ -42,6 +46,18 @@ def test_bake_refuses_in_one_line_and_writes_nothing(tmp_path, capfd, name, mess
 
     (line,) = capfd.readouterr().err.splitlines()
     assert message in line and not (tmp_path / "out.blend").exists()
+
+
+def test_bake_never_takes_the_place_of_a_folder(tmp_path, capfd):
+    api.add_body(bar("Arm", (0, 0), (1, 0)))
+    source = tmp_path / "shots" / "rig.blend"
+    source.parent.mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(source))
+
+    assert run(["bake", str(source), "--out", str(source.parent)]) == 1
+
+    assert "shots: it is a folder" in capfd.readouterr().err
+    assert set(tmp_path.rglob("*")) == {source.parent, source}
 
 
 def test_file_from_a_newer_blender_is_refused(tmp_path, capfd):
