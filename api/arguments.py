@@ -1,5 +1,6 @@
 """Turns what scripts pass into parts and plain data, or says what is wrong with it."""
 
+import os
 from collections.abc import Iterable, Sequence, Sized
 from typing import Any, cast
 
@@ -23,7 +24,7 @@ def numbers(value: Any, what: str, shape: tuple[int, ...], expected: str) -> np.
     """-1 in `shape` is any length."""
     try:
         found = np.array(value, dtype=float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError, ReferenceError):
         found = np.array(np.nan)
     fits = found.ndim == len(shape) and all(
         wanted in (-1, length) for wanted, length in zip(shape, found.shape, strict=True)
@@ -77,11 +78,26 @@ def signals(values: Any, what: str) -> tuple[Signal, Signal, Signal]:
     return x, y, z
 
 
+def file_path(value: Any) -> str:
+    """A path, which may start at the .blend file's folder, with "//"."""
+    try:
+        path = os.fsdecode(value)
+    except TypeError:
+        raise TrunnionError(f"Expected a file's path, not {value!r}") from None
+    if not path or "\0" in path:
+        raise TrunnionError(f"{path!r} is not a file's path: choose a file")
+    return bpy.path.abspath(path)
+
+
 def part_in_scene(owner: Owner | Part) -> Part:
     part = Part.of(owner)
     if not is_in_scene(part.object, bpy.context.scene):
         raise TrunnionError(f"{part.name!r} is not in the scene: link it first", [part.name])
     return part
+
+
+def optional_part(owner: Owner | Part | None) -> Part | None:
+    return None if owner is None else part_in_scene(owner)
 
 
 def editable(owner: Owner | Part) -> Part:

@@ -9,13 +9,14 @@ from ..formats.mechanism_file import read_mechanism, write_mechanism
 from ..scene.importing import build
 from ..scene.rig import read_rig
 from ..solver.validation import validate
+from . import arguments
 
 __all__ = ["export_mechanism", "import_mechanism"]
 
 
 def import_mechanism(path: str | os.PathLike[str]) -> dict[str, Any]:
     """Build a file's mechanism, and set the scene's gravity and end frame. Returns the bodies."""
-    bodies = build(bpy.context.scene, read_mechanism(bpy.path.abspath(os.fspath(path))))
+    bodies = build(bpy.context.scene, read_mechanism(arguments.file_path(path)))
     bpy.context.view_layer.update()
     return {name: part.object for name, part in bodies.items()}
 
@@ -24,4 +25,4 @@ def export_mechanism(path: str | os.PathLike[str]) -> None:
     """Write the scene's rig, in its rest pose, for `trunnion simulate`."""
     mechanism = read_rig(bpy.context.scene).mechanism
     validate(mechanism)
-    write_mechanism(mechanism, bpy.path.abspath(os.fspath(path)))
+    write_mechanism(mechanism, arguments.file_path(path))

@@ -47,7 +47,7 @@ def add_scaling(
         "use": True,
         "listed": True,
     }
-    markers = Part.optional(reference), Part.optional(coordinate)
+    markers = arguments.optional_part(reference), arguments.optional_part(coordinate)
     stamp(bpy.context.scene)
     entry = part.owner.trunnion_scaling
     _set(entry, values)

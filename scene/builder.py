@@ -31,6 +31,8 @@ class Builder:
         self.created: list[Any] = []
 
     def new_object(self, name: str, data: Any, near: Part | None = None) -> Any:
+        if not isinstance(name, str):
+            raise TrunnionError(f"A name must be a string, not {name!r}")
         made = bpy.data.objects.new(name, data)
         self.created += [made, data] if data else [made]
         (self.collection or self._collection_of(near)).objects.link(made)
