@@ -47,7 +47,7 @@ def read(part: Part, reader: Reader) -> Driver:
 def _wheel(part: Part, row: Any) -> Wheel:
     if not (row.tyre and row.tyre.users_scene and row.tyre.trunnion_role == "TYRE"):
         raise refuse(part, "one of its tyres is missing: choose a tyre's Empty, or remove the row")
-    return Wheel(Part(row.tyre).name, tidy(row.drive), tidy(row.brake))
+    return Wheel(Part(row.tyre).name, tidy(row.drive), tidy(row.brake), tidy(row.strain))
 
 
 def _steering(part: Part, row: Any, reader: Reader) -> Steering:
@@ -73,7 +73,7 @@ def write(driver: Driver, builder: Builder) -> Any:
     for wheel in driver.wheels:
         row = settings.wheels.add()
         row.tyre = builder.parts[tyre.key(wheel.tyre)].object
-        row.drive, row.brake = wheel.drive, wheel.brake
+        row.drive, row.brake, row.strain = wheel.drive, wheel.brake, wheel.strain
     for steering in driver.steering:
         row = settings.steering.add()
         row.joint.point_to(builder.joints[steering.joint])

@@ -44,6 +44,7 @@ def read(part: Part, reader: Reader) -> Tyre:
         as_vector(reader.axes(part)[:, 2]),
         terrain=Part(road).name if road else "",
         chassis=reader.carrier(reader.referred(part, settings.chassis)),
+        strain=(tidy(settings.strain[0]), tidy(settings.strain[1])),
         **numbers,
     )
 
@@ -57,6 +58,7 @@ def write(tyre: Tyre, builder: Builder) -> Any:
     builder.refer(settings.body, tyre.body)
     builder.refer(settings.chassis, tyre.chassis)
     settings.terrain = builder.parts[terrain.key(tyre.terrain)].object if tyre.terrain else None
+    settings.strain = tyre.strain
     for name in (*NUMBERS, *LENGTHS):
         setattr(settings, name, getattr(tyre, name) / (builder.scale if name in LENGTHS else 1.0))
     builder.parts[key(tyre.name)] = Part(empty)

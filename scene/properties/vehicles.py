@@ -105,6 +105,7 @@ class TyreSettings(bpy.types.PropertyGroup):
     rolling_resistance: fields.number(
         "Rolling Resistance", "Force over load", default=Tyre.rolling_resistance, min=0, max=1
     )
+    strain: fields.vector("Strain", "The slips that its tread starts with", size=2, subtype="NONE")
 
 
 class AeroSettings(bpy.types.PropertyGroup):
@@ -123,6 +124,7 @@ class DriverWheel(bpy.types.PropertyGroup):
     tyre: fields.pointer("Tyre", "The tyre's Empty", bpy.types.Object)
     drive: fields.number("Drive", "This wheel's share of the driving force", min=0)
     brake: fields.number("Brake", "This wheel's share of the braking force", min=0)
+    strain: fields.number("Strain", "The share of the brake's force that is in use at the start")
 
 
 class DriverSteering(bpy.types.PropertyGroup):

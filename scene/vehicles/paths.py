@@ -48,9 +48,9 @@ def _nurbs(spline: Any, points: np.ndarray) -> np.ndarray:
     degree = min(spline.order_u, len(points)) - 1
     points = np.column_stack([points[:, :3] * points[:, 3:], points[:, 3]])
     if spline.use_cyclic_u:
-        points = np.vstack([points, points[:degree]])
+        points = np.vstack([points, points[: 1 if spline.use_endpoint_u else degree]])
     knots = np.arange(len(points) + degree + 1.0)
-    if spline.use_endpoint_u and not spline.use_cyclic_u:
+    if spline.use_endpoint_u:
         knots = np.clip(knots, degree, len(points))
     t = np.linspace(degree, len(points), (len(points) - degree) * STEPS + 1)
     span = np.minimum(t.astype(int), len(points) - 1)

@@ -125,10 +125,30 @@ def fit_wheel(name: str, vertices: np.ndarray, triangles: np.ndarray) -> WheelSh
         if within.all() or not areas[within].any():
             break
         corners, areas = corners[within], areas[within]
-    radius = radii[within].max(initial=0.0)
+    centre, axis = _turning_axis(corners, centre, axis)
+    heights = (corners - centre) @ axis
+    radii = np.linalg.norm(corners - centre - heights[..., None] * axis, axis=2)
+    radius = float(radii.max())
     tread = heights[radii > 0.8 * radius]
     middle = centre + axis * 0.5 * (tread.min() + tread.max())
-    return WheelShape(name, middle, _cleaned(axis), float(radius), max(np.ptp(tread), 0.1 * radius))
+    return WheelShape(name, middle, _cleaned(axis), radius, max(np.ptp(tread), 0.1 * radius))
+
+
+def _turning_axis(
+    corners: np.ndarray, centre: np.ndarray, axis: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Near to the one given: the line about which turning moves the faces least off themselves.
+
+    Unlike the centroid, it does not mind a face that is missing.
+    """
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals /= np.sqrt(np.linalg.norm(normals, axis=1, keepdims=True)) + 1e-300
+    moments = np.cross(corners.mean(axis=1) - centre, normals)
+    shifts = np.linalg.lstsq(normals, -moments, rcond=1e-3)[0]
+    left = moments + normals @ shifts
+    candidates = np.linalg.eigh(left.T @ left)[1]
+    best = candidates[:, np.abs(axis @ candidates).argmax()]
+    return centre + np.cross(best, shifts @ best), best
 
 
 def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:

@@ -63,6 +63,7 @@ class Tyre:
     rolling_resistance: float = 0.012
     terrain: str = ""  # default: flat ground at z = 0
     chassis: str = GROUND
+    strain: tuple[float, float] = (0.0, 0.0)  # the slips that its tread starts with
 
     def touches(self, mechanism: Any) -> list[str]:
         return [self.chassis]
@@ -114,6 +115,7 @@ class Wheel:
     tyre: str
     drive: float = 0.0
     brake: float = 0.0
+    strain: float = 0.0  # the share of its brake's force that is in use at the start
 
 
 @dataclass(frozen=True)

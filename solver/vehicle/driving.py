@@ -4,7 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..compiler.scalars import Scalar, atan2, clip, cos, exp, floor, minimum, select, sin, sqrt
+from ..compiler.scalars import (
+    Scalar,
+    atan2,
+    clip,
+    cos,
+    exp,
+    floor,
+    maximum,
+    minimum,
+    select,
+    sin,
+    sqrt,
+)
 from ..dynamics.forces import Forces
 from ..dynamics.gauges import Gauge
 from ..dynamics.instant import Instant
@@ -22,6 +34,7 @@ TRACKING = 10.0  # 1/s: how fast the driver's place on the route follows the car
 STOPPING = 2.5  # m/s², at the end of the route
 SPEED_GAIN, LAG_GAIN = 4.0, 4.0  # 1/s and 1/s²
 PARKED = 0.05  # m/s: below this wanted speed, the brakes go on
+FIRM_BRAKE = 0.7  # the most that it brakes by itself: more would lock the wheels
 PEDAL_OVERLAP = 0.02  # of the traction: throttle and brake hand over smoothly
 WHEELSPIN = 3.0  # m/s of it halve a wheel's drive, so that one in the air does not race
 BRAKE_PLAY = 0.004  # rad that a brake gives way elastically
@@ -128,6 +141,7 @@ class DrivenWheel:
     radius: float  # negative if the hinge turns backwards as the car goes forwards
     drive: float
     brake: float
+    strain: float
     memory: int
 
     def work(
@@ -137,7 +151,7 @@ class DrivenWheel:
         excess = (spin * self.radius - speed) * (1.0 / WHEELSPIN)
         drive = driving * self.drive * self.radius / (1.0 + excess * excess * excess * excess)
         # Dry friction that is elastic until it slides, so a parked car does not creep.
-        bend, turning = instant.memory(self.memory), magnitude(spin * spin, 1e-6)
+        bend, turning = self.strain + instant.memory(self.memory), magnitude(spin * spin, 1e-6)
         play = BRAKE_PLAY + magnitude(spin * spin, 1.0) * (1.0 / BRAKE_RATE)
         forces.memory_rates[self.memory] = (spin - turning * bend * bend * bend) / play
         damping = 0.5 * (1.0 - bend * bend) * spin / sqrt(spin * spin + BRAKE_SLIP * BRAKE_SLIP)
@@ -192,7 +206,7 @@ class Driving:
             brake = clip(self.brake.now(instant).value, 0.0, 1.0)
         # While time is held for settling, the driver keeps the car where it is.
         throttle = throttle * instant.time.rate
-        brake = select(instant.time.rate, brake, 1.0)
+        brake = select(instant.time.rate, brake, maximum(brake, FIRM_BRAKE))
         for wheel in self.wheels:
             wheel.work(instant, forces, speed, throttle * engine, brake * self.braking)
         for joint in self.steered:
@@ -229,6 +243,5 @@ class Driving:
         overlap = PEDAL_OVERLAP * self.traction
         onwards = force * way
         push = 0.5 * (onwards + sqrt(onwards * onwards + overlap * overlap))
-        # Short of full brake, which would lock the wheels.
-        brake = _saturated((push - onwards) / self.braking, 0.7)
-        return way * _saturated(push / engine, 1.0), brake + parked * (0.7 - brake)
+        brake = _saturated((push - onwards) / self.braking, FIRM_BRAKE)
+        return way * _saturated(push / engine, 1.0), brake + parked * (FIRM_BRAKE - brake)

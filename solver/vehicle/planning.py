@@ -59,6 +59,7 @@ def _tyre(planner: ElementPlanner, number: int, tyre: Tyre, road: Road) -> Rolli
     )
     slip_stiffnesses = tyre.longitudinal_stiffness, tyre.cornering_stiffness, tyre.camber_stiffness
     longitudinal, cornering, camber = map(float, slip_stiffnesses)
+    memories = planner.strains[(tyre.name,)] = planner.memory(SLIP), planner.memory(SLIP)
     return RollingTyre(
         number,
         planner.skeleton.marker(tyre.body, frame(axes_along(tyre.axis), tyre.point)),
@@ -73,7 +74,8 @@ def _tyre(planner: ElementPlanner, number: int, tyre: Tyre, road: Road) -> Rolli
         float(tyre.load_sensitivity),
         float(tyre.relaxation_length),
         float(tyre.rolling_resistance),
-        (planner.memory(SLIP), planner.memory(SLIP)),
+        (float(tyre.strain[0]), float(tyre.strain[1])),
+        memories,
         planner.guard(tyre.body, problem),
         _reports(planner, tyre, TYRE_REPORTS),
     )
@@ -150,12 +152,14 @@ def rolling_sign(mechanism: Mechanism, tyre: Tyre, left: np.ndarray) -> float:
 def _driven(planner: ElementPlanner, driver: Driver, wheel: Wheel) -> DrivenWheel:
     mechanism = planner.mechanism
     tyre = next(each for each in mechanism.tyres if each.name == wheel.tyre)
+    (memory,) = planner.strains[driver.name, tyre.name] = (planner.memory(BEND),)
     return DrivenWheel(
         planner.blueprint.key((axle_of(tyre, mechanism).name, "angle")),
         rolling_sign(mechanism, tyre, np.cross(driver.up, driver.axis)) * loaded_radius(tyre),
         wheel.drive / (sum(each.drive for each in driver.wheels) or 1.0),
         wheel.brake / (sum(each.brake for each in driver.wheels) or 1.0),
-        planner.memory(BEND),
+        float(wheel.strain),
+        memory,
     )
 
 

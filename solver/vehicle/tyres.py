@@ -70,7 +70,7 @@ class MagicFormula:
 
 @dataclass(frozen=True, eq=False)
 class RollingTyre:
-    """Its two memories are the slips, which follow the sliding over the relaxation length."""
+    """Its memories are the changes in its slips, which follow the sliding over the relaxation length."""
 
     number: int
     centre: Marker  # Z is the axle
@@ -85,6 +85,7 @@ class RollingTyre:
     load_sensitivity: float
     relaxation_length: float
     rolling_resistance: float
+    strain: tuple[float, float]
     memories: tuple[int, int]
     guard: int
     reports: tuple[int, ...]
@@ -134,7 +135,7 @@ class RollingTyre:
         sine: Scalar,
     ) -> tuple[Scalar, Scalar]:
         longitudinal, cornering, camber = self.slip_stiffnesses
-        ratio, angle = map(instant.memory, self.memories)
+        ratio, angle = (self.strain[each] + instant.memory(self.memories[each]) for each in (0, 1))
         # With sliding counted in, a slip stays below 1 even for a wheel that spins on the spot.
         pace = magnitude(speed * speed + slides[0] * slides[0] + slides[1] * slides[1], STILL)
         ratio_rate = (-slides[0] - pace * ratio) / self.relaxation_length

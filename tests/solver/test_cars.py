@@ -52,8 +52,9 @@ def test_settled_loads_follow_the_lever_rule():
     assert lever_rule() < 1e-3
 
 
-def test_settling_again_moves_nothing():
-    assert resettling() < 1e-5
+@pytest.mark.parametrize("slope", [0.0, 0.2])
+def test_settling_again_moves_nothing(slope):
+    assert resettling(slope) < 1e-5
 
 
 def test_a_quarter_car_follows_its_frequency_response():
@@ -110,11 +111,13 @@ def test_the_body_bounces_at_the_ride_frequency():
 
 
 def test_it_starts_from_rest_stops_and_reverses_smoothly():
-    speed = Table((0, 0.5, 2.5, 4.5, 5.5, 7.5, 9), (0, 0, 4, 0, 0, -3, -3), "linear")
     times = np.linspace(0, 9, 901)
+    onwards, back = (np.clip((times - start) / 3.5, 0, 1) for start in (0.5, 5.0))
+    wanted = 3 * np.sin(np.pi * onwards) ** 2 - 2 * np.sin(np.pi * back) ** 2
+    speed = Table(tuple(times), tuple(wanted), "linear")
     sample = simulate(driven(car(), 9.0, speed=speed)).at(times)
     found = sample.report("Car Driver", "speed")
-    assert found == pytest.approx(np.interp(times, speed.x, speed.y), abs=0.15)
+    assert found == pytest.approx(wanted, abs=0.15)
     assert np.abs(found[:50]).max() < 1e-6
     rolled = sample.coordinate("Car Rear L Spin") * RADIUS
     assert rolled == pytest.approx(place(sample)[:, 0], abs=0.06)

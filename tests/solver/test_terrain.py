@@ -32,7 +32,9 @@ def test_a_wheel_swings_over_a_kerb_about_its_edge():
     x = np.linspace(-1, 1, 2001)
     seats, normals = felt(kerb, x)
     rigid = np.maximum(R, 0.1 + np.sqrt(np.maximum(R**2 - np.minimum(x, 0) ** 2, 0)))
-    assert np.abs(seats - rigid).max() < 0.25 * SPACING * R
+    # The spline rounds the corner where the wheel meets the kerb, as a Gaussian would.
+    spread, steepest = SPACING * R / np.sqrt(2), np.sqrt(R**2 - 0.2**2) / 0.2
+    assert np.abs(seats - rigid).max() < spread * steepest / np.sqrt(2 * np.pi)
     assert seats[[0, -1]] == pytest.approx([R, R + 0.1])
     slopes = -normals[:, 0] / normals[:, 2]
     assert slopes == pytest.approx(np.gradient(seats, x), abs=1e-4)

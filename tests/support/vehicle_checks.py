@@ -28,9 +28,9 @@ def centre_of_mass(mechanism, sample):
     return moments / sum(body.mass for body in mechanism.bodies)
 
 
-def laden():
+def laden(**tune):
     """With 300 kg that the springs were not made for, well to the rear."""
-    plain = car()
+    plain = car(**tune)
     x, y, z = plain.bodies[0].com
     chassis = replace(plain.bodies[0], mass=plain.bodies[0].mass + 300, com=(x - 0.3, y, z))
     return replace(plain, bodies=(chassis, *plain.bodies[1:]), duration=0.01)
@@ -45,9 +45,10 @@ def lever_rule():
     return np.abs(loads(sample)[0] / expected - 1).max()
 
 
-def resettling():
+def resettling(slope):
     """In metres."""
-    once = settled(laden())
+    hill = ground(lambda x, y: slope * (0.8 * x + 0.6 * y), (-6, 6))
+    once = settled(driven(laden(terrain=hill, front="macpherson"), 1.0))
     pairs = zip(once.bodies, settled(once).bodies, strict=True)
     return max(np.linalg.norm(np.subtract(a.start.position, b.start.position)) for a, b in pairs)
 
@@ -102,7 +103,7 @@ def yaw_gain(speeds):
 
 
 def braking_transfer():
-    """The wheels' spin is slowed too, which adds to the pitching moment."""
+    """The wheels' spin is slowed too, which adds to the moment. Rolling resistance takes from it."""
     mechanism = driven(car(drag=0.0), 4.0, first_speed=30.0, speed=None, brake=0.3)
     sample = simulate(mechanism).at([0.0, 4.0])
     slowing = -sample.acceleration("Car", mechanism.bodies[0].com)[1, 0]
@@ -110,6 +111,7 @@ def braking_transfer():
     moment = (MASS * centre_of_mass(mechanism, sample)[1, 2] + spin / RADIUS) * slowing
     rear = sample.position(mechanism.tyres[2].body, mechanism.tyres[2].point)[:, 0]
     moment += MASS * G * np.diff(centre_of_mass(mechanism, sample)[:, 0] - rear)[0]
+    moment -= mechanism.tyres[0].rolling_resistance * MASS * G * RADIUS
     before, after = loads(sample)[:, :2].sum(axis=1)
     return abs((after - before) / (moment / WHEELBASE) - 1)
 
