@@ -6,6 +6,7 @@ The scene keeps a list of measures, which the sidebar shows. Plots and CSV files
 import os
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -76,6 +77,9 @@ def add_measure(
     entry = settings.entries.add()
     entry.name, entry.quantity, entry.moving_frame = str(name or ""), wanted.quantity, moving_frame
     entry.coordinate, entry.report = wanted.coordinate, wanted.report
+    if wanted.quantity == "REPORT" and wanted.action and not wanted.report:
+        with suppress(TrunnionError):  # until it is baked, it has no reports to choose from
+            entry.report = next(iter(Meter(scene).reports(wanted.action)), "")
     for marker in ("action", "base", "reference"):
         getattr(entry, marker).point_to(getattr(wanted, marker))
     settings.active = len(settings.entries) - 1

@@ -10,7 +10,7 @@ from bpy_extras.io_utils import ImportHelper
 from ..scene.parts import Part, select_only
 from ..scene.properties import fields
 from ..scene.properties.signals import expression_of, set_expression
-from .base import Operator
+from .base import Operator, setting_at
 from .elements import _Adding
 
 
@@ -32,7 +32,8 @@ class TRUNNION_OT_toggle_expression(Operator):
     text: StringProperty(description="The expression to begin with", default="0")
 
     def run(self, context: bpy.types.Context) -> None:
-        part = Part(context.scene.objects[self.object], self.bone)
+        part = Part(context.scene.objects.get(self.object), self.bone)
+        setting_at(part.object, part.path(self.path))
         is_set = expression_of(part, self.path, self.index)
         set_expression(part, self.path, self.index, None if is_set else self.text)
 

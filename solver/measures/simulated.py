@@ -62,14 +62,14 @@ def closing_joints(motion: Motion) -> list[str]:
 
 
 def reports_of(sample: Sample, element: str) -> dict[str, list[str]]:
-    """What the element reports. Three that end in _x, _y and _z are one vector."""
+    """What the element reports, its force first. Three that end in _x, _y and _z are one vector."""
     own = [quantity for owner, quantity in sample.reported if owner == element]
     found = {}
     for quantity in own:
         axes = [f"{quantity[:-2]}_{axis}" for axis in "xyz"]
         is_vector = quantity in axes and set(axes) <= set(own)
         found[quantity[:-2] if is_vector else quantity] = axes if is_vector else [quantity]
-    return found
+    return dict(sorted(found.items(), key=lambda each: each[0] != "force"))
 
 
 def report(sample: Sample, element: str, name: str, reference: FrameMotion) -> Series:

@@ -123,6 +123,17 @@ def test_trails_and_arrows_are_where_the_motion_is(scene, wheel):
     assert shaft == pytest.approx(np.array([(0, 2, 0), (-1.5, 2, 0)]), abs=1e-3)
 
 
+def test_an_element_report_is_a_vector_with_its_unit(scene, wheel):
+    push = api.add_force(wheel.body, point=(0, 0, 0), force=(3, 0, 4), axes=wheel.body)
+    api.bake()
+    entry = api.add_measure("REPORT", push, reference=wheel.body)
+    entry.arrow = True
+    (result,) = live.refresh(scene).entries
+    assert (entry.label, result.series.unit) == ("Force force", "N")
+    assert result.series.values[9] == pytest.approx([3, 0, 4, 5], abs=1e-4)
+    assert result.arrows[len(result.arrows) // 2] == pytest.approx([-0.6, 0, 0.8], abs=1e-4)
+
+
 def test_a_trail_curve_rides_on_its_reference(scene, wheel):
     wheel.body.scale = 3, 3, 3
     post = linked("Post", location=(0, 1, 0))
