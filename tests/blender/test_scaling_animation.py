@@ -432,3 +432,12 @@ def test_a_marker_chosen_in_the_panel_is_applied_by_the_timer():
     assert bpy.app.timers.is_registered(tick)
     tick()
     assert heights(part) == pytest.approx(z, abs=1e-6)
+
+
+def test_stepped_keys_are_enlarged_without_overshoot():
+    hopper = key(cube("Hopper"), "location", lambda f: (0, 0, f // 10), "CONSTANT", [1, 10, 24])
+    api.add_scaling(hopper, translation=2)
+    api.apply_scaling()
+    heights = poses(hopper, [9.9, 9.99, 10, 10.005, 10.1, 23.99, 24])[:, 2, 3]
+    assert (np.diff(heights) >= 0).all()
+    assert heights[[0, 2, 3, 4, 6]] == pytest.approx([0, 2, 2, 2, 4], abs=1e-6)
