@@ -6,12 +6,14 @@ from typing import Any, TypeVar
 from ...solver.scaling.corrections import Corrections
 from ...solver.scaling.poses import Array, Poses, attached, remembered, rigid
 from ...solver.scaling.simulated import Simulated
+from ..causes import followed_by
 from ..parts import Part
-from ..sampling import carried_matrices
+from ..sampling import Animation, carried_matrices
 from ..shot import Baked, Shot
 from ..timing import frame_grid, time_at
 from . import factors, memory
 from .extras import kind_of
+from .true_steps import posed_matrices
 
 Kept = TypeVar("Kept")
 Mount = tuple[Simulated, str]  # a simulated body, by its name in its mechanism
@@ -110,10 +112,19 @@ class Study:
         if part not in known:
             self.has_read_scene = True
             needed = [each for each in {**self._wanted, part: None} if each not in known]
-            known |= carried_matrices(
-                self.scene, self.true_tracks, needed, self.true_frames(frames)
-            )
+            tracks, at = self.true_tracks, self.true_frames(frames)
+            if followers := list(filter(self._follows_a_body, needed)):
+                known |= posed_matrices(self.scene, tracks, followers, at)
+            known |= carried_matrices(self.scene, tracks, set(needed) - set(followers), at)
         return known[part]
+
+    def _follows_a_body(self, part: Part) -> bool:
+        """By a constraint or a driver, which Blender can evaluate only with the body in place."""
+
+        def follows() -> bool:
+            return not followed_by(Animation(self.scene), part).isdisjoint(self.bodies)
+
+        return bool(self.bodies) and self.keep(("follows", part), None, follows)
 
     def _simulated(self, baked: Baked) -> Simulated:
         def times(frames: Array) -> Array:

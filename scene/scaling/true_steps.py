@@ -3,7 +3,7 @@
 import math
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
@@ -13,12 +13,14 @@ from ..parts import Part
 from ..placing import place
 from ..sampling import Track
 from ..stepping import true_scene
-from .study import Study
+
+if TYPE_CHECKING:
+    from .study import Study
 
 SIMULATIONS = {"CLOTH", "SOFT_BODY"}
 
 
-def true_steps(study: Study, objects: list[Any]) -> Generator[Any, None, None]:
+def true_steps(study: "Study", objects: list[Any]) -> Generator[Any, None, None]:
     """The depsgraph at each frame on show, with `objects` evaluated."""
     scene, frames = study.scene, study.true_frames(study.frames)
     with true_scene(scene, objects), _channels_kept(list(study.bodies)):
@@ -37,6 +39,17 @@ def posed_steps(
     """The depsgraph at each of these true frames, with the parts in `tracks` following those."""
     with true_scene(scene, objects), _channels_kept(list(tracks)):
         yield from _steps(scene, tracks, frames)
+
+
+def posed_matrices(
+    scene: Any, tracks: Mapping[Part, Track], parts: list[Part], frames: np.ndarray
+) -> dict[Part, np.ndarray]:
+    """The world matrices of `parts` in those steps."""
+    rows = [
+        [np.array(Part(part.object.evaluated_get(step), part.bone).matrix_world) for part in parts]
+        for step in posed_steps(scene, tracks, frames, [part.object for part in parts])
+    ]
+    return dict(zip(parts, np.swapaxes(rows, 0, 1), strict=True))
 
 
 def _steps(scene: Any, tracks: Mapping[Part, Track], frames: np.ndarray) -> Iterator[Any]:
