@@ -40,7 +40,8 @@ def auto_factors(departure: Departure, corners: Array, share: float, noise: Arra
 def cycles_per_frame(departure: Departure, noise: Array) -> Array:
     """The typical frequency of each component, however far above the frame rate it is.
 
-    It is the ratio of speed to displacement, with their steady trends removed.
+    It is the ratio of speed to displacement, with their steady trends removed. A ripple that its
+    own trend hides has none: the factor enlarges both alike.
     """
     probes = probe_frames(departure.whole_frames)
     if len(probes) < 4:
@@ -52,7 +53,8 @@ def cycles_per_frame(departure: Departure, noise: Array) -> Array:
     line = np.polynomial.polynomial.polyfit(probes, middle, 1)
     swing = (middle - line[0] - line[1] * probes[:, None]).std(axis=0)
     half_phase = np.arctan2(step.std(axis=0) / 2.0, swing)
-    return np.where(swing > 10.0 * noise, half_phase / (np.pi * TICK), 0.0)
+    least = 10.0 * noise + VISIBLE_SHARE * np.minimum(np.ptp(middle, axis=0), 1.0)
+    return np.where(swing > least, half_phase / (np.pi * TICK), 0.0)
 
 
 def strobes(frequency: float) -> bool:
