@@ -5,21 +5,23 @@ A joint outside every loop can take any value without opening one, so it keeps t
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..errors import listed
 from ..mechanism import COORDINATES, GROUND
-from ..posing import Posed
+from ..posing import Posed, Poser
 from . import aims
 from .aims import FIRM, LOOSE, NORMAL, Aim
 from .corrections import Corrections, Node
 from .entries import Entry
 from .grid import frame_ranges
-from .poses import Array, Poses, inverse, remembered, world
-from .reach import within_reach
+from .poses import Array, Poses, Values, inverse, remembered, world
+from .reach import reach_note, within_reach
 from .simulated import Simulated
 from .tree import Link, bodies_in_loops, path_to_ground
+from .world_reach import eased_factors
 
 # Scaling the components of these one by one would take them apart even outside a loop.
 INTERLOCKED = {"screw", "universal"}
@@ -56,9 +58,10 @@ class Loops:
         """Nodes to stand in for those of the tied bodies, and what could not be done."""
         if not any(map(self._disturbs, self.tied)):
             return {}, []
-        asked = self._aims()
-        poser = self.simulated.poser(tuple(aim.target for aim in asked))
-        wanted, notes = within_reach(self.simulated, poser, asked)
+        poser = self.simulated.poser(tuple(aim.target for aim in self._aims({})))
+        lowered, notes = self._within_reach_in_world(poser)
+        wanted, eased = within_reach(self.simulated, poser, self._aims(lowered))
+        notes += eased
 
         @remembered
         def posed(frames: Array) -> Posed:
@@ -82,6 +85,26 @@ class Loops:
         }
         return nodes, notes + self._conflicts(wanted, posed(self.simulated.whole_frames))
 
+    def _within_reach_in_world(self, poser: Poser) -> tuple[dict[str, Values], list[str]]:
+        """Factors in place of those that would take a body aimed in the world out of reach."""
+
+        def trial(body: str, frames: Array, factors: Array) -> Array:
+            asked = self._aims(lowered | {body: lambda _: factors})
+            values = np.hstack([aim.wanted(frames) for aim in asked])
+            return poser.follow(values, self.simulated.sample(frames)).displacement(body)
+
+        lowered: dict[str, Values] = {}
+        notes = []
+        points = [joint.point for joint in self.simulated.mechanism.joints]
+        size = float(np.linalg.norm(np.ptp(points, axis=0))) / self.simulated.unit or 1.0
+        for body in sorted(self.tied & self.entries.keys()):
+            if self._is_aimed_in_world(body) and self.entries[body].changed.any():
+                factors, beyond = eased_factors(self.entries[body], size, partial(trial, body))
+                if len(beyond):
+                    lowered[body] = factors
+                    notes.append(reach_note(body, beyond))
+        return lowered, notes
+
     def _is_aimed_in_world(self, body: str) -> bool:
         return self.links[body].joint is None or (
             body in self.entries and self.entries[body].absolute
@@ -93,14 +116,14 @@ class Loops:
             return any(self.plain.changes(self.keys.get(each)) for each in (body, link.parent))
         return entry is not None and bool(entry.changed.any())
 
-    def _aims(self) -> list[Aim]:
+    def _aims(self, lowered: Mapping[str, Values]) -> list[Aim]:
         found: list[Aim] = []
         supports: dict[str, None] = {}
         for body in sorted(self.tied):
             entry, joint = self.entries.get(body), self.links[body].joint
             if self._is_aimed_in_world(body):
                 untied = [b for b in path_to_ground(self.links, body) if b not in self.tied]
-                found += self._world_aims(body, untied[0] if untied else GROUND)
+                found += self._world_aims(body, untied[0] if untied else GROUND, lowered.get(body))
                 supports |= dict.fromkeys(untied)
             elif entry and joint:
                 found += aims.coordinate_aims(self.simulated, body, joint, entry)
@@ -108,13 +131,17 @@ class Loops:
             found += self._held(body)
         return found + self._held_drives(found)
 
-    def _world_aims(self, body: str, support: str) -> list[Aim]:
+    def _world_aims(self, body: str, support: str, factors: Values | None) -> list[Aim]:
         """`support` is the nearest body inboard that keeps the plain formula."""
         entry = self.entries.get(body)
 
         def change(frames: Array) -> Array:
             carried = self.plain.at(self.keys.get(support), frames)
-            return inverse(carried) @ self.plain.at(self.keys[body], frames)
+            plain = inverse(carried) @ self.plain.at(self.keys[body], frames)
+            if not (entry and factors):
+                return plain
+            instead = entry.departure.change(frames, factors(frames))
+            return plain @ inverse(entry.change(frames)) @ instead
 
         if entry is None or body in self.animated:
             weights = (FIRM, FIRM) if body in self.animated else (LOOSE, LOOSE)

@@ -39,11 +39,7 @@ def within_reach(
         if len(beyond := grid[(wanted < low) | (wanted > high)]):
             found[index] = _limited(aim, low, high)
             too_far.setdefault(aim.body, []).append(beyond)
-    return found, [
-        f"'{body}' would pass the reach of its linkage at {frame_ranges(np.concatenate(frames))}, "
-        "so its motion eases to the limit. Lower its factor to keep the proportions"
-        for body, frames in too_far.items()
-    ]
+    return found, [reach_note(body, np.concatenate(at)) for body, at in too_far.items()]
 
 
 class _Trial:
@@ -101,17 +97,23 @@ class _Trial:
 
 
 def _limited(aim: Aim, low: float, high: float) -> Aim:
-    """The aim unchanged as far as the knee, and then ever nearer to the ceiling."""
     baseline = aim.baseline or aim.true
+    return replace(aim, wanted=lambda at: eased(aim.wanted(at), baseline(at), low, high))
 
-    def eased(frames: Array) -> Array:
-        wanted, start = aim.wanted(frames), baseline(frames)
-        away = wanted - start
-        room = np.abs(np.where(away < 0, low, high) - start)
-        bounded = np.isfinite(room)
-        room = np.maximum(np.where(bounded, room, 1.0), 1e-12)
-        beyond = np.maximum(np.abs(away) - KNEE * room, 0.0)
-        bend = (CEILING - KNEE) * room
-        return wanted - bounded * np.sign(away) * (beyond - bend * np.tanh(beyond / bend))
 
-    return replace(aim, wanted=eased)
+def eased(wanted: Array, start: Array | float, low: float, high: float) -> Array:
+    """Unchanged from `start` as far as the knee, and then ever nearer to the ceiling."""
+    away = wanted - start
+    room = np.abs(np.where(away < 0, low, high) - start)
+    bounded = np.isfinite(room)
+    room = np.maximum(np.where(bounded, room, 1.0), 1e-12)
+    beyond = np.maximum(np.abs(away) - KNEE * room, 0.0)
+    bend = (CEILING - KNEE) * room
+    return wanted - bounded * np.sign(away) * (beyond - bend * np.tanh(beyond / bend))
+
+
+def reach_note(body: str, frames: Array) -> str:
+    return (
+        f"'{body}' would pass the reach of its linkage at {frame_ranges(frames)}, "
+        "so its motion eases to the limit. Lower its factor to keep the proportions"
+    )

@@ -228,3 +228,51 @@ def test_the_inboard_joint_can_be_chosen_and_the_path_says_so(scene):
     entry.inboard_joint.object = scene.objects["Crank Pin"]
     with pytest.raises(TrunnionError, match="'Crank Pin' cannot be the inboard joint of 'Rod'"):
         api.apply_scaling()
+
+
+def test_an_absolute_entry_eases_to_the_reach_as_a_relative_one_does():
+    crank, rod, rocker = four_bar()
+    api.add_scaling(crank, rotation=1000)
+    api.bake()
+    frames = np.linspace(1, 24, 93)
+    relative = heading(crank, frames)
+
+    api.add_scaling(crank, type="ABSOLUTE", rotation=1000)
+    notes = api.apply_scaling()
+
+    assert "'Crank' would pass the reach of its linkage at frames" in notes[0]
+    assert not any("cannot meet" in note for note in notes)
+    assert heading(crank, frames) == pytest.approx(relative, abs=0.03)
+    assert gap(rod, rocker, (2, 0.6, 0)) < 2e-6
+
+
+def test_an_absolute_entry_within_reach_is_exact():
+    crank, _, _ = four_bar()
+    api.bake()
+    true = heading(crank)
+    api.add_scaling(crank, type="ABSOLUTE", rotation=10)
+    assert not api.apply_scaling()
+    assert heading(crank) == pytest.approx(10 * true, abs=1e-6)
+
+
+def test_a_steady_turn_through_flat_poses_is_not_said_to_strobe():
+    crank, pin = hinged("Crank", None, (0, 0.5, 0), (0, 0, 0))
+    rod, _ = hinged("Rod", crank, (1, 1, 0), (0, 1, 0))
+    twin, _ = hinged("Twin", None, (2, 0.5, 0), (2, 0, 0))
+    api.add_joint("revolute", rod, twin, point=(2, 1, 0))
+    api.set_drive(pin, speed=9)
+    api.add_scaling(crank, rotation=1.5)
+    assert not api.bake()
+    assert heading(twin) == pytest.approx(13.5 * (FRAMES - 1) / 24, abs=2e-3)
+
+
+def test_a_part_constrained_to_a_simulated_body_is_scaled_from_its_true_motion():
+    arm, pin = hinged("Arm", None, (0.5, 0, 0), (0, 0, 0))
+    api.set_drive(pin, speed=0.1)
+    needle = cube("Needle", (0, 3, 0))
+    needle.constraints.new("COPY_ROTATION").target = arm
+    api.add_scaling(arm, rotation=2)
+    api.add_scaling(needle, rotation=10)
+    api.bake()
+    assert heading(needle) == pytest.approx((FRAMES - 1) / 24, abs=1e-5)
+    assert heading(arm) == pytest.approx(0.2 * (FRAMES - 1) / 24, abs=1e-5)
