@@ -39,3 +39,13 @@ class Operator(bpy.types.Operator):
     def warn(self, notes: Iterable[str]) -> None:
         for note in notes:
             self.report({"WARNING"}, note)
+
+
+def setting_at(owner: Any, path: str) -> Any:
+    """What a button's data path leads to. A script may pass one that leads nowhere."""
+    if owner is None:
+        raise TrunnionError(f"The object or bone that holds {path!r} is missing")
+    try:
+        return owner.path_resolve(path)
+    except ValueError:
+        raise TrunnionError(f"{owner.name!r} has no setting {path!r}", [owner.name]) from None

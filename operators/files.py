@@ -57,6 +57,8 @@ class TRUNNION_OT_export_clip(Operator):
         from .. import api
 
         name = self.format.lower()
+        if bpy.app.background:
+            raise TrunnionError("There is no window for the exporter: use api.export_options")
         if name not in dir(bpy.ops.export_scene):
             raise TrunnionError(f"Enable Blender's {self.format} add-on in the Preferences first")
         getattr(bpy.ops.export_scene, name)("INVOKE_DEFAULT", **api.export_options(name))

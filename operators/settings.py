@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from ..scene import status
 from ..scene.parts import scene_parts, select_only
 from ..solver.errors import TrunnionError, listed
-from .base import Operator
+from .base import Operator, setting_at
 
 INTERNAL: Any = {"UNDO", "INTERNAL"}
 
@@ -26,10 +26,15 @@ class TRUNNION_OT_key_value(Operator):
     remove: BoolProperty(description="Remove the keyframe instead of inserting it")
 
     def run(self, context: bpy.types.Context) -> None:
-        owner = context.scene.objects[self.object]
-        (owner.keyframe_delete if self.remove else owner.keyframe_insert)(
-            self.path, index=self.index
-        )
+        owner = context.scene.objects.get(self.object)
+        setting_at(owner, self.path)
+        try:
+            change = owner.keyframe_delete if self.remove else owner.keyframe_insert
+            change(self.path, index=self.index)
+        except (RuntimeError, TypeError):
+            raise TrunnionError(
+                f"Cannot change the keys of {self.path!r} on {owner.name!r}"
+            ) from None
 
 
 class TRUNNION_OT_edit_rows(Operator):
@@ -42,7 +47,9 @@ class TRUNNION_OT_edit_rows(Operator):
     remove: IntProperty(description="The row to remove, or -1 to add one", default=-1)
 
     def run(self, context: bpy.types.Context) -> None:
-        rows: Any = context.active_object.path_resolve(self.path)
+        rows = setting_at(context.active_object, self.path)
+        if not hasattr(rows, "add") or self.remove >= len(rows):
+            raise TrunnionError(f"{self.path!r} is not a list with such a row")
         if self.remove >= 0:
             rows.remove(self.remove)
         elif hasattr(row := rows.add(), "x") and len(rows) > 1:
@@ -58,7 +65,10 @@ class TRUNNION_OT_select_parts(Operator):
     names: StringProperty(description="The parts' names, as a JSON list")
 
     def run(self, context: bpy.types.Context) -> None:
-        names = json.loads(self.names)
+        try:
+            names = [str(name) for name in json.loads(self.names)]
+        except (TypeError, ValueError):
+            raise TrunnionError(f"Expected a JSON list of names, not {self.names!r}") from None
         by_name = {part.name: part for part in scene_parts(context.scene)}
         parts = [by_name[name] for name in names if name in by_name]
         if not any(part.object.visible_get() for part in parts):
