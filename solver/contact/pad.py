@@ -31,8 +31,13 @@ DEEPEST, CLEAR, TRAVEL, LONGEST_STEP, CROSSED, FASTEST, LOAD, ENERGY = range(26,
 WRENCH, RUBBING, BEND_RATES, TOTALS_END = accumulate((34, 6, 3, 6))
 # A's pose and velocity in B's frame, the bristle's turn and shift, and room to work in.
 ROTATION, ORIGIN, SPIN, VELOCITY, BEND = accumulate((TOTALS_END, 9, 3, 3, 3))
-ROUND_A, ROUND_B, ROUND_EDGE, PLACED, SEGMENT, HEADER_END = accumulate(
+ROUND_A, ROUND_B, ROUND_EDGE, PLACED, SEGMENT, NOTED = accumulate(
     (BEND + 6, ROUND_WORDS, ROUND_WORDS, ROUND_WORDS, 9, 6)
+)
+# What the last full search left: A's pose and velocity then, and the triangles that were close.
+MOST_CLOSE = 400
+NOTED_SHRINK, NOTED_STEP, NOTED_TRAVEL, IS_NOTED, CLOSE_COUNT, CLOSE, HEADER_END = accumulate(
+    (NOTED + BEND - ROTATION, 1, 1, 1, 1, 1, 2 * MOST_CLOSE)
 )
 
 

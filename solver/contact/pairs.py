@@ -10,6 +10,7 @@ from ..compiler.scalars import Scalar, exp, maximum, minimum, query, select
 from ..dynamics.forces import Forces
 from ..dynamics.instant import Instant
 from ..dynamics.kinematics import Marker
+from .pressing import SPARE
 from .searching import touch
 
 QUANTITIES = ("normal_force", "friction_force", "force_x", "force_y", "force_z", "depth")
@@ -105,8 +106,10 @@ class Pair:
         forces.longest_step = minimum(forces.longest_step, select(has_started, longest, first))
         # A guard has a step taken again, shorter: here, one that sped up more than was allowed for.
         elapsed = maximum(instant.time.value - instant.latch(latches.time) - 1e-6, 0.0)
-        surplus = 0.5 * (found.speed - instant.latch(latches.speed)) * elapsed
-        hasty = select(has_started, surplus - 1.5 * instant.latch(latches.travel), -1.0)
+        gain = found.speed - instant.latch(latches.speed) - self.gravity * elapsed
+        hasty = select(
+            has_started, 0.5 * gain * elapsed - SPARE * instant.latch(latches.travel), -1.0
+        )
         forces.guards[self.guard] = maximum(found.deepest - JAMMED * self.give, hasty)
 
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 GIVE = 5e-3  # of the smaller shape's radius
 SAG = 1e-3  # of the give: how far a body's own weight presses it in
+FACETED_SAG = 2e-2  # softer, or every facet would set the parts ringing
 STANDARD_GRAVITY = 9.81
 LEAST_BOUNCE = 0.02
 
@@ -108,23 +109,25 @@ def _pair(planner: ElementPlanner, contact: Contact, first: Any, second: Any) ->
     size = min(a.size, b.size)
     give = min(contact.give or GIVE * size, 0.2 * a.thickness)
     gravity = float(np.linalg.norm(planner.mechanism.gravity))
-    sag = SAG * give
+    is_faceted = is_on_terrain or any(each.tree and each.tree.is_faceted for each in (a, b))
+    sag = (FACETED_SAG if is_faceted else SAG) * give
     frequency = sqrt(max(gravity, STANDARD_GRAVITY) / sag)
-    slowest = 2.0 * sag * frequency
+    damping = bounce_damping(max(contact.bounce, LEAST_BOUNCE))
+    slowest = 2.0 * max(damping, 1.0) * sag * frequency  # so at rest it is damped, but not stiff
     static = contact.friction if contact.static_friction is None else contact.static_friction
 
     pad = _header(a, b, give)
     pad[at.STIFFNESS] = _mass(planner, a.body, b.body) * frequency**2
     pad[[at.GIVE, at.SAG, at.FREQUENCY, at.SLOWEST]] = give, sag, frequency, slowest
-    pad[at.DAMPING] = bounce_damping(max(contact.bounce, LEAST_BOUNCE))
+    pad[at.DAMPING] = damping
     pad[[at.STATIC, at.SLIDING]] = static, contact.friction
     index = b.index.breaks if b.index else np.zeros(0)
     trees = [each.tree.words for each in (a, b) if each.tree]
     problem = (
         f"{a.name!r} and {b.name!r} are forced into each other. Make room between them, raise the"
-        f" give of contact {contact.name!r}, or give the drive a maximum effort so that it can stall"
+        f" give of contact {contact.name!r}, or give the drive a maximum effort to stall at"
     )
-    units = [10.0 * sag / a.size] * 3 + [10.0 * sag] * 3 if static > 0 else []
+    units = [100.0 * sag / a.size] * 3 + [100.0 * sag] * 3 if static > 0 else []
     return Pair(
         planner.skeleton.marker(a.body, a.X_WS),
         planner.skeleton.marker(b.body, b.X_WS),
@@ -160,8 +163,8 @@ def _header(a: _Surface, b: _Surface, give: float) -> np.ndarray:
 
 
 def _mass(planner: ElementPlanner, *bodies: str) -> float:
-    """Between that of the lighter body and that of all which may rest on it, as on a foot."""
+    """That of the lighter body. If more rests on it, as on a foot, the contact hardens."""
     masses = {body.name: body.mass for body in planner.mechanism.bodies if not body.path}
     total = sum(masses.values()) or planner.skeleton.typical_mass
     own = min(masses[name] for name in bodies if name != GROUND and name in masses)
-    return sqrt(max(own, 1e-3 * total) * total)
+    return max(own, 0.02 * total)

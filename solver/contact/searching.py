@@ -6,10 +6,10 @@ from ..compiler.routines import Vector
 from . import pad as at
 from .pad import put
 from .pressing import allow
-from .walking import walk
+from .walking import CLOSE_GAP, visit, walk
 
-LOOK_AHEAD = 80.0  # radians of the contact's vibration: what is nearer in time is looked at closely
-WIDEST_MARGIN = 0.1  # of A's size
+LOOK_AHEAD = 6.0  # radians of the contact's vibration: what is nearer in time is looked at closely
+WIDEST_MARGIN = 0.03  # of A's size
 RESTING = 20.0  # sags: parts that start no deeper than this are only resting on each other
 TANGLED = -1.0
 
@@ -43,13 +43,14 @@ def touch(
     put(pad, at.ROUND_A, x, y, z)
     put(pad, at.ROUND_A + at.AXIS, xz, yz, zz)
     put(pad, at.ROUND_A + at.SIDE, xx, yx, zx)
-    pad[at.IMPACT] = impact
+    pad[at.IMPACT] = max(impact, pad[at.SLOWEST])
     _bound_motion(pad, gravity)
     if shrink < 0.0:
         shrink = _least_shrink(pad, data)
+    elif _is_as_noted(pad, shrink):
+        _revisit(pad, data)
     else:
         _search(pad, data, shrink, False)
-    allow(pad, pad[at.CLEAR], pad[at.SPEED])
     wrench, rates, rubbing = pad[at.WRENCH:], pad[at.BEND_RATES:], pad[at.RUBBING:at.RUBBING + 3]
     per_load = 1.0 / (pad[at.LOAD] + 0.01 * pad[at.STIFFNESS] * pad[at.SAG])
     per_turn = per_load / (pad[at.SIZE] * pad[at.SIZE])
@@ -94,21 +95,74 @@ def _search(pad: Vector, index: Vector, shrink: float, is_starting: bool) -> Non
     pad[at.ROUND_A + at.HALF_LENGTH] = pad[at.HALF_LENGTH_A] - inset
     pad[at.ROUND_A + at.CORE_RADIUS] = pad[at.CORE_RADIUS_A] - inset
     pad[at.IS_STARTING] = 1.0 if is_starting else 0.0
+    pad[at.CLOSE_COUNT] = 0.0
     walk(pad, index)
+    allow(pad, pad[at.CLEAR], pad[at.SPEED])
+    if pad[at.DEEPEST] == -pad[at.MARGIN]:
+        pad[at.DEEPEST] = -pad[at.CLEAR]
+    pad[at.NOTED : at.NOTED_SHRINK] = pad[at.ROTATION : at.BEND]
+    pad[at.NOTED_SHRINK], pad[at.NOTED_STEP] = shrink, pad[at.LONGEST_STEP]
+    pad[at.NOTED_TRAVEL] = pad[at.TRAVEL]
+    has_tree = pad[at.TREE_A] + pad[at.TREE_B] > 0.0
+    is_whole = has_tree and not is_starting and pad[at.CLOSE_COUNT] <= at.MOST_CLOSE
+    pad[at.IS_NOTED] = 1.0 if is_whole else 0.0
+
+
+def _change(pad: Vector, start: int, count: int, stride: int) -> float:
+    """Of a part of A's pose or velocity, since the last full search."""
+    squared = 0.0
+    for i in range(count):
+        change = pad[start + i * stride] - pad[start + i * stride + at.NOTED - at.ROTATION]
+        squared += change * change
+    return np.sqrt(squared)
+
+
+def _is_as_noted(pad: Vector, shrink: float) -> bool:
+    """Whether only the triangles that were close can touch now. It is so for most evaluations."""
+    if pad[at.IS_NOTED] == 0.0 or pad[at.NOTED_SHRINK] != shrink:
+        return False
+    turn, spin = _change(pad, at.ROTATION, 9, 1), _change(pad, at.SPIN, 3, 1)
+    if pad[at.TREE_A] == 0.0:  # only its axis matters
+        turn = _change(pad, at.ROTATION + 2, 3, 3) if pad[at.HALF_LENGTH_A] > 0.0 else 0.0
+    moved = _change(pad, at.ORIGIN, 3, 1) + turn * pad[at.SIZE]
+    swerve = _change(pad, at.VELOCITY, 3, 1) + spin * pad[at.SIZE]
+    is_steady = swerve * pad[at.NOTED_STEP] < 0.2 * pad[at.NOTED_TRAVEL]
+    return is_steady and moved < 0.7 * CLOSE_GAP * pad[at.GIVE]
+
+
+def _revisit(pad: Vector, index: Vector) -> None:
+    _clear(pad)
+    for i in range(int(pad[at.CLOSE_COUNT])):
+        visit(pad, index, int(pad[at.CLOSE + 2 * i]), int(pad[at.CLOSE + 2 * i + 1]))
+    pad[at.DEEPEST] = max(pad[at.DEEPEST], -0.3 * CLOSE_GAP * pad[at.GIVE])
+    pad[at.LONGEST_STEP] = min(pad[at.LONGEST_STEP], 0.7 * pad[at.NOTED_STEP])
+    pad[at.TRAVEL] = min(pad[at.TRAVEL], pad[at.NOTED_TRAVEL])
 
 
 def _least_shrink(pad: Vector, index: Vector) -> float:
     """That frees parts which start inside each other. If none does, they do not touch for now."""
     _search(pad, index, 0.0, True)
-    if pad[at.CROSSED] == 0.0 and pad[at.DEEPEST] < RESTING * pad[at.SAG]:
+    if pad[at.CROSSED] == 0.0 and pad[at.DEEPEST] < min(RESTING * pad[at.SAG], 0.05 * pad[at.GIVE]):
         return 0.0
     shrink = 0.0
     while shrink < pad[at.MOST_SHRINK]:
-        more = 0.5 * shrink + pad[at.GIVE] if pad[at.CROSSED] > 0.0 else pad[at.DEEPEST]
+        too_little, is_exact = shrink, pad[at.CROSSED] == 0.0
+        more = pad[at.DEEPEST] if is_exact else shrink + pad[at.GIVE]
         shrink = min(shrink + max(more, 0.1 * pad[at.SAG]), pad[at.MOST_SHRINK])
-        _search(pad, index, shrink, True)
-        if pad[at.CROSSED] == 0.0 and pad[at.DEEPEST] < 0.1 * pad[at.SAG]:
+        if _is_free(pad, index, shrink):
+            while not is_exact and shrink - too_little > pad[at.GIVE]:
+                middle = 0.5 * (shrink + too_little)
+                if _is_free(pad, index, middle):
+                    shrink = middle
+                else:
+                    too_little = middle
+            _search(pad, index, shrink, True)
             return shrink
     _clear(pad)
-    pad[at.CLEAR] = 0.5 * pad[at.SIZE]
+    allow(pad, 0.5 * pad[at.SIZE], pad[at.SPEED])
     return TANGLED
+
+
+def _is_free(pad: Vector, index: Vector, shrink: float) -> bool:
+    _search(pad, index, shrink, True)
+    return pad[at.CROSSED] == 0.0 and pad[at.DEEPEST] < 0.1 * pad[at.SAG]

@@ -12,6 +12,7 @@ from . import pad as at
 from .walking import LONGEST_MITRE
 
 FLAT = 1e-3  # radians between faces: less is rounding error
+MOST_PLAIN_RIDGES = 100
 STUD_SPACING = 0.4  # of the size, at most
 
 
@@ -21,6 +22,7 @@ class Tree:
     centre: np.ndarray
     size: float  # the radius of a ball around it
     thickness: float  # a typical one; 0 for an open surface
+    is_faceted: bool  # it has many ridges, as where it stands for a curved surface
 
 
 @lru_cache(maxsize=64)
@@ -33,11 +35,12 @@ def tree_of(mesh: Mesh, studded: bool = False) -> Tree | None:
     if not len(surface.triangles):
         return None
     records, is_closed = _records(surface)
+    is_faceted = bool(records[:, at.RIDGES : at.TIPS].sum() > MOST_PLAIN_RIDGES)
     if studded:
         records = _studded(surface.vertices[surface.triangles], STUD_SPACING * size)
     volume = dots(surface.centres, surface.area_vectors).sum() / 3.0
     thickness = float(2.0 * volume / surface.areas.sum()) if is_closed else 0.0
-    return Tree(_in_boxes(records), centre, size, thickness)
+    return Tree(_in_boxes(records), centre, size, thickness, is_faceted)
 
 
 def _records(surface: geometry.Mesh) -> tuple[np.ndarray, bool]:

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..compiler.routines import Vector
 from . import pad as at
-from .pad import between, cross, get, placed, put
+from .pad import between, cross, dot, get, placed, put
+from .pressing import is_clear
 from .rounds import edge_against, edge_as_round, feeler, feeler_count, feeler_weight, press_from
 
 
@@ -27,8 +28,7 @@ def point_against_triangle(
     nx, ny, nz = normal_of(pad, corners)
     height = (x - pad[corners]) * nx + (y - pad[corners + 1]) * ny + (z - pad[corners + 2]) * nz
     reach = pad[at.REACH]
-    if abs(height) > reach + pad[at.MARGIN]:
-        pad[at.CLEAR] = min(pad[at.CLEAR], abs(height) - reach)
+    if is_clear(pad, abs(height)):
         return
     wx, wy, wz, least, within = 0.0, 0.0, 0.0, 1e300, 0
     for edge in range(3):
@@ -71,7 +71,35 @@ def _press_by(
     press_from(pad, x, y, z, wx / distance, wy / distance, wz / distance, distance, side, weight)
 
 
+def _lowest(pad: Vector, shape: int, x: float, y: float, z: float) -> float:
+    """How far back along a unit direction a triangle, or A's round core, reaches."""
+    if shape != at.ROUND_A:
+        least = min(dot(pad, shape, x, y, z), dot(pad, shape + 3, x, y, z))
+        return min(least, dot(pad, shape + 6, x, y, z))
+    along = dot(pad, shape + at.AXIS, x, y, z)
+    across = np.sqrt(max(1.0 - along * along, 0.0)) * pad[shape + at.CORE_RADIUS]
+    return dot(pad, shape, x, y, z) - abs(along) * pad[shape + at.HALF_LENGTH] - across
+
+
+def _is_beside(pad: Vector, shape: int, corners: int) -> bool:
+    """Whether a shape is clear of a triangle's plane, or of one of its sides."""
+    nx, ny, nz = normal_of(pad, corners)
+    for edge in range(3):
+        start = corners + 3 * edge
+        ex, ey, ez = between(pad, start, corners + 3 * ((edge + 1) % 3))
+        x, y, z = cross(ex, ey, ez, nx, ny, nz)
+        scale = 1.0 / (np.sqrt(x * x + y * y + z * z) + 1e-100)
+        x, y, z = scale * x, scale * y, scale * z
+        if is_clear(pad, _lowest(pad, shape, x, y, z) - dot(pad, start, x, y, z)):
+            return True
+    level = dot(pad, corners, nx, ny, nz)
+    above, below = _lowest(pad, shape, nx, ny, nz), _lowest(pad, shape, -nx, -ny, -nz)
+    return is_clear(pad, max(above - level, below + level))
+
+
 def round_against_triangle(pad: Vector, record: int) -> None:
+    if _is_beside(pad, at.ROUND_A, record):
+        return
     nx, ny, nz = normal_of(pad, record)
     x, y, z = between(pad, record, at.ROUND_A)
     if x * nx + y * ny + z * nz < 0.0:
@@ -100,14 +128,12 @@ def core_corner(pad: Vector, record: int, corner: int) -> tuple[float, float, fl
     return x, y, z
 
 
-def place_triangle(pad: Vector, record: int) -> None:
-    for corner in range(3):
-        x, y, z = core_corner(pad, record, corner)
-        put(pad, at.PLACED + 3 * corner, x, y, z)
-
-
 def triangle_against_triangle(pad: Vector, own: int, other: int) -> None:
-    """A's has been placed."""
+    for corner in range(3):
+        x, y, z = core_corner(pad, own, corner)
+        put(pad, at.PLACED + 3 * corner, x, y, z)
+    if _is_beside(pad, at.PLACED, other) or _is_beside(pad, other, at.PLACED):
+        return
     for i in range(3):
         here, there, onward = at.PLACED + 3 * i, other + 3 * i, 3 * ((i + 1) % 3)
         if pad[own + at.TIPS + i] > 0.0:
@@ -134,12 +160,10 @@ def _may_meet(pad: Vector, a: int, a_end: int, b: int, b_end: int) -> bool:
     for i in range(3):
         above = min(pad[a + i], pad[a_end + i]) - max(pad[b + i], pad[b_end + i])
         below = min(pad[b + i], pad[b_end + i]) - max(pad[a + i], pad[a_end + i])
-        apart = max(max(above, below), 0.0)
-        squared += apart * apart
-    gap = np.sqrt(squared) - pad[at.REACH]
-    if gap > pad[at.MARGIN]:
-        pad[at.CLEAR] = min(pad[at.CLEAR], gap)
-    return gap <= pad[at.MARGIN]
+        apart = max(above, below)
+        if apart > 0.0:
+            squared += apart * apart
+    return not is_clear(pad, np.sqrt(squared))
 
 
 def _note_crossing(pad: Vector, start: int, end: int, corners: int) -> None:

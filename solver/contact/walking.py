@@ -9,16 +9,16 @@ from ..compiler.routines import Vector
 from ..vehicle.nearest import nearest_point
 from . import pad as at
 from .pad import BOX_WORDS, BOXES, COUNT, FIRST, FIRST_LEAF, HALVES, TRIANGLE_WORDS, get, placed
-from .pressing import press
+from .pressing import is_clear, press
 from .rounds import feeler, feeler_count, feeler_weight, round_against_round
 from .triangles import (
     core_corner,
-    place_triangle,
     round_against_triangle,
     triangle_against_triangle,
 )
 
 LONGEST_MITRE = 3.0
+CLOSE_GAP = 0.6  # of the give
 
 
 def walk(pad: Vector, index: Vector) -> None:
@@ -37,6 +37,28 @@ def walk(pad: Vector, index: Vector) -> None:
         for number in range(count):
             x, y, z = feeler(pad, at.ROUND_A, number, nx, ny, nz)
             _point_against_ground(pad, index, x, y, z, feeler_weight(count))
+
+
+def visit(pad: Vector, index: Vector, own: int, other: int) -> None:
+    """A triangle of A, or all of a round A, against a triangle of B; or a corner on the ground."""
+    if pad[at.KIND] != at.MESH:
+        x, y, z = core_corner(pad, own, other)
+        _point_against_ground(pad, index, x, y, z, 1.0)
+    elif own == 0:
+        round_against_triangle(pad, other)
+    else:
+        triangle_against_triangle(pad, own, other)
+
+
+def _visit_and_note(pad: Vector, index: Vector, own: int, other: int) -> None:
+    deepest, pad[at.DEEPEST] = pad[at.DEEPEST], -pad[at.MARGIN]
+    visit(pad, index, own, other)
+    count = int(pad[at.CLOSE_COUNT])
+    if pad[at.DEEPEST] > -CLOSE_GAP * pad[at.GIVE]:
+        pad[at.CLOSE_COUNT] += 1.0
+        if count < at.MOST_CLOSE:
+            pad[at.CLOSE + 2 * count], pad[at.CLOSE + 2 * count + 1] = own, other
+    pad[at.DEEPEST] = max(pad[at.DEEPEST], deepest)
 
 
 def _box(pad: Vector, tree: int, number: int) -> int:
@@ -62,13 +84,6 @@ def _extent(pad: Vector, box: int, row: int) -> float:
     )
 
 
-def _is_clear(pad: Vector, distance: float) -> bool:
-    gap = distance - pad[at.REACH]
-    if gap > pad[at.MARGIN]:
-        pad[at.CLEAR] = min(pad[at.CLEAR], gap)
-    return gap > pad[at.MARGIN]
-
-
 def _apart(
     pad: Vector, box: int, x: float, y: float, z: float, hx: float, hy: float, hz: float
 ) -> float:
@@ -82,16 +97,15 @@ def _mesh_against_mesh(pad: Vector, own: int, other: int) -> None:
     a, b = _box(pad, at.TREE_A, own), _box(pad, at.TREE_B, other)
     x, y, z = placed(pad, pad[a], pad[a + 1], pad[a + 2])
     hx, hy, hz = _extent(pad, a, 0), _extent(pad, a, 1), _extent(pad, a, 2)
-    if _is_clear(pad, _apart(pad, b, x, y, z, hx, hy, hz) - LONGEST_MITRE * pad[at.INSET]):
+    if is_clear(pad, _apart(pad, b, x, y, z, hx, hy, hz) - LONGEST_MITRE * pad[at.INSET]):
         return
     own_is_leaf, other_is_leaf = _is_leaf(pad, at.TREE_A, own), _is_leaf(pad, at.TREE_B, other)
     is_larger = hx + hy + hz > pad[b + HALVES] + pad[b + HALVES + 1] + pad[b + HALVES + 2]
     if own_is_leaf and other_is_leaf:
         for i in range(int(pad[a + COUNT])):
             record = _record(pad, at.TREE_A, a, i)
-            place_triangle(pad, record)
             for j in range(int(pad[b + COUNT])):
-                triangle_against_triangle(pad, record, _record(pad, at.TREE_B, b, j))
+                _visit_and_note(pad, pad, record, _record(pad, at.TREE_B, b, j))
     elif other_is_leaf or (is_larger and not own_is_leaf):
         _mesh_against_mesh(pad, 2 * own, other)
         _mesh_against_mesh(pad, 2 * own + 1, other)
@@ -110,11 +124,11 @@ def _round_against_mesh(pad: Vector, number: int) -> None:
     box = _box(pad, at.TREE_B, number)
     x, y, z = get(pad, at.ROUND_A)
     hx, hy, hz = _round_extent(pad, 0), _round_extent(pad, 1), _round_extent(pad, 2)
-    if _is_clear(pad, _apart(pad, box, x, y, z, hx, hy, hz)):
+    if is_clear(pad, _apart(pad, box, x, y, z, hx, hy, hz)):
         return
     if _is_leaf(pad, at.TREE_B, number):
         for i in range(int(pad[box + COUNT])):
-            round_against_triangle(pad, _record(pad, at.TREE_B, box, i))
+            _visit_and_note(pad, pad, 0, _record(pad, at.TREE_B, box, i))
     else:
         _round_against_mesh(pad, 2 * number)
         _round_against_mesh(pad, 2 * number + 1)
@@ -153,7 +167,7 @@ def _mesh_against_ground(pad: Vector, index: Vector, number: int) -> None:
         extent + abs(pad[at.REACH]) + 2.0 * (pad[at.MARGIN] + pad[at.IS_STARTING] * pad[at.SIZE])
     )
     height, x, y, z = _height(pad, index, x, y, z, reach)
-    if _is_clear(pad, height - extent):
+    if is_clear(pad, height - extent):
         return
     if not _is_leaf(pad, at.TREE_A, number):
         _mesh_against_ground(pad, index, 2 * number)
@@ -163,5 +177,4 @@ def _mesh_against_ground(pad: Vector, index: Vector, number: int) -> None:
         record = _record(pad, at.TREE_A, box, i)
         for corner in range(3):
             if pad[record + at.TIPS + corner] > 0.0:
-                x, y, z = core_corner(pad, record, corner)
-                _point_against_ground(pad, index, x, y, z, 1.0)
+                _visit_and_note(pad, index, record, corner)

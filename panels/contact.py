@@ -1,0 +1,83 @@
+"""The active contact's settings, an object's shape, and letting go."""
+
+from typing import Any
+
+from ..scene.parts import Part, active_part
+from ..scene.properties.joint import is_joint
+from .base import Panel, draw_optional, draw_reference
+
+SHAPED = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
+
+
+def _draw_side(layout: Any, settings: Any, kind: str, prefix: str) -> None:
+    if kind == "COLLECTION":
+        layout.prop(settings, f"{prefix}collection", text=" ")
+    elif kind == "PART":
+        reference = getattr(settings, f"{prefix}part")
+        draw_reference(layout, reference, " ")
+        part = Part.referred(reference)
+        if part and part.object.type in SHAPED:
+            layout.prop(part.object, "trunnion_shape")
+
+
+class TRUNNION_PT_contact(Panel):
+    bl_label = "Contact"
+    bl_order = 30
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        part = active_part(context)
+        return part is not None and part.role == "CONTACT"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        settings = context.active_object.trunnion_contact
+        column = layout.column()
+        column.prop(settings, "between")
+        _draw_side(column, settings, settings.between, "")
+        column = layout.column()
+        column.prop(settings, "against")
+        _draw_side(column, settings, settings.against, "other_")
+        if settings.against == "FLOOR":
+            column.prop(settings, "floor")
+        layout.separator()
+        layout.prop(settings, "friction")
+        draw_optional(layout, settings, "static_friction", "Static")
+        layout.prop(settings, "bounce")
+        draw_optional(layout, settings, "give", "Give")
+
+
+class TRUNNION_PT_contact_shape(Panel):
+    bl_label = "Contact Shape"
+    bl_order = 31
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.active_object is not None and context.active_object.type in SHAPED
+
+    def fill(self, layout: Any, context: Any) -> None:
+        layout.prop(context.active_object, "trunnion_shape")
+
+
+class TRUNNION_PT_release(Panel):
+    bl_label = "Let Go"
+    bl_order = 32
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        part = active_part(context)
+        if part is None:
+            return False
+        return is_joint(part) or (part.role == "BODY" and part.owner.trunnion_body.animated)
+
+    def fill(self, layout: Any, context: Any) -> None:
+        part = active_part(context)
+        settings = part.owner.trunnion_release
+        draw_optional(layout, settings, "frame", "On Frame")
+        if is_joint(part):
+            draw_optional(layout, settings, "force", "Above (N)")
+            draw_optional(layout, settings, "torque", "Above (N m)")
+
+
+CLASSES = (TRUNNION_PT_contact, TRUNNION_PT_contact_shape, TRUNNION_PT_release)
