@@ -1,7 +1,7 @@
 """Tells whether a rig is still the one that was baked. Names and the current frame play no part."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from typing import Any
@@ -12,10 +12,8 @@ from ..solver.expressions import names_in
 from ..solver.expressions.scope import Scope, expressions_in
 from ..solver.mechanism import Coordinate
 from ..solver.topology import BODY_FIELDS
-from . import curves, stash
+from .causes import Causes
 from .elements import KINDS
-from .keys.actions import own_curves
-from .parts import Part
 from .rig import Rig
 from .sampling import Animation
 
@@ -30,6 +28,7 @@ def fingerprint(rig: Rig, animation: Animation) -> str:
         for body in mechanism.bodies
     }
     joints: dict[str, str] = {}
+    shapes = {s.name: _hashed(_plain(s, ("body",)), bodies.get(s.body)) for s in mechanism.shapes}
     found = list(bodies.values())
     meaning = _meanings(Scope(mechanism), bodies)
     for kind in KINDS:
@@ -37,12 +36,18 @@ def fingerprint(rig: Rig, animation: Animation) -> str:
             ends = [bodies.get(getattr(item, name)) for name in kind.bodies]
             ends += [joints.get(name) for name in getattr(item, "joints", ())]
             meanings = {text: meaning(text) for _, text, _ in expressions_in(item)}
-            found.append(_hashed(_swapped(_plain(item, (*kind.bodies, "joints")), meanings), ends))
+            sides = ("shapes", "against") if kind.role == "CONTACT" else ()
+            ends += [_hashed(sorted(shapes.get(n, "") for n in getattr(item, s))) for s in sides]
+            plain = _plain(item, (*kind.bodies, "joints", *sides))
+            found.append(_hashed(_swapped(plain, meanings), ends))
             if kind.role == "JOINT":
                 joints[item.name] = found[-1]
-    seen: set[Any] = set()
+    causes = Causes(animation)
     for part in (*rig.bodies.values(), *rig.elements.values()):
-        found += _hidden_causes(part, animation, seen)
+        causes.gather(part)
+    found += map(_hashed, causes.found)
+    if (start := animation.scene.frame_start) != 1:  # Blender's default
+        found.append(_hashed(start))
     settings = [getattr(mechanism, name) for name in ("gravity", "duration", "settle")]
     return _hashed(sorted(found), _plain([*settings, mechanism.accuracy, mechanism.clearance]))
 
@@ -75,54 +80,6 @@ def _swapped(plain: Any, texts: dict[str, str]) -> Any:
             _swapped(each, texts) for each in (plain.items() if isinstance(plain, dict) else plain)
         ]
     return texts.get(plain, plain) if isinstance(plain, str) else plain
-
-
-def _hidden_causes(start: Part, animation: Animation, seen: set[Any]) -> Iterator[str]:
-    """What a quick reading cannot see: the keys and settings behind constraints and drivers."""
-    yield from (each.driver.expression for each in _drivers(start) if "trunnion_" in each.data_path)
-    target = Part.referred(start.owner.trunnion_goal.target) if start.role == "GOAL" else None
-    pending = [(part, False) for part in (start, target) if part]
-    while pending:
-        part, is_cause = pending.pop()
-        is_cause = is_cause or animation.is_indirect(part)
-        if (part, is_cause) in seen:
-            continue
-        seen.add((part, is_cause))
-        pending += [(part.parent, is_cause)] if part.parent else []
-        if is_cause:
-            yield from _movers(part, animation)
-            pending += [(each, True) for each in _targets(part)]
-
-
-def _movers(part: Part, animation: Animation) -> Iterator[str]:
-    """All that moves a part by itself, but for values that depend on the current frame."""
-    paths = tuple(map(part.path, (*stash.TRANSFORMS, "constraints")))
-    keyed = {path: each for path, each in own_curves(part.object).items() if path.startswith(paths)}
-    driven = [each for each in _drivers(part) if each.data_path.startswith(paths)]
-    yield from (curves.digest(curve) for each in keyed.values() for curve in each)
-    yield from (each.driver.expression for each in driven)
-    yield from (constraint.type for constraint in part.owner.constraints)
-    tracks = part.object.animation_data.nla_tracks if part.object.animation_data else ()
-    for track in tracks:
-        yield _hashed(track.mute, [(s.frame_start, s.frame_end, s.mute) for s in track.strips])
-    moving = {*keyed, *(each.data_path for each in driven)}
-    if not tracks:
-        values = animation.rest_values(part).items()
-        yield _hashed([_plain(value) for name, value in values if part.path(name) not in moving])
-
-
-def _drivers(part: Part) -> list[Any]:
-    data = part.object.animation_data
-    return [
-        each for each in (data.drivers if data else ()) if "trunnion_scaling" not in each.data_path
-    ]
-
-
-def _targets(part: Part) -> Iterator[Part]:
-    for constraint in part.owner.constraints:
-        if aim := getattr(constraint, "target", None):
-            bone = getattr(constraint, "subtarget", "")
-            yield Part(aim, bone if aim.pose and bone in aim.pose.bones else "")
 
 
 def _plain(value: Any, skipped: tuple[str, ...] = ()) -> Any:

@@ -4,11 +4,15 @@ import bpy
 import pytest
 
 from support.scenes import (
+    key,
+    linked,
     pendulum,
 )
 from trunnion import api
-from trunnion.scene import status
+from trunnion.scene import curves, status
+from trunnion.scene.parts import Part
 
+MOVED_RANGE = (("frame_end", 35), ("frame_start", 11))
 EDITS = {
     "mass": lambda arm, hinge: setattr(arm.trunnion_body, "density", 5),
     "mesh": lambda arm, hinge: (setattr(arm.data.vertices[0].co, "x", -0.7), arm.data.update()),
@@ -18,6 +22,7 @@ EDITS = {
     "new element": lambda arm, hinge: api.add_force(arm, point=(1, 0, 0), force=(0, 0, 1)),
     "gravity": lambda arm, hinge: setattr(bpy.context.scene, "use_gravity", False),
     "range": lambda arm, hinge: setattr(bpy.context.scene, "frame_end", 30),
+    "range moved": lambda arm, hinge: [setattr(bpy.context.scene, *each) for each in MOVED_RANGE],
 }
 
 
@@ -31,3 +36,95 @@ def test_an_edit_marks_the_bake_outdated_until_the_next(scene, edit):
     assert status.refresh(scene).outdated
     api.bake()
     assert not status.refresh(scene).outdated
+
+
+def leader():
+    made = linked("Leader")
+    key(made, "location", {1: 0.0, 25: 0.2}, index=0)
+    return made
+
+
+def constrained(cart):
+    constraint = cart.constraints.new("COPY_LOCATION")
+    constraint.target = leader()
+    key(cart, constraint.path_from_id("influence"), {1: 0.5, 25: 1.0})
+    return lambda: setattr(constraint, "invert_x", True)
+
+
+def on_a_path(cart):
+    path = linked("Path", bpy.data.curves.new("Path", "CURVE"))
+    points = path.data.splines.new("POLY").points
+    points.add(1)
+    points[1].co = (1, 0, 0, 1)
+    key(path.data, "eval_time", {1: 0.0, 25: 20.0})
+    cart.constraints.new("FOLLOW_PATH").target = path
+    return lambda: setattr(points[1].co, "y", 0.5)
+
+
+def driven(cart, kind, block):
+    driver = cart.driver_add("location", 0).driver
+    driver.expression = "var * frame / 25"
+    variable = driver.variables.new()
+    variable.type, variable.targets[0].id = kind, block
+    return variable.targets[0]
+
+
+def driven_by_a_property(cart):
+    dial = linked("Dial")
+    dial["gain"] = 0.1
+    driven(cart, "SINGLE_PROP", dial).data_path = '["gain"]'
+    return lambda: dial.__setitem__("gain", 0.2)
+
+
+def driven_by_a_keyed_property(cart):
+    dial = linked("Dial")
+    key(dial, "color", {1: 0.0, 25: 0.2}, index=0)
+    driven(cart, "SINGLE_PROP", dial).data_path = "color[0]"
+    return lambda: key(dial, "color", {25: 0.3}, index=0)
+
+
+def driven_by_a_channel(cart):
+    moving = leader()
+    driven(cart, "SINGLE_PROP", moving).data_path = "location.x"
+    return lambda: key(moving, "location", {25: 0.3}, index=0)
+
+
+def driven_by_a_transform(cart):
+    target = driven(cart, "TRANSFORMS", leader())
+    return lambda: setattr(target, "transform_type", "LOC_Y")
+
+
+def in_a_strip(cart):
+    key(cart, "location", {1: 0.0, 25: 0.2}, index=0)
+    data, (curve,) = cart.animation_data, curves.active_curves(cart)
+    data.nla_tracks.new().strips.new("Move", 1, data.action).blend_in = 12
+    data.action = None
+    return lambda: setattr(curve.keyframe_points[1].co, "y", 0.3)
+
+
+def in_a_reversed_strip(cart):
+    in_a_strip(cart)
+    return lambda: setattr(cart.animation_data.nla_tracks[0].strips[0], "use_reverse", True)
+
+
+DRIVEN = [
+    driven_by_a_property,
+    driven_by_a_keyed_property,
+    driven_by_a_channel,
+    driven_by_a_transform,
+]
+
+
+@pytest.mark.parametrize("move", [constrained, on_a_path, *DRIVEN, in_a_strip, in_a_reversed_strip])
+def test_an_edit_to_what_moves_a_carrier_counts_but_frames_and_names_do_not(scene, move):
+    _, hinge = pendulum()
+    cart = linked("Cart")
+    hinge.trunnion_joint.a.point_to(Part(cart))
+    edit = move(cart)
+    api.bake()
+    scene.frame_set(9)
+    for each in list(scene.objects):
+        each.name += " renamed"
+    assert not api.is_outdated()
+    edit()
+    assert api.is_outdated()
