@@ -31,7 +31,8 @@ def rank_closures(work: Work, most: int, floor: float) -> int:
         owner = int(work.owners[row])
         place = owner + int(work.taken[owner])
         work.taken[owner] += 1.0
-        work.usual[place] = max(work.usual[place], pivot)
+        if work.usual[place] < pivot < np.inf:  # a pose that is only tried may not be finite
+            work.usual[place] = pivot
         ratio = pivot / work.usual[place] if pivot > 0.0 else 0.0
         work.order[found], work.pivots[found], work.ratios[found] = row, pivot, ratio
         work.margin = min(work.margin, ratio)

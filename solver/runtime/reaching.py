@@ -9,6 +9,7 @@ from .ranking import rank_closures
 from .work import FINE, WENT_BACK, Work
 
 STRIDE = 0.25  # radians
+FIRMEST = 1e-12  # softness: targets that repeat one another need some to be solved at all
 MOST_MOVES = 20000
 
 
@@ -151,7 +152,7 @@ def plan_move(work: Work, damping: float) -> float:
     for index in range(len(work.weights)):
         if work.weights[index] > 0.0:
             work.chosen[work.chosen_count] = work.drives_end + index
-            work.softness[work.drives_end + index] = damping / work.weights[index]
+            work.softness[work.drives_end + index] = max(damping / work.weights[index], FIRMEST)
             work.chosen_count += 1
     work.shift[:] = 0.0
     correct(work, work.jacobian, work.shortfall, work.shift)

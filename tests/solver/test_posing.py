@@ -190,6 +190,17 @@ def test_a_keyed_crank_carries_a_parallelogram_through_flat_poses():
     assert sample.coordinate("A1:crank1") == pytest.approx(9 * t, abs=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_keyed_body_may_repeat_what_its_joints_in_a_loop_say(seed, backend):
+    mechanism = machines.random_mechanism(seed, count=6, loops=1, duration=0.02)
+    first = mechanism.bodies[0]
+    still = replace(first, path=Path((0.0,), (first.com,), ((1.0, 0.0, 0.0, 0.0),)))
+
+    sample = sampled(replace(mechanism, bodies=(still, *mechanism.bodies[1:])), backend, 3)
+
+    assert sample.displacement(first.name)[-1] == pytest.approx(np.eye(4), abs=1e-9)
+
+
 def test_keys_that_fight_a_joint_are_named():
     t = np.linspace(0, 1, 11)
     keyed = Body("keyed", 0.0, ORIGIN, path=spun_path(t, t))
