@@ -7,6 +7,7 @@ from .errors import TrunnionError
 from .faults import run_fault
 from .limits import MAX_MOTION_BYTES
 from .linkage import Linkage
+from .mechanism import Mechanism
 from .motion import Track
 from .runtime import advance
 from .runtime.work import DENSE_TERMS, FINE, STOPS
@@ -14,6 +15,11 @@ from .runtime.work import DENSE_TERMS, FINE, STOPS
 # Each step's error is held to this share of the accuracy, since errors add up and grow.
 STEP_SHARE = 1e-3
 FIRST_STEP = 1e-3
+
+
+def step_tolerance(accuracy: float) -> float:
+    """A rough run takes fewer steps, so each may have a larger share."""
+    return STEP_SHARE * accuracy * max(accuracy / Mechanism.accuracy, 1.0) ** 0.25
 
 
 class Run:
@@ -24,7 +30,7 @@ class Run:
         work.state[:] = work.point
         work.time, work.step, work.piece_end = 0.0, FIRST_STEP, -1.0
         work.implicit, work.suspicion, work.patience = False, 0.0, 0.0
-        work.tolerance = STEP_SHARE * blueprint.mechanism.accuracy
+        work.tolerance = step_tolerance(blueprint.mechanism.accuracy)
         work.drives_may_kink = blueprint.elements.signals.has_prescribed_formula
         self._set_scales()
         work.factor_cost = 2.0 * layout.size**3 / (linkage.model.operations["forces"] + 200)
