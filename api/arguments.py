@@ -125,7 +125,8 @@ def joint(owner: Owner | Part) -> Part:
 def outline(part: Part) -> Joint:
     """A joint's name and type at a made-up place: enough to check what is put on it."""
     kind = part.owner.trunnion_joint.type.lower()
-    return Joint(part.name, kind, GROUND, "b", ZERO, axis2=(1, 0, 0), point2=(0, 0, 1))
+    end = (0.0, 0.0, 1.0)
+    return Joint(part.name, kind, GROUND, "b", ZERO, axis2=(1, 0, 0), point2=end, curve=(ZERO, end))
 
 
 def choice(value: Any, what: str, choices: Iterable[str]) -> Any:

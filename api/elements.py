@@ -11,10 +11,11 @@ from typing import Any, get_args
 import bpy
 
 from ..scene.builder import building
+from ..scene.contact.tracks import on_curve
 from ..scene.elements import KINDS, coupler, goal
 from ..scene.elements.joint import LABELS
 from ..scene.parts import Owner, Part
-from ..scene.reader import body_name
+from ..scene.reader import Reader, body_name
 from ..solver import mechanism as data
 from ..solver.frames import axes_along
 from ..solver.mechanism import GROUND, ZERO
@@ -50,7 +51,10 @@ def add_joint(
     point_b: Triple | None = None,
     axis_b: Triple | None = None,
 ) -> Any:
-    """A joint of a type of the file format, whose keys the other arguments are."""
+    """A joint of a type of the file format, whose keys the other arguments are.
+
+    For the type "curve", `a` is the curve object along which `point` runs.
+    """
     kind = arguments.choice(type, "joint type", LABELS)
     parts = _Parts()
     joint = data.Joint(
@@ -69,6 +73,8 @@ def add_joint(
     )
     if kind == "universal" and joint.axis2 is None and any(joint.axis):
         joint = replace(joint, axis2=vector(axes_along(joint.axis)[:, 0], "axis2"))
+    if kind == "curve":
+        joint = on_curve(joint, Part.optional(a), Reader(bpy.context.scene, None))
     return _add("joints", joint, parts)
 
 

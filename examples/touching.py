@@ -109,11 +109,11 @@ def _star_wheel() -> Solid:
 
 
 def _locking_disc() -> Solid:
-    """It holds the wheel still, but is cut away behind the pin to let the wheel's points by."""
+    """Cut away behind the pin, to let the wheel's points by. Friction leaves it nothing to do."""
     held = np.pi / 2 + np.pi / SLOTS
     rim = _arc(DRIVER, LOCK_RADIUS, -held, held, 81)
     ends = rim[-1] - DRIVER
     depth = np.linspace(1, -1, 15)[1:-1]
     waist = SPACING - np.hypot(WHEEL_RADIUS, PIN_RADIUS) - 0.03
     cut = np.column_stack([-waist + (waist + ends[0]) * depth**2, ends[1] * depth])
-    return plate(np.vstack([rim, DRIVER + cut]), (-0.045, 0.07), RED)
+    return plate(np.vstack([rim, DRIVER + cut]), (-0.045, 0.07), BLUE)

@@ -13,7 +13,7 @@ from ..scene.properties.joint import JOINT_TYPES
 from ..solver.errors import TrunnionError, listed
 from .base import Operator
 
-TYPES: Any = [each for each in JOINT_TYPES if each[0] != "DISTANCE"]
+TYPES: Any = [each for each in JOINT_TYPES if each[0] not in {"DISTANCE", "CURVE"}]
 
 
 class ProposedJoint(bpy.types.PropertyGroup):

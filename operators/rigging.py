@@ -12,7 +12,7 @@ from .base import Operator
 
 FROM_SHAPE: Any = (
     ("AUTO", "From Shape", "A hinge for what is round, a ball for a sphere, a slider for an edge"),
-    *(each for each in JOINT_TYPES if each[0] != "DISTANCE"),
+    *(each for each in JOINT_TYPES if each[0] not in {"DISTANCE", "CURVE"}),
 )
 AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1)}
 AXIS_ITEMS: Any = (

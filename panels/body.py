@@ -4,6 +4,7 @@ from typing import Any
 
 from ..scene import status, store
 from ..scene.parts import active_part
+from ..scene.properties.release import is_released
 from .base import Panel, draw_optional, draw_text
 
 
@@ -27,7 +28,7 @@ class TRUNNION_PT_body(Panel):
         part = _body(context)
         settings = part.owner.trunnion_body
         layout.prop(settings, "animated")
-        if settings.animated:
+        if settings.animated and not is_released(part):
             return
         layout.prop(settings, "mass_from")
         if settings.mass_from == "DENSITY":

@@ -32,6 +32,9 @@ class TRUNNION_PT_joint(Panel):
             layout.row().prop(settings, "bone_axis", expand=True)
             if len(settings.coordinates) > 1 and settings.type != "CYLINDRICAL":
                 layout.row().prop(settings, "bone_axis2", expand=True)
+        elif settings.type == "CURVE":
+            draw_reference(layout, settings.a, "Curve")
+            draw_reference(layout, settings.b, "Body B", "Ground")
         else:
             draw_reference(layout, settings.a, "Body A", "Ground")
             draw_reference(layout, settings.b, "Body B", "Ground")

@@ -13,6 +13,8 @@ ELEMENTS = {
     "force": "FORCE_FORCE",
     "goal": "TRACKER",
     "probe": "EMPTY_AXIS",
+    "contact": "MOD_PHYSICS",
+    "curve_joint": "CON_FOLLOWPATH",
 }
 
 

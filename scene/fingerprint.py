@@ -28,6 +28,7 @@ def fingerprint(rig: Rig, animation: Animation) -> str:
         for body in mechanism.bodies
     }
     joints: dict[str, str] = {}
+    vehicles: dict[str, str] = {}
     shapes = {s.name: _hashed(_plain(s, ("body",)), bodies.get(s.body)) for s in mechanism.shapes}
     found = list(bodies.values())
     meaning = _meanings(Scope(mechanism), bodies)
@@ -36,12 +37,15 @@ def fingerprint(rig: Rig, animation: Animation) -> str:
             ends = [bodies.get(getattr(item, name)) for name in kind.bodies]
             ends += [joints.get(name) for name in getattr(item, "joints", ())]
             meanings = {text: meaning(text) for _, text, _ in expressions_in(item)}
+            meanings |= joints | vehicles if kind.role in {"TYRE", "DRIVER"} else {}
             sides = ("shapes", "against") if kind.role == "CONTACT" else ()
             ends += [_hashed(sorted(shapes.get(n, "") for n in getattr(item, s))) for s in sides]
             plain = _plain(item, (*kind.bodies, "joints", *sides))
             found.append(_hashed(_swapped(plain, meanings), ends))
             if kind.role == "JOINT":
                 joints[item.name] = found[-1]
+            elif kind.role in {"TERRAIN", "TYRE"}:
+                vehicles[item.name] = found[-1]
     causes = Causes(animation)
     for part in (*rig.bodies.values(), *rig.elements.values()):
         causes.gather(part)

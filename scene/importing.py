@@ -9,6 +9,7 @@ from ..solver.frames import axes_along
 from ..solver.mechanism import Mechanism
 from ..solver.topology import element_lists
 from .builder import Builder, building, unsupported
+from .contact.shapes import write_shapes
 from .elements import KINDS, body
 from .expressions import bind_imported
 from .parts import Part
@@ -17,13 +18,14 @@ from .timing import frame_at
 from .units import set_gravity
 
 SIDES = 12
+PLANE_WIDTH = 4.0  # of the mechanism's size, for showing an endless one
 LAST_FRAME = 1_048_574  # Blender's limit
 
 
 def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
     """Also sets the scene's gravity, frame range and simulation settings. Returns the bodies."""
     for field, items in element_lists(mechanism).items():
-        if items and field not in {"bodies", "markers", *(kind.field for kind in KINDS)}:
+        if items and field not in {"bodies", "markers", "shapes", *(kind.field for kind in KINDS)}:
             raise unsupported(items[0].name, field.replace("_", " "))
     points = _attachments(mechanism)
     spread = np.ptp([point for each in points.values() for point in each], axis=0)
@@ -38,6 +40,7 @@ def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
             made.location = np.divide(each.com, builder.scale)
             builder.parts[each.name] = Part(made)
         bodies = dict(builder.parts)
+        write_shapes(mechanism.shapes, builder, PLANE_WIDTH * size)
         _write_elements(mechanism, builder)
         for each in mechanism.bodies:  # last: a path may start away from the rest pose
             body.write(each, bodies[each.name], builder)

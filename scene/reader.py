@@ -8,8 +8,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..solver.contact.description import Shape
 from ..solver.errors import TrunnionError
 from ..solver.expressions.parser import parse
+from ..solver.frames import cross
 from ..solver.mechanism import GROUND, Signal, Table, Variable, Vector
 from . import stash, stepping, units
 from .parts import Part
@@ -64,6 +66,7 @@ class Reader:
         self.notes: dict[Part, list[str]] = {}
         self.carriers: dict[Part, bool] = {}  # no body, yet referred to: whether it moves
         self.variables: list[Variable] = []  # those that stand for a turned vector's components
+        self.shapes: dict[str, Shape] = {}  # of the contacts read so far
         self._guess = guess
         self._objects = set(scene.objects)
         self._poses: dict[int, Poses] = {}
@@ -84,13 +87,15 @@ class Reader:
         """Unit axes as columns, with Z exact. They are left-handed if the part is mirrored."""
         M = self.rest(part)[0, :3, :3]
         M = M if offset is None else M @ np.array(offset)[:3, :3]
-        if np.linalg.det(M) == 0:
+        if (volume := np.linalg.det(M)) == 0:
             raise refuse(part, "its scale is zero")
         z = direction(M[:, 2])
         x = direction(M[:, 0] - z * (z @ M[:, 0]))
-        return np.column_stack([x, direction(np.cross(z, x)) * np.sign(np.linalg.det(M)), z])
+        return np.column_stack([x, direction(cross(z, x)) * np.sign(volume), z])
 
     def referred(self, element: Part, reference: Any) -> Part | None:
+        if reference.object in self._objects and not reference.bone:
+            return Part(reference.object)  # Blender would search all objects for it
         part = Part.referred(reference)
         if Part.is_lost(reference) or (part and part.object not in self._objects):
             name = "/".join(filter(None, [reference.object_name, reference.bone]))

@@ -12,6 +12,7 @@ from ..solver.mechanism import Body, Mechanism
 from ..solver.topology import separate
 from . import stash, store, units, versioning
 from .elements import KINDS, body
+from .expressions import read_markers, without_faulty, without_unused
 from .flexible import with_flexible_parts
 from .mass.bodies import shapes_of
 from .parts import Part, scene_parts
@@ -20,6 +21,7 @@ from .properties.reference import PartReference
 from .properties.simulation import settings_of
 from .reader import Reader, body_name, tidy
 from .timing import time_at
+from .vehicles.starting import starters, with_cars_started
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,8 @@ def read_rig(scene: bpy.types.Scene, quick: bool = False) -> Rig:
     rig = read_what_can_be(scene, quick)
     for problem in rig.problems:
         raise problem
+    if rig.mechanism.drivers and all(each.mechanism.settle for each in split(rig)):
+        return replace(rig, mechanism=replace(rig.mechanism, settle=True))
     return rig
 
 
@@ -72,7 +76,10 @@ def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
                     lists[kind.field].append(kind.read(part, reader))
                 except TrunnionError as error:
                     problems.append(TrunnionError(str(error), [*error.items, *_neighbours(part)]))
+    lists["variables"] += reader.variables
+    lists["markers"] = read_markers(lists, reader)
 
+    lists["shapes"] = reader.shapes.values()
     shapes = shapes_of(reader.rest, {part for part in parts if part.role == "BODY"}, quick)
     carriers = [part for part, moves in reader.carriers.items() if moves]
     bodies = {body_name(part): part for part in sorted([*shapes, *carriers], key=body_name)}
@@ -102,6 +109,9 @@ def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
         mechanism = with_flexible_parts(mechanism, bodies, rest, reader.scale)
     except TrunnionError as error:
         problems.append(error)
+    mechanism = with_cars_started(mechanism, elements, problems)
+    mechanism, faults = without_faulty(mechanism)
+    problems += faults
     notes = {name: reader.notes[part] for name, part in bodies.items()}
     return Rig(mechanism, bodies, rest, elements, reader.scale, notes, tuple(problems))
 
@@ -115,10 +125,11 @@ def split(rig: Rig) -> list[Rig]:
 
 
 def _part_of(rig: Rig, mechanism: Mechanism) -> Rig:
+    mechanism = without_unused(mechanism)
     bodies = [each.name for each in mechanism.bodies]
     elements = [item.name for kind in KINDS for item in getattr(mechanism, kind.field)]
     return Rig(
-        mechanism,
+        replace(mechanism, settle=True) if starters(mechanism, rig.elements) else mechanism,
         {name: rig.bodies[name] for name in bodies},
         {name: rig.rest[name] for name in bodies},
         {name: rig.elements[name] for name in elements if name in rig.elements},

@@ -57,7 +57,8 @@ def true_shot(scene: bpy.types.Scene) -> Shot:
         part: each.track(body.name)
         for each in baked
         for body in each.motion.mechanism.bodies
-        if (part := each.rig.bodies.get(body.name)) and body.path is None
+        if (part := each.rig.bodies.get(body.name))
+        and (not body.path or body.path.release_time is not None)
     }
     return Shot(
         tracks, baked, tuple(note for text in stored for note in store.record(text)["notes"])

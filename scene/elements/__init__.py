@@ -7,7 +7,22 @@ from typing import Any
 from ..builder import Builder
 from ..parts import Part
 from ..reader import Reader
-from . import bushing, coupler, force, goal, joint, probe, spring
+from . import (
+    aero,
+    bushing,
+    contact,
+    coupler,
+    custom,
+    driver,
+    force,
+    goal,
+    joint,
+    probe,
+    spring,
+    terrain,
+    tyre,
+    variable,
+)
 
 
 @dataclass(frozen=True)
@@ -28,4 +43,11 @@ KINDS = (
     Kind("BUSHING", "bushings", ("a", "b"), bushing.read, bushing.write),
     Kind("FORCE", "forces", ("body", "axes", "reaction"), force.read, force.write),
     Kind("GOAL", "goals", ("body",), goal.read, goal.write),
+    Kind("CUSTOM", "custom_forces", ("body", "reaction"), custom.read, custom.write),
+    Kind("VARIABLE", "variables", (), variable.read, variable.write),
+    Kind("TERRAIN", "terrains", (), terrain.read, terrain.write),
+    Kind("TYRE", "tyres", ("body", "chassis"), tyre.read, tyre.write),
+    Kind("AERO", "aeros", ("body",), aero.read, aero.write),
+    Kind("DRIVER", "drivers", ("body",), driver.read, driver.write),
+    Kind("CONTACT", "contacts", (), contact.read, contact.write),
 )

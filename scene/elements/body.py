@@ -9,10 +9,12 @@ from ...solver.errors import TrunnionError
 from ...solver.frames import matrix_quaternion, quaternion_matrix
 from ...solver.mechanism import Body, Path, Pose, Quaternion, Table
 from ...solver.scaling.poses import rigid, turn_between
-from ..builder import Builder, unsupported
+from ..builder import Builder
+from ..contact.release import release_time, write_release
 from ..keys import rotation
 from ..mass.bodies import Shape, mass_properties
 from ..parts import Part
+from ..properties.release import is_released
 from ..reader import (
     MOST_SAMPLES_PER_FRAME,
     SAMPLES_PER_FRAME,
@@ -31,7 +33,8 @@ PRODUCTS = ([0, 0, 1], [1, 2, 2])
 
 
 def is_simulated(part: Part) -> bool:
-    return part.role == "BODY" and not part.owner.trunnion_body.animated
+    """From the start, or from when it is let go."""
+    return part.role == "BODY" and (not part.owner.trunnion_body.animated or is_released(part))
 
 
 def read(part: Part, shape: Shape | None, reader: Reader) -> Body:
@@ -40,9 +43,16 @@ def read(part: Part, shape: Shape | None, reader: Reader) -> Body:
     axes = reader.axes(part)
     if shape is not None:
         body = _with_mass(body, part, shape, axes, reader)
+    if is_released(part):
+        if part.parent:
+            check_moves_by_itself(part.parent, "An animated body's parent")
+        path = replace(
+            keyed_path(part, body, reader), release_time=release_time(part, reader.scene)
+        )
+        return replace(body, path=path)
     if not is_simulated(part):
         check_moves_by_itself(part, "An animated body")
-        return replace(body, path=_path(part, body, reader))
+        return replace(body, path=keyed_path(part, body, reader))
     settings = part.owner.trunnion_body
     if settings.use_velocity:
         body = replace(body, velocity=as_vector(map(reader.length, settings.velocity)))
@@ -76,7 +86,7 @@ def write(body: Body, part: Part, builder: Builder) -> None:
     write_start(body, settings, np.eye(3), builder.scale)
     if body.path:
         settings.animated = True
-        _write_path(body.path, part, builder)
+        write_path(body.path, part, builder)
 
 
 def write_inertia(settings: Any, own_inertia: np.ndarray) -> None:
@@ -126,7 +136,7 @@ def _with_mass(body: Body, part: Part, shape: Shape, axes: np.ndarray, reader: R
     return replace(body, mass=mass, com=as_vector(body.com + centre), inertia=(x, y, z))
 
 
-def _path(part: Part, body: Body, reader: Reader) -> Path:
+def keyed_path(part: Part, body: Body, reader: Reader) -> Path:
     per_frame = SAMPLES_PER_FRAME
     while True:
         poses = reader.poses(per_frame)
@@ -181,9 +191,9 @@ def _keyed_turn(part: Part, reader: Reader) -> float:
     return sum(float(np.abs(np.diff(each, axis=0)).max(initial=0.0)) for each in channels)
 
 
-def _write_path(path: Path, part: Part, builder: Builder) -> None:
+def write_path(path: Path, part: Part, builder: Builder) -> None:
     if path.release_time is not None:
-        raise unsupported(part.name, "letting go")
+        write_release(part, builder.scene, path.release_time)
     part.owner.rotation_mode = "QUATERNION"
     R = np.array([quaternion_matrix(np.array(each)) for each in path.rotations])
     columns = {

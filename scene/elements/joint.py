@@ -7,7 +7,9 @@ import numpy as np
 
 from ...solver.frames import axes_along, joint_frames
 from ...solver.mechanism import Coordinate, Joint, Vector
-from ..builder import Builder, unsupported
+from ..builder import Builder
+from ..contact.release import with_release, write_release
+from ..contact.tracks import curve_for, on_curve
 from ..parts import Part
 from ..properties.joint import JOINT_TYPES, joint_offset
 from ..reader import AXIS_NOISE, Reader, as_vector, body_name, refuse
@@ -20,8 +22,9 @@ def read(part: Part, reader: Reader) -> Joint:
     settings = part.owner.trunnion_joint
     kind = settings.type.lower()
     if part.bone:
-        if kind == "distance":
-            raise refuse(part, "a bone's joint to its parent cannot be a Rod: add a separate joint")
+        if kind in {"distance", "curve"}:
+            problem = f"a bone's joint to its parent cannot be of the type {LABELS[kind]}"
+            raise refuse(part, f"{problem}: add a separate joint")
         a, b = reader.carrier(part.parent), body_name(part)
     else:
         a, b = reader.ends(part, settings)
@@ -39,6 +42,9 @@ def read(part: Part, reader: Reader) -> Joint:
         pitch=reader.length(settings.pitch) if kind == "screw" else 0.0,
         coordinates=tuple(each for each in coordinates if each != Coordinate(each.name)),
     )
+    joint = with_release(joint, part, reader.scene)
+    if kind == "curve":
+        return on_curve(joint, reader.referred(part, settings.a), reader)
     if kind == "distance":
         length = reader.length(settings.length) if settings.use_length else None
         return replace(joint, point2=reader.point(reader.end(part, settings.end)), length=length)
@@ -55,14 +61,16 @@ def axis_pair(axes: np.ndarray) -> tuple[Vector, Vector | None]:
 
 
 def write(joint: Joint, builder: Builder) -> Any:
-    if joint.type not in LABELS or joint.may_let_go:
-        raise unsupported(joint.name, "letting go" if joint.may_let_go else f"a {joint.type} joint")
     X_a, X_b = joint_frames(joint)
     empty = builder.empty(joint.name, "JOINT", joint.point, joint.a, joint.b, axes=X_a[:3, :3])
     settings = empty.trunnion_joint
     settings.type = joint.type.upper()
     builder.refer(settings.a, joint.a)
     builder.refer(settings.b, joint.b)
+    if joint.type == "curve":
+        settings.a.point_to(curve_for(joint, builder))
+    loads = (joint.break_force, joint.break_torque)
+    write_release(Part(empty), builder.scene, joint.release_time, *loads)
     settings.pitch = joint.pitch / builder.scale
     if joint.type == "distance" or joint.point_b is not None or joint.axis_b is not None:
         point, axes = as_vector(X_b[:3, 3]), X_b[:3, :3]

@@ -22,6 +22,7 @@ JOINT_TYPES = (
     ("PLANAR", "Planar", "Slides in the XY plane and turns about Z"),
     ("DISTANCE", "Rod", "Distance: keeps two points apart. With a drive it is a ram"),
     ("FREE", "Free", "Holds nothing, but its six coordinates take drives, springs and limits"),
+    ("CURVE", "On Curve", "Point on curve: a point of body B runs along a curve, and turns freely"),
 )
 BONE_AXES = tuple((axis, axis, f"The bone's own {axis} axis") for axis in "XYZ")
 

@@ -62,7 +62,7 @@ class Contact:
     def pairs(self, mechanism: Any) -> list[tuple[Any, Any]]:
         """Those in which something can be pushed."""
         known = {each.name: each for each in (*mechanism.terrains, *mechanism.shapes)}
-        free = {body.name for body in mechanism.bodies if not body.path}
+        free = set(free_from(mechanism))
         jointed = {frozenset((joint.a, joint.b)) for joint in mechanism.joints}
         named = product(self.shapes, self.against) if self.against else combinations(self.shapes, 2)
         found: dict[frozenset[str], tuple[Any, Any]] = {}
@@ -98,6 +98,12 @@ class Contact:
             yield "its static friction is below its sliding friction: raise it"
         if self.give is not None and self.give <= 0:
             yield "its give must be above zero"
+
+
+def free_from(mechanism: Any) -> dict[str, float]:
+    """The time from which each body moves by its forces, if it ever does."""
+    times = {body.name: body.path.release_time if body.path else 0.0 for body in mechanism.bodies}
+    return {name: time for name, time in times.items() if time is not None}
 
 
 def body_of(surface: Any) -> str:

@@ -36,9 +36,10 @@ ROUND_A, ROUND_B, ROUND_EDGE, PLACED, SEGMENT, NOTED = accumulate(
 )
 # What the last full search left: A's pose and velocity then, and the triangles that were close.
 MOST_CLOSE = 400
-NOTED_SHRINK, NOTED_STEP, NOTED_TRAVEL, IS_NOTED, CLOSE_COUNT, CLOSE, HEADER_END = accumulate(
-    (NOTED + BEND - ROTATION, 1, 1, 1, 1, 1, 2 * MOST_CLOSE)
+NOTED_SHRINK, NOTED_STEP, NOTED_TRAVEL, NOTED_DEEPEST, IS_NOTED, CLOSE_COUNT, CLOSE = accumulate(
+    (NOTED + BEND - ROTATION, 1, 1, 1, 1, 1, 1)
 )
+HEADER_END = CLOSE + 2 * MOST_CLOSE
 
 
 def get(pad: Vector, at: int) -> tuple[float, float, float]:

@@ -49,6 +49,7 @@ class Pair:
     frequency: float
     slowest: float
     gravity: float
+    begin: float  # until then both follow their keys, and any overlap is allowed
     bend: tuple[int, ...]  # force states: six, or none without friction
     latches: tuple[int, ...]
     guard: int
@@ -93,7 +94,8 @@ class Pair:
         forces.latches[latches.impact] = select(found.deepest, maximum(impact, found.fastest), 0.0)
         # A grows back into the room that opens. Its corners may move three times as far.
         shrink = maximum(found.shrink + 0.2 * minimum(found.deepest, 0.0), 0.0)
-        forces.latches[latches.shrink] = select(-found.shrink, 0.0, 1.0 + shrink / self.give)
+        is_idle = maximum(-found.shrink, self.begin - now)
+        forces.latches[latches.shrink] = select(is_idle, 0.0, 1.0 + shrink / self.give)
         forces.latches[latches.time] = now
         forces.latches[latches.speed] = found.speed
         forces.latches[latches.travel] = found.travel
@@ -103,6 +105,7 @@ class Pair:
         has_started = instant.latch(latches.shrink) - 0.5
         longest = found.longest_step * select(found.shrink, 0.4, 1.0)
         first = select(-found.shrink, longest, 0.01 / self.frequency)
+        first = select(self.begin - instant.time.value, 1e30, first)
         forces.longest_step = minimum(forces.longest_step, select(has_started, longest, first))
         # A guard has a step taken again, shorter: here, one that sped up more than was allowed for.
         elapsed = maximum(instant.time.value - instant.latch(latches.time) - 1e-6, 0.0)

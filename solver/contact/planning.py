@@ -12,10 +12,9 @@ from ..compiler.inputs import Blob
 from ..dynamics.laws import bounce_damping
 from ..errors import TrunnionError, listed
 from ..frames import axes_along, frame
-from ..values import GROUND
 from ..vehicle.index import index_of
 from . import pad as at
-from .description import Contact, Shape, body_of
+from .description import Contact, Shape, body_of, free_from
 from .fitting import box_mesh
 from .pairs import QUANTITIES, TANGLED_OVERLAP, Latches, Pair, Touching
 from .trees import Tree, tree_of
@@ -137,6 +136,7 @@ def _pair(planner: ElementPlanner, contact: Contact, first: Any, second: Any) ->
         frequency,
         float(slowest),
         gravity,
+        float(min(free_from(planner.mechanism).get(each.body, np.inf) for each in (a, b))),
         tuple(map(planner.memory, units)),
         tuple(planner.latch() for _ in Latches._fields),
         planner.guard(contact.name, problem),
@@ -164,7 +164,8 @@ def _header(a: _Surface, b: _Surface, give: float) -> np.ndarray:
 
 def _mass(planner: ElementPlanner, *bodies: str) -> float:
     """That of the lighter body. If more rests on it, as on a foot, the contact hardens."""
-    masses = {body.name: body.mass for body in planner.mechanism.bodies if not body.path}
+    free = free_from(planner.mechanism)
+    masses = {body.name: body.mass for body in planner.mechanism.bodies if body.name in free}
     total = sum(masses.values()) or planner.skeleton.typical_mass
-    own = min(masses[name] for name in bodies if name != GROUND and name in masses)
+    own = min(masses[name] for name in bodies if name in masses)
     return max(own, 0.02 * total)

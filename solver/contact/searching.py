@@ -11,6 +11,7 @@ from .walking import CLOSE_GAP, visit, walk
 LOOK_AHEAD = 6.0  # radians of the contact's vibration: what is nearer in time is looked at closely
 WIDEST_MARGIN = 0.03  # of A's size
 RESTING = 20.0  # sags: parts that start no deeper than this are only resting on each other
+DRIFT = 0.7  # of the gap that counts as close: how far A may move before a new full search
 TANGLED = -1.0
 
 
@@ -102,7 +103,7 @@ def _search(pad: Vector, index: Vector, shrink: float, is_starting: bool) -> Non
         pad[at.DEEPEST] = -pad[at.CLEAR]
     pad[at.NOTED : at.NOTED_SHRINK] = pad[at.ROTATION : at.BEND]
     pad[at.NOTED_SHRINK], pad[at.NOTED_STEP] = shrink, pad[at.LONGEST_STEP]
-    pad[at.NOTED_TRAVEL] = pad[at.TRAVEL]
+    pad[at.NOTED_TRAVEL], pad[at.NOTED_DEEPEST] = pad[at.TRAVEL], pad[at.DEEPEST]
     has_tree = pad[at.TREE_A] + pad[at.TREE_B] > 0.0
     is_whole = has_tree and not is_starting and pad[at.CLOSE_COUNT] <= at.MOST_CLOSE
     pad[at.IS_NOTED] = 1.0 if is_whole else 0.0
@@ -127,14 +128,16 @@ def _is_as_noted(pad: Vector, shrink: float) -> bool:
     moved = _change(pad, at.ORIGIN, 3, 1) + turn * pad[at.SIZE]
     swerve = _change(pad, at.VELOCITY, 3, 1) + spin * pad[at.SIZE]
     is_steady = swerve * pad[at.NOTED_STEP] < 0.2 * pad[at.NOTED_TRAVEL]
-    return is_steady and moved < 0.7 * CLOSE_GAP * pad[at.GIVE]
+    return is_steady and moved < DRIFT * CLOSE_GAP * pad[at.GIVE]
 
 
 def _revisit(pad: Vector, index: Vector) -> None:
     _clear(pad)
     for i in range(int(pad[at.CLOSE_COUNT])):
         visit(pad, index, int(pad[at.CLOSE + 2 * i]), int(pad[at.CLOSE + 2 * i + 1]))
-    pad[at.DEEPEST] = max(pad[at.DEEPEST], -0.3 * CLOSE_GAP * pad[at.GIVE])
+    close = CLOSE_GAP * pad[at.GIVE]
+    unseen = min(pad[at.NOTED_DEEPEST], -close) + DRIFT * close
+    pad[at.DEEPEST] = max(pad[at.DEEPEST], unseen) if pad[at.CLOSE_COUNT] > 0.0 else unseen
     pad[at.LONGEST_STEP] = min(pad[at.LONGEST_STEP], 0.7 * pad[at.NOTED_STEP])
     pad[at.TRAVEL] = min(pad[at.TRAVEL], pad[at.NOTED_TRAVEL])
 

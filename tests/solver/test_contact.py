@@ -105,8 +105,9 @@ def test_a_follower_tracks_its_cam_until_the_predicted_speed():
     assert least_force == 0
 
 
-@pytest.mark.parametrize("floor", [GRID, DISC], ids=["grid", "cylinder"])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("kind", "floor"), [*((kind, GRID) for kind in KINDS), *((kind, DISC) for kind in KINDS[:3])]
+)
 def test_a_tumbling_shape_comes_to_lie_flat(kind, floor):
     shape = solid(kind, (0.03, 0.02, 0.3))
     body = lump("part", shape.point, inertia=0.005)

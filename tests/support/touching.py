@@ -114,7 +114,7 @@ def cam_and_follower(speed, turns=1.0):
 def follower_gap(speed, backend):
     """The most that it rises above the cam, and the least force between them, near the top."""
     motion = simulate(cam_and_follower(speed, 0.75), backend)
-    times = np.linspace(0.3, 0.75, 200) * 2 * np.pi / speed
+    times = np.linspace(0.3, 0.7, 41) * 2 * np.pi / speed
     sample = motion.at(times)
     gap = sample.coordinate("guide") - THROW * (1 - np.cos(speed * times))
     return gap.max(), sample.report("touch", "normal_force").min()

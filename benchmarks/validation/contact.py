@@ -1,0 +1,100 @@
+"""Contact against theory, and the examples that depend on it."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+import trunnion
+from support import touching
+from support.mechanisms import ORIGIN, G
+from trunnion.examples import add_example, walker
+from trunnion.examples.touching import SLOTS, lift_at
+from trunnion.scene.rig import read_rig
+from trunnion.solver.simulation import simulate
+
+WASM = "wasm"
+
+
+def checks():
+    for name, floor in (("plane", touching.FLOOR), ("mesh", touching.GRID)):
+        yield from theory(name, floor)
+    yield from lift_off()
+    yield from examples()
+
+
+def theory(name, floor):
+    for bounce in (0.9, 0.6):
+        heights = touching.bounce_heights(bounce, WASM, floor)
+        error = np.abs(heights / bounce ** np.array([2, 4, 6]) - 1).max()
+        yield f"Ball on a {name}, bounce {bounce}: three heights, relative", error, 0.01
+
+    def block(tangent, duration=1.0):
+        return touching.block_on_slope(tangent, floor, duration, friction=0.4, static_friction=0.6)
+
+    steepest = threshold(lambda each: touching.acceleration_along_x(block(each), WASM) > 0.1, 0.6)
+    yield f"Block on a {name}: steepest slope that holds, relative", abs(steepest - 1), 0.01
+    places = simulate(block(0.594, 1000.0), WASM).at([1.0, 1000.0]).position("part", ORIGIN)
+    yield f"Block on a {name}: creep in 1,000 s at 99% of that (m)", np.ptp(places[:, 0]), 1e-8
+    sliding = touching.acceleration_along_x(block(1.0), WASM) / (G * 0.6 / np.sqrt(2))
+    yield f"Block on a {name}: sliding acceleration, relative", abs(sliding - 1), 0.01
+    rolling = touching.acceleration_along_x(touching.roller_on_slope(0.3, floor), WASM)
+    error = abs(rolling / (2 / 3 * touching.slope(0.3)[0]) - 1)
+    yield f"Cylinder on a {name}: rolling acceleration, relative", error, 0.01
+
+
+def threshold(is_past, expected):
+    """As a share of the expected value, by bisection."""
+    low, high = 0.9, 1.1
+    for _ in range(9):
+        middle = (low + high) / 2
+        low, high = (low, middle) if is_past(middle * expected) else (middle, high)
+    return (low + high) / 2
+
+
+def lift_off():
+    speed = threshold(lambda each: touching.follower_gap(each, WASM)[1] == 0, touching.LIFT_OFF)
+    yield "Eccentric cam: speed at which the follower lifts off, relative", abs(speed - 1), 0.01
+
+
+def example(name, duration):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    trunnion.register()
+    try:
+        add_example(name)
+        return simulate(replace(read_rig(bpy.context.scene).mechanism, duration=duration), WASM)
+    finally:
+        trunnion.unregister()
+
+
+def examples():
+    times = np.linspace(0, 2, 200)
+    lift = example("cam_and_follower", 2.0).at(times).coordinate("Guide")
+    yield "Cam example: lift against its law (m)", np.abs(lift - lift_at(np.pi * times)).max(), 5e-4
+
+    turns = np.arange(101)
+    steps = example("geneva_drive", 200.0).at(2.0 * turns).coordinate("Wheel Shaft")
+    error = np.abs(-steps * SLOTS / (2 * np.pi) - turns).max()
+    yield "Geneva example, 100 indexings: worst position (steps)", error, 0.01
+
+    period = 2 * np.pi / walker.SPEED
+    motion = example("jansen_walker", 4 * period)
+    sample = motion.at(np.linspace(period, 4 * period, 100))
+    advance = abs(np.diff(sample.position("Frame", ORIGIN)[[0, -1], 0])[0]) / 3
+    yield (
+        "Walker example: advance against its feet's paths, relative",
+        abs(advance / stride() - 1),
+        0.1,
+    )
+    tilt = np.arccos(sample.displacement("Frame")[:, 2, 2].min())
+    yield "Walker example, four turns: greatest tilt (rad)", tilt, 0.1
+
+
+def stride():
+    """In one turn, if a level frame rode on its lowest foot on either side, with no slip."""
+    angles = np.linspace(0, 2 * np.pi, 721)
+    feet = np.array(
+        [[walker.leg_pins(angle + phase, 1)["foot"] for phase in (0, np.pi)] for angle in angles]
+    )
+    lowest = feet[:-1, :, 1].argmin(axis=1)
+    return abs(np.diff(feet[:, :, 0], axis=0)[np.arange(len(lowest)), lowest].sum())
