@@ -27,10 +27,10 @@ def swinging_arms() -> list:
 
 
 def seconds(work) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     work()
     bpy.context.view_layer.update()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def main() -> None:
@@ -47,6 +47,11 @@ def main() -> None:
     options, entry = scene.trunnion_scaling, arms[0].trunnion_scaling
     every = [seconds(drag(options, "strength", 1 - n / 20)) for n in range(1, REPEATS + 1)]
     one = [seconds(drag(entry, "rotation", (1, 1, 6 + n / 5))) for n in range(REPEATS)]
+
+    def apply(factor):
+        return lambda: (api.add_scaling(arms[0], rotation=factor), api.apply_scaling())
+
+    applied = [seconds(apply(4 + n / 5)) for n in range(REPEATS)]
     if options.problem:
         raise SystemExit(options.problem)
 
@@ -62,11 +67,15 @@ def main() -> None:
     baking["channel_types"] = {"LOCATION", "ROTATION"}  # only what Trunnion keys
     peer = min(seconds(lambda: bpy.ops.nla.bake(**baking)) for _ in range(REPEATS))
 
-    print(f"{BODIES} bodies, {FRAMES} frames, Blender {bpy.app.version_string}")
-    print(f"{'Bake Action':<34}{peer:8.3f} s")
-    for label, times in (("One factor changes", one), ("Strength changes every body", every)):
-        taken = min(times)
-        print(f"{label:<34}{taken:8.3f} s {peer / taken:6.1f} times as fast")
+    print(f"{BODIES} bodies, {FRAMES} frames, Blender {bpy.app.version_string}, processor time\n")
+    print("| Work | Time (s) | Times as fast |\n|---|---|---|")
+    for label, taken in (
+        ("Bake Action, location and rotation", peer),
+        ("One factor changes", min(one)),
+        ("One factor changes, and `apply_scaling` writes every body", min(applied)),
+        ("Strength changes every body", min(every)),
+    ):
+        print(f"| {label} | {taken:.3f} | {peer / taken:.1f} |")
 
 
 if __name__ == "__main__":

@@ -19,9 +19,8 @@ class TRUNNION_PT_bake(Panel):
             self.layout.label(text=f"Updating {share:.0%}  ", icon="TIME")
         elif found and found.baked:
             row: Any = self.layout.row()
-            is_live = context.scene.trunnion.live
-            row.alert = outdated = bool(live.error()) if is_live else found.outdated
-            fresh = "Live" if is_live else "Baked"
+            row.alert = outdated = found.outdated or bool(live.error())
+            fresh = "Live" if context.scene.trunnion.live else "Baked"
             text, icon = ("Outdated", "ERROR") if outdated else (fresh, "CHECKMARK")
             row.label(text=f"{text}  ", icon=icon)
 

@@ -22,7 +22,7 @@ QUIET_SECONDS = 0.2
 SLICE_SECONDS = 0.02
 LOOKING_SHARE = 0.05  # of playback's time, the most that goes to looking for unreported edits
 # While these run, the scene is halfway through a change or is being rendered.
-BUSY_OPERATORS = ("TRANSFORM_OT", "TRUNNION_OT", "RENDER_OT")
+BUSY_OPERATORS = ("TRANSFORM_OT", "TRUNNION_OT", "RENDER_OT_opengl")
 
 
 @dataclass
@@ -31,6 +31,7 @@ class _State:
     edited: bool = False
     undone: bool = False
     next_look: float = 0.0
+    next_drawing: float = 0.0
     wanted: Hashable = None  # the rig that the job is for, or that it failed on
     job: Generator[float, None, Any] | None = None
     progress: float = 0.0
@@ -120,7 +121,7 @@ def _simulate(scene: Any, undone: bool) -> None:
             drop()
             _state.edited = True
     scaling.update_own()
-    status.redraw()
+    _show_progress()
 
 
 def _look(scene: Any, edited: bool, undone: bool) -> None:
@@ -152,6 +153,17 @@ def _advance() -> None:
             return
     if job:
         _state.wanted = None
+
+
+def _show_progress() -> None:
+    """Seldom and only in the sidebar, as drawing can take longer than a slice."""
+    if _state.job and time.monotonic() < _state.next_drawing:
+        return
+    _state.next_drawing = time.monotonic() + QUIET_SECONDS
+    areas = (area for each in bpy.context.window_manager.windows for area in each.screen.areas)
+    for region in (region for area in areas if area.type == "VIEW_3D" for region in area.regions):
+        if region.type == "UI":
+            region.tag_redraw()
 
 
 @contextmanager

@@ -8,8 +8,10 @@ shapes: dict[int, tuple[Any, list[Any]]] = {}
 stepped: dict[tuple[Any, bytes], Any] = {}
 # By `Part.key`: what its keys were last written from, and how well they came out.
 written: dict[Any, tuple[Any, Any]] = {}
+# By `Part.key`: all that its latest keys were fitted from, and those keys.
+fitted: dict[Any, tuple[Any, Any]] = {}
 
 
 def forget() -> None:
-    for each in (shapes, stepped, written):
+    for each in (shapes, stepped, written, fitted):
         each.clear()

@@ -107,7 +107,8 @@ def _deltas(part: Part, mode: str, channels: Channels) -> tuple[np.ndarray, ...]
     if part.bone:
         return np.zeros((1, 3)), unturned, np.ones((1, 3))
     name = f"delta_{rotation_channel(mode)}"
-    turn = unturned if mode == "AXIS_ANGLE" else rotations(mode, channels(name))
+    is_turned = mode != "AXIS_ANGLE" and channels(name)[:, -3:].any()
+    turn = rotations(mode, channels(name)) if is_turned else unturned
     return channels("delta_location"), turn, channels("delta_scale")
 
 

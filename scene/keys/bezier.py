@@ -9,11 +9,13 @@ FREE_HANDLE = 0
 
 def bezier_points(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     """The left handles, keys and right handles, as (3, K, 2) in float32."""
-    thirds = np.diff(frames) / 3
+    thirds = (frames[1:] - frames[:-1]) / 3
+    times = np.array([frames, frames, frames], dtype=float)
+    times[0, 0], times[2, -1] = frames[0] - thirds[0], frames[-1] + thirds[-1]
+    times[0, 1:] -= thirds
+    times[2, :-1] += thirds
     points = np.empty((3, len(frames), 2), dtype=np.float32)
-    points[:, :, 0] = frames
-    points[0, :, 0] = frames - np.append(thirds[0], thirds)
-    points[2, :, 0] = frames + np.append(thirds, thirds[-1])
+    points[:, :, 0] = times
     points[:, :, 1] = values + slopes * (points[:, :, 0] - frames)  # from the rounded times
     return points
 

@@ -6,6 +6,7 @@ motion and split while it misses. All parts are sampled together, once for each 
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -38,31 +39,20 @@ def fit_keys(
     animation: Animation, tracks: Mapping[Part, Track], parts: Iterable[Part]
 ) -> dict[Part, Keys]:
     modes = {part: animation.rest_values(part)["rotation_mode"] for part in parts}
-    # An axis and an angle cannot pass smoothly through no rotation, nor Euler angles near a pole.
+    # An axis and an angle cannot pass smoothly through no rotation.
     modes = {part: mode.replace("AXIS_ANGLE", "QUATERNION") for part, mode in modes.items()}
-    keys = _fit(animation, tracks, modes)
-    rough = [part for part, each in keys.items() if each.miss > 2 * TOLERANCE]
-    retried = {part: "QUATERNION" for part in rough if modes[part] != "QUATERNION"}
-    for part, other in _fit(animation, tracks, retried).items():
-        if other.miss < keys[part].miss / 2:
-            keys[part] = other
-    return keys
-
-
-def _fit(
-    animation: Animation, tracks: Mapping[Part, Track], modes: dict[Part, str]
-) -> dict[Part, Keys]:
     whole_frames = Stencil(frame_grid(animation.scene))
     fits = {part: _Fit(animation, part, mode, whole_frames) for part, mode in modes.items()}
     keys: dict[Part, Keys] = {}
     while fits:
-        wanted = {each.stencil: each.missing() for each in fits.values()}
-        poses = Poses(animation, np.unique(np.concatenate(list(wanted.values()))), tracks)
+        wanted = {part: each.missing() for part, each in fits.items()}
+        distinct = {id(each): each for each in wanted.values()}.values()
+        poses = Poses(animation, np.unique(np.concatenate(list(distinct))), tracks)
         if len(poses.frames):
             poses.prepare(filter(None, (part.parent for part in fits)))
-        for part in list(fits):
-            if len(poses.frames):
-                fits[part].sample(poses)
+        for part, frames in wanted.items():
+            if len(frames):
+                fits[part].sample(poses, frames)
             keys[part], finer = fits[part].refine()
             if finer:
                 fits[part].stencil = finer
@@ -75,34 +65,62 @@ class _Fit:
     """One part's samples, as its keys are being refined."""
 
     def __init__(self, animation: Animation, part: Part, mode: str, stencil: Stencil) -> None:
-        self.part, self.mode, self.stencil = part, mode, stencil
+        self.part, self.mode = part, mode
+        self.whole_frames = self.stencil = stencil
         self.frames, self.samples = np.zeros(0), np.zeros((TURN.stop, 0))
         start = stencil.frames[:1]
         self.own_scale = animation.channel(part, start, "scale").T
-        self.own_rotation = animation.channel(part, start, transforms.rotation_channel(mode))[0]
+        self.own_rotation = lambda mode: animation.channel(
+            part, start, transforms.rotation_channel(mode)
+        )[0]
 
     def missing(self) -> np.ndarray:
+        wanted = self.stencil.all
         if not len(self.frames):
-            return self.stencil.all
-        return np.setdiff1d(self.stencil.all, self.frames, assume_unique=True)
+            return wanted
+        return wanted[self.frames.take(np.searchsorted(self.frames, wanted), mode="clip") != wanted]
 
-    def sample(self, poses: Poses) -> None:
-        part = self.part
-        local = transforms.to_local(part, self.mode, poses.channels(part), poses, poses.once(part))
+    def sample(self, poses: Poses, frames: np.ndarray) -> None:
+        """At `frames`, which are among those of `poses`."""
+        part, is_all = self.part, len(frames) == len(poses.frames)
+        rows = slice(None) if is_all else np.searchsorted(poses.frames, frames)
+
+        def picked(X: np.ndarray) -> np.ndarray:
+            return X[rows] if len(X) > 1 else X
+
+        channels = partial(poses.animation.channel, part, frames)
+        world = picked(poses.once(part))
+        local = transforms.to_local(part, self.mode, channels, lambda p: picked(poses(p)), world)
         samples = np.vstack([local.location.T, local.scale.T, _rows(local.rotation)])
         if len(self.frames):
-            self.frames, first = np.unique(np.append(self.frames, poses.frames), True)
-            self.samples = np.hstack([self.samples, samples]).take(first, axis=1)
-        else:
-            self.frames, self.samples = poses.frames, samples
+            frames = np.append(self.frames, frames)
+            order = np.argsort(frames, kind="stable")
+            frames, samples = frames[order], np.hstack([self.samples, samples]).take(order, axis=1)
+        self.frames, self.samples = frames, samples
 
     def refine(self) -> tuple[Keys, Stencil | None]:
         """The keys as they stand, and the next stencil if they are not good enough."""
-        stencil, mode = self.stencil, self.mode
-        columns = (np.searchsorted(self.frames, each) for each in stencil.groups)
+        keys, finer = self._keys(self.mode)
+        if self.mode == "QUATERNION" or keys.miss <= 2 * TOLERANCE or _is_about_one_axis(keys):
+            return keys, finer
+        # Euler angles swing wildly near a pole.
+        other, its_finer = self._keys("QUATERNION")
+        if finer is None:
+            is_better = other.miss < keys.miss / 2
+        else:
+            is_better = len((its_finer or self.stencil).frames) < len(finer.frames) / 2
+        if is_better:
+            # The samples cannot be kept, as a quaternion has its own delta rotation.
+            self.mode, self.frames = "QUATERNION", np.zeros(0)
+            return keys, self.whole_frames
+        return keys, finer
+
+    def _keys(self, mode: str) -> tuple[Keys, Stencil | None]:
+        stencil = self.stencil
+        columns = _columns(stencil, self.frames)
         *around, tests = (self.samples.take(each, axis=1) for each in columns)
         R, R_a, R_b = (each[TURN].reshape(3, 3, -1).transpose(2, 0, 1) for each in around)
-        values = rotation.continuous(mode, R, self.own_rotation)
+        values = rotation.continuous(mode, R, self.own_rotation(mode))
         beside = (rotation.nearest(mode, each, values) for each in (R_a, R_b))
         turn = stencil.channel(*(np.ascontiguousarray(each.T) for each in (values, *beside)))
         shift = stencil.channel(*(each[LOCATION] for each in around))
@@ -135,6 +153,16 @@ class _Fit:
         fastest = float((2 * np.arcsin(chords) / stencil.steps).max())
         keys = Keys(stencil.frames, mode, channels, size, reach, worst, fastest)
         return keys, stencil.split(excess)
+
+
+def _columns(stencil: Stencil, frames: np.ndarray) -> list[np.ndarray]:
+    if frames is stencil.all:
+        return stencil.places
+    return [np.searchsorted(frames, each) for each in stencil.groups]
+
+
+def _is_about_one_axis(keys: Keys) -> bool:
+    return bool((np.ptp(keys.channels["rotation_euler"].values, axis=1) > 1e-6).sum() <= 1)
 
 
 def _rows(R: np.ndarray) -> np.ndarray:

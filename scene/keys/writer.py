@@ -8,7 +8,7 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from .. import curves, stash
-from ..memory import written
+from ..memory import fitted, written
 from ..parts import Part
 from ..properties.simulation import settings_of
 from ..sampling import Animation, has_indirect_parent
@@ -20,6 +20,7 @@ from .warnings import Quality, warnings
 if TYPE_CHECKING:
     from ..shot import Shot
 
+CONSTANT = 1e-12  # a channel that changes less gets two keys
 FULL_STRENGTH: stash.Values = {
     "animation_data.action_blend_type": "REPLACE",
     "animation_data.action_influence": 1.0,
@@ -38,7 +39,7 @@ def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
     changed = [part for parts in stale.values() for part in parts]
     for part in changed:
         check_can_be_keyed(part)
-    keys = fit_keys(animation, shot.tracks, changed)
+    keys = _fitted(animation, shot, {part: stamps[part] for part in changed})
     planned = {each: {part: keys[part] for part in parts} for each, parts in stale.items()}
     for each, parts in planned.items():
         _check_connections(parts)
@@ -64,6 +65,27 @@ def _stamp(scene: bpy.types.Scene, shot: "Shot", part: Part) -> Any:
         return None
     keyed = [shot.versions.get(each) for each in part.lineage() if each in shot.tracks]
     return None if None in keyed else (scene.frame_start, scene.frame_end, keyed)
+
+
+def _fitted(animation: Animation, shot: "Shot", stamps: dict[Part, Any]) -> dict[Part, Keys]:
+    """Keys that may have been edited are written again, but need not be fitted again."""
+    causes = {part: stamp and _placing(animation, shot, part) for part, stamp in stamps.items()}
+    causes = {part: placing and (stamps[part], placing) for part, placing in causes.items()}
+    new = [p for p, cause in causes.items() if not cause or cause != fitted.get(p.key, [None])[0]]
+    found = fit_keys(animation, shot.tracks, new)
+    fitted.update({part.key: (causes[part], keys) for part, keys in found.items()})
+    return {part: fitted[part.key][1] for part in stamps}
+
+
+def _placing(animation: Animation, shot: "Shot", part: Part) -> Any:
+    """What an object's keys depend on beside the tracks, or None if that is animated."""
+    each, parent = part.object, part.parent
+    if part.bone or (parent and (parent.bone or parent not in shot.tracks)):
+        return None
+    if any(animation.curves_at(each, name) for name in stash.TRANSFORMS):
+        return None
+    shape = [corner[:] for corner in each.bound_box], each.empty_display_size
+    return animation.rest_values(part), each.matrix_parent_inverse.copy(), shape
 
 
 def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:
@@ -121,11 +143,14 @@ def _write_curves(bag: Any, parts: dict[Part, Keys]) -> None:
         group = group.encode()[-63:].decode(errors="ignore")  # Blender would cut the suffix off
         for name, channel in keys.channels.items():
             path = part.path(name)
+            changes = np.ptp(channel.values, axis=1) + np.abs(channel.slopes).max(axis=1)
             for index, values in enumerate(channel.values):
-                points = bezier_points(keys.frames, values, channel.slopes[index])
-                is_constant = np.ptp(points[..., 1]) < 1e-12
+                if changes[index] > CONSTANT:
+                    points = bezier_points(keys.frames, values, channel.slopes[index])
+                else:
+                    points = bezier_points(keys.frames[[0, -1]], values[[0, -1]], np.zeros(2))
                 curve = old.pop((path, index), None) or curves.new_curve(bag, path, index, group)
-                set_points(curve, points[:, [0, -1]] if is_constant else points)
+                set_points(curve, points)
     for curve in old.values():
         curves.remove_curve(bag, curve)
 

@@ -110,7 +110,8 @@ def _pieces(rest: Poses, each: Any, depsgraph: Any) -> Iterator[Piece]:
             source.to_mesh_clear()
         else:
             pieces = list(_mesh_pieces(each, each.data, stretch))
-        yield from (_moved(piece, np.linalg.pinv(stretch)) for piece in pieces)
+        unstretch = np.diag([1 / size if size else 0.0 for size in stretch.diagonal()])
+        yield from (_moved(piece, unstretch) for piece in pieces)
     if _has_instances(each):
         unplaced = np.linalg.pinv(np.array(each.evaluated_get(depsgraph).matrix_world))
         for instance in depsgraph.object_instances:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 from .. import stepping
+from ..memory import written
 
 if TYPE_CHECKING:
     from .study import Study
@@ -27,7 +28,6 @@ def forget() -> None:
 def forget_sampled() -> None:
     """The scene has been edited. Simulated motion is still what it was."""
     stepping.forget()
-    for study in _kept.values():
-        study.versions.clear()
+    written.clear()
     if any(study.has_read_scene for study in _kept.values()):
         forget()
