@@ -5,10 +5,11 @@ from contextlib import closing
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from ...solver.scaling.corrections import Corrections
-from ...solver.scaling.poses import Poses, inverse
+from ...solver.scaling.poses import Poses, attached, inverse
 from ..keys import actions
 from ..parts import Part
 from . import extras, meshes, vertex_cache
@@ -42,9 +43,7 @@ def haunted(
     for part in drawn:
         rigs = {each.object for each in part.object.modifiers if each.type == "ARMATURE"}
         bent = part.object in deformed or not scaled_rigs.isdisjoint(rigs)
-        # The true pose of what is constrained to simulated bodies is not known.
-        steered = study.body_under(part) and part not in study.bodies and part.object.constraints
-        if bent or (corrections.changes(part) and not steered):
+        if bent or corrections.changes(part) or any(map(corrections.changes, study.leaders(part))):
             is_mesh = part.object.type == "MESH"
             found[part] = is_mesh and bool(bent or rigs or is_clocked(part.object))
     return found
@@ -89,5 +88,7 @@ def _make(study: Study, originals: dict[Part, bool]) -> dict[Part, Poses]:
         if part.object in recordings:
             points = recordings[part.object].points @ stretch[:3, :3].T
             vertex_cache.write(ghost, points, first[0], 0)
-        tracks[Part(ghost)] = study.own_frame(part)
+        follows = study.leaders(part)  # as a coil spring does, which stretches
+        shown = attached(study.matrices(part), np.linalg.pinv(stretch)) if follows else None
+        tracks[Part(ghost)] = shown or study.own_frame(part)
     return tracks

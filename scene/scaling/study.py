@@ -82,6 +82,15 @@ class Study:
         """The simulated body that `part` is or rides on."""
         return next((each for each in part.lineage() if each in self.bodies), None)
 
+    def leaders(self, part: Part) -> set[Part]:
+        """The simulated bodies that `part` follows by constraints or drivers."""
+
+        def find() -> set[Part]:
+            return followed_by(Animation(self.scene), part) & self.bodies.keys()
+
+        is_free = self.bodies and part not in self.bodies
+        return self.keep(("leaders", part), None, find) if is_free else set()
+
     def mount(self, part: Part) -> Mount | None:
         body = self.body_under(part)
         return self.bodies[body] if body else None
@@ -113,18 +122,10 @@ class Study:
             self.has_read_scene = True
             needed = [each for each in {**self._wanted, part: None} if each not in known]
             tracks, at = self.true_tracks, self.true_frames(frames)
-            if followers := list(filter(self._follows_a_body, needed)):
+            if followers := list(filter(self.leaders, needed)):
                 known |= posed_matrices(self.scene, tracks, followers, at)
             known |= carried_matrices(self.scene, tracks, set(needed) - set(followers), at)
         return known[part]
-
-    def _follows_a_body(self, part: Part) -> bool:
-        """By a constraint or a driver, which Blender can evaluate only with the body in place."""
-
-        def follows() -> bool:
-            return not followed_by(Animation(self.scene), part).isdisjoint(self.bodies)
-
-        return bool(self.bodies) and self.keep(("follows", part), None, follows)
 
     def _simulated(self, baked: Baked) -> Simulated:
         def times(frames: Array) -> Array:

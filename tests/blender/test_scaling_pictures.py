@@ -232,3 +232,19 @@ def test_the_caption_states_the_factor_inside_the_picture(scene, lens):
     assert scene.objects["Caption"].data.body == "Motion up to ×20, speed ×0.25"
     scene.trunnion_scaling.use = False
     assert "Caption" not in scene.objects
+
+
+def test_a_coil_spring_has_a_ghost_of_its_true_length(scene):
+    load = cube("Load", (0, 0, -2))
+    api.add_body(load, mass=1)
+    api.add_joint("prismatic", None, load, point=(0, 0, -2))
+    spring = api.add_spring(None, load, point_a=(0, 0, 0), point_b=(0, 0, -2), stiffness=100)
+    coil = api.add_coil(spring)
+    api.bake()
+    true = vertices(coil)
+
+    api.add_scaling(load, translation=5)
+    scene.trunnion_scaling.ghost = True
+
+    assert np.abs(vertices(scene.objects[f"{coil.name} Ghost"]) - true).max() < 1e-4
+    assert np.abs(vertices(coil) - true).max() > 0.5
