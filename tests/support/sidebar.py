@@ -1,0 +1,76 @@
+"""Draws the Trunnion tab into a real layout, with no window on show."""
+
+import re
+from contextlib import contextmanager
+
+import bpy
+
+from trunnion.panels.base import Panel
+from trunnion.scene import status
+
+
+def _subclasses(kind):
+    for each in kind.__subclasses__():
+        yield each
+        yield from _subclasses(each)
+
+
+class _Drawing:
+    """Stands where Blender's instance of a panel would, since scripts cannot make one."""
+
+    def __init__(self, kind, layout):
+        self._kind, self.layout = kind, layout
+
+    def __getattr__(self, name):
+        found = next((vars(each)[name] for each in self._kind.__mro__ if name in vars(each)), self)
+        if found is self:
+            raise AttributeError(name)
+        return found.__get__(self, self._kind) if hasattr(found, "__get__") else found
+
+
+def panels():
+    return {each.__name__: each for each in _subclasses(Panel) if each.is_registered}
+
+
+def _is_shown(kind):
+    parent = getattr(kind, "bl_parent_id", "")
+    if parent and not _is_shown(getattr(bpy.types, parent)):
+        return False
+    return not hasattr(kind, "poll") or kind.poll(bpy.context)
+
+
+@contextmanager
+def _in_the_sidebar():
+    window = bpy.context.window_manager.windows[0]
+    area = next(each for each in window.screen.areas if each.type == "VIEW_3D")
+    region = next(each for each in area.regions if each.type == "UI")
+    with bpy.context.temp_override(window=window, area=area, region=region):
+        yield
+
+
+def _texts(layout):
+    try:
+        return list(_within(layout.introspect()))
+    except SyntaxError as error:  # Blender cannot quote a tip that ends in an apostrophe
+        return re.findall(r"'draw_string':'''(.*?)'''", error.text)
+
+
+def _within(items):
+    for item in items:
+        yield item.get("draw_string", "")
+        yield from _within(item.get("items", ()))
+
+
+def draw_sidebar():
+    """The text of each panel that shows, by its class's name."""
+    status.refresh(bpy.context.scene)
+    drawn = {}
+    with _in_the_sidebar():
+        for name, kind in panels().items():
+            if _is_shown(kind):
+                layout = bpy.context.window_manager.popover_begin__internal().layout
+                for method in ("draw_header", "draw_header_preset", "draw"):
+                    if hasattr(kind, method):
+                        getattr(_Drawing(kind, layout), method)(bpy.context)
+                drawn[name] = " ".join(filter(None, [kind.bl_label, *_texts(layout)]))
+    return drawn
