@@ -27,6 +27,7 @@ from ..solver.vehicle.starting import on_the_road
 from . import arguments
 from .arguments import Value
 from .bodies import add_body
+from .contact import add_contact
 from .scaling import add_scaling
 from .vehicles import terrain_objects
 
@@ -52,6 +53,7 @@ def make_car(
     grip: float | None = None,
     roughness: str | None = None,
     flip: bool = False,
+    collide: bool = False,
     callipers: Iterable[Owner] | None = None,
 ) -> Any:
     """Rig objects or bones as a car. Returns its driver's Empty, which stands for the car.
@@ -113,6 +115,9 @@ def make_car(
     settings.guide.point_to(None if course is None else chassis)
     with live.paused():
         chassis.owner.trunnion_scaling.travel = tune.travel / reader.scale
+    if collide:
+        road = settings.wheels[0].tyre.trunnion_tyre.terrain
+        add_contact(chassis.owner, road, bounce=0.1, name=f"{chassis.name} Contact")
     return made
 
 
@@ -142,7 +147,7 @@ def exaggerate_suspension(
         for name, value in (("heave", heave), ("pitch", pitch), ("roll", roll))
     }
     is_new = chassis.owner.trunnion_scaling.type != "SUSPENSION"
-    entry = add_scaling(chassis, type="SUSPENSION")
+    entry = add_scaling(chassis.owner, type="SUSPENSION")
     with live.paused():
         for name, value in factors.items():
             setattr(entry, name, value)
@@ -197,6 +202,7 @@ def _keyed_course(reader: Reader, chassis: Part) -> np.ndarray | None:
 
 
 def _make_body(part: Part, body: Body, scale: float) -> None:
-    add_body(part, mass=body.mass, com=np.divide(body.com, scale).tolist(), inertia=body.inertia)
+    centre = np.divide(body.com, scale).tolist()
+    add_body(part.owner, mass=body.mass, com=centre, inertia=body.inertia)
     if part.bone:
         part.owner.trunnion_joint.to_parent = False

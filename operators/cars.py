@@ -55,6 +55,9 @@ class TRUNNION_OT_make_car(Operator):
     front: fields.choice("Front", "The front suspension", SUSPENSIONS)
     rear: fields.choice("Rear", "The rear suspension", SUSPENSIONS)
     roughness: fields.choice("Roughness", "Fine bumps on top of the road's mesh", ROUGHNESS)
+    collide: fields.switch(
+        "Body Hits Ground", "Let the body scrape and roll over on the terrain. It bakes more slowly"
+    )
     flip: fields.switch("Flip Front and Rear", "For a car that comes out facing backwards")
 
     @classmethod
@@ -69,8 +72,8 @@ class TRUNNION_OT_make_car(Operator):
 
         found = sorted_out(selected_parts(context))
         car = api.make_car(
-            found.body,
-            found.wheels,
+            found.body.owner,
+            [each.owner for each in found.wheels],
             terrain=found.terrain,
             path=found.path,
             speed=self.speed * metres_per_unit(context.scene),
@@ -79,6 +82,7 @@ class TRUNNION_OT_make_car(Operator):
             drive=self.drive,
             roughness=None if self.roughness == "NONE" else self.roughness,
             flip=self.flip,
+            collide=self.collide,
             **{name: getattr(self, name) for name in TUNED},
         )
         if context.mode == "OBJECT":
@@ -99,7 +103,7 @@ class TRUNNION_OT_exaggerate_suspension(Operator):
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
 
-        api.exaggerate_suspension(chassis_in(context), self.factor)
+        api.exaggerate_suspension(chassis_in(context).owner, self.factor)
 
 
 class _AddingToActive(Operator):

@@ -15,14 +15,14 @@ ELEMENTS = {"tyre": "MESH_TORUS", "terrain": "RNDCURVE", "aero": "FORCE_WIND", "
 class TRUNNION_PT_car(Panel):
     bl_label = "Car"
     bl_order = 15
-    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: Any, context: Any) -> None:
         layout.operator("trunnion.make_car", icon="AUTO")
         if not (chassis := chassis_in(context)):
             draw_text(layout, context, "Select a body, its wheels, and any road and curve", "INFO")
             return
-        if driver := driver_of(context.scene, chassis):
+        driver = driver_of(context.scene, chassis)
+        if driver and driver != active_part(context):  # or its own panel shows these
             _draw_driving(layout, driver)
         if is_listed(chassis) and chassis.owner.trunnion_scaling.type == "SUSPENSION":
             layout.separator()

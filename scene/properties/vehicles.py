@@ -163,9 +163,15 @@ class DriverSettings(bpy.types.PropertyGroup):
         "Power", "At the wheels, in W", default=Driver.power, min=TINY, precision=0
     )
     traction: fields.number(
-        "Traction", "The driving force from rest, in N", default=Driver.traction, min=TINY
+        "Traction",
+        "The driving force from rest, in N",
+        default=Driver.traction,
+        min=TINY,
+        precision=0,
     )
-    braking: fields.number("Braking", "At full brake, in N", default=Driver.braking, min=TINY)
+    braking: fields.number(
+        "Braking", "At full brake, in N", default=Driver.braking, min=TINY, precision=0
+    )
     wheels: fields.collection("Wheels", "The wheels that it drives and brakes", DriverWheel)
     steering: fields.collection("Steering", "The joints that it steers", DriverSteering)
 

@@ -43,9 +43,9 @@ def build_links(builder: Builder, car: Car, radius: float, roads: Sequence[Any])
         if each.name in car.bars:
             builder.parts[each.name] = _link(builder, each, car.bars[each.name], size)
     bpy.context.view_layer.update()  # Empties are sized by their bodies' dimensions
-    for each in mechanism.terrains:
-        if terrain.key(each.name) not in builder.parts:
-            terrain.write(each, builder, roads)
+    for ground in mechanism.terrains:
+        if terrain.key(ground.name) not in builder.parts:
+            terrain.write(ground, builder, roads)
     made = {
         item: kind.write(item, builder)
         for kind in KINDS

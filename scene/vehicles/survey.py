@@ -111,7 +111,7 @@ def find_forward(
     centres = np.array([each.centre for each in wheels])
     middle, stations = centres.mean(axis=0), (centres - centres.mean(axis=0)) @ along
     named = [bool(FRONT.search(each.name.rpartition("/")[2])) for each in wheels]
-    clues = [
+    clues: list[Any] = [
         0.0 if heading is None else heading @ along,
         stations[named].mean() if any(named) and not all(named) else 0.0,
         -_cabin(shell, along),

@@ -31,7 +31,7 @@ DRIVER_REPORTS = ("speed", "steer", "throttle", "brake", "path_error")
 PREVIEW = 0.45  # s: how far ahead the driver looks, beyond a wheelbase and a half
 YAW_GAIN = 0.25  # s: steering against a yaw rate that the bend does not call for
 TRACKING = 10.0  # 1/s: how fast the driver's place on the route follows the car
-STOPPING = 2.5  # m/s², at the end of the route
+STOPPING = 4.0  # m/s², at the end of the route
 SPEED_GAIN, LAG_GAIN = 4.0, 4.0  # 1/s and 1/s²
 PARKED = 0.05  # m/s: below this wanted speed, the brakes go on
 FIRM_BRAKE = 0.7  # the most that it brakes by itself: more would lock the wheels
@@ -58,6 +58,7 @@ class Follower:
     length: float
     closed: bool
     start: float
+    stop: float  # how far from the start it must have stopped
     memory: int
 
     def place(self, distance: Scalar) -> tuple[np.ndarray, np.ndarray]:
@@ -84,10 +85,7 @@ class Follower:
 
     def limited(self, instant: Instant, speed: Gauge) -> Gauge:
         """The wanted speed, lowered so as to stop at the end."""
-        if self.closed:
-            return speed
-        left = self.length - self.start - instant.memory(self.memory)
-        left = select(left, left, 0.0)
+        left = maximum(self.stop - instant.memory(self.memory), 0.0)
         most = left * sqrt(2.0 * STOPPING / (left + 1.0))
         slowing = -STOPPING * left * (left + 2.0) / ((left + 1.0) * (left + 1.0))
         # The braking comes in over the last metre a second before the limit, with no jolt.

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..dynamics.signals import curve_in_time
 from ..frames import axes_along, frame, quaternion_matrix, unit
-from ..mechanism import GROUND, Mechanism, Path
-from ..splines import path_pieces
+from ..mechanism import GROUND, Mechanism, Path, Signal, Table
+from ..splines import integral, path_pieces, table_pieces, values_at
 from .air import AIR_REPORTS, Air
 from .description import UP, Aero, Driver, Steering, Tyre, Wheel, axle_of
 from .driving import DRIVER_REPORTS, DrivenWheel, Driving, Follower, Leader, SteeredJoint
@@ -28,6 +28,7 @@ from .tyres import (
 if TYPE_CHECKING:
     from ..element_planning import ElementPlanner
 
+NEVER = 1e12  # m
 # Changes that matter fully to the error control:
 SLIP, BEND, DISTANCE = 1e-3, 0.1, 0.01
 
@@ -181,7 +182,19 @@ def _follower(planner: ElementPlanner, driver: Driver) -> Follower:
         R = quaternion_matrix(np.array(body.start.rotation))
         point, forward = body.start.position + R @ (point - body.com), R @ forward
     start, _ = route.nearest(point, forward)
-    return Follower(*route.curves, route.length, driver.closed, start, planner.memory(DISTANCE))
+    stop = route.length - start
+    if driver.closed or _farthest(driver.speed, planner.mechanism.duration) <= stop:
+        stop = NEVER
+    memory = planner.memory(DISTANCE)
+    return Follower(*route.curves, route.length, driver.closed, start, stop, memory)
+
+
+def _farthest(speed: Signal | None, duration: float) -> float:
+    """That the car is asked to go. It brakes for the route's end only if it would get there."""
+    if isinstance(speed, Table):
+        times = np.linspace(0.0, duration, 1000)
+        return float(values_at(integral(table_pieces(speed)), times).max())
+    return NEVER if speed is None or isinstance(speed, str) else speed * duration
 
 
 def _leader(planner: ElementPlanner, driver: Driver, axes: np.ndarray) -> Leader:

@@ -14,7 +14,8 @@ from .axles import Stance, WheelShape
 from .description import Steering
 from .starting import as_vector
 
-STEERING_FREQUENCY = 150.0  # rad/s, of a wheel on the steering's stiffness
+# rad/s, of a wheel on the steering's stiffness. That is as a real car's: more costs many steps.
+STEERING_FREQUENCY = 130.0
 BUMP_STOP = 12.0  # times the spring's rate
 WHEEL_SHARE, KNUCKLE_SHARE, LINK_SHARE = 0.55, 0.25, 0.1  # of a corner's unsprung mass
 Bar = tuple[np.ndarray, np.ndarray]
@@ -154,10 +155,8 @@ class Links:
 
 
 def steering_spring(corner: Corner, lever: float, wheels: int = 1) -> JointSpring:
-    inertia = wheels * 0.3 * corner.unsprung * (corner.wheel.radius / lever) ** 2
-    return JointSpring(
-        inertia * STEERING_FREQUENCY**2 * 4.0, inertia * STEERING_FREQUENCY * sqrt(2)
-    )
+    inertia = wheels * 0.22 * corner.unsprung * (corner.wheel.radius / lever) ** 2
+    return JointSpring(inertia * STEERING_FREQUENCY**2, inertia * STEERING_FREQUENCY * sqrt(2))
 
 
 def simple(links: Links, name: str, corners: list[Corner]) -> None:

@@ -70,7 +70,7 @@ class MagicFormula:
 
 @dataclass(frozen=True, eq=False)
 class RollingTyre:
-    """Its memories are the changes in its slips, which follow the sliding over the relaxation length."""
+    """It remembers its slips, which follow the sliding over the relaxation length."""
 
     number: int
     centre: Marker  # Z is the axle

@@ -221,6 +221,60 @@ def test_a_car_goes_through_a_file(scene, tmp_path):
     assert np.array(again) == pytest.approx(np.array(hubs), abs=1e-4)
 
 
+def test_a_car_on_follow_path_in_centimetres_survives_renaming_and_reopening(scene, tmp_path):
+    scene.frame_end, scene.unit_settings.scale_length, scene.gravity = 25, 0.01, (0, 0, -981)
+    body, wheels = model()
+    root = linked("Root")
+    root.scale = (100,) * 3
+    for each in (body, *wheels):
+        each.parent = root
+    follow = root.constraints.new("FOLLOW_PATH")
+    follow.target = curve([(0, 0, 0), (800, 0, 0)])
+    follow.use_fixed_location = True
+    key(root, f'constraints["{follow.name}"].offset_factor', {1: 0.0, 25: 1.0}, "LINEAR")
+
+    api.exaggerate_suspension(api.make_car(body, wheels), 3)
+    api.bake()
+    for name in ("Body Terrain", "Body Front L Tyre", "Body Front L Steer"):
+        scene.objects[name].name = f"My {name}"
+    assert not status.refresh(scene).outdated
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "car.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "car.blend"))
+    api.exaggerate_suspension(bpy.data.objects["Body"], 2)
+    api.bake()
+
+    assert world(bpy.data.objects["Wheel 0"], 13)[:3, 3] == pytest.approx((540, 75, 33), abs=0.5)
+
+
+def test_a_trailer_is_towed_and_its_tyres_stay_down_too(scene):
+    scene.frame_end = 48
+    body, wheels = model()
+    car = api.make_car(body, wheels, speed=8)
+    car.trunnion_driver.steer = 0.08
+    trailer = box("Trailer", (2, 1.2, 0.4), (-3.8, 0, 0.5))
+    api.add_body(trailer, mass=300)
+    api.add_joint("spherical", body, trailer, point=(-2.2, 0, 0.5))
+    for side in (0.75, -0.75):
+        api.add_body(rim := wheel("Trailer Wheel", (-4, side, R)), mass=15)
+        api.add_joint("revolute", trailer, rim, point=rim.location, axis=(0, 1, 0))
+        api.add_tyre(rim, chassis=trailer, rated_load=1400)
+    api.bake()
+    true = world(rim, 48)[:3, 3]
+    assert true[1] > 1 and true[2] == pytest.approx(R, abs=0.01)
+    api.exaggerate_suspension(car, 4)
+    assert world(rim, 48)[2, 3] == pytest.approx(true[2], abs=1e-3)
+
+
+def test_a_body_that_collides_rests_on_its_belly(scene):
+    scene.frame_end = 5
+    body, wheels = model()
+    api.make_car(body, wheels, terrain=road(), travel=0.5, collide=True)
+    body.trunnion_body.mass *= 5
+    api.bake()
+    corners = [world(body, 5) @ [*vertex.co, 1] for vertex in body.data.vertices]
+    assert np.min(corners, axis=0)[2] == pytest.approx(0, abs=2e-3)
+
+
 def test_a_tyre_on_any_mechanism_rolls_down_a_slope(scene):
     scene.frame_end = 25
     loose = wheel("Wheel", (0, 0, R * np.sqrt(1.01) - 0.001))

@@ -128,6 +128,8 @@ def test_it_stops_at_the_end_of_its_route_and_laps_a_closed_one():
     line = simulate(driven(car(), 9.0, speed=10.0, route=((-2.0, 0, 0), (35.0, 0, 0)))).at([9.0])
     assert line.position("Car", (-1.4, 0, 0))[0, 0] == pytest.approx(35.0, abs=0.3)
     assert abs(line.report("Car Driver", "speed")[0]) < 0.05
+    short = simulate(driven(car(), 3.0, speed=10.0, route=((-2.0, 0, 0), (30.0, 0, 0)))).at([3.0])
+    assert short.report("Car Driver", "speed")[0] == pytest.approx(10.0, abs=0.01)
     turn = np.linspace(0, 2 * np.pi, 100, endpoint=False)
     ring = tuple(zip(50 + 12 * np.sin(turn), 12 * np.cos(turn), 0 * turn, strict=True))
     laps = simulate(driven(car(), 16.0, speed=6.0, route=ring, closed=True))

@@ -103,7 +103,7 @@ def yaw_gain(speeds):
 
 
 def braking_transfer():
-    """The wheels' spin is slowed too, which adds to the moment. Rolling resistance takes from it."""
+    """Slowing the wheels' spin adds to the moment. Rolling resistance takes from it."""
     mechanism = driven(car(drag=0.0), 4.0, first_speed=30.0, speed=None, brake=0.3)
     sample = simulate(mechanism).at([0.0, 4.0])
     slowing = -sample.acceleration("Car", mechanism.bodies[0].com)[1, 0]

@@ -1,0 +1,42 @@
+"""What a car's shot of 10 s costs, beside the same car on flat ground. Compiling is left out."""
+
+import sys
+from pathlib import Path
+from time import process_time
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+
+from support.cars import bend, car, driven, ground
+from trunnion.solver.simulation import simulate
+from trunnion.solver.vehicle.description import Terrain
+
+
+def bumps(cuts):
+    def height(x, y):
+        return 0.03 * np.sin(1.3 * x) * np.cos(0.9 * y)
+
+    return ground(height, np.linspace(-10, 90, cuts), np.linspace(-10, 130, cuts))
+
+
+def main():
+    wishbones = {"front": "double_wishbone", "rear": "double_wishbone"}
+    flat = None
+    for label, mechanism in (
+        ("Flat ground", car()),
+        ("Roughness of class C", car(terrain=Terrain("Road", roughness="C"))),
+        ("Bumps, 100,000 triangles", car(terrain=bumps(225))),
+        ("Bumps, 1,000,000 triangles", car(terrain=bumps(708))),
+        ("Bumps, 100,000 triangles, double wishbones", car(terrain=bumps(225), **wishbones)),
+    ):
+        simulate(driven(mechanism, 0.01, speed=15.0, route=bend(60.0)), "wasm")
+        started = process_time()
+        motion = simulate(driven(mechanism, 10.0, speed=15.0, route=bend(60.0)), "wasm")
+        seconds = process_time() - started
+        flat = flat or seconds
+        print(f"| {label} | {len(motion.knots):,} | {seconds:.1f} | {seconds / flat:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
