@@ -32,11 +32,12 @@ class Shape:
 
 def shapes_of(rest: Poses, bodies: set[Part], quick: bool) -> dict[Part, Shape]:
     """Each body's own geometry, its children's, and what is weighted to it."""
-    armatures = {body.object for body in bodies if body.object.pose}
+    weighed = set(filter(_needs_shape, bodies))
+    armatures = {body.object for body in weighed if body.object.pose}
     sources = [
         each
         for each in rest.animation.scene.objects
-        if _has_mass(each) and (Part(each).body in bodies or shapes.skeleton(each) in armatures)
+        if _has_mass(each) and (Part(each).body in weighed or shapes.skeleton(each) in armatures)
     ]
     found = {body: Shape() for body in bodies}
     rest.prepare(map(Part, sources))
@@ -67,6 +68,14 @@ def mass_properties(
     centre = volume_moments[:3, 3] / volume
     spread = (volume_moments[:3, :3] / volume - np.outer(centre, centre)) * metres**2
     return float(mass), centre * metres, mass * (np.trace(spread) * np.eye(3) - spread)
+
+
+def _needs_shape(body: Part) -> bool:
+    """Not if all is given, as for a robot's link, whose meshes can take minutes to weigh."""
+    settings = body.owner.trunnion_body
+    if settings.mass_from == "DENSITY" or not settings.use_centre:
+        return True
+    return settings.mass_from == "MASS" and not settings.use_inertia
 
 
 def _stand_in(body: Part) -> np.ndarray:
