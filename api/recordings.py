@@ -1,0 +1,93 @@
+"""Motion files: a CSV of time, with body poses or joint coordinates."""
+
+import os
+
+import bpy
+import numpy as np
+
+from ..formats.recordings.reading import Form
+from ..formats.recordings.vocabulary import ANGLES, CONVENTIONS, LENGTHS, TIMES
+from ..formats.table_file import write_columns
+from ..scene.measures.meter import sae_axes, sample_times
+from ..scene.parts import Owner, with_role
+from ..scene.properties.joint import joints as scene_joints
+from ..scene.recordings.exporting import columns_of
+from ..scene.recordings.importing import import_recording
+from ..solver.errors import TrunnionError
+from . import arguments
+from .baking import Selection, bake
+
+__all__ = ["export_motion", "import_motion"]
+
+
+def import_motion(
+    path: str | os.PathLike[str],
+    *,
+    length_unit: str = "m",
+    angle_unit: str = "rad",
+    time_unit: str = "s",
+    convention: str = "YAW_PITCH_ROLL",
+    axes: str = "BLENDER",
+    forward: str = "X",
+    target: Owner | None = None,
+) -> list[str]:
+    """Key the objects, bones and joints that the headings name, and set the end frame.
+
+    Joint coordinates become drives, and their mechanisms are baked. Headings with no name are for
+    `target`. A unit or a convention that a heading states wins. Returns notes for the user.
+    """
+    form = _form(length_unit, angle_unit, time_unit, convention)
+    part = None if target is None else arguments.editable(target)
+    file = bpy.path.abspath(os.fspath(path))
+    bpy.context.view_layer.update()
+    notes, driven = import_recording(bpy.context.scene, file, form, _axes(axes, forward), part)
+    if driven:
+        try:
+            notes += bake([each.owner for each in driven])
+        except TrunnionError as error:
+            notes.append(f"The drives have their keys, but could not be baked. {error}")
+    bpy.context.view_layer.update()
+    return notes
+
+
+def export_motion(
+    path: str | os.PathLike[str],
+    parts: Selection = None,
+    *,
+    joints: bool = False,
+    length_unit: str = "m",
+    angle_unit: str = "rad",
+    time_unit: str = "s",
+    convention: str = "YAW_PITCH_ROLL",
+    axes: str = "BLENDER",
+    forward: str = "X",
+    rate: float | None = None,
+) -> None:
+    """Write the true motion of `parts` (default: every body), as `import_motion` reads it.
+
+    With `joints`, it is joint coordinates. There are `rate` rows a second, or else one a frame.
+    """
+    scene = bpy.context.scene
+    form = _form(length_unit, angle_unit, time_unit, convention)
+    chosen = arguments.parts(parts)
+    if chosen is None:
+        chosen = scene_joints(scene) if joints else with_role(scene, "BODY")
+    chosen = [arguments.part_in_scene(each) for each in chosen]
+    times = sample_times(scene, arguments.optional_number(rate, "rate"))
+    columns = columns_of(scene, chosen, bool(joints), form, _axes(axes, forward), times)
+    write_columns(columns, bpy.path.abspath(os.fspath(path)))
+
+
+def _form(length_unit: str, angle_unit: str, time_unit: str, convention: str) -> Form:
+    return Form(
+        arguments.choice(length_unit, "unit of length", LENGTHS),
+        arguments.choice(angle_unit, "unit of angle", ANGLES),
+        arguments.choice(time_unit, "unit of time", TIMES),
+        arguments.choice(convention, "convention", map(str.lower, CONVENTIONS)).upper(),
+    )
+
+
+def _axes(axes: str, forward: str) -> np.ndarray:
+    is_sae = arguments.choice(axes, "kind of axes", ["blender", "sae"]) == "sae"
+    ahead = arguments.choice(forward, "forward axis", ["x", "-x", "y", "-y"]).upper()
+    return sae_axes(ahead) if is_sae else np.eye(3)

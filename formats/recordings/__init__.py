@@ -1,0 +1,1 @@
+"""Motion from other solvers and from measurement, as a CSV of poses or joint coordinates."""

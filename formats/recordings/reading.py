@@ -1,0 +1,197 @@
+"""Sorts a motion file's columns into poses and joint coordinates, in SI units."""
+
+import math
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ...solver.errors import TrunnionError, listed, suggestion
+from ...solver.mechanism import LENGTH_COORDINATES
+from ..table_file import read_columns
+from .vocabulary import (
+    ANGLES,
+    CONVENTIONS,
+    COORDINATE_WORDS,
+    LENGTHS,
+    NUMBERED,
+    POSITION,
+    SPELLINGS,
+    TIMES,
+)
+
+_TURNS = {*NUMBERED, *(word for words in CONVENTIONS.values() for word in words)}
+_WORDS = "|".join(sorted({*POSITION, *_TURNS, *COORDINATE_WORDS}))
+_HEADING = re.compile(rf"(?:(.+?)\s*[._:/ ]\s*)??({_WORDS})", re.IGNORECASE)
+_WITH_UNIT = re.compile(r"(.*?)\s*[(\[]\s*([^()\[\]]*?)\s*[)\]]")
+_TIME = re.compile(r"(?:t|time|timestamp|seconds)(?:[_ ](s|sec|ms|us|ns))?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Form:
+    """What a file's numbers mean, where its headings do not say."""
+
+    length_unit: str = "m"
+    angle_unit: str = "rad"
+    time_unit: str = "s"
+    convention: str = "YAW_PITCH_ROLL"
+
+
+@dataclass
+class Poses:
+    """One body's columns."""
+
+    positions: dict[int, np.ndarray] = field(default_factory=dict)  # by axis
+    convention: str = ""  # none, if it has no rotation
+    turns: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # a row for each time
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    times: np.ndarray  # increasing from zero
+    poses: dict[str, Poses]  # by name, which is empty where the headings give none
+    coordinates: dict[tuple[str, str], np.ndarray]  # by joint and coordinate
+    notes: tuple[str, ...]
+
+
+def read_recording(
+    path: str | os.PathLike[str], form: Form, coordinates_of: Callable[[str], Sequence[str]]
+) -> Recording:
+    """`coordinates_of` gives those of the joint that has a name, or none."""
+    columns = read_columns(path)
+    try:
+        return _recording(columns, form, coordinates_of)
+    except TrunnionError as error:
+        raise TrunnionError(f"{Path(path).name}: {error}", error.items) from None
+
+
+def _recording(
+    columns: dict[str, np.ndarray], form: Form, coordinates_of: Callable[[str], Sequence[str]]
+) -> Recording:
+    times = _take_times(columns, form)
+    rows = _distinct(times)
+    bodies: dict[str, dict[str, np.ndarray]] = {}
+    coordinates: dict[tuple[str, str], np.ndarray] = {}
+    unused = []
+    for heading, column in columns.items():
+        label, unit = _without_unit(heading)
+        if unit.startswith("column "):
+            raise TrunnionError(f"there are two columns headed {label!r}: remove one")
+        if coordinates_of(heading):  # a name can end in brackets too
+            label, unit = heading, ""
+        name, word = _split(label, coordinates_of)
+        if word in POSITION or word in _TURNS:
+            holder, key = bodies.setdefault(name, {}), word
+            values = _in_si(column[rows], heading, unit, word in POSITION, form, word[0] == "q")
+            _put(holder, key, values, heading)
+        elif word:
+            coordinate = _coordinate(heading, name, word, coordinates_of(name))
+            values = _in_si(column[rows], heading, unit, coordinate in LENGTH_COORDINATES, form)
+            _put(coordinates, (name, coordinate), values, heading)
+        else:
+            unused.append(heading)
+    if not (bodies or coordinates):
+        raise TrunnionError(
+            f"none of {listed(unused)} is a pose or a joint of the scene."
+            " Head the columns like 'Arm.x', 'Arm.yaw' or 'Hinge.angle'"
+        )
+    notes = [f"Columns that are no pose or joint are left out: {listed(unused)}"] * bool(unused)
+    if times[0]:
+        notes.append(f"The file's first time, {times[0]:g} s, is put on the start frame")
+    poses = {name: _poses(name, found, form) for name, found in bodies.items()}
+    return Recording(times[rows] - times[0], poses, coordinates, tuple(notes))
+
+
+def _without_unit(heading: str) -> tuple[str, str]:
+    match = _WITH_UNIT.fullmatch(heading)
+    return (match[1], match[2].lower()) if match else (heading, "")
+
+
+def _factor(heading: str, unit: str, units: Mapping[str, float]) -> float:
+    unit = SPELLINGS.get(unit, unit)
+    if unit not in units:
+        raise TrunnionError(f"the unit of {heading!r} must be one of {', '.join(units)}")
+    return units[unit]
+
+
+def _take_times(columns: dict[str, np.ndarray], form: Form) -> np.ndarray:
+    for heading in columns:
+        label, unit = _without_unit(heading)
+        if match := _TIME.fullmatch(label):
+            unit = unit or (match[1] or "").lower() or form.time_unit
+            return columns.pop(heading) * _factor(heading, unit, TIMES)
+    raise TrunnionError(f"there is no column headed 'time', only {listed(columns)}")
+
+
+def _distinct(times: np.ndarray) -> np.ndarray:
+    """Which rows to use. Solvers write a time twice at an event, and the later row stands."""
+    steps = np.diff(times)
+    for row in np.flatnonzero(steps < 0):
+        raise TrunnionError(
+            f"time must increase, but {times[row + 1]:.10g} s follows {times[row]:.10g} s"
+        )
+    if not steps.any():
+        raise TrunnionError("motion needs rows for two or more times")
+    return np.append(steps > 1e-6 * steps.mean(), True)
+
+
+def _split(label: str, coordinates_of: Callable[[str], Sequence[str]]) -> tuple[str, str]:
+    """The name and the word in a heading. A joint's name alone stands for its first coordinate."""
+    if own := coordinates_of(label):
+        return label, next(word for word, name in COORDINATE_WORDS.items() if name == own[0])
+    match = _HEADING.fullmatch(label)
+    return (match[1] or "", match[2].lower()) if match else (label, "")
+
+
+def _coordinate(heading: str, joint: str, word: str, own: Sequence[str]) -> str:
+    if not own:
+        raise TrunnionError(f"{heading!r} needs a joint named {joint!r} in the scene", [joint])
+    if COORDINATE_WORDS[word] not in own:
+        words = [each for each, name in COORDINATE_WORDS.items() if name in own]
+        raise TrunnionError(f"joint {joint!r} has no {word!r}{suggestion(word, words)}", [joint])
+    return COORDINATE_WORDS[word]
+
+
+def _in_si(
+    values: np.ndarray, heading: str, unit: str, is_length: bool, form: Form, is_pure: bool = False
+) -> np.ndarray:
+    if is_pure:
+        return values
+    if is_length:
+        return values * _factor(heading, unit or form.length_unit, LENGTHS)
+    angles = values * _factor(heading, unit or form.angle_unit, ANGLES)
+    # Angles that never leave one turn may have been wrapped into it. Others count their turns.
+    return np.unwrap(angles) if np.ptp(angles) <= math.tau + 1e-3 else angles
+
+
+def _put(holder: dict, key: object, values: np.ndarray, heading: str) -> None:
+    if holder.setdefault(key, values) is not values:
+        raise TrunnionError(f"{heading!r} gives the same as an earlier column: remove one")
+
+
+def _poses(name: str, found: dict[str, np.ndarray], form: Form) -> Poses:
+    positions = {axis: found[word] for axis, word in enumerate(POSITION) if word in found}
+    given, owner = found.keys() - POSITION, f"the rotation of {name or 'the body'!r}"
+    if not given:
+        return Poses(positions)
+    options = [(form.convention, CONVENTIONS[form.convention]), *CONVENTIONS.items()]
+    if form.convention != "QUATERNION":
+        order = form.convention.removeprefix("EULER_")
+        is_euler = order != form.convention
+        numbered = tuple(NUMBERED[order.index(axis)] for axis in "XYZ") if is_euler else NUMBERED
+        options.append((form.convention, numbered))
+    convention, words = next((each for each in options if given <= {*each[1]}), ("", ()))
+    if not convention:
+        raise TrunnionError(f"{owner} has {listed(sorted(given), 8)}, which fit no one convention")
+    zeros = np.zeros(len(next(iter(found.values()))))
+    turns = np.column_stack([found.get(word, zeros) for word in words])
+    if convention == "QUATERNION":
+        lengths = np.linalg.norm(turns, axis=1)
+        for row in np.flatnonzero(np.abs(lengths - 1) > 0.05):
+            raise TrunnionError(
+                f"{owner} is a quaternion of length {lengths[row]:.3g}, not 1, in row {row + 1}"
+            )
+    return Poses(positions, convention, turns)

@@ -1,0 +1,1 @@
+"""URDF robots, and the Collada meshes that they often use."""

@@ -1,0 +1,1 @@
+"""Converts Blender's Rigid Body World, which the Bullet library simulates."""

@@ -1,0 +1,1 @@
+"""Builds a URDF robot as an armature, with its meshes on the bones."""
