@@ -19,7 +19,7 @@ from .dynamics.loads import jacobian_row
 from .dynamics.plan import TARGET_WIDTHS, Plan, speed_units
 from .dynamics.rows import Owner, Rows, closure_rows, drive_rows, target_rows
 from .errors import TrunnionError
-from .limits import MAX_IMPLICIT_STATES, MAX_ROWS
+from .limits import MAX_IMPLICIT_STATES, MAX_ROWS, MAX_WORK_BYTES
 from .planning import Blueprint
 from .runtime import ENTRIES
 from .runtime.work import Work, shapes
@@ -92,6 +92,11 @@ class Model:
         implicit = dynamic and layout.size <= MAX_IMPLICIT_STATES
         sizes = (self.closures, self.drives_end, len(rows), len(blueprint.elements.guards))
         self._layout = Layout(Work, ENTRIES, inputs | shapes(layout, *sizes, implicit))
+        if 8 * self._layout.end > MAX_WORK_BYTES:
+            raise TrunnionError(
+                f"The limits, friction and loops around {blueprint.mechanism.bodies[0].name!r} are"
+                f" too many: solving them would take more than {MAX_WORK_BYTES >> 30} GB"
+            )
         self._spans = _spans(outputs, *self._layout.arrays["jacobian"][1])
         kernels = {
             name: Kernel(self._stores(outputs.get(name, {})), after)

@@ -76,7 +76,7 @@ class _Check(Workspace):
 
 
 def _check_routine(work: _Check) -> float:
-    work.numbers[0] = 2.0
+    work.numbers[:] = work.numbers + 2.0
     work.kernel()
     return work.numbers[1]
 
