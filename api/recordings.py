@@ -38,7 +38,7 @@ def import_motion(
     """
     form = _form(length_unit, angle_unit, time_unit, convention)
     part = None if target is None else arguments.editable(target)
-    file = bpy.path.abspath(os.fspath(path))
+    file = arguments.file_path(path)
     bpy.context.view_layer.update()
     notes, driven = import_recording(bpy.context.scene, file, form, _axes(axes, forward), part)
     if driven:
@@ -75,7 +75,7 @@ def export_motion(
     chosen = [arguments.part_in_scene(each) for each in chosen]
     times = sample_times(scene, arguments.optional_number(rate, "rate"))
     columns = columns_of(scene, chosen, bool(joints), form, _axes(axes, forward), times)
-    write_columns(columns, bpy.path.abspath(os.fspath(path)))
+    write_columns(columns, arguments.file_path(path))
 
 
 def _form(length_unit: str, angle_unit: str, time_unit: str, convention: str) -> Form:

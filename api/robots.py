@@ -9,6 +9,7 @@ import bpy
 from ..formats.urdf.robot import read_robot
 from ..scene.urdf.armature import build
 from ..solver.errors import TrunnionError
+from . import arguments
 
 __all__ = ["import_urdf"]
 
@@ -28,10 +29,10 @@ def import_urdf(
 
     `packages` is one more folder in which to look for `package://` paths.
     """
-    folder = Path(bpy.path.abspath(os.fspath(packages))) if packages else None
+    folder = Path(arguments.file_path(packages)) if packages else None
     if folder and not folder.is_dir():
         raise TrunnionError(f"Packages must be a folder, and {str(folder)!r} is not one")
-    robot = read_robot(bpy.path.abspath(os.fspath(path)), bool(fixed_root), folder)
+    robot = read_robot(arguments.file_path(path), bool(fixed_root), folder)
     armature, notes = build(bpy.context.scene, robot)
     bpy.context.view_layer.update()
     return ImportedRobot(armature, [*robot.notes, *notes])

@@ -27,6 +27,7 @@ _TURNS = {*NUMBERED, *(word for words in CONVENTIONS.values() for word in words)
 _WORDS = "|".join(sorted({*POSITION, *_TURNS, *COORDINATE_WORDS}))
 _HEADING = re.compile(rf"(?:(.+?)\s*[._:/ ]\s*)??({_WORDS})", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"(.*?)\s*[(\[]\s*([^()\[\]]*?)\s*[)\]]")
+_FULL_WIDTH = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")  # as East Asian keyboards type them
 _TIME = re.compile(r"(?:t|time|timestamp|seconds)(?:[_ ](s|sec|ms|us|ns))?", re.IGNORECASE)
 
 
@@ -106,7 +107,7 @@ def _recording(
 
 
 def _without_unit(heading: str) -> tuple[str, str]:
-    match = _WITH_UNIT.fullmatch(heading)
+    match = _WITH_UNIT.fullmatch(heading.translate(_FULL_WIDTH))
     return (match[1], match[2].lower()) if match else (heading, "")
 
 

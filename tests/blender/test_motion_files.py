@@ -37,7 +37,7 @@ def test_uneven_rows_become_keys_that_can_be_measured_and_scaled(scene, tmp_path
     api.add_scaling(cube, translation=20)
     api.apply_scaling()
     assert world(cube, 9.5)[2, 3] == pytest.approx(0.2 * math.sin(6 * seconds(9.5)), abs=1e-4)
-    api.import_motion(csv(tmp_path, {"Car Body.001.z": 0.01 * UNEVEN}))  # under the scaling
+    api.import_motion(csv(tmp_path, {"Car Body.001.z\uff08cm\uff09": UNEVEN}))  # under the scaling
     assert world(cube, 25)[2, 3] == pytest.approx(0.2, abs=1e-4)
 
 
