@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +58,7 @@ def revealed(scene: bpy.types.Scene, objects: Iterable[Any]) -> Iterator[None]:
 
 def stepping(
     scene: bpy.types.Scene, frames: Iterable[float], objects: Iterable[Any] = ()
-) -> Iterator[Any]:
+) -> Generator[Any, None, None]:
     """The evaluated true scene at each frame."""
     _passes[scene.name] += 1
     frames = list(frames)

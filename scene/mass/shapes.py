@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +14,8 @@ from ..arrays import column
 from ..memory import shapes as remembered
 from ..parts import Part
 from ..sampling import Poses
-from ..scaling.stacks import is_cache, own_modifiers
-from ..stepping import revealed, true_scene
+from ..scaling.stacks import CLOCKED, SIMULATIONS, is_cache, is_clocked, own_modifiers
+from ..stepping import revealed, stepping, true_scene
 from . import moments
 
 SHAPED = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
@@ -42,14 +42,17 @@ def skeleton(each: Any) -> Any:
 
 
 def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> dict[Any, list[Piece]]:
-    """A quick reading trusts earlier ones, and takes geometry as it is on the current frame."""
+    """A quick reading trusts earlier ones, and leaves out what changes a shape with the frame."""
     scene = rest.animation.scene
-    conditions = {each: _conditions(rest, each) for each in objects}
+    conditions = {each: (_conditions(rest, each), quick and _changes(each)) for each in objects}
     known = {each: remembered.get(each.session_uid, [None])[0] for each in objects}
     stale = [each for each in objects if not quick or known[each] != conditions[each]]
     evaluated = [each for each in stale if _needs_evaluating(each)]
     with ExitStack() as undo:
-        if evaluated and not quick:
+        if not quick and any(map(_changes, evaluated)):
+            # As a pass through the scene, which tells a bake that a quick reading would differ.
+            next(undo.enter_context(closing(stepping(scene, [scene.frame_start]))))
+        elif evaluated and not quick:
             undo.enter_context(true_scene(scene))
             scene.frame_set(scene.frame_start)
         undo.enter_context(revealed(scene, evaluated))
@@ -58,6 +61,8 @@ def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> dict[Any, list[
             for modifier in [] if each.library else _posing(each):
                 modifier.show_viewport = False
                 undo.callback(setattr, modifier, "show_viewport", True)
+            if quick and _changes(each):
+                _hold_still(each, undo)
             if _has_instances(each) and each.hide_get():
                 each.hide_set(False)
                 undo.callback(each.hide_set, True)
@@ -75,6 +80,21 @@ def _conditions(rest: Poses, each: Any) -> Any:
     armature = skeleton(each)
     bones = [(bone.name, bone.trunnion_role) for bone in armature.pose.bones] if armature else []
     return _stretch(rest, each).astype(np.float32).round(5).tolist(), bones
+
+
+def _changes(each: Any) -> bool:
+    return each.type == "MESH" and not each.library and is_clocked(each)
+
+
+def _hold_still(each: Any, undo: ExitStack) -> None:
+    """Cloth and soft bodies are left on, since switching them off drops their caches."""
+    playing = (m for m in each.modifiers if m.type in CLOCKED - SIMULATIONS and m.show_viewport)
+    changes: list[Any] = [(modifier, "show_viewport", False) for modifier in playing]
+    if each.data.shape_keys and each.data.shape_keys.animation_data and each.mode == "OBJECT":
+        changes += [(each, "active_shape_key_index", 0), (each, "show_only_shape_key", True)]
+    for struct, name, value in changes:
+        undo.callback(setattr, struct, name, getattr(struct, name))
+        setattr(struct, name, value)
 
 
 def _stretch(rest: Poses, each: Any) -> np.ndarray:

@@ -9,8 +9,9 @@ FINISHING = {
     *("WEIGHTED_NORMAL", "NORMAL_EDIT", "COLLISION", "PARTICLE_SYSTEM", "DECIMATE", "WELD"),
 }
 NEED_OWN_MESH = {"MULTIRES", "SOFT_BODY"}  # Blender allows no nodes before these
+SIMULATIONS = {"CLOTH", "SOFT_BODY"}
 # These move by the scene's clock, whatever their object's keys do.
-CLOCKED = {"CLOTH", "SOFT_BODY", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE", "OCEAN"}
+CLOCKED = {*SIMULATIONS, "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE", "OCEAN"}
 
 
 def is_cache(modifier: Any) -> bool:

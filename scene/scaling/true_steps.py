@@ -13,11 +13,10 @@ from ..parts import Part
 from ..placing import place
 from ..sampling import Track
 from ..stepping import true_scene
+from .stacks import SIMULATIONS
 
 if TYPE_CHECKING:
     from .study import Study
-
-SIMULATIONS = {"CLOTH", "SOFT_BODY"}
 
 
 def true_steps(study: "Study", objects: list[Any]) -> Generator[Any, None, None]:

@@ -128,3 +128,17 @@ def test_an_edit_to_what_moves_a_carrier_counts_but_frames_and_names_do_not(scen
     assert not api.is_outdated()
     edit()
     assert api.is_outdated()
+
+
+def test_a_body_that_changes_shape_stays_current_on_any_frame(scene):
+    arm, _ = pendulum()
+    arm.shape_key_add()
+    arm.shape_key_add(name="Dent").data[0].co.z += 0.05
+    key(arm.data.shape_keys, 'key_blocks["Dent"].value', {1: 0.2, 25: 1.0})
+    arm.active_shape_key_index = 1
+    api.bake()
+    scene.frame_set(20)
+    api.add_scaling(arm, deformation=3)
+    api.apply_scaling()
+    assert not api.is_outdated()
+    assert (arm.active_shape_key_index, arm.show_only_shape_key) == (1, False)
