@@ -1,8 +1,9 @@
 """Turns what scripts pass into parts and plain data, or says what is wrong with it."""
 
 import os
-from collections.abc import Iterable, Sequence, Sized
-from typing import Any, cast
+from collections.abc import Callable, Iterable, Sequence, Sized
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 import bpy
 import numpy as np
@@ -11,13 +12,37 @@ from ..scene import units
 from ..scene.parts import Owner, Part, is_in_scene
 from ..scene.properties.joint import is_joint
 from ..scene.tables import Eased
-from ..solver.errors import TrunnionError
+from ..scene.versioning import require_registration
+from ..solver.errors import TrunnionError, listed
 from ..solver.expressions.parser import parse
 from ..solver.mechanism import GROUND, ZERO, Joint, Signal, Table, Vector
 from ..solver.validation import suggestion
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 Pairs = Sequence[Sequence[float]]
 Value = float | str | Pairs  # a constant, an expression, or (seconds, value) pairs that become keys
+
+
+class BadValueError(TrunnionError):
+    """An argument that is not the number or numbers that it should be."""
+
+
+def naming(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Makes an error about a value say which element, or else which parts, it was meant for."""
+
+    @wraps(function)
+    def named(*given: Arguments.args, **options: Arguments.kwargs) -> Result:
+        try:
+            return function(*given, **options)
+        except BadValueError as error:
+            owners: Any = (each for each in (*given, *options.values()) if isinstance(each, Owner))
+            name = options.get("name")
+            names = [name] if isinstance(name, str) else [Part.of(each).name for each in owners]
+            message = f"For {listed(names)}, {error}" if names else str(error)
+            raise TrunnionError(message, names) from None
+
+    return named
 
 
 def numbers(value: Any, what: str, shape: tuple[int, ...], expected: str) -> np.ndarray:
@@ -30,7 +55,7 @@ def numbers(value: Any, what: str, shape: tuple[int, ...], expected: str) -> np.
         wanted in (-1, length) for wanted, length in zip(shape, found.shape, strict=True)
     )
     if not (fits and (np.abs(found) < 1e30).all()):
-        raise TrunnionError(f"{what} must be {expected}, not {value!r}")
+        raise BadValueError(f"{what} must be {expected}, not {value!r}")
     return found
 
 
@@ -90,6 +115,7 @@ def file_path(value: Any) -> str:
 
 
 def part_in_scene(owner: Owner | Part) -> Part:
+    require_registration()
     part = Part.of(owner)
     if not is_in_scene(part.object, bpy.context.scene):
         raise TrunnionError(f"{part.name!r} is not in the scene: link it first", [part.name])
@@ -110,6 +136,7 @@ def editable(owner: Owner | Part) -> Part:
 
 def parts(owners: Any) -> list[Part] | None:
     """One object or bone, or several. None stays None."""
+    require_registration()
     if owners is None:
         return None
     return [Part.of(each) for each in (owners if isinstance(owners, Iterable) else [owners])]

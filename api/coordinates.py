@@ -21,6 +21,7 @@ from .arguments import Value, number, optional_number, signal
 __all__ = ["set_drive", "set_effort", "set_friction", "set_joint_spring", "set_limit", "set_start"]
 
 
+@arguments.naming
 def set_drive(
     joint: Owner,
     *,
@@ -38,11 +39,13 @@ def set_drive(
     _set(joint, coordinate, drive=None if drive == Drive() else drive)
 
 
+@arguments.naming
 def set_effort(joint: Owner, effort: Value, *, coordinate: str | None = None) -> None:
     """Apply a torque to an angle, or a force to a travel."""
     _set(joint, coordinate, effort=signal(effort, "effort"))
 
 
+@arguments.naming
 def set_limit(
     joint: Owner,
     *,
@@ -56,11 +59,13 @@ def set_limit(
     _set(joint, coordinate, limit=Limit(*ends, number(bounce, "bounce")))
 
 
+@arguments.naming
 def set_friction(joint: Owner, friction: Value, *, coordinate: str | None = None) -> None:
     """Dry friction, as the torque or force that it takes to slide."""
     _set(joint, coordinate, friction=signal(friction, "friction"))
 
 
+@arguments.naming
 def set_joint_spring(
     joint: Owner,
     *,
@@ -74,6 +79,7 @@ def set_joint_spring(
     _set(joint, coordinate, spring=JointSpring(*rates, number(rest, "rest")))
 
 
+@arguments.naming
 def set_start(
     joint: Owner,
     *,

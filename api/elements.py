@@ -36,6 +36,7 @@ __all__ = [
 Triple = Sequence[float]
 
 
+@arguments.naming
 def add_joint(
     type: str,
     a: Owner | None,
@@ -53,7 +54,8 @@ def add_joint(
 ) -> Any:
     """A joint of a type of the file format, whose keys the other arguments are.
 
-    For the type "curve", `a` is the curve object along which `point` runs.
+    For the type "curve", `a` is the curve object along which `point` runs. A "distance" joint runs
+    from `point` to `point2`, by default the origin of `b`.
     """
     kind = arguments.choice(type, "joint type", LABELS)
     parts = _Parts()
@@ -73,11 +75,14 @@ def add_joint(
     )
     if kind == "universal" and joint.axis2 is None and any(joint.axis):
         joint = replace(joint, axis2=vector(axes_along(joint.axis)[:, 0], "axis2"))
+    if kind == "distance" and point2 is None and b is not None:
+        joint = replace(joint, point2=Reader(bpy.context.scene, None).point(Part.of(b)))
     if kind == "curve":
         joint = on_curve(joint, Part.optional(a), Reader(bpy.context.scene, None))
     return _add("joints", joint, parts)
 
 
+@arguments.naming
 def add_spring(
     a: Owner | None,
     b: Owner | None,
@@ -112,6 +117,7 @@ def add_spring(
     return _add("springs", spring, parts)
 
 
+@arguments.naming
 def add_bushing(
     a: Owner | None,
     b: Owner | None,
@@ -142,6 +148,7 @@ def add_bushing(
     return _add("bushings", bushing, parts)
 
 
+@arguments.naming
 def add_force(
     body: Owner,
     *,
@@ -166,6 +173,7 @@ def add_force(
     return _add("forces", load, parts)
 
 
+@arguments.naming
 def add_goal(
     body: Owner,
     *,
@@ -186,6 +194,7 @@ def add_goal(
     return _add("goals", made, parts)
 
 
+@arguments.naming
 def add_probe(body: Owner, *, point: Triple, name: str | None = None) -> Any:
     """A point whose path `trunnion simulate` reports, once the mechanism is exported."""
     parts = _Parts()
@@ -193,6 +202,7 @@ def add_probe(body: Owner, *, point: Triple, name: str | None = None) -> Any:
     return _add("probes", probe, parts)
 
 
+@arguments.naming
 def add_coupler(
     type: str,
     joints: Iterable[Owner],

@@ -123,7 +123,7 @@ def export_measures(
             name = f"{entry.label} {copy}"
         headings = [label + unit for label in series.labels(name)]
         columns |= zip(headings, series.values.T, strict=True)
-    write_columns(columns, bpy.path.abspath(os.fspath(path)))
+    write_columns(columns, arguments.file_path(path))
     return list(dict.fromkeys(notes))
 
 
@@ -140,7 +140,7 @@ def save_plot(path: str | os.PathLike[str], *, size: Iterable[int] = (1600, 900)
     plot = plot_of(scene, results)
     if not plot.curves:
         raise TrunnionError("There is nothing to plot: tick a measure")
-    save_png(plot, bpy.path.abspath(os.fspath(path)), (int(width), int(height)))
+    save_png(plot, arguments.file_path(path), (int(width), int(height)))
 
 
 def make_trail(action: Owner, reference: Owner | None = None) -> Any:

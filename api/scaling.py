@@ -12,7 +12,7 @@ from ..scene.scaling.auto import auto_factors
 from ..scene.scaling.digest import plain_settings
 from ..scene.scaling.listing import is_listed, listed_parts, update_rows
 from ..scene.shot import true_shot
-from ..scene.versioning import stamp
+from ..scene.versioning import require_registration, stamp
 from ..solver.errors import TrunnionError
 from ..solver.mechanism import Vector
 from . import arguments
@@ -68,6 +68,7 @@ def remove_scaling(body: Owner) -> None:
 def apply_scaling() -> tuple[str, ...]:
     """Writes the keys again from the true motion, and returns any warnings. Never simulates."""
     scene: Any = bpy.context.scene
+    require_registration()
     memory.forget_sampled()
     notes = tuple(write_motion(scene))
     if not (notes or listed_parts(scene) or true_shot(scene).baked):

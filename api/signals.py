@@ -68,7 +68,7 @@ def load_table(
     extrapolate: bool = False,
 ) -> Any:
     """A table variable from two columns of a CSV file, each by its heading or its number from 1."""
-    columns = read_columns(bpy.path.abspath(os.fspath(path)))
+    columns = read_columns(arguments.file_path(path))
     try:
         pairs = np.column_stack([_column(columns, each) for each in (x, y)]).tolist()
         return set_variable(name, pairs, smooth=smooth, extrapolate=extrapolate)

@@ -17,8 +17,14 @@ def check(version: int, what: str) -> None:
         raise TrunnionError(f"{what} was saved by a newer Trunnion: update the add-on to use it")
 
 
+def require_registration() -> None:
+    if not hasattr(bpy.types.Scene, "trunnion"):
+        raise TrunnionError("Trunnion is not enabled: call trunnion.register() first")
+
+
 def stamp(scene: Any) -> None:
     """Call before storing anything in a scene."""
+    require_registration()
     scene.update_tag()  # Blender does not report settings that Python changes
     check(scene.trunnion.version, f"Scene {scene.name!r}")
     if scene.trunnion.version != VERSION:

@@ -3,6 +3,7 @@
 import bpy
 import pytest
 
+import trunnion
 from support.scenes import (
     pendulum,
     snapshot,
@@ -30,7 +31,10 @@ X, ORIGIN = (1, 0, 0), (0, 0, 0)
         ),
         (lambda arm, hinge: api.add_joint("fixed", arm, arm, point=X), "two different bodies"),
         (lambda arm, hinge: api.add_joint("fixed", None, arm, point=(1, 2)), "three finite"),
-        (lambda arm, hinge: api.add_joint("distance", None, arm, point=X), "needs point2"),
+        (lambda arm, hinge: api.add_joint("distance", arm, None, point=X), "needs point2"),
+        (lambda arm, hinge: api.add_joint("fixed", None, arm, point=0, name="Pin"), "'Pin', point"),
+        (lambda arm, hinge: api.add_probe(arm, point=None), "For 'Arm', point"),
+        (lambda arm, hinge: api.set_drive(hinge, speed=float("nan")), "For 'Hinge', speed"),
         (lambda arm, hinge: api.set_drive(arm, speed=1), "'Arm' is not a joint"),
         (lambda arm, hinge: api.set_drive(hinge, speed=1, position=1), "either a speed or"),
         (lambda arm, hinge: api.set_drive(hinge, speed=[(1, 0), (0, 1)]), "increasing"),
@@ -57,3 +61,14 @@ def test_bad_arguments_are_named_and_change_nothing(call, message):
 def test_the_bake_button_reports_an_empty_scene():
     with pytest.raises(RuntimeError, match="press Add Body"):
         bpy.ops.trunnion.bake()
+
+
+@pytest.mark.parametrize("name", ["bake", "clear_bake", "apply_scaling", "add_body"])
+def test_a_script_that_forgot_to_register_is_told(name):
+    arm, _ = pendulum()
+    trunnion.unregister()
+    try:
+        with pytest.raises(TrunnionError, match=r"trunnion\.register\(\)"):
+            getattr(api, name)(*[arm][: name == "add_body"])
+    finally:
+        trunnion.register()
