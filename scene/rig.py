@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
 from typing import Any
 
 import bpy
@@ -11,6 +12,7 @@ from ..solver.errors import TrunnionError
 from ..solver.mechanism import Body, Mechanism
 from ..solver.topology import separate
 from . import stash, store, units, versioning
+from .causes import followed_by
 from .elements import KINDS, body
 from .expressions import read_markers, without_faulty, without_unused
 from .flexible import with_flexible_parts
@@ -91,6 +93,8 @@ def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
             problems.append(TrunnionError(str(error), [*error.items, name]))
             lists["bodies"].append(Body(name, 0.0, reader.point(part)))  # others refer to it
         reader.notes.setdefault(part, []).extend(_overruled(part, reader))
+    for part in (*shapes, *reader.carriers):
+        _note_unseen_leaders(part, reader)
 
     settings = settings_of(scene)
     mechanism = Mechanism(
@@ -153,6 +157,20 @@ def _neighbours(element: Part) -> Iterator[str]:
                     yield from _neighbours(part)
                 elif part.body:
                     yield body_name(part.body)
+
+
+def _note_unseen_leaders(part: Part, reader: Reader) -> None:
+    """A note if a body's carrier or parent follows a simulated body, which is read at rest."""
+    above = islice(part.lineage(), int(body.is_simulated(part)), None)
+    for each in takewhile(lambda each: not body.is_simulated(each), above):
+        followed = followed_by(reader.animation, each) if reader.animation.is_indirect(each) else ()
+        for leader in filter(body.is_simulated, followed):
+            note = (
+                f"{each.name!r} follows {leader.name!r} by a constraint or a driver, which the "
+                "simulation does not see, so what it carries is misplaced. Parent it instead"
+            )
+            if note not in reader.notes.setdefault(leader, []):
+                reader.notes[leader].append(note)
 
 
 def _overruled(part: Part, reader: Reader) -> Iterator[str]:

@@ -264,3 +264,25 @@ def test_keyed_gravity_is_read_on_the_start_frame(scene):
     scene.frame_set(13)
     api.bake()
     assert world(stone, 13)[2, 3] == pytest.approx(-4.0 * 0.5**2 / 2, abs=1e-5)
+
+
+@pytest.mark.parametrize("as_parent", [False, True])
+def test_a_carrier_that_is_constrained_to_a_simulated_body_is_named(as_parent):
+    (arm, _), (other, hinge) = pendulum(), pendulum("Other", 1.0)
+    copier = linked("Copier")
+    copier.constraints.new("COPY_ROTATION").target = arm
+    if as_parent:
+        other.parent = copier
+    else:
+        hinge.trunnion_joint.a.object = copier
+    assert any("'Copier' follows 'Arm' by a constraint" in note for note in api.bake())
+
+
+def test_a_rod_ends_at_its_bodys_origin_by_default(scene):
+    scene.frame_end = 25
+    bob = box("Bob", (0.1, 0.1, 0.1), (1, 0, 0))
+    api.add_body(bob)
+    api.add_joint("distance", None, bob, point=(0, 0, 0))
+    api.bake()
+    expected = swinging_tip([5, 13], pivot_to_centre=1.0, gyration_squared=0.0)
+    assert path_of(bob, [5, 13]) == pytest.approx(expected, abs=1e-4)
