@@ -26,7 +26,7 @@ class TRUNNION_OT_key_value(Operator):
     remove: BoolProperty(description="Remove the keyframe instead of inserting it")
 
     def run(self, context: bpy.types.Context) -> None:
-        owner = context.scene.objects.get(self.object)
+        owner: Any = context.scene.objects.get(self.object)
         setting_at(owner, self.path)
         try:
             change = owner.keyframe_delete if self.remove else owner.keyframe_insert

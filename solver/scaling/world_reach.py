@@ -63,4 +63,4 @@ def _stalling_share(trial: Trial, frame: float, factors: Array, most: float) -> 
         return np.inf
     shares = np.linspace(shares[stalls[0] - 1], shares[stalls[0] + 1], RUNGS)
     # The rung before the stall was still within reach, as far as one can tell.
-    return float(shares[max(np.argmax(rates(shares) < STALLED * coarse[0]) - 1, 0)])
+    return float(shares[max(int(np.argmax(rates(shares) < STALLED * coarse[0])) - 1, 0)])
