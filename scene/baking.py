@@ -12,6 +12,7 @@ from ..solver.validation import validate
 from . import memory, status, stepping, store, versioning
 from .elements.body import is_simulated
 from .fingerprint import fingerprint
+from .keys.keeping import fit_ahead
 from .keys.writer import check_can_be_keyed, restore, write_shot
 from .measures.results import keeping_previous
 from .parts import Part, scene_parts
@@ -19,9 +20,12 @@ from .properties.simulation import settings_of
 from .rig import Rig, read_what_can_be, split
 from .sampling import Animation
 from .scaling import apply as scaling
+from .scaling.digest import settings_digest
 from .scaling.listing import used_entries
-from .shot import remember, true_shot
+from .shot import Baked, remember, shot_of, true_shot
 from .timing import frame_at
+
+ALMOST = 0.99  # the share that is shown while keys are fitted
 
 
 def bake_in_slices(
@@ -38,6 +42,9 @@ def bake_in_slices(
         motion, said = yield from _simulate(scene, rig, until_failure, done, len(rigs))
         motions.append(motion)
         notes.append([*rig.notes, *motion.notes, *said])
+    if not settings_digest(scene):  # scaled motion cannot be known before it is stored
+        baked = tuple(Baked(*each, scene) for each in zip(rigs, motions, strict=True))
+        yield from (ALMOST for _ in fit_ahead(scene, shot_of(baked)))
     with keeping_previous(scene), store.changing(scene):
         _store(scene, rigs, motions, notes, replace_all=parts is None)
         _note_fingerprints(scene, rigs, is_plain)
@@ -112,7 +119,7 @@ def _simulate(
     try:
         simulation = Simulation(rig.mechanism, settings_of(scene).backend.lower())
         while (share := simulation.advance()) < 1.0:
-            yield (done + share) / count
+            yield ALMOST * (done + share) / count
         return simulation.motion(), []
     except RunError as error:
         frame = float(frame_at(scene, error.motion.end))

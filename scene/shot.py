@@ -33,6 +33,9 @@ class Baked:
     def track(self, name: str) -> Track:
         return lambda frames: self.rig.world(name, self._sample(frames).displacement(name))
 
+    def version(self, name: str) -> Hashable:
+        return self.motion, name, self.scene.render.fps, self.scene.render.fps_base
+
     @cached_property
     def _sample(self) -> Any:
         return remembered(lambda frames: self.motion.at(time_at(self.scene, frames)), 2)
@@ -53,16 +56,18 @@ def true_shot(scene: bpy.types.Scene) -> Shot:
     for identifier in _decoded.keys() - {store.record(text)["id"] for text in stored}:
         del _decoded[identifier]
     baked = tuple(_baked(scene, text, parts) for text, parts in stored.items())
-    tracks = {
-        part: each.track(body.name)
-        for each in baked
-        for body in each.motion.mechanism.bodies
-        if (part := each.rig.bodies.get(body.name))
-        and (not body.path or body.path.release_time is not None)
-    }
-    return Shot(
-        tracks, baked, tuple(note for text in stored for note in store.record(text)["notes"])
-    )
+    notes = tuple(note for text in stored for note in store.record(text)["notes"])
+    return shot_of(baked, notes)
+
+
+def shot_of(baked: tuple[Baked, ...], notes: tuple[str, ...] = ()) -> Shot:
+    tracks, versions = {}, {}
+    for each in baked:
+        for body in each.motion.mechanism.bodies:
+            is_free = not body.path or body.path.release_time is not None
+            if is_free and (part := each.rig.bodies.get(body.name)):
+                tracks[part], versions[part] = each.track(body.name), each.version(body.name)
+    return Shot(tracks, baked, notes, versions=versions)
 
 
 def remember(text: Any, motion: Motion) -> None:

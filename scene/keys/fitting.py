@@ -4,7 +4,7 @@ Every whole frame gets a key, with the motion's own slope. Each span is then tes
 motion and split while it misses. All parts are sampled together, once for each round of splitting.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -38,12 +38,18 @@ class Keys:
 def fit_keys(
     animation: Animation, tracks: Mapping[Part, Track], parts: Iterable[Part]
 ) -> dict[Part, Keys]:
+    return {part: keys for part, keys in fit_in_steps(animation, tracks, parts) if keys}
+
+
+def fit_in_steps(
+    animation: Animation, tracks: Mapping[Part, Track], parts: Iterable[Part]
+) -> Iterator[tuple[Part, Keys | None]]:
+    """Yields a part after each step of work on it, with its keys once they are done."""
     modes = {part: animation.rest_values(part)["rotation_mode"] for part in parts}
     # An axis and an angle cannot pass smoothly through no rotation.
     modes = {part: mode.replace("AXIS_ANGLE", "QUATERNION") for part, mode in modes.items()}
     whole_frames = Stencil(frame_grid(animation.scene))
     fits = {part: _Fit(animation, part, mode, whole_frames) for part, mode in modes.items()}
-    keys: dict[Part, Keys] = {}
     while fits:
         wanted = {part: each.missing() for part, each in fits.items()}
         distinct = {id(each): each for each in wanted.values()}.values()
@@ -53,12 +59,12 @@ def fit_keys(
         for part, frames in wanted.items():
             if len(frames):
                 fits[part].sample(poses, frames)
-            keys[part], finer = fits[part].refine()
+            keys, finer = fits[part].refine()
             if finer:
                 fits[part].stencil = finer
             else:
                 del fits[part]
-    return keys
+            yield part, None if finer else keys
 
 
 class _Fit:

@@ -8,13 +8,14 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from .. import curves, stash
-from ..memory import fitted, written
+from ..memory import written
 from ..parts import Part
 from ..properties.simulation import settings_of
 from ..sampling import Animation, has_indirect_parent
 from . import actions
 from .bezier import bezier_points, set_points
-from .fitting import TOLERANCE, Keys, fit_keys
+from .fitting import TOLERANCE, Keys
+from .keeping import keys_of, stamp_of
 from .warnings import Quality, warnings
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ FULL_STRENGTH: stash.Values = {
 def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
     """Key the Shot's parts and restore all others. Returns warnings."""
     animation = Animation(scene)
-    stamps = {part: _stamp(scene, shot, part) for part in shot.tracks}
+    stamps = {part: stamp_of(scene, shot, part) for part in shot.tracks}
     by_object: dict[Any, list[Part]] = {}
     for part in shot.tracks:
         by_object.setdefault(part.object, []).append(part)
@@ -39,7 +40,7 @@ def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
     changed = [part for parts in stale.values() for part in parts]
     for part in changed:
         check_can_be_keyed(part)
-    keys = _fitted(animation, shot, {part: stamps[part] for part in changed})
+    keys = keys_of(animation, shot, changed)
     planned = {each: {part: keys[part] for part in parts} for each, parts in stale.items()}
     for each, parts in planned.items():
         _check_connections(parts)
@@ -57,35 +58,6 @@ def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
     fastest = max((each.fastest_turn for each in qualities.values()), default=0.0)
     settings_of(scene).fastest_turn = fastest
     return warnings(scene, qualities)
-
-
-def _stamp(scene: bpy.types.Scene, shot: "Shot", part: Part) -> Any:
-    """All that a part's keys depend on, or None if that is not known."""
-    if part not in shot.versions:
-        return None
-    keyed = [shot.versions.get(each) for each in part.lineage() if each in shot.tracks]
-    return None if None in keyed else (scene.frame_start, scene.frame_end, keyed)
-
-
-def _fitted(animation: Animation, shot: "Shot", stamps: dict[Part, Any]) -> dict[Part, Keys]:
-    """Keys that may have been edited are written again, but need not be fitted again."""
-    causes = {part: stamp and _placing(animation, shot, part) for part, stamp in stamps.items()}
-    causes = {part: placing and (stamps[part], placing) for part, placing in causes.items()}
-    new = [p for p, cause in causes.items() if not cause or cause != fitted.get(p.key, [None])[0]]
-    found = fit_keys(animation, shot.tracks, new)
-    fitted.update({part.key: (causes[part], keys) for part, keys in found.items()})
-    return {part: fitted[part.key][1] for part in stamps}
-
-
-def _placing(animation: Animation, shot: "Shot", part: Part) -> Any:
-    """What an object's keys depend on beside the tracks, or None if that is animated."""
-    each, parent = part.object, part.parent
-    if part.bone or (parent and (parent.bone or parent not in shot.tracks)):
-        return None
-    if any(animation.curves_at(each, name) for name in stash.TRANSFORMS):
-        return None
-    shape = [corner[:] for corner in each.bound_box], each.empty_display_size
-    return animation.rest_values(part), each.matrix_parent_inverse.copy(), shape
 
 
 def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:

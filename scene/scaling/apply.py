@@ -51,7 +51,7 @@ def scaled(scene: Any, shot: Shot) -> ScaledShot:
     """`shot` as the Animation Scaling list shows it. It may gain parts that are not bodies."""
     with live.paused():
         settings, study = used_entries(scene), study_of(scene, shot)
-        shown = ScaledShot(shot.tracks, shot.baked, scene=scene)
+        shown = ScaledShot(shot.tracks, shot.baked, scene=scene, versions=shot.versions)
         if settings or study.slowed:
             shown = _scaled(study, shown, settings)
     said = (*deleted_targets(scene), *shown.cautions)

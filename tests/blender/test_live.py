@@ -153,6 +153,32 @@ def test_an_edit_that_changes_nothing_does_not_start_it_again(slow):
     assert live.progress() > done
 
 
+def test_an_edit_while_keys_are_fitted_is_not_missed(slow):
+    hanging("Other", x=1)
+    weight, spring = started()
+    midway(spring, 80)
+    while live.progress() < 0.99:
+        live.tick()
+    weight.name = "Renamed"
+    bpy.data.objects["Other"].trunnion_body.mass = 3
+    idle()
+    assert bounces("Renamed", stiffness=80) and bounces("Other", mass=3)
+
+
+def test_a_tyre_changes_the_keys(scene):
+    scene.frame_end = 49
+    wheel = box("Wheel", (0.6, 0.2, 0.6), (0, 0, 0.3))
+    api.add_body(wheel, mass=100)
+    api.add_joint("prismatic", None, wheel, point=(0, 0, 0.3))
+    tyre = api.add_tyre(wheel, point=(0, 0, 0.3), axis=(0, 1, 0), radius=0.3).trunnion_tyre
+    tyre.damping = 2000
+    api.set_live()
+    for stiffness in (50_000, 100_000):
+        tyre.stiffness = stiffness
+        idle()
+        assert world(wheel, 49)[2, 3] == pytest.approx(0.3 - 100 * G / stiffness, abs=1e-4)
+
+
 def test_a_part_deleted_midway_is_not_keyed(slow):
     hanging("Other", x=1)
     weight, spring = started()
