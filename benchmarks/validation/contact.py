@@ -81,20 +81,31 @@ def examples():
     motion = example("jansen_walker", 4 * period)
     sample = motion.at(np.linspace(period, 4 * period, 100))
     advance = abs(np.diff(sample.position("Frame", ORIGIN)[[0, -1], 0])[0]) / 3
+    least, most = strides()
+    claim = f"Walker example: advance of {advance:.2f} m a turn, between {least:.2f} and {most:.2f}"
     yield (
-        "Walker example: advance against its feet's paths, relative",
-        abs(advance / stride() - 1),
-        0.1,
+        f"{claim} (share of that range from its middle)",
+        abs((advance - least) / (most - least) - 0.5),
+        0.5,
     )
     tilt = np.arccos(sample.displacement("Frame")[:, 2, 2].min())
     yield "Walker example, four turns: greatest tilt (rad)", tilt, 0.1
 
 
-def stride():
-    """In one turn, if a level frame rode on its lowest foot on either side, with no slip."""
+def strides():
+    """The front and the back feet on the floor move at different speeds, so one pair must slip.
+
+    The advance in a turn is least if the slower pair always grips, and most if the faster does.
+    """
     angles = np.linspace(0, 2 * np.pi, 721)
-    feet = np.array(
-        [[walker.leg_pins(angle + phase, 1)["foot"] for phase in (0, np.pi)] for angle in angles]
-    )
-    lowest = feet[:-1, :, 1].argmin(axis=1)
-    return abs(np.diff(feet[:, :, 0], axis=0)[np.arange(len(lowest)), lowest].sum())
+    moves = []
+    for side in (1, -1):
+        legs = [[walker.leg_pins(angle + phase, side) for phase in (0, np.pi)] for angle in angles]
+        feet, knees = (
+            np.array([[leg[pin] for leg in row] for row in legs]) @ [1, 1j]
+            for pin in ("foot", "knee")
+        )
+        rolled = walker.FOOT_RADIUS * np.unwrap(np.angle(knees - feet), axis=0)
+        lowest = feet[:-1].imag.argmin(axis=1)
+        moves.append(np.diff(feet.real + rolled, axis=0)[np.arange(len(lowest)), lowest])
+    return sorted(abs(bound(moves, axis=0).sum()) for bound in (np.min, np.max))

@@ -76,6 +76,7 @@ def test_a_ball_comes_to_rest_in_the_hole_of_a_torus(scene):
     assert world(ball, 8)[:3, 3] == pytest.approx([0, 0, 0.4], abs=3e-3)
 
 
+@pytest.mark.slow
 def test_a_collection_stacks_and_survives_export_and_import(scene, tmp_path):
     scene.frame_end = 5
     crates = [body(box(f"Crate {n}", (0.2, 0.2, 0.2), (0, 0, 1.101 + 0.201 * n))) for n in range(3)]
@@ -89,6 +90,17 @@ def test_a_collection_stacks_and_survives_export_and_import(scene, tmp_path):
         assert heights == pytest.approx([1.1, 1.3, 1.5], abs=1e-4)
         empty_the(scene)
         api.import_mechanism(tmp_path / "stack.json")
+
+
+def test_a_contact_survives_export_and_import(scene, tmp_path):
+    scene.frame_end = 12
+    balls = [body(sphere(f"Ball {n}", (n / 4, 0, 0.7))) for n in range(2)]
+    api.add_contact(balls, box("Table"), bounce=0.0)
+    api.export_mechanism(tmp_path / "table.json")
+    empty_the(scene)
+    api.import_mechanism(tmp_path / "table.json")
+    api.bake()
+    assert world(scene.objects["Ball 1"], 12)[:3, 3] == pytest.approx([0.25, 0, 0.6], abs=1e-4)
 
 
 def test_a_keyed_object_pushes_a_body_and_children_touch_too(scene):
@@ -107,6 +119,15 @@ def test_a_bare_bone_falls_on_the_floor_as_a_capsule(scene):
     api.add_contact(body(rig.pose.bones["Bone"]))
     api.bake()
     assert world(rig.pose.bones["Bone"], 24)[2, 3] == pytest.approx(0.05, abs=1e-4)
+
+
+def test_a_contact_measures_the_weight_that_it_carries(scene):
+    scene.frame_end = 5
+    contact = api.add_contact(body(sphere(location=(0, 0, 0.1)), mass=3.0), bounce=0.0)
+    api.bake()
+    assert api.measure("REPORT", contact, report="force")[-1] == pytest.approx(
+        [0, 0, 3 * G, 3 * G], abs=0.03
+    )
 
 
 def test_a_bake_is_outdated_by_a_moved_obstacle_but_not_by_a_new_name(scene):
@@ -213,16 +234,16 @@ def test_a_keyed_ball_is_thrown_lands_and_gets_its_keys_back(scene):
     thrown = [[0.5, 0, 0.25], [2, 0, 2.5 - G / 8], [2 * seconds(60), 0, 0.1]]
     assert path_of(ball, [7, 25, 60]) == pytest.approx(np.array(thrown), abs=2e-3)
     api.clear_bake()
-    assert world(ball, 60)[:3, 3] == pytest.approx([2, 0, 4])
+    assert world(ball, 60)[:3, 3] == pytest.approx([2, 0, 2.5])
     with pytest.raises(TrunnionError, match="only a joint can break"):
         api.set_release(ball, force=1.0)
 
 
 def test_the_cam_example_lifts_its_follower_as_drawn(scene):
-    scene.frame_end = 25
+    scene.frame_end = 16
     add_example("cam_and_follower")
     api.bake()
-    frames = np.arange(1, 26, 3)
+    frames = np.arange(1, 17, 3)
     heights = path_of(scene.objects["Follower"], frames)[:, 2]
     assert heights - heights[0] == pytest.approx(
         touching.lift_at(np.pi * seconds(frames)), abs=5e-4

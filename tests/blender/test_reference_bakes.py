@@ -105,7 +105,8 @@ def everything():
     options = {
         "revolute": {"coordinates": (loaded,), "point_b": (1, 1, 2), "axis_b": (0.6, 0.0, 0.8)},
         "cylindrical": {"coordinates": (loaded, servo)},
-        "screw": {"pitch": -0.02},
+        "screw": {"pitch": -0.02, "release_time": 0.5, "break_force": 9.0, "break_torque": 8.0},
+        "curve": {"curve": ((1, 1, 1), (2, 1, 0), (0, 3, 1)), "closed": True},
         "universal": tilted,
         "free": {"coordinates": (spun,), **tilted},
         "distance": {"point2": (0, 0, 2), "length": 1.5, "coordinates": (servo,)},

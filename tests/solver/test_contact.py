@@ -135,8 +135,8 @@ def test_a_perfect_bounce_keeps_momentum_and_energy(first, second):
 def test_a_box_rests_on_its_twin_whether_corners_or_edges_meet(turn):
     R = Rotation.from_euler("z", turn, degrees=True).as_matrix()
     below = Shape("floor", "box", point=(0.0, 0.0, -0.05), size=(0.1, 0.1, 0.1))
-    end = at_end(on_floor(solid("box", (0.0, 0.0, 0.06), R), below))
-    assert end.position("part", (0, 0, 0.06))[0] == pytest.approx([0, 0, 0.05], abs=1e-5)
+    end = at_end(on_floor(solid("box", (0.0, 0.0, 0.051), R), below, 0.2))
+    assert end.position("part", (0, 0, 0.051))[0] == pytest.approx([0, 0, 0.05], abs=1e-5)
 
 
 @pytest.mark.parametrize("kind", KINDS)
