@@ -21,7 +21,7 @@ from .poses import Array, Poses, Values, inverse, remembered, world
 from .reach import reach_note, within_reach
 from .simulated import Simulated
 from .tree import Link, bodies_in_loops, path_to_ground
-from .world_reach import eased_factors
+from .world_reach import eased_factors, part_way, stages
 
 # Scaling the components of these one by one would take them apart even outside a loop.
 INTERLOCKED = {"screw", "universal"}
@@ -62,11 +62,14 @@ class Loops:
         lowered, notes = self._within_reach_in_world(poser)
         wanted, eased = within_reach(self.simulated, poser, self._aims(lowered))
         notes += eased
+        on_the_way = self._on_the_way(lowered)
 
         @remembered
         def posed(frames: Array) -> Posed:
-            values = np.hstack([aim.wanted(frames) for aim in wanted])
-            return poser.follow(values, self.simulated.sample(frames))
+            start = self.simulated.sample(frames)
+            for stage in on_the_way:
+                start = poser.follow(np.hstack([aim.wanted(frames) for aim in stage]), start)
+            return poser.follow(np.hstack([aim.wanted(frames) for aim in wanted]), start)
 
         def shift(body: str) -> Poses:
             """The correction of `body`, if the untied bodies stayed true."""
@@ -91,19 +94,36 @@ class Loops:
         def trial(body: str, frames: Array, factors: Array) -> Array:
             asked = self._aims(lowered | {body: lambda _: factors})
             values = np.hstack([aim.wanted(frames) for aim in asked])
-            return poser.follow(values, self.simulated.sample(frames)).displacement(body)
+            posed = poser.follow(values, self.simulated.sample(frames))
+            true = self.simulated.displacement(body)(frames)
+            return self.simulated.in_units(posed.displacement(body)) @ inverse(true)
 
         lowered: dict[str, Values] = {}
         notes = []
         points = [joint.point for joint in self.simulated.mechanism.joints]
         size = float(np.linalg.norm(np.ptp(points, axis=0))) / self.simulated.unit or 1.0
-        for body in sorted(self.tied & self.entries.keys()):
-            if self._is_aimed_in_world(body) and self.entries[body].changed.any():
-                factors, beyond = eased_factors(self.entries[body], size, partial(trial, body))
-                if len(beyond):
-                    lowered[body] = factors
-                    notes.append(reach_note(body, beyond))
+        for body, entry in self._enlarged_in_world().items():
+            factors, beyond = eased_factors(entry, size, partial(trial, body))
+            if len(beyond):
+                lowered[body] = factors
+                notes.append(reach_note(body, beyond))
         return lowered, notes
+
+    def _on_the_way(self, lowered: Mapping[str, Values]) -> list[list[Aim]]:
+        """Aims to pass through first. A pose counts no turns, but gears and screws do."""
+        mechanism, entries = self.simulated.mechanism, self._enlarged_in_world()
+        if not (mechanism.couplers or any(joint.type == "screw" for joint in mechanism.joints)):
+            return []
+        factors = {body: lowered.get(body, entry.factors) for body, entry in entries.items()}
+        count = max((stages(entries[body], each) for body, each in factors.items()), default=1)
+        return [
+            self._aims({body: part_way(each, stage / count) for body, each in factors.items()})
+            for stage in range(1, count)
+        ]
+
+    def _enlarged_in_world(self) -> dict[str, Entry]:
+        aimed = filter(self._is_aimed_in_world, sorted(self.tied & self.entries.keys()))
+        return {body: self.entries[body] for body in aimed if self.entries[body].changed.any()}
 
     def _is_aimed_in_world(self, body: str) -> bool:
         return self.links[body].joint is None or (

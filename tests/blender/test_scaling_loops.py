@@ -276,3 +276,13 @@ def test_a_part_constrained_to_a_simulated_body_is_scaled_from_its_true_motion()
     api.bake()
     assert heading(needle) == pytest.approx((FRAMES - 1) / 24, abs=1e-5)
     assert heading(arm) == pytest.approx(0.2 * (FRAMES - 1) / 24, abs=1e-5)
+
+
+def test_a_gear_loses_no_turn_to_an_absolute_entry():
+    pinion, pin = hinged("Pinion", None, (0, 0, 0), (0, 0, 0))
+    wheel, axle = hinged("Wheel", None, (3, 0, 0), (3, 0, 0))
+    api.add_coupler("gear", [pin, axle], sizes=(10, 30))
+    api.set_drive(pin, speed=1)
+    api.add_scaling(pinion, type="ABSOLUTE", rotation=12)
+    assert not api.bake()
+    assert heading(wheel) == pytest.approx(-4 * (FRAMES - 1) / 24, abs=1e-5)
