@@ -87,7 +87,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _encode(value: Any) -> Any:
     if isinstance(value, tuple):
-        return [_encode(member) for member in value]
+        return [each if each.__class__ is float else _encode(each) for each in value]
     if isinstance(value, Mesh):
         return mesh_to_json(value)
     if not is_dataclass(value):

@@ -97,9 +97,9 @@ class Sample:
 
     def displacement(self, body: str) -> np.ndarray:
         """The 4 x 4 matrix that takes the body from the rest pose to where it is."""
-        D = np.tile(np.eye(4), (len(self.times), 1, 1))
+        D = np.zeros((len(self.times), 4, 4))
         D[:, :3, :3] = self._body(body, readings.poses)[:, :3]
-        D[:, :3, 3] = self.position(body, (0.0, 0.0, 0.0))
+        D[:, :3, 3], D[:, 3, 3] = self.position(body, (0.0, 0.0, 0.0)), 1.0
         return D
 
     def position(self, body: str, point: Vector) -> np.ndarray:
@@ -216,7 +216,8 @@ class Sample:
 
     def _arm(self, body: str, point: Vector) -> np.ndarray:
         R = self._body(body, readings.poses)[:, :3]
-        if body == GROUND:
-            return R @ np.asarray(point, dtype=float)
-        blueprint = self.states_of(body).blueprint
-        return R @ np.subtract(point, blueprint.mechanism.bodies[blueprint.body_index[body]].com)
+        arm = np.asarray(point, dtype=float)
+        if body != GROUND:
+            blueprint = self.states_of(body).blueprint
+            arm = arm - blueprint.mechanism.bodies[blueprint.body_index[body]].com
+        return np.asarray(np.einsum("nij,j->ni", R, arm))

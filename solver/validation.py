@@ -127,7 +127,7 @@ def _numbers(field: str, value: Any) -> Problems:
         elif value < 0 and field in _NEVER_NEGATIVE:
             yield f"{field} is negative ({value:g})"
     elif isinstance(value, tuple):
-        for member in value:
+        for member in () if _is_plainly_fine(field, value) else value:
             yield from _numbers(field, member)
         if field in _DIRECTIONS and value and not any(value):
             yield f"{field} is zero, so it has no direction"
@@ -141,6 +141,17 @@ def _numbers(field: str, value: Any) -> Problems:
             yield from _numbers(f"{field} {name}" if isinstance(value, Table) else name, member)
         if isinstance(value, Table):
             yield from (f"the table of {field} {each}" for each in _samples(value.x, value.y))
+
+
+def _is_plainly_fine(field: str, values: tuple[Any, ...]) -> bool:
+    """A quick way past the long lists of numbers in tables and paths."""
+    if len(values) < 20 or is_dataclass(values[0]) or field in _NEVER_NEGATIVE:
+        return False
+    try:
+        sizes = np.abs(np.array(values, dtype=float)).reshape(len(values), -1).max(axis=1)
+    except (ValueError, TypeError, OverflowError):
+        return False
+    return bool(np.all(sizes <= limits.MAX_MAGNITUDE) and (field not in _DIRECTIONS or sizes.all()))
 
 
 def _samples(x: tuple[float, ...], *columns: tuple[Any, ...]) -> Problems:

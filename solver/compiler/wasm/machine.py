@@ -1,7 +1,9 @@
 """Compiles and runs modules with wasmtime."""
 
+import atexit
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 import wasmtime
@@ -11,6 +13,21 @@ from ..tape import Family, Tape
 from . import binary as wasm
 from .kernels import write_kernels
 from .translator import Translator
+
+Handle = TypeVar("Handle", wasmtime.Engine, wasmtime.Module, wasmtime.Store)
+_handles: WeakSet[Any] = WeakSet()
+
+
+def _tracked(handle: Handle) -> Handle:
+    _handles.add(handle)
+    return handle
+
+
+@atexit.register
+def _close_handles() -> None:
+    """Left to Python's shutdown, they would be freed after wasmtime itself, with a traceback."""
+    for handle in list(_handles):
+        handle.close()
 
 
 @cache
@@ -25,7 +42,7 @@ def _engine() -> wasmtime.Engine:
     config.memory_guard_size = 0
     config.memory_may_move = True
     config.memory_init_cow = False
-    return wasmtime.Engine(config)
+    return _tracked(wasmtime.Engine(config))
 
 
 def _pages(words: int) -> int:
@@ -42,7 +59,7 @@ def _routine_module(workspace: type[Workspace], routines: Routines) -> wasmtime.
     module = wasm.Module(_kernel_names(workspace), _pages(workspace.header_end()))
     translator = Translator(module, workspace)
     module.exports = {each.__name__: translator.function(each)[0] for each in routines}
-    return wasmtime.Module(_engine(), module.encode())
+    return _tracked(wasmtime.Module(_engine(), module.encode()))
 
 
 class WasmProgram:
@@ -51,10 +68,10 @@ class WasmProgram:
         module = wasm.Module([], 0)
         self.end = write_kernels(module, tape, families, layout.end)
         module.pages = _pages(self.end)
-        self._module = wasmtime.Module(_engine(), module.encode())
+        self._module = _tracked(wasmtime.Module(_engine(), module.encode()))
 
     def start(self, words: int) -> Workspace:
-        store = wasmtime.Store(_engine())
+        store = _tracked(wasmtime.Store(_engine()))
         limits = wasmtime.Limits(_pages(words), _pages(words))
         memory = wasmtime.Memory(store, wasmtime.MemoryType(limits))
         exports = wasmtime.Instance(store, self._module, [memory]).exports(store)
