@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("dynamics", "whole_runs", "rigid_body_world", "car_again", "growth", "scaling")
+NAMES = ("dynamics", "whole_runs", "rigid_body_world", "car_again", "growth", "scaling", "cars")
 
 
 def main(names):
