@@ -55,6 +55,7 @@ def bake_in_slices(
 def clear_bake(parts: Selection = None) -> None:
     """Restore the rest pose and the user's animation: of all, or of the mechanisms of `parts`."""
     baking.clear(bpy.context.scene, arguments.parts(parts))
+    set_live(False)  # it would bake them again at once
     bpy.context.view_layer.update()
 
 

@@ -64,8 +64,6 @@ def write_motion(scene: bpy.types.Scene) -> list[str]:
 
 def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
     memory.forget()
-    if settings_of(scene).live:  # it would bake them again at once
-        settings_of(scene).live = False
     with store.changing(scene):
         if parts is not None:
             store.drop(_baked_with(scene, [each for part in parts for each in _stands_for(part)]))

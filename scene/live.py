@@ -20,6 +20,7 @@ from .scaling import memory
 
 QUIET_SECONDS = 0.2
 SLICE_SECONDS = 0.02
+LONGEST_SLICE = 5  # times that
 LOOKING_SHARE = 0.05  # of playback's time, the most that goes to looking for unreported edits
 # While these run, the scene is halfway through a change or is being rendered.
 BUSY_OPERATORS = ("TRANSFORM_OT", "TRUNNION_OT", "RENDER_OT_opengl")
@@ -32,6 +33,7 @@ class _State:
     undone: bool = False
     next_look: float = 0.0
     next_drawing: float = 0.0
+    paused_at: float = 0.0
     wanted: Hashable = None  # the rig that the job is for, or that it failed on
     job: Generator[float, None, Any] | None = None
     progress: float = 0.0
@@ -116,7 +118,7 @@ def _simulate(scene: Any, undone: bool) -> None:
             _advance()
         except TrunnionError as failure:
             _state.job, _state.error = None, failure
-            _state.fails_again = hasattr(failure, "motion")
+            _state.fails_again = hasattr(failure, "motion")  # a run that failed midway
         except ReferenceError:  # a script has deleted a part since the last look
             drop()
             _state.edited = True
@@ -136,8 +138,8 @@ def _look(scene: Any, edited: bool, undone: bool) -> None:
     drop()
     status.note_failure(None)
     _state.wanted = found.identity
-    if undone and not found.in_place:
-        _state.error = TrunnionError("Live waits for the next change")  # or Undo could not pass
+    if undone and not found.in_place:  # the bake would add a step that Undo could never pass
+        _state.error = TrunnionError("After Undo, Live waits: press Bake, or change the rig")
     elif found.identity:
         _state.job, _state.progress = found.bake(scene), 0.0
     elif undone:
@@ -145,11 +147,13 @@ def _look(scene: Any, edited: bool, undone: bool) -> None:
 
 
 def _advance() -> None:
-    until = time.monotonic() + SLICE_SECONDS
+    # Where Blender is slow to draw, short slices would get next to none of the time.
+    away = time.monotonic() - _state.paused_at
+    until = time.monotonic() + min(max(away, SLICE_SECONDS), LONGEST_SLICE * SLICE_SECONDS)
     job, _state.job = _state.job, None  # so that no fault leaves a spent job behind
     for _state.progress in job or ():
         if time.monotonic() > until:
-            _state.job = job
+            _state.job, _state.paused_at = job, time.monotonic()
             return
     if job:
         _state.wanted = None
