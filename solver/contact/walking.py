@@ -94,6 +94,8 @@ def _apart(
 
 
 def _mesh_against_mesh(pad: Vector, own: int, other: int) -> None:
+    if pad[at.CROSSED] > 0.0:  # all that a search at the start needs to know
+        return
     a, b = _box(pad, at.TREE_A, own), _box(pad, at.TREE_B, other)
     x, y, z = placed(pad, pad[a], pad[a + 1], pad[a + 2])
     hx, hy, hz = _extent(pad, a, 0), _extent(pad, a, 1), _extent(pad, a, 2)

@@ -121,6 +121,26 @@ def test_a_bare_bone_falls_on_the_floor_as_a_capsule(scene):
     assert world(rig.pose.bones["Bone"], 24)[2, 3] == pytest.approx(0.05, abs=1e-4)
 
 
+@pytest.mark.slow
+def test_a_car_that_is_rolled_over_lands_on_its_body(scene):
+    scene.frame_end = 72
+    hull, wheels = box("Body", (4, 1.6, 1), (0, 0, 0.9)), []
+    for place in ((x, y, 0.33) for x in (-1.3, 1.3) for y in (-0.9, 0.9)):
+        bpy.ops.mesh.primitive_cylinder_add(
+            radius=0.33, depth=0.2, location=place, rotation=(np.pi / 2, 0, 0)
+        )
+        wheels.append(bpy.context.object)
+    bpy.ops.mesh.primitive_grid_add(size=60)
+    api.make_car(hull, wheels, terrain=bpy.context.object, collide=True)
+    shove = [(0, 0), (0.2, 25e3), (0.5, 25e3), (0.6, 0)]
+    api.add_force(hull, point=hull.location, torque=(shove, 0, 0))
+    api.bake()
+    poses = np.array([world(hull, frame) for frame in range(1, 73)])
+    assert poses[:, 2, 2].min() < -0.9
+    lowest = poses[:, 2, 3] - np.abs(poses[:, 2, :3]) @ (2, 0.8, 0.5)
+    assert -0.012 < lowest.min() < 0
+
+
 def test_a_contact_measures_the_weight_that_it_carries(scene):
     scene.frame_end = 5
     contact = api.add_contact(body(sphere(location=(0, 0, 0.1)), mass=3.0), bounce=0.0)
