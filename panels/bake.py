@@ -11,7 +11,7 @@ MOST_NOTES = 5
 
 class TRUNNION_PT_bake(Panel):
     bl_label = "Bake"
-    bl_order = 50
+    bl_order = 5
 
     def draw_header_preset(self, context: Any) -> None:
         found = status.current(context.scene)
