@@ -16,6 +16,9 @@ from .study import study_of
 
 def auto_factors(scene: Any, part: Part, share: float) -> dict[str, Any]:
     """New values for the part's factors."""
+    if part.owner.trunnion_scaling.type == "SUSPENSION":
+        message = f"Suspension has no Auto Factor: set Heave, Pitch and Roll of {part.name!r}"
+        raise TrunnionError(message, (part.name,))
     study = study_of(scene, true_shot(scene))
     if awaits_bake(study, part):
         raise TrunnionError(f"Bake first: '{part.name}' has no motion to measure", (part.name,))

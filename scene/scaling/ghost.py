@@ -13,6 +13,7 @@ from ...solver.scaling.poses import Poses, attached, inverse
 from ..keys import actions
 from ..parts import Part
 from . import extras, meshes, vertex_cache
+from .listing import used_entries
 from .shapes import DRAWN
 from .stacks import is_clocked
 from .study import Study
@@ -23,11 +24,19 @@ COLOR = (0.03, 0.25, 0.7, 0.3)
 
 
 def drawn_parts(scene: Any) -> list[Part]:
+    # Struts are followed by stepping the scene, which takes minutes for the many of a car.
+    has_car = any(entry.type == "SUSPENSION" for entry in used_entries(scene).values())
     return [
         Part(each)
         for each in scene.objects
         if each.type in DRAWN and not each.hide_render and not extras.kind_of(each)
+        if not (has_car and _is_strut(each))
     ]
+
+
+def _is_strut(each: Any) -> bool:
+    on_element = each.parent and each.parent.trunnion_role in {"SPRING", "JOINT", "END"}
+    return bool(on_element and each.constraints)
 
 
 def haunted(

@@ -191,6 +191,8 @@ def test_steady_roll_grows_by_its_own_factor_and_eases_at_the_stops(scene):
     assert tilt(body, 96) == pytest.approx(true * [1, 4], rel=0.01, abs=1e-4)
     assert world(wheels[0], 96)[:3, 3] == pytest.approx(place, abs=1e-3)
 
+    with pytest.raises(TrunnionError, match="no Auto Factor"):
+        api.auto_factor(body)
     entry.roll = 100
     assert "runs out of travel" in scene.trunnion_scaling.cautions
     assert 0.08 < 0.75 * np.tan(tilt(body, 96)[1]) < 0.105
@@ -263,6 +265,20 @@ def test_a_trailer_is_towed_and_its_tyres_stay_down_too(scene):
     assert true[1] > 1 and true[2] == pytest.approx(R, abs=0.01)
     api.exaggerate_suspension(car, 4)
     assert world(rim, 48)[2, 3] == pytest.approx(true[2], abs=1e-3)
+
+
+def test_the_ghost_of_a_car_is_its_true_motion_without_the_struts(scene):
+    scene.frame_end = 12
+    body, wheels = model()
+    car = api.make_car(body, wheels, speed=10)
+    car.trunnion_driver.steer = 0.05
+    api.bake()
+    true = world(body, 12)
+    scene.trunnion_scaling.ghost = True
+    api.exaggerate_suspension(car, 4)
+    assert np.abs(world(body, 12) - true).max() > 0.02
+    assert world(scene.objects["Body Ghost"], 12) == pytest.approx(true, abs=1e-5)
+    assert not [each for each in scene.objects if "Coil Ghost" in each.name]
 
 
 def test_a_body_that_collides_rests_on_its_belly(scene):
