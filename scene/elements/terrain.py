@@ -70,6 +70,8 @@ def write(terrain: Terrain, builder: Builder, objects: Iterable[Any] = ()) -> An
         data = bpy.data.meshes.new(f"{terrain.name} Mesh")
         data.from_pydata(terrain.mesh.vertices / builder.scale, [], terrain.mesh.triangles.tolist())
         objects = [builder.new_object(data.name, data)]
+    if objects:
+        empty.location.xy = objects[0].matrix_world.translation.xy
     for each in objects:
         settings.sources.add().object = each
     builder.parts[key(terrain.name)] = Part(empty)
