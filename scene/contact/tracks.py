@@ -8,8 +8,8 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from ...solver.mechanism import Joint
-from ..arrays import column
 from ..builder import Builder
+from ..centre_lines import points_along
 from ..parts import Part
 from ..reader import Reader, as_vector
 from ..riding import ride_on
@@ -17,9 +17,6 @@ from ..riding import ride_on
 SAMPLES = 200  # along the whole curve
 STRAIGHT = 1 / 24  # of the length: a longer stretch between samples is a straight one
 THROUGH_POINTS = "trunnion_smooth"  # on a poly curve: run smoothly through its points, as in a file
-MOST_KEPT = 64
-
-_lines: dict[Any, np.ndarray] = {}
 
 
 def on_curve(joint: Joint, curve: Part | None, reader: Reader) -> Joint:
@@ -59,10 +56,7 @@ def curve_for(joint: Joint, builder: Builder) -> Part:
 
 
 def _centre_line(data: Any, spline: Any) -> np.ndarray:
-    if spline.type == "POLY":
-        points = column(spline.points, "co", np.float32, 4)[:, :3].astype(float)
-    else:
-        points = _evaluated(spline)
+    points = points_along(spline, max(SAMPLES // spline.point_count_u, 8))
     if spline.type == "POLY" and data.get(THROUGH_POINTS):
         return points
     path = np.vstack([points, points[:1]]) if spline.use_cyclic_u else points
@@ -76,37 +70,3 @@ def _centre_line(data: Any, spline: Any) -> np.ndarray:
     pieces = zip(path, path[1:], counts.astype(int), strict=False)
     line = [np.linspace(start, end, count, endpoint=False) for start, end, count in pieces]
     return np.vstack(line if spline.use_cyclic_u else [*line, path[-1:]])
-
-
-def _evaluated(spline: Any) -> np.ndarray:
-    """By Blender, on a bare copy: the curve itself may have a bevel, or a low resolution."""
-    is_bezier = spline.type == "BEZIER"
-    points = spline.bezier_points if is_bezier else spline.points
-    names = ("co", "handle_left", "handle_right") if is_bezier else ("co",)
-    columns = {name: column(points, name, np.float32, 3 if is_bezier else 4) for name in names}
-    options = ("use_cyclic_u",) + (
-        () if is_bezier else ("order_u", "use_endpoint_u", "use_bezier_u")
-    )
-    settings = {name: getattr(spline, name) for name in options}
-    key = (*settings.values(), *(each.tobytes() for each in columns.values()))
-    if key not in _lines:
-        data: Any = bpy.data.curves.new("Centre Line", "CURVE")
-        bare = bpy.data.objects.new(data.name, data)
-        try:
-            data.dimensions = "3D"
-            copy = data.splines.new(spline.type)
-            copied = copy.bezier_points if is_bezier else copy.points
-            copied.add(len(points) - 1)
-            for name, values in columns.items():
-                copied.foreach_set(name, values.astype(np.float32).ravel())
-            for name, value in settings.items():
-                setattr(copy, name, value)
-            copy.resolution_u = max(SAMPLES // len(points), 8)
-            mesh = bare.to_mesh()
-            line = column(mesh.vertices, "co", np.float32, 3) if mesh else np.zeros((0, 3))
-        finally:
-            bpy.data.batch_remove([bare, data])
-        if len(_lines) >= MOST_KEPT:
-            _lines.clear()
-        _lines[key] = line.astype(float)
-    return _lines[key]

@@ -316,6 +316,27 @@ def test_curves_are_read_as_blender_draws_them(scene, cyclic):
         assert np.linalg.norm(drawn[:, None] - points, axis=2).min(axis=1).max() < 0.15
 
 
+def test_a_moved_hardpoint_is_where_the_links_meet(scene):
+    scene.frame_end = 7
+    body, wheels = model()
+    api.make_car(body, wheels, suspension="double_wishbone")
+    joints = [each for each in scene.objects if each.trunnion_role == "JOINT"]
+    ball = next(each for each in joints if each.trunnion_joint.type == "SPHERICAL")
+    ball.matrix_world = Matrix.Translation((0, 0, 0.04)) @ ball.matrix_world
+    bpy.context.view_layer.update()
+    point = [*ball.matrix_world.translation, 1]
+    ends = [each.object for each in (ball.trunnion_joint.a, ball.trunnion_joint.b)]
+    on_ends = [np.linalg.solve(np.array(each.matrix_world), point) for each in ends]
+    api.add_force(body, point=(0, 0, 0.7), force=(0, 0, -6e3), torque=(0, 0, 0))
+    bpy.context.scene.trunnion.settle = False
+
+    api.bake()
+
+    a, b = (world(each, 7) @ local for each, local in zip(ends, on_ends, strict=True))
+    assert a == pytest.approx(b, abs=1e-5)
+    assert world(body, 7)[2, 3] < 0.68
+
+
 def test_mistakes_are_named_and_change_nothing(scene):
     body, wheels = model()
     dot, far = curve([(1, 1, 0), (1, 1, 0)]), road(xs=(50, 60))
