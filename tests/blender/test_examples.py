@@ -50,7 +50,14 @@ def test_menu_adds_it_at_the_cursor_in_one_collection(scene, name):
     bpy.ops.trunnion.add_example(example=name.upper())
     (collection,) = scene.collection.children
     assert set(collection.all_objects) == set(scene.objects)
-    assert all(abs(X[0, 3] - 100) < 8 for X in rest_poses(scene).values())
+    bpy.context.view_layer.update()
+    at_cursor = {each.name: each.matrix_world.translation.x - 100 for each in scene.objects}
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.trunnion.add_example(example=name.upper())
+    bpy.context.view_layer.update()
+    at_origin = {each.name: each.matrix_world.translation.x for each in bpy.context.scene.objects}
+    assert at_cursor == pytest.approx(at_origin, abs=1e-3)
 
 
 def test_unknown_example_lists_the_others(scene):
