@@ -19,7 +19,7 @@ REPEATS = 3  # the best time counts, on both sides
 WANTED_GAP = 1e-4  # metres
 DEFAULTS = (10, 10)  # substeps a frame, and solver iterations
 SETTINGS = sorted(product((10, 30, 100, 300, 1000), (10, 30, 100, 300, 1000)), key=np.prod)
-PATIENCE = 20.0  # seconds; after a bake as long as this, no dearer setting is tried
+PATIENCE = 60.0  # seconds of tuning for each mechanism, from the cheapest setting up
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,8 @@ def tuned(linkage):
         met = [each for each in tried if tried[each][1] <= WANTED_GAP]
         if not any(np.all(np.less_equal(each, setting)) for each in met):
             tried[setting] = seconds, _ = with_bullet(linkage, *setting)
-            if seconds > min([PATIENCE, *(2 * tried[each][0] for each in met)]):
+            spent = sum(each for each, _ in tried.values())
+            if spent > PATIENCE or any(seconds > 2 * tried[each][0] for each in met):
                 break
     best = min(tried, key=lambda each: (max(tried[each][1], WANTED_GAP), tried[each][0]))
     return best, tried[best]
@@ -145,7 +146,7 @@ def main():
         rows.append((name, "Rigid Body World, defaults", "", *default))
         (substeps, iterations), found = tuned(linkage)
         label = f"Rigid Body World, {substeps} substeps, {iterations} iterations"
-        rows.append((name, label + " (its nearest)" * (found[1] > WANTED_GAP), "", *found))
+        rows.append((name, label + " (the nearest tried)" * (found[1] > WANTED_GAP), "", *found))
     print(f"{FRAMES} frames, Blender {bpy.app.version_string}, processor time\n")
     print("| Mechanism | Baked by | Cold (s) | Warm (s) | Widest gap (mm) |\n|---|---|---|---|---|")
     for name, label, cold, seconds, gap in rows:
