@@ -39,10 +39,13 @@ def choose_order(work: Work, step: float, longest: float) -> None:
     if work.low_order:
         work.order_votes += 1.0 if COST_RATIO * work.step < longest else 0.0
         if work.order_votes > FIRST_PATIENCE + work.order_patience:
+            work.low_hope = min(max(work.promised_step / work.step, 1.0), 4.0)
             work.step *= 2.0
             change_order(work)
         return
-    low_step = 0.9 * step * (work.low_error + 1e-30) ** -0.2
+    work.promised_step = 0.9 * step * (work.low_error + 1e-30) ** -0.2
+    work.low_hope = max(0.99 * work.low_hope, 1.0)
+    low_step = work.promised_step / work.low_hope
     if work.stiffness > SUSPECT:
         low_step = min(low_step, 0.5 * step)
     high_limit = min(3.0 * step, longest)

@@ -147,6 +147,8 @@ class Work(Workspace):
     implicit: bool
     low_order: bool  # of the two explicit methods
     low_error: float  # what the lower order would have made of the last step
+    promised_step: float  # that error, as the step that the lower order could take
+    low_hope: float  # how much the last such promise was too long by
     order_votes: float
     order_patience: float
     order_steps: int  # since the order last changed
