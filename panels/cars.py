@@ -14,7 +14,7 @@ ELEMENTS = {"tyre": "MESH_TORUS", "terrain": "RNDCURVE", "aero": "FORCE_WIND", "
 
 class TRUNNION_PT_car(Panel):
     bl_label = "Car"
-    bl_order = 15
+    bl_order = 40
 
     def fill(self, layout: Any, context: Any) -> None:
         layout.operator("trunnion.make_car", icon="AUTO")
