@@ -6,7 +6,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 COLUMNS = {
     "Times as fast": "One evaluation, beside MuJoCo",
-    "Warm ratio": "A whole run, beside the faster peer",
+    "Warm ratio": "Warm run, beside the best peer",
 }
 WIDTH, ROW, ONE, DECADE = 640, 24, 290, 170
 
