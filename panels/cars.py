@@ -5,8 +5,9 @@ from typing import Any
 from ..scene.parts import Part, active_part
 from ..scene.scaling.listing import is_listed
 from ..scene.vehicles.finding import chassis_in, driver_of
-from .base import Panel, draw_keyable, draw_reference, draw_text
+from .base import Panel, draw_reference, draw_text
 from .elements import _OfElement, _row_button
+from .expressions import draw_signal
 from .scaling import draw_suspension
 
 ELEMENTS = {"tyre": "MESH_TORUS", "terrain": "RNDCURVE", "aero": "FORCE_WIND", "driver": "USER"}
@@ -49,10 +50,10 @@ def _draw_driving(layout: Any, driver: Part) -> None:
         return
     layout.prop(settings, "path")
     if not settings.path:
-        draw_keyable(layout, driver, "trunnion_driver.steer")
+        draw_signal(layout, driver, "trunnion_driver.steer", "Steer")
     layout.prop(settings, "use_speed")
     for name in ("speed",) if settings.use_speed else ("throttle", "brake"):
-        draw_keyable(layout, driver, f"trunnion_driver.{name}")
+        draw_signal(layout, driver, f"trunnion_driver.{name}", name.title())
 
 
 class TRUNNION_PT_driver(_OfElement):
@@ -152,7 +153,8 @@ class TRUNNION_PT_aero(_OfElement):
         layout.prop(settings, "area", text="Area (m²)")
         for name in ("drag", "side", "lift", "density"):
             layout.prop(settings, name)
-        draw_keyable(layout, Part(settings.id_data), "trunnion_aero.wind")
+        for index, text in enumerate(("Wind X", "Y", "Z")):
+            draw_signal(layout, Part(settings.id_data), "trunnion_aero.wind", text, index)
 
 
 CLASSES = (
