@@ -175,17 +175,6 @@ def rest_matrix(scene: bpy.types.Scene, part: Part) -> np.ndarray:
     return true_matrices(scene, [part], [scene.frame_start])[part][0]
 
 
-def property_values(
-    scene: bpy.types.Scene, owner: Part | bpy.types.ID, path: str, frames: ArrayLike
-) -> np.ndarray:
-    """(N,) for a number and (N, k) for a vector. The path starts at `owner`."""
-    frames = np.asarray(frames, dtype=float)
-    block, path = (owner.object, owner.path(path)) if isinstance(owner, Part) else (owner, path)
-    values = Animation(scene).values(block, path, frames)
-    values = np.broadcast_to(values, (len(frames), values.shape[1]))
-    return values[:, 0] if values.shape[1] == 1 else values
-
-
 def has_indirect_parent(each: Any) -> bool:
     parent = each.parent
     on_path = parent and parent.type == "CURVE" and parent.data.use_path
