@@ -148,7 +148,7 @@ class Assembly:
         names = [self._aimed[index] for index in indices]
         units = np.array([self.blueprint.unit(name) for name in names])
         rows = work.jacobian[work.drives_end + np.array(indices)] * units[:, None]
-        free = rows - rows @ linkage.blocked().T @ linkage.blocked()
+        free = linkage.along_loops(rows)
         locked = np.sum(free * free, axis=1) < 1e-6 * np.sum(rows * rows, axis=1)
         free[locked] = rows[locked]
         speeds = free / (np.sum(free * rows, axis=1, keepdims=True) + 1e-300) * work.units

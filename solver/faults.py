@@ -26,10 +26,7 @@ def run_fault(linkage: Linkage, status: int) -> TrunnionError:
             return fault
     driving = [row for row in range(work.closures, work.drives_end) if work.standing[row] == STRONG]
     if driving and work.drive_pivot < NEARLY_DEAD * work.best_drive_pivot:
-        free = (
-            work.jacobian[driving]
-            - work.jacobian[driving] @ linkage.blocked().T @ linkage.blocked()
-        )
+        free = linkage.along_loops(work.jacobian[driving])
         row = driving[int(np.abs(np.linalg.svd(free, full_matrices=False)[0][:, -1]).argmax())]
         return TrunnionError(
             f"{_mover(linkage, row)} runs into a dead point {when}: the linkage can go no further"

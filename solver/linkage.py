@@ -157,6 +157,10 @@ class Linkage:
         """Orthonormal directions that the closures forbid."""
         return self.work.basis[: self.work.rank]
 
+    def along_loops(self, rows: np.ndarray) -> np.ndarray:
+        """Each row, less its part in the directions that the closures forbid."""
+        return np.asarray(rows - rows @ self.blocked().T @ self.blocked())
+
     def dependence(self, row: int) -> list[int]:
         """The enforced rows that this one is a combination of."""
         work = self.work

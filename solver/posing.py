@@ -164,11 +164,8 @@ class _PartPoser:
         work = self.linkage.work
         work.goal[:] = values
         work.call(refresh)
-        rows, blocked = (
-            work.jacobian[work.drives_end : work.targets_end][self._weights > 0],
-            self.linkage.blocked(),
-        )
-        pivots = np.linalg.svd(rows - rows @ blocked.T @ blocked, compute_uv=False)
+        rows = work.jacobian[work.drives_end : work.targets_end][self._weights > 0]
+        pivots = np.linalg.svd(self.linkage.along_loops(rows), compute_uv=False)
         self._lever_count = max(self._lever_count, int(np.sum(pivots > 1e-3)))
         leverage = pivots[self._lever_count - 1] if self._lever_count else 0.0
         self._best_leverage = max(self._best_leverage, leverage)

@@ -3,7 +3,16 @@
 import numpy as np
 
 from .dynamics.joints import CHAINS
-from .dynamics.kinematics import IDENTITY, NOTHING, WORLD, Inertia, Link, Marker
+from .dynamics.kinematics import (
+    IDENTITY,
+    NOTHING,
+    POSITION_COUNTS,
+    SPEED_COUNTS,
+    WORLD,
+    Inertia,
+    Link,
+    Marker,
+)
 from .frames import frame, inverse, joint_frames, snapped
 from .mechanism import GROUND, Body, Joint, Mechanism, Vector
 from .topology import Branch, Tree
@@ -11,7 +20,6 @@ from .topology import Branch, Tree
 # A particle or a massless link gets this share of an ordinary inertia. That is as small as its
 # rounding error is large, and keeps every pivot of the mass matrix above zero.
 GHOST = 1e-8
-_WIDTHS = {"weld": (0, 0), "turn": (1, 1), "slide": (1, 1), "ball": (4, 3)}  # positions, speeds
 
 
 def size_of(mechanism: Mechanism) -> float:
@@ -80,8 +88,8 @@ class Skeleton:
             )
             if coordinate:
                 self.joint_links[joint.name][coordinate] = index
-            self.position_count += _WIDTHS[kind][0]
-            self.speed_count += _WIDTHS[kind][1]
+            self.position_count += POSITION_COUNTS[kind]
+            self.speed_count += SPEED_COUNTS[kind]
             mount = Marker(index, IDENTITY, NOTHING)
 
     def _inertia(self, body: Body, joint: Joint) -> Inertia:

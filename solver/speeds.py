@@ -50,7 +50,7 @@ class StartingSpeeds:
             return
 
         def misfit() -> float:
-            free = rows - rows @ linkage.blocked().T @ linkage.blocked()
+            free = linkage.along_loops(rows)
             # A branch on which a driven joint hardly moves does not fit it.
             speeds = _nearest(free, wanted, np.eye(free.shape[1]), 0.1)[0]
             return float(np.linalg.norm(free @ speeds - wanted) / np.linalg.norm(wanted)) * 0.1

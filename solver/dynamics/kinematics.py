@@ -11,6 +11,8 @@ from ..compiler.scalars import Scalar, cos, sin, sqrt
 from ..frames import cross, quaternion_matrix
 
 LinkKind = Literal["weld", "turn", "slide", "ball"]
+POSITION_COUNTS = {"weld": 0, "turn": 1, "slide": 1, "ball": 4}
+SPEED_COUNTS = {"weld": 0, "turn": 1, "slide": 1, "ball": 3}
 WORLD = -1  # the link of the ground
 NOTHING = np.zeros(3)
 IDENTITY = np.eye(3)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from .kinematics import Link, Marker
+from .kinematics import SPEED_COUNTS, Link, Marker
 from .rails import Rail
 from .signals import Curve, Source
 
@@ -108,11 +108,10 @@ TARGET_WIDTHS = {"coordinate": 1, "point": 3, "turn": 4}
 
 def speed_units(plan: Plan) -> np.ndarray:
     """For each speed, the distance or angle that counts as one: the size, or a radian."""
-    counts = {"weld": 0, "turn": 1, "slide": 1, "ball": 3}
     return np.array(
         [
             plan.size if link.kind == "slide" else 1.0
             for link in plan.links
-            for _ in range(counts[link.kind])
+            for _ in range(SPEED_COUNTS[link.kind])
         ]
     )
