@@ -19,7 +19,7 @@ from ..solver.validation import validate_item
 from . import arguments
 from .arguments import number, optional_number
 
-__all__ = ["add_contact", "set_release", "set_shape"]
+__all__ = ["add_contact", "set_contact_shape", "set_release"]
 
 Parts = Owner | bpy.types.Collection | Iterable[Owner]
 
@@ -75,7 +75,7 @@ def _side(given: Parts, name: str, builder: Builder) -> contact.Side:
     return parts[0] if len(parts) == 1 else contact.gathered(parts, name, builder)
 
 
-def set_shape(object: bpy.types.Object, shape: str) -> None:
+def set_contact_shape(object: bpy.types.Object, shape: str) -> None:
     """What it touches with: auto, mesh, sphere, cylinder, capsule, box, plane or none."""
     part = arguments.editable(object)
     chosen = arguments.choice(shape, "shape", (each[0].lower() for each in SHAPES))

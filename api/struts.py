@@ -13,12 +13,14 @@ from ..scene.sampling import rest_matrix
 from ..solver.errors import TrunnionError
 from . import arguments
 
-__all__ = ["add_coil", "add_ram"]
+__all__ = ["add_coil_mesh", "add_ram_mesh"]
 
 MOST_TURNS = 1000
 
 
-def add_coil(element: bpy.types.Object, *, radius: float | None = None, turns: float = 8) -> Any:
+def add_coil_mesh(
+    element: bpy.types.Object, *, radius: float | None = None, turns: float = 8
+) -> Any:
     """A coil along a spring or a distance joint. Returns the mesh object."""
     start, end, length = _span(element)
     if not 1 <= arguments.number(turns, "turns") <= MOST_TURNS:
@@ -26,7 +28,7 @@ def add_coil(element: bpy.types.Object, *, radius: float | None = None, turns: f
     return struts.attach_coil(start, end, length, _radius(radius, length / 9), float(turns))
 
 
-def add_ram(
+def add_ram_mesh(
     element: bpy.types.Object, *, radius: float | None = None, barrel: float = 0.6
 ) -> list[Any]:
     """A ram or a damper along a spring or a distance joint. Returns its barrel, rod and eye.

@@ -52,7 +52,7 @@ def excavator_arm(bench: Bench) -> None:
     for (name, (start, end, travel)), (a, b) in zip(RAMS.items(), between, strict=True):
         ram = bench.joint(name, "distance", a, b, at(start), point2=at(end))
         follow(ram, travel)
-        api.add_ram(ram, radius=0.09)
+        api.add_ram_mesh(ram, radius=0.09)
 
 
 def follow(joint: Any, positions: Sequence[float]) -> None:

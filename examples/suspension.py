@@ -75,6 +75,6 @@ def suspension_corner(bench: Bench) -> Corner:
 
     bench.spring("Tyre", pad, upright, parts.PATCH, parts.HUB, **TYRE)
     strut = bench.spring("Coil-Over", chassis, lower, parts.TOP_MOUNT, parts.STRUT_FOOT, **COIL)
-    api.add_coil(strut, radius=0.046, turns=8)
-    api.add_ram(strut, radius=0.021)
+    api.add_coil_mesh(strut, radius=0.046, turns=8)
+    api.add_ram_mesh(strut, radius=0.021)
     return Corner(pad, chassis, lower)

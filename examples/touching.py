@@ -57,7 +57,7 @@ def cam_and_follower(bench: Bench) -> None:
     bench.joint("Roller Pin", "revolute", follower, roller, at(centre))
     ends = ((0, 0, top - 0.27), at(centre + (0, 0.13)))
     spring = bench.spring("Return Spring", None, follower, *ends, stiffness=400.0, preload=-40.0)
-    api.add_coil(spring, radius=0.065)
+    api.add_coil_mesh(spring, radius=0.065)
     api.add_contact(roller, cam, bounce=0.0, name="Cam Contact")
 
 

@@ -85,7 +85,7 @@ def _leg(
     centre = at(pins["foot"], y - side * 2.5 * LAYER)
     foot = bench.part(f"{leg} Foot", ball(centre, FOOT_RADIUS, RUBBER), centre)
     foot.parent, foot.location = made["Shin"], foot.location - made["Shin"].location
-    api.set_shape(foot, "sphere")
+    api.set_contact_shape(foot, "sphere")
     return foot
 
 

@@ -1,15 +1,15 @@
-"""Making cars, and adding their elements to other mechanisms."""
+"""Make Car and Exaggerate Suspension."""
 
 from typing import Any
 
 import bpy
 
-from ..scene.parts import Part, active_part, select_only, selected_parts, with_role
+from ..scene.parts import selected_parts
 from ..scene.properties import fields
 from ..scene.properties.vehicles import DRIVES, PRESETS, ROUGHNESS, SUSPENSIONS, TUNES
 from ..scene.units import metres_per_unit
 from ..scene.vehicles.finding import chassis_in
-from .base import Operator
+from .base import Operator, select_new
 
 TUNED = ("mass", "ride_frequency", "damping_ratio", "travel", "grip")
 
@@ -85,8 +85,7 @@ class TRUNNION_OT_make_car(Operator):
             collide=self.collide,
             **{name: getattr(self, name) for name in TUNED},
         )
-        if context.mode == "OBJECT":
-            select_only(context, [Part(car)])
+        select_new(context, car)
 
 
 class TRUNNION_OT_exaggerate_suspension(Operator):
@@ -106,81 +105,4 @@ class TRUNNION_OT_exaggerate_suspension(Operator):
         api.exaggerate_suspension(chassis_in(context).owner, self.factor)
 
 
-class _AddingToActive(Operator):
-    """Subclasses define `add`."""
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        part = active_part(context)
-        return None if part and part.body else "Select a body"
-
-    def add(self, api: Any, scene: Any, body: Part, point: Any) -> Any:
-        raise NotImplementedError
-
-    def run(self, context: bpy.types.Context) -> None:
-        from .. import api
-        from ..scene.suggestions import rest_point
-
-        body = active_part(context).body
-        point = rest_point(context.scene, body, context.scene.cursor.location)
-        made = self.add(api, context.scene, body, point)
-        if context.mode == "OBJECT":
-            select_only(context, [Part(made)])
-
-
-class TRUNNION_OT_add_tyre(_AddingToActive):
-    bl_idname = "trunnion.add_tyre"
-    bl_label = "Tyre"
-    bl_description = "Put a tyre on the selected wheel, sized from its mesh"
-
-    def add(self, api: Any, scene: Any, body: Part, point: Any) -> Any:
-        terrain = next((each.object for each in with_role(scene, "TERRAIN")), None)
-        return api.add_tyre(body, terrain=terrain)
-
-
-class TRUNNION_OT_add_aero(_AddingToActive):
-    bl_idname = "trunnion.add_aero"
-    bl_label = "Air"
-    bl_description = (
-        "Add drag and lift to the selected body at the 3D cursor. Turn its X to the front"
-    )
-
-    def add(self, api: Any, scene: Any, body: Part, point: Any) -> Any:
-        return api.add_aero(body, point=point, forward=(0, -1, 0))
-
-
-class TRUNNION_OT_add_driver(_AddingToActive):
-    bl_idname = "trunnion.add_driver"
-    bl_label = "Driver"
-    bl_description = (
-        "Give the selected body a driver. Put the 3D cursor on the road between the rear wheels, "
-        "and turn the driver's X to the front"
-    )
-
-    def add(self, api: Any, scene: Any, body: Part, point: Any) -> Any:
-        tyres = [each.object for each in with_role(scene, "TYRE")]
-        own = [each for each in tyres if Part.referred(each.trunnion_tyre.chassis) == body]
-        return api.add_driver(body, point=point, forward=(0, -1, 0), wheelbase=2.7, tyres=own)
-
-
-class TRUNNION_OT_add_terrain(Operator):
-    bl_idname = "trunnion.add_terrain"
-    bl_label = "Terrain"
-    bl_description = "Make the selected meshes a terrain for tyres. With none selected, it is flat"
-
-    def run(self, context: bpy.types.Context) -> None:
-        from .. import api
-
-        made = api.add_terrain([each for each in selected_parts(context) if not each.body])
-        if context.mode == "OBJECT":
-            select_only(context, [Part(made)])
-
-
-CLASSES = (
-    TRUNNION_OT_make_car,
-    TRUNNION_OT_exaggerate_suspension,
-    TRUNNION_OT_add_tyre,
-    TRUNNION_OT_add_aero,
-    TRUNNION_OT_add_driver,
-    TRUNNION_OT_add_terrain,
-)
+CLASSES = (TRUNNION_OT_make_car, TRUNNION_OT_exaggerate_suspension)

@@ -2,8 +2,8 @@
 
 import bpy
 
-from ..scene.parts import Part, select_only, selected_parts
-from .base import Operator
+from ..scene.parts import Part, selected_parts
+from .base import Operator, select_new
 
 
 class TRUNNION_OT_add_contact(Operator):
@@ -17,12 +17,11 @@ class TRUNNION_OT_add_contact(Operator):
         return None if is_on_body else "Select a body, and what it touches"
 
     def run(self, context: bpy.types.Context) -> None:
-        from ..api import add_contact
+        from .. import api
 
         owners = [part.owner for part in sorted(selected_parts(context), key=lambda p: not p.body)]
-        made = add_contact(*owners) if len(owners) <= 2 else add_contact(owners, owners)
-        if context.mode == "OBJECT":
-            select_only(context, [Part(made)])
+        made = api.add_contact(*(owners if len(owners) <= 2 else (owners, owners)))
+        select_new(context, made)
 
 
 class TRUNNION_OT_add_curve_joint(Operator):
@@ -38,14 +37,13 @@ class TRUNNION_OT_add_curve_joint(Operator):
         return None if _curve_and_body(context) else "Select a curve and a body"
 
     def run(self, context: bpy.types.Context) -> None:
-        from ..api import add_joint
+        from .. import api
         from ..scene.sampling import rest_matrix
 
         curve, body = _curve_and_body(context)
         point = rest_matrix(context.scene, body)[:3, 3].tolist()
-        made = add_joint("curve", curve.owner, body.owner, point=point)
-        if context.mode == "OBJECT":
-            select_only(context, [Part(made)])
+        made = api.add_joint("curve", curve.owner, body.owner, point=point)
+        select_new(context, made)
 
 
 def _curve_and_body(context: bpy.types.Context) -> list[Part]:

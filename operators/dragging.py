@@ -67,10 +67,8 @@ class TRUNNION_OT_drag(Operator):
             self.drag.finish()
             return {"FINISHED"}
         if event.type == "MOUSEMOVE":
-            mouse, depth = (
-                (event.mouse_region_x, event.mouse_region_y),
-                Vector(self.drag.point.tolist()),
-            )
+            mouse = event.mouse_region_x, event.mouse_region_y
+            depth = Vector(self.drag.point.tolist())
             self.drag.move(
                 region_2d_to_location_3d(context.region, context.region_data, mouse, depth)
             )
@@ -80,6 +78,26 @@ class TRUNNION_OT_drag(Operator):
     def cancel(self, context: Any) -> None:
         context.workspace.status_text_set(None)
         self.drag.cancel()
+
+
+class TRUNNION_OT_toggle_drag(Operator):
+    bl_idname = "trunnion.toggle_drag"
+    bl_label = TRUNNION_OT_drag.bl_label
+    bl_description = "Take up the tool that pulls a linkage by any of its parts, or put it away"
+    bl_options = {"INTERNAL"}
+
+    put_away: props.BoolProperty(description="Go back to selecting", options={"SKIP_SAVE"})
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if not (context.area and context.area.type == "VIEW_3D"):
+            return "This needs a 3D View"
+        return TRUNNION_OT_drag.obstacle(context)
+
+    def run(self, context: Any) -> None:
+        bpy.ops.wm.tool_set_by_id(
+            name="builtin.select_box" if self.put_away else DragTool.bl_idname
+        )
 
 
 def pick(context: Any, mouse: Vector) -> tuple[Part, Vector] | None:
@@ -113,7 +131,7 @@ class DragBonesTool(DragTool):
     bl_context_mode = "POSE"
 
 
-CLASSES = (TRUNNION_OT_drag,)
+CLASSES = (TRUNNION_OT_drag, TRUNNION_OT_toggle_drag)
 TOOLS = (DragTool, DragBonesTool)
 
 

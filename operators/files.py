@@ -1,27 +1,21 @@
-"""File > Import and Export, and Blender's exporters set up for a bake."""
-
-from typing import Any
+"""Mechanism files, and Blender's exporters set up for a bake."""
 
 import bpy
-from bpy.props import StringProperty
-from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..scene.properties import fields
 from ..solver.errors import TrunnionError
-from .base import Operator
+from .base import Operator, ReadFile, WriteFile, file_filter
 
-MENU_TEXT = "Trunnion Mechanism (.json)"
 CLIP_FORMATS = (("GLTF", "glTF", "glTF 2.0"), ("FBX", "FBX", "Autodesk FBX"))
 
 
-class TRUNNION_OT_import_mechanism(Operator, ImportHelper):  # type: ignore[misc]
+class TRUNNION_OT_import_mechanism(ReadFile):
     bl_idname = "trunnion.import_mechanism"
     bl_label = "Import Mechanism"
     bl_description = "Build the bodies and joints of a mechanism file"
 
     filename_ext = ".json"
-    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH")
-    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+    filter_glob: file_filter("*.json")
 
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
@@ -29,15 +23,13 @@ class TRUNNION_OT_import_mechanism(Operator, ImportHelper):  # type: ignore[misc
         api.import_mechanism(self.filepath)
 
 
-class TRUNNION_OT_export_mechanism(Operator, ExportHelper):  # type: ignore[misc]
+class TRUNNION_OT_export_mechanism(WriteFile):
     bl_idname = "trunnion.export_mechanism"
     bl_label = "Export Mechanism"
     bl_description = "Write the rig as a mechanism file, which can be simulated without Blender"
-    bl_options = {"REGISTER"}
 
     filename_ext = ".json"
-    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH")
-    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+    filter_glob: file_filter("*.json")
 
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
@@ -64,22 +56,4 @@ class TRUNNION_OT_export_clip(Operator):
         getattr(bpy.ops.export_scene, name)("INVOKE_DEFAULT", **api.export_options(name))
 
 
-def _import_entry(menu: Any, context: bpy.types.Context) -> None:
-    menu.layout.operator(TRUNNION_OT_import_mechanism.bl_idname, text=MENU_TEXT)
-
-
-def _export_entry(menu: Any, context: bpy.types.Context) -> None:
-    menu.layout.operator(TRUNNION_OT_export_mechanism.bl_idname, text=MENU_TEXT)
-
-
 CLASSES = (TRUNNION_OT_import_mechanism, TRUNNION_OT_export_mechanism, TRUNNION_OT_export_clip)
-
-
-def register() -> None:
-    bpy.types.TOPBAR_MT_file_import.append(_import_entry)
-    bpy.types.TOPBAR_MT_file_export.append(_export_entry)
-
-
-def unregister() -> None:
-    bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
-    bpy.types.TOPBAR_MT_file_import.remove(_import_entry)

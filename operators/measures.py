@@ -3,13 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import IntVectorProperty, StringProperty
-from bpy_extras.io_utils import ExportHelper
+from bpy.props import IntVectorProperty
 
 from ..scene.parts import Part, active_part
 from ..scene.properties import fields
 from ..scene.properties.measures import AXES, FORWARD, QUANTITY_ITEMS
-from .base import Operator
+from .base import Operator, WriteFile, file_filter
 
 
 class _OfMeasures(Operator):
@@ -70,15 +69,13 @@ class TRUNNION_OT_bake_measure(_OfMeasures):
         self.report({"INFO"}, f"Keyed the scene's property {path}")
 
 
-class TRUNNION_OT_export_measures(_OfMeasures, ExportHelper):  # type: ignore[misc]
+class TRUNNION_OT_export_measures(WriteFile, _OfMeasures):
     bl_idname = "trunnion.export_measures"
     bl_label = "Export CSV"
     bl_description = "Write every listed measure to a file for a spreadsheet, in SI units"
-    bl_options = {"REGISTER"}
 
     filename_ext = ".csv"
-    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH")
-    filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+    filter_glob: file_filter("*.csv")
     rate: fields.number("Sample Rate", "Rows a second. Zero is a row a frame", min=0.0, precision=0)
     axes: fields.choice("Axes", "The axes of vectors and angles", AXES)
     forward: fields.choice("Forward", "For SAE axes: the direction that is forward", FORWARD)
@@ -90,15 +87,13 @@ class TRUNNION_OT_export_measures(_OfMeasures, ExportHelper):  # type: ignore[mi
         self.warn(api.export_measures(self.filepath, rate=rate, axes=axes, forward=forward))
 
 
-class TRUNNION_OT_save_plot(_OfMeasures, ExportHelper):  # type: ignore[misc]
+class TRUNNION_OT_save_plot(WriteFile, _OfMeasures):
     bl_idname = "trunnion.save_plot"
     bl_label = "Save Plot"
     bl_description = "Save the plot as an image"
-    bl_options = {"REGISTER"}
 
     filename_ext = ".png"
-    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH")
-    filter_glob: StringProperty(default="*.png", options={"HIDDEN"})
+    filter_glob: file_filter("*.png")
     size: IntVectorProperty(
         name="Size", description="Width and height", size=2, default=(1600, 900), subtype="XYZ"
     )

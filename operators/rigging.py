@@ -1,11 +1,11 @@
-"""Joints at the 3D cursor and at selected geometry, Mate, and meshes for springs and rams."""
+"""Joints at the 3D cursor and at selected geometry, and Mate."""
 
 from typing import Any
 
 from bpy import props
 
 from ..scene import units
-from ..scene.parts import Part, active_part, select_only, selected_parts
+from ..scene.parts import Part, select_only, selected_parts
 from ..scene.properties.joint import JOINT_TYPES
 from ..solver.errors import TrunnionError
 from .base import Operator
@@ -115,67 +115,4 @@ class TRUNNION_OT_mate(GeometryOperator):
         return api.mate(a, b, type=self.chosen_type(), flip=self.flip, offset=offset)
 
 
-class StrutOperator(Operator):
-    radius: props.FloatProperty(
-        name="Radius",
-        description="Zero picks one to suit the length",
-        unit="LENGTH",
-        min=0.0,
-        options={"SKIP_SAVE"},
-    )
-
-    @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        part = active_part(context)
-        if part and part.role == "JOINT" and part.owner.trunnion_joint.type == "DISTANCE":
-            return None
-        return None if part and part.role == "SPRING" else "Select a spring or a Rod joint"
-
-    def metres(self, context: Any) -> float | None:
-        return self.radius * units.metres_per_unit(context.scene) or None
-
-
-class TRUNNION_OT_add_coil(StrutOperator):
-    bl_idname = "trunnion.add_coil"
-    bl_label = "Coil Mesh"
-    bl_description = "Add a coil that stays attached to both ends of the active spring"
-
-    turns: props.FloatProperty(
-        name="Turns", description="How many turns the wire makes", default=8, min=1, soft_max=40
-    )
-
-    def run(self, context: Any) -> None:
-        from .. import api
-
-        api.add_coil(context.active_object, radius=self.metres(context), turns=self.turns)
-
-
-class TRUNNION_OT_add_ram(StrutOperator):
-    bl_idname = "trunnion.add_ram"
-    bl_label = "Ram Mesh"
-    bl_description = (
-        "Add a ram or damper that stays attached to both ends of the active Rod or spring"
-    )
-
-    barrel: props.FloatProperty(
-        name="Barrel",
-        description="The barrel's share of the length at rest",
-        default=0.6,
-        min=0.05,
-        max=1.0,
-        subtype="FACTOR",
-    )
-
-    def run(self, context: Any) -> None:
-        from .. import api
-
-        api.add_ram(context.active_object, radius=self.metres(context), barrel=self.barrel)
-
-
-CLASSES = (
-    TRUNNION_OT_add_joint,
-    TRUNNION_OT_add_joint_at_selection,
-    TRUNNION_OT_mate,
-    TRUNNION_OT_add_coil,
-    TRUNNION_OT_add_ram,
-)
+CLASSES = (TRUNNION_OT_add_joint, TRUNNION_OT_add_joint_at_selection, TRUNNION_OT_mate)

@@ -54,6 +54,7 @@ class TRUNNION_OT_edit_rows(Operator):
             rows.remove(self.remove)
         elif hasattr(row := rows.add(), "x") and len(rows) > 1:
             row.x, row.y = rows[-2].x + 0.01, rows[-2].y  # a curve needs distinct points
+        context.active_object.update_tag()  # Blender does not report a change to a list
 
 
 class TRUNNION_OT_select_parts(Operator):

@@ -5,13 +5,19 @@ from typing import Any
 
 import bpy
 from bpy.props import IntProperty, StringProperty
-from bpy_extras.io_utils import ImportHelper
 
-from ..scene.parts import Part, select_only
+from ..scene.parts import Part
 from ..scene.properties import fields
 from ..scene.properties.signals import expression_of, set_expression
-from .base import Operator, setting_at
-from .elements import _Adding
+from .base import (
+    AddElement,
+    Operator,
+    ReadFile,
+    at_cursor,
+    file_filter,
+    select_new,
+    setting_at,
+)
 
 
 def _free_name(stem: str) -> str:
@@ -49,13 +55,12 @@ class TRUNNION_OT_add_variable(Operator):
         api.set_variable(_free_name("value"), 1.0)
 
 
-class TRUNNION_OT_load_table(Operator, ImportHelper):  # type: ignore[misc]
+class TRUNNION_OT_load_table(ReadFile):
     bl_idname = "trunnion.load_table"
     bl_label = "Load Table"
     bl_description = "Read a table for expressions from two columns of a CSV file"
 
-    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH")
-    filter_glob: StringProperty(default="*.csv;*.tsv;*.txt;*.dat", options={"HIDDEN"})
+    filter_glob: file_filter("*.csv;*.tsv;*.txt;*.dat")
     variable: StringProperty(
         name="Name",
         description="The table's name in expressions. Empty names it after the file",
@@ -71,21 +76,20 @@ class TRUNNION_OT_load_table(Operator, ImportHelper):  # type: ignore[misc]
 
         name = self.variable or _free_name(Path(self.filepath).stem.replace(" ", "_")[:30])
         options = {each: getattr(self, each) for each in ("x", "y", "smooth", "extrapolate")}
-        made = api.load_table(name, self.filepath, **options)
-        if context.mode == "OBJECT":
-            select_only(context, [Part(made)])
+        select_new(context, api.load_table(name, self.filepath, **options))
 
 
-class TRUNNION_OT_add_custom_force(_Adding):
+class TRUNNION_OT_add_custom_force(AddElement):
     bl_idname = "trunnion.add_custom_force"
     bl_label = "Custom Force"
     bl_description = "Push the selected body at the 3D cursor, by a law that a script registers"
 
     law: fields.text("Law", "The name that a script gave to api.register_force", default="law")
 
-    def add(self, api: Any, suggest: Any, scene: bpy.types.Scene, parts: list[Part]) -> Any:
-        point = suggest.rest_point(scene, *parts, scene.cursor.location)
-        return api.add_custom_force(self.law, *parts, point=point)
+    def add(self, scene: bpy.types.Scene, *parts: Any) -> Any:
+        from .. import api
+
+        return api.add_custom_force(self.law, *parts, point=at_cursor(scene, *parts))
 
 
 CLASSES = (

@@ -34,12 +34,14 @@ class TRUNNION_PT_bake(Panel):
         row = column.row(align=True)
         row.scale_y = 1.4
         row.operator("trunnion.bake", icon="PLAY")
-        row.operator("trunnion.clear_bake", icon="X")
+        row.operator("trunnion.clear_bake")
+        switch = row.row(align=True)
+        switch.ui_units_x = 2.5
+        switch.prop(context.scene.trunnion, "live", toggle=True)
         if found and found.mechanisms > 1:
             row = column.row(align=True)
             row.operator("trunnion.bake", text="Bake Selected").only_selected = True
             row.operator("trunnion.clear_bake", text="Clear Selected").only_selected = True
-        column.prop(context.scene.trunnion, "live", toggle=True, icon="FILE_REFRESH")
         if failure := status.failure():
             (message, names), frame = failure
             box = draw_problem(layout, context, message, names)

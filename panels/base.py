@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..scene.curves import find_curve
-from ..scene.parts import Part
+from ..scene.parts import Part, active_part
 
 
 class Panel(bpy.types.Panel):
@@ -24,6 +24,24 @@ class Panel(bpy.types.Panel):
         self.layout.use_property_split = True
         self.layout.use_property_decorate = False
         self.fill(self.layout, context)
+
+
+class ElementPanel(Panel):
+    """Shows for the active element of one `role`. Subclasses define `fill_settings`."""
+
+    bl_order = 30
+    role = ""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        part = active_part(context)
+        return part is not None and part.role == cls.role
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        raise NotImplementedError
+
+    def fill(self, layout: Any, context: Any) -> None:
+        self.fill_settings(layout, getattr(context.active_object, f"trunnion_{self.role.lower()}"))
 
 
 def draw_text(
@@ -59,11 +77,10 @@ def draw_reference(layout: bpy.types.UILayout, reference: Any, text: str, empty:
     column = layout.column(align=True)
     column.alert = Part.is_lost(reference)
     column.prop(reference, "object", text=text, placeholder="Deleted" if column.alert else empty)
-    if (
-        column.alert and empty and reference.object is None
-    ):  # so the field has no button to clear it
+    if column.alert and empty and reference.object is None:  # an empty field has no X to clear it
+        holder = "scene" if isinstance(reference.id_data, bpy.types.Scene) else "object"
         button = column.operator("wm.context_set_string", text=f"Use {empty}")
-        button.data_path, button.value = f"object.{reference.path_from_id('object_name')}", ""
+        button.data_path, button.value = f"{holder}.{reference.path_from_id('object_name')}", ""
     if reference.object and reference.object.type == "ARMATURE":
         column.prop_search(reference, "bone", reference.object.data, "bones", text="Bone")
 
@@ -79,6 +96,18 @@ def draw_optional(layout: bpy.types.UILayout, settings: Any, name: str, text: st
         value.prop(settings, name, text="")
     elif is_on:
         layout.prop(settings, name, text=" ")
+
+
+def row_button(layout: Any, owner: Any, rows: str, remove: int = -1, text: str = "") -> None:
+    """Adds a row to one of the owner's lists, or removes one."""
+    button = layout.operator("trunnion.edit_rows", text=text, icon="ADD" if remove < 0 else "X")
+    button.path, button.remove = owner.path_from_id(rows), remove
+
+
+def strut_buttons(layout: bpy.types.UILayout) -> None:
+    row = layout.row(align=True)
+    row.operator("trunnion.add_coil_mesh", icon="MOD_SCREW")
+    row.operator("trunnion.add_ram_mesh", icon="MESH_CYLINDER")
 
 
 def select_button(layout: bpy.types.UILayout, names: list[str], **options: Any) -> None:

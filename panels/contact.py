@@ -4,7 +4,7 @@ from typing import Any
 
 from ..scene.parts import Part, active_part
 from ..scene.properties.joint import is_joint
-from .base import Panel, draw_optional, draw_reference
+from .base import ElementPanel, Panel, draw_optional, draw_reference
 
 SHAPED = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
 
@@ -20,17 +20,10 @@ def _draw_side(layout: Any, settings: Any, kind: str, prefix: str) -> None:
             layout.prop(part.object, "trunnion_shape")
 
 
-class TRUNNION_PT_contact(Panel):
-    bl_label = "Contact"
-    bl_order = 30
+class TRUNNION_PT_contact(ElementPanel):
+    bl_label, role = "Contact", "CONTACT"
 
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        part = active_part(context)
-        return part is not None and part.role == "CONTACT"
-
-    def fill(self, layout: Any, context: Any) -> None:
-        settings = context.active_object.trunnion_contact
+    def fill_settings(self, layout: Any, settings: Any) -> None:
         column = layout.column()
         column.prop(settings, "between")
         _draw_side(column, settings, settings.between, "")
@@ -53,7 +46,8 @@ class TRUNNION_PT_contact_shape(Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return context.active_object is not None and context.active_object.type in SHAPED
+        is_shaped = context.active_object is not None and context.active_object.type in SHAPED
+        return is_shaped and any(each.trunnion_role == "CONTACT" for each in context.scene.objects)
 
     def fill(self, layout: Any, context: Any) -> None:
         layout.prop(context.active_object, "trunnion_shape")

@@ -4,38 +4,22 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import Part, active_part
+from ..scene.parts import Part
 from ..scene.units import metres_per_unit
-from .base import Panel, draw_optional, draw_reference, select_button
+from .base import (
+    ElementPanel,
+    draw_optional,
+    draw_reference,
+    row_button,
+    select_button,
+    strut_buttons,
+)
 from .expressions import draw_expression, draw_signal, expression_button
 
 SIZE_LABELS = {"WORM": ("Starts", "Teeth"), "RACK": ("Radius (m)", ""), "BELT": ("Radius",) * 2}
 
 
-class _OfElement(Panel):
-    """Subclasses define `role` and `fill_settings`."""
-
-    bl_order = 30
-    role = ""
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        part = active_part(context)
-        return part is not None and part.role == cls.role
-
-    def fill_settings(self, layout: Any, settings: Any) -> None:
-        raise NotImplementedError
-
-    def fill(self, layout: Any, context: Any) -> None:
-        self.fill_settings(layout, getattr(context.active_object, f"trunnion_{self.role.lower()}"))
-
-
-def _row_button(layout: Any, owner: Any, rows: str, remove: int = -1, text: str = "") -> None:
-    button = layout.operator("trunnion.edit_rows", text=text, icon="ADD" if remove < 0 else "X")
-    button.path, button.remove = owner.path_from_id(rows), remove
-
-
-class TRUNNION_PT_spring(_OfElement):
+class TRUNNION_PT_spring(ElementPanel):
     bl_label, role = "Spring", "SPRING"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
@@ -43,12 +27,13 @@ class TRUNNION_PT_spring(_OfElement):
         draw_reference(layout, settings.b, "Body B", "Ground")
         layout.prop(settings, "end")
         layout.prop(settings, "stiffness", text="Stiffness (N/m)")
-        layout.prop(settings, "damping", text="Damping (Ns/m)")
+        layout.prop(settings, "damping", text="Damping (N s/m)")
         layout.prop(settings, "preload", text="Preload (N)")
         draw_optional(layout, settings, "rest_length", "Rest Length")
+        strut_buttons(layout)
 
 
-class TRUNNION_PT_spring_curves(_OfElement):
+class TRUNNION_PT_spring_curves(ElementPanel):
     bl_label, role = "Non-Linear", "SPRING"
     bl_parent_id = "TRUNNION_PT_spring"
     bl_options = {"DEFAULT_CLOSED"}
@@ -65,15 +50,15 @@ class TRUNNION_PT_spring_curves(_OfElement):
                 row = column.row(align=True)
                 row.prop(point, "x", text=unit)
                 row.prop(point, "y", text="N")
-                _row_button(row, curve, "points", index)
-            _row_button(column, curve, "points", text="Add Point")
+                row_button(row, curve, "points", index)
+            row_button(column, curve, "points", text="Add Point")
             if curve.points:
                 row = layout.row()
                 row.prop(curve, "smooth")
                 row.prop(curve, "extrapolate")
 
 
-class TRUNNION_PT_coupler(_OfElement):
+class TRUNNION_PT_coupler(ElementPanel):
     bl_label, role = "Coupler", "COUPLER"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
@@ -89,11 +74,11 @@ class TRUNNION_PT_coupler(_OfElement):
                 column.prop(row, "coordinate")
             if is_linear:
                 column.prop(row, "coefficient")
-                _row_button(column, settings, "joints", index, "Remove")
+                row_button(column, settings, "joints", index, "Remove")
             elif labels[index]:
                 column.prop(row, "size", text=labels[index])
         if is_linear or len(settings.joints) < 2:
-            _row_button(layout, settings, "joints", text="Add Joint")
+            row_button(layout, settings, "joints", text="Add Joint")
         if not is_linear:
             layout.prop(settings, "reverse")
         draw_optional(layout, settings, "stiffness", "Elastic")
@@ -101,7 +86,7 @@ class TRUNNION_PT_coupler(_OfElement):
             layout.prop(settings, "damping")
 
 
-class TRUNNION_PT_bushing(_OfElement):
+class TRUNNION_PT_bushing(ElementPanel):
     bl_label, role = "Bushing", "BUSHING"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
@@ -111,7 +96,7 @@ class TRUNNION_PT_bushing(_OfElement):
             layout.prop(settings, name)
 
 
-class TRUNNION_PT_force(_OfElement):
+class TRUNNION_PT_force(ElementPanel):
     bl_label, role = "Force", "FORCE"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
@@ -125,7 +110,7 @@ class TRUNNION_PT_force(_OfElement):
         draw_reference(layout, settings.reaction, "Reaction On", "Ground")
 
 
-class TRUNNION_PT_goal(_OfElement):
+class TRUNNION_PT_goal(ElementPanel):
     bl_label, role = "Goal", "GOAL"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
@@ -140,14 +125,14 @@ class TRUNNION_PT_goal(_OfElement):
                 )
 
 
-class TRUNNION_PT_probe(_OfElement):
+class TRUNNION_PT_probe(ElementPanel):
     bl_label, role = "Probe", "PROBE"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
         draw_reference(layout, settings.body, "Body")
 
 
-class TRUNNION_PT_end(_OfElement):
+class TRUNNION_PT_end(ElementPanel):
     bl_label, role = "End", "END"
 
     def fill(self, layout: Any, context: Any) -> None:

@@ -27,7 +27,7 @@ class TRUNNION_PT_flexible(Panel):
         layout.prop(settings, "material")
         column = layout.column(align=True)
         column.prop(settings, "modulus")
-        column.prop(settings, "density")
+        column.prop(settings, "density", text="Density (kg/m³)")
         layout.prop(settings, "section")
         column = layout.column(align=True)
         is_round = settings.section == "ROUND"

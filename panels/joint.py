@@ -7,7 +7,7 @@ from ..scene.parts import Part, active_part
 from ..scene.properties.coordinate import LABELS, AngleSettings
 from ..scene.properties.joint import is_joint
 from ..scene.properties.signals import expression_of
-from .base import Panel, draw_optional, draw_reference
+from .base import Panel, draw_optional, draw_reference, strut_buttons
 from .expressions import draw_signal
 
 
@@ -38,11 +38,16 @@ class TRUNNION_PT_joint(Panel):
         else:
             draw_reference(layout, settings.a, "Body A", "Ground")
             draw_reference(layout, settings.b, "Body B", "Ground")
-            layout.prop(settings, "end", text="End on B" if settings.type == "DISTANCE" else "Mate")
+            is_rod = settings.type == "DISTANCE"
+            layout.prop(
+                settings, "end", text="End on B", placeholder="" if is_rod else "Same Place"
+            )
         if settings.type == "SCREW":
             layout.prop(settings, "pitch")
         if settings.type == "DISTANCE":
             draw_optional(layout, settings, "length", "Length")
+            if not part.bone:
+                strut_buttons(layout)
 
 
 class _OfCoordinates(Panel):

@@ -1,38 +1,49 @@
-"""The buttons that make joints from geometry."""
+"""The buttons that make bodies, joints and the other elements."""
 
 from typing import Any
 
-import bpy
-
 from .base import Panel
+
+ELEMENTS = {
+    "spring": "MOD_SCREW",
+    "coupler": "PREFERENCES",
+    "bushing": "MESH_TORUS",
+    "force": "FORCE_FORCE",
+    "goal": "TRACKER",
+    "probe": "EMPTY_AXIS",
+    "contact": "MOD_PHYSICS",
+    "curve_joint": "CON_FOLLOWPATH",
+}
 
 
 class TRUNNION_PT_rigging(Panel):
     bl_label = "Rigging"
     bl_order = 10
 
-    def fill(self, layout: bpy.types.UILayout, context: Any) -> None:
+    def fill(self, layout: Any, context: Any) -> None:
         column = layout.column(align=True)
-        column.operator("trunnion.detect_joints", icon="VIEWZOOM")
-        column.operator("trunnion.split_loose_parts", icon="MOD_EXPLODE")
+        row = column.row(align=True)
+        row.operator("trunnion.add_body", icon="MESH_CUBE")
+        row.operator("trunnion.detect_joints", icon="VIEWZOOM")
+        if context.active_object and context.active_object.type == "ARMATURE":
+            column.operator("trunnion.mechanism_from_armature", icon="ARMATURE_DATA")
+        column.operator_menu_enum("trunnion.add_joint", "type", icon="PIVOT_CURSOR")
+        row = column.row(align=True)
+        row.operator("trunnion.add_joint_at_selection")
+        row.operator("trunnion.mate")
 
         column = layout.column(align=True)
-        column.operator_menu_enum("trunnion.add_joint", "type", icon="PIVOT_CURSOR")
-        column.operator("trunnion.add_joint_at_selection", icon="EDITMODE_HLT")
-        column.operator("trunnion.mate", icon="SNAP_ON")
+        kinds = list(ELEMENTS)
+        for first in range(0, len(kinds), 3):
+            row = column.row(align=True)
+            for kind in kinds[first : first + 3]:
+                row.operator(f"trunnion.add_{kind}", icon=ELEMENTS[kind])
 
         row = layout.row(align=True)
-        row.operator("trunnion.add_coil", icon="MOD_SCREW")
-        row.operator("trunnion.add_ram", icon="MESH_CYLINDER")
-
-        row = layout.row()
-        row.enabled = context.mode in {"OBJECT", "POSE"}
         tool = context.workspace.tools.from_space_view3d_mode(context.mode)
-        dragging = bool(tool) and tool.idname == "trunnion.drag_linkage"
-        button = row.operator(
-            "wm.tool_set_by_id", text="Drag Linkage", icon="VIEW_PAN", depress=dragging
-        )
-        button.name = "builtin.select_box" if dragging else "trunnion.drag_linkage"
+        is_held = bool(tool) and tool.idname == "trunnion.drag_linkage"
+        row.operator("trunnion.toggle_drag", icon="VIEW_PAN", depress=is_held).put_away = is_held
+        row.operator("trunnion.split_loose_parts")
 
 
 CLASSES = (TRUNNION_PT_rigging,)

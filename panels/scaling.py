@@ -8,7 +8,7 @@ from ..scene.chains import beam_of
 from ..scene.parts import Part
 from ..scene.scaling.listing import active_entry, lost_markers
 from ..scene.scaling.stacks import is_modal
-from .base import Panel, draw_keyable, draw_reference, draw_text
+from .base import Panel, draw_keyable, draw_problem, draw_reference, draw_text
 
 PATH_ICONS: dict[str, Any] = {
     "BODY": "OBJECT_DATA",
@@ -54,34 +54,37 @@ class TRUNNION_PT_scaling(Panel):
 
     def fill(self, layout: Any, context: Any) -> None:
         options = context.scene.trunnion_scaling
-        row = layout.row()
-        row.active = options.use
-        row.template_list("TRUNNION_UL_scaling", "", options, "rows", options, "active_row", rows=3)
-        buttons = row.column(align=True)
-        buttons.operator("trunnion.add_scaling", text="", icon="ADD")
-        buttons.operator("trunnion.remove_scaling", text="", icon="REMOVE")
-        buttons.separator()
-        buttons.operator("trunnion.copy_scaling", text="", icon="DUPLICATE")
-        part = active_entry(context.scene)
-        if part:
-            settings = layout.column()
-            settings.active = options.use and part.owner.trunnion_scaling.use
-            _draw_entry(settings, context, part)
+        if options.rows:
+            _draw_list(layout, context, options)
         else:
-            draw_text(layout, context, "Select objects or bones, and add them with +", "INFO")
-        row = layout.row(align=True)
-        row.operator("trunnion.apply_scaling", icon="FILE_REFRESH")
-        row.use_property_split = False
-        toggle = row.row(align=True)
-        toggle.ui_units_x = 2.5
-        toggle.prop(options, "live", toggle=True)
+            layout.operator("trunnion.add_scaling", text="Add Selected", icon="ADD")
+        if options.rows or not options.live:
+            row = layout.row(align=True)
+            row.operator("trunnion.apply_scaling", icon="FILE_REFRESH")
+            row.use_property_split = False
+            switch = row.row(align=True)
+            switch.ui_units_x = 2.5
+            switch.prop(options, "live", toggle=True)
         # Below the sliders, so that a message does not move the one being dragged.
         if options.problem:
-            box = layout.box()
-            box.alert = True
-            draw_text(box, context, options.problem, "ERROR")
+            draw_problem(layout, context, options.problem, [])
         for caution in options.cautions.splitlines():
             draw_text(layout.box(), context, caution, "ERROR")
+
+
+def _draw_list(layout: Any, context: Any, options: Any) -> None:
+    row = layout.row()
+    row.active = options.use
+    row.template_list("TRUNNION_UL_scaling", "", options, "rows", options, "active_row", rows=3)
+    buttons = row.column(align=True)
+    buttons.operator("trunnion.add_scaling", text="", icon="ADD")
+    buttons.operator("trunnion.remove_scaling", text="", icon="REMOVE")
+    buttons.separator()
+    buttons.operator("trunnion.copy_scaling", text="", icon="DUPLICATE")
+    if part := active_entry(context.scene):
+        settings = layout.column()
+        settings.active = options.use and part.owner.trunnion_scaling.use
+        _draw_entry(settings, context, part)
 
 
 def _draw_entry(layout: Any, context: Any, part: Part) -> None:
@@ -214,6 +217,7 @@ class TRUNNION_PT_scaling_path(EntryPanel):
 class TRUNNION_PT_scaling_shot(Panel):
     bl_label = "Whole Shot"
     bl_parent_id = "TRUNNION_PT_scaling"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: Any, context: Any) -> None:
         options = context.scene.trunnion_scaling

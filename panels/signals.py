@@ -6,8 +6,7 @@ import bpy
 
 from ..scene.parts import Part
 from ..scene.properties.signals import expression_of, variables
-from .base import Panel, draw_reference, select_button
-from .elements import _OfElement, _row_button
+from .base import ElementPanel, Panel, draw_reference, row_button, select_button
 from .expressions import draw_signal
 
 VALUE = "trunnion_variable.value"
@@ -45,7 +44,7 @@ class TRUNNION_UL_table(bpy.types.UIList):
             layout.prop(item, column, text="", emboss=False)
 
 
-class TRUNNION_PT_variable(_OfElement):
+class TRUNNION_PT_variable(ElementPanel):
     bl_label, role = "Variable", "VARIABLE"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
@@ -57,9 +56,9 @@ class TRUNNION_PT_variable(_OfElement):
         table, row = settings.table, layout.row()
         row.template_list("TRUNNION_UL_table", "", table, "points", table, "active", rows=4)
         buttons = row.column(align=True)
-        _row_button(buttons, table, "points")
+        row_button(buttons, table, "points")
         if table.points:
-            _row_button(buttons, table, "points", min(table.active, len(table.points) - 1))
+            row_button(buttons, table, "points", min(table.active, len(table.points) - 1))
         for name in ("extrapolate", "smooth", *(["noise"] if table.smooth else [])):
             layout.prop(table, name)
         button = layout.operator("trunnion.load_table", icon="IMPORT")
@@ -67,7 +66,7 @@ class TRUNNION_PT_variable(_OfElement):
         button.smooth, button.extrapolate = table.smooth, table.extrapolate
 
 
-class TRUNNION_PT_custom_force(_OfElement):
+class TRUNNION_PT_custom_force(ElementPanel):
     bl_label, role = "Custom Force", "CUSTOM"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
@@ -77,8 +76,8 @@ class TRUNNION_PT_custom_force(_OfElement):
         for index, parameter in enumerate(settings.parameters):
             row = layout.row(align=True)
             row.prop(parameter, "value", text=f"Parameter {index + 1}")
-            _row_button(row, settings, "parameters", index)
-        _row_button(layout, settings, "parameters", text="Add Parameter")
+            row_button(row, settings, "parameters", index)
+        row_button(layout, settings, "parameters", text="Add Parameter")
 
 
 CLASSES = (TRUNNION_PT_signals, TRUNNION_UL_table, TRUNNION_PT_variable, TRUNNION_PT_custom_force)

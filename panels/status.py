@@ -1,4 +1,4 @@
-"""The status line, and the buttons that add elements."""
+"""The status line: what the rig is, and what is wrong with it."""
 
 from typing import Any
 
@@ -6,16 +6,6 @@ from ..scene import status
 from .base import Panel, draw_problem, draw_text
 
 MOST_SHOWN = 3
-ELEMENTS = {
-    "spring": "MOD_SCREW",
-    "coupler": "PREFERENCES",
-    "bushing": "MESH_TORUS",
-    "force": "FORCE_FORCE",
-    "goal": "TRACKER",
-    "probe": "EMPTY_AXIS",
-    "contact": "MOD_PHYSICS",
-    "curve_joint": "CON_FOLLOWPATH",
-}
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -33,13 +23,6 @@ class TRUNNION_PT_status(Panel):
             draw_text(layout, context, "Select the parts that move, and press Add Body", "INFO")
         elif found:
             _draw_status(layout, context, found)
-        column = layout.column(align=True)
-        column.operator("trunnion.add_body", icon="MESH_CUBE")
-        if context.active_object and context.active_object.type == "ARMATURE":
-            column.operator("trunnion.mechanism_from_armature", icon="ARMATURE_DATA")
-        grid = column.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
-        for kind, icon in ELEMENTS.items():
-            grid.operator(f"trunnion.add_{kind}", icon=icon)
 
 
 def _draw_status(layout: Any, context: Any, found: status.Status) -> None:

@@ -15,7 +15,9 @@ def jointed_pairs(scene: bpy.types.Scene) -> dict[Part, tuple[Part | None, Part 
     return {joint: (a, b) for joint, (a, b) in pairs.items() if a != b}
 
 
-def linked_to(scene: bpy.types.Scene, body: Part | None, without: Part) -> set[Part | None]:
+def linked_to(
+    scene: bpy.types.Scene, body: Part | None, without: Part | None = None
+) -> set[Part | None]:
     """The body and all that is jointed to it, directly or through others, but for one joint."""
     pairs = [pair for joint, pair in jointed_pairs(scene).items() if joint != without]
     found: list[Part | None] = [body]

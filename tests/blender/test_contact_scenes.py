@@ -60,8 +60,8 @@ def test_blenders_primitives_are_known_and_the_rest_stay_meshes(scene):
 
     scene.objects["Icosphere"].scale = (1, 1, -2)
     scene.objects["Cube"].modifiers.new("Round", "BEVEL")
-    api.set_shape(scene.objects["Cone"], "cylinder")
-    api.set_shape(scene.objects["Torus"], "none")
+    api.set_contact_shape(scene.objects["Cone"], "cylinder")
+    api.set_contact_shape(scene.objects["Torus"], "none")
     del wanted["Torus"]
     assert shape_types(scene) == wanted | {"Icosphere": "mesh", "Cube": "mesh", "Cone": "cylinder"}
 

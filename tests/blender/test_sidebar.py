@@ -6,8 +6,10 @@ import bpy
 import pytest
 
 from support.scenes import armature, box, pendulum, select
-from support.sidebar import draw_sidebar
+from support.sidebar import draw_sidebar, in_the_sidebar
 from trunnion import api
+from trunnion.panels.base import draw_reference
+from trunnion.scene.parts import Part
 from trunnion.scene.properties.joint import JOINT_TYPES
 
 ORIGIN, X = (0, 0, 0), (1, 0, 0)
@@ -94,3 +96,59 @@ def test_a_flexible_armature_draws_in_every_mode(sidebar, mode):
     bpy.ops.object.mode_set(mode=mode)
     drawn = sidebar()
     assert "2\xa0bodies" in drawn and ("Material" in drawn) == (mode == "POSE")
+
+
+def test_a_panel_waits_until_it_has_something_to_offer(sidebar):
+    arm, _ = pendulum()
+    select(arm)
+    assert not re.search("Contact Shape|Coil Mesh|Apply Scaling", sidebar())
+    api.add_contact(arm)
+    api.add_scaling(arm)
+    assert "Contact Shape" in sidebar() and "Apply Scaling" in sidebar()
+    select(api.add_spring(None, arm, point_a=(0, 0, 1), point_b=X, stiffness=1))
+    assert "Coil Mesh" in sidebar()
+
+
+def test_a_measure_whose_base_was_deleted_can_go_back_to_the_world():
+    entry = api.add_measure("POSITION", box("Action"), box("Base"))
+    bpy.data.objects.remove(bpy.data.objects["Base"])
+    with in_the_sidebar():
+        layout = bpy.context.window_manager.popover_begin__internal().layout
+        draw_reference(layout, entry.base, "Base", "World")
+        (path,) = re.findall(r'data_path="(.*?)"', str(layout.introspect()))
+    bpy.ops.wm.context_set_string(data_path=path, value="")
+    assert not Part.is_lost(entry.base)
+
+
+def test_the_status_line_and_live_hear_of_a_change_to_a_list():
+    arm, _ = pendulum()
+    curve = [(0, 0), (1, 5), (2, 50)]
+    select(api.add_spring(None, arm, point_a=(0, 0, 1), point_b=X, stiffness=1, curve=curve))
+    api.bake()
+    edits = []
+    handler = lambda *_: edits.append(True)  # noqa: E731
+    bpy.app.handlers.depsgraph_update_post.append(handler)
+    bpy.ops.trunnion.edit_rows(path="trunnion_spring.curve.points", remove=2)
+    bpy.context.view_layer.update()
+    bpy.app.handlers.depsgraph_update_post.remove(handler)
+    assert edits and api.is_outdated()
+
+
+@pytest.mark.parametrize("kind", ["spring", "bushing", "force", "goal", "probe", "tyre"])
+def test_an_element_is_offered_only_for_a_body(kind):
+    button, cube = getattr(bpy.ops.trunnion, f"add_{kind}"), box()
+    select(cube)
+    assert not button.poll()
+    api.add_body(cube)
+    assert button.poll()
+
+
+def test_a_driver_from_the_button_works_the_tyres_that_are_jointed_to_its_body():
+    cart, wheel, stray = (box(name) for name in ("Cart", "Wheel", "Stray"))
+    for each in (cart, wheel, stray):
+        api.add_body(each)
+    api.add_joint("revolute", cart, wheel, point=ORIGIN, axis=X)
+    own, _ = (api.add_tyre(each, point=ORIGIN, axis=X, radius=0.5) for each in (wheel, stray))
+    select(cart)
+    bpy.ops.trunnion.add_driver()
+    assert [each.tyre for each in bpy.context.object.trunnion_driver.wheels] == [own]

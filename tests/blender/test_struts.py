@@ -33,8 +33,8 @@ def extent(mesh, start, end):
 def test_coil_and_ram_follow_a_bake_without_the_add_on(scene, tmp_path):
     _, spring = swinging_arm(scene)
     select_objects(spring)
-    bpy.ops.trunnion.add_coil(radius=0.1)
-    bpy.ops.trunnion.add_ram(radius=0.04, barrel=0.5)
+    bpy.ops.trunnion.add_coil_mesh(radius=0.1)
+    bpy.ops.trunnion.add_ram_mesh(radius=0.04, barrel=0.5)
     api.bake()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "struts.blend"))
 
@@ -61,7 +61,7 @@ def test_coil_and_ram_follow_a_bake_without_the_add_on(scene, tmp_path):
 def test_meshes_add_no_mass(scene, tmp_path):
     _, spring = swinging_arm(scene)
     api.export_mechanism(tmp_path / "bare.json")
-    api.add_coil(spring), api.add_ram(spring)
+    api.add_coil_mesh(spring), api.add_ram_mesh(spring)
     api.export_mechanism(tmp_path / "dressed.json")
     assert (tmp_path / "bare.json").read_text() == (tmp_path / "dressed.json").read_text()
 
@@ -70,11 +70,11 @@ def test_bad_arguments_are_refused_and_add_nothing(scene):
     arm, spring = swinging_arm(scene)
     before = set(bpy.data.objects)
     for add, element, options, message in (
-        (api.add_coil, arm, {}, "'Arm' is not a spring"),
-        (api.add_coil, spring, {"turns": 0}, "turns"),
-        (api.add_coil, spring, {"radius": float("nan")}, "radius"),
-        (api.add_ram, spring, {"radius": -1}, "radius"),
-        (api.add_ram, spring, {"barrel": 2}, "barrel"),
+        (api.add_coil_mesh, arm, {}, "'Arm' is not a spring"),
+        (api.add_coil_mesh, spring, {"turns": 0}, "turns"),
+        (api.add_coil_mesh, spring, {"radius": float("nan")}, "radius"),
+        (api.add_ram_mesh, spring, {"radius": -1}, "radius"),
+        (api.add_ram_mesh, spring, {"barrel": 2}, "barrel"),
     ):
         with pytest.raises(TrunnionError, match=message):
             add(element, **options)

@@ -40,7 +40,7 @@ def _is_shown(kind):
 
 
 @contextmanager
-def _in_the_sidebar():
+def in_the_sidebar():
     window = bpy.context.window_manager.windows[0]
     area = next(each for each in window.screen.areas if each.type == "VIEW_3D")
     region = next(each for each in area.regions if each.type == "UI")
@@ -65,7 +65,7 @@ def draw_sidebar():
     """The text of each panel that shows, by its class's name."""
     status.refresh(bpy.context.scene)
     drawn = {}
-    with _in_the_sidebar():
+    with in_the_sidebar():
         for name, kind in panels().items():
             if _is_shown(kind):
                 layout = bpy.context.window_manager.popover_begin__internal().layout

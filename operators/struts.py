@@ -1,0 +1,69 @@
+"""Meshes for springs and rams."""
+
+from typing import Any
+
+from bpy import props
+
+from ..scene import units
+from ..scene.parts import active_part
+from .base import Operator
+
+
+class StrutOperator(Operator):
+    radius: props.FloatProperty(
+        name="Radius",
+        description="Zero picks one to suit the length",
+        unit="LENGTH",
+        min=0.0,
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        part = active_part(context)
+        if part and part.role == "JOINT" and part.owner.trunnion_joint.type == "DISTANCE":
+            return None
+        return None if part and part.role == "SPRING" else "Select a spring or a Rod joint"
+
+    def metres(self, context: Any) -> float | None:
+        return self.radius * units.metres_per_unit(context.scene) or None
+
+
+class TRUNNION_OT_add_coil_mesh(StrutOperator):
+    bl_idname = "trunnion.add_coil_mesh"
+    bl_label = "Coil Mesh"
+    bl_description = "Add a coil that stays attached to both ends of the active spring"
+
+    turns: props.FloatProperty(
+        name="Turns", description="How many turns the wire makes", default=8, min=1, soft_max=40
+    )
+
+    def run(self, context: Any) -> None:
+        from .. import api
+
+        api.add_coil_mesh(context.active_object, radius=self.metres(context), turns=self.turns)
+
+
+class TRUNNION_OT_add_ram_mesh(StrutOperator):
+    bl_idname = "trunnion.add_ram_mesh"
+    bl_label = "Ram Mesh"
+    bl_description = (
+        "Add a ram or damper that stays attached to both ends of the active Rod or spring"
+    )
+
+    barrel: props.FloatProperty(
+        name="Barrel",
+        description="The barrel's share of the length at rest",
+        default=0.6,
+        min=0.05,
+        max=1.0,
+        subtype="FACTOR",
+    )
+
+    def run(self, context: Any) -> None:
+        from .. import api
+
+        api.add_ram_mesh(context.active_object, radius=self.metres(context), barrel=self.barrel)
+
+
+CLASSES = (TRUNNION_OT_add_coil_mesh, TRUNNION_OT_add_ram_mesh)

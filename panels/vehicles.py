@@ -1,0 +1,133 @@
+"""The settings of the active driver, tyre, terrain or air."""
+
+from typing import Any
+
+from ..scene.parts import Part, active_part
+from .base import ElementPanel, draw_reference, row_button
+from .expressions import draw_signal
+
+
+def draw_driving(layout: Any, driver: Part) -> None:
+    settings = driver.owner.trunnion_driver
+    draw_reference(layout, settings.guide, "Follow Keys Of")
+    if settings.guide.object:
+        return
+    layout.prop(settings, "path")
+    if not settings.path:
+        draw_signal(layout, driver, "trunnion_driver.steer", "Steer")
+    layout.prop(settings, "use_speed")
+    for name in ("speed",) if settings.use_speed else ("throttle", "brake"):
+        draw_signal(layout, driver, f"trunnion_driver.{name}", name.title())
+
+
+class TRUNNION_PT_driver(ElementPanel):
+    bl_label, role = "Driver", "DRIVER"
+
+    def fill(self, layout: Any, context: Any) -> None:
+        driver = active_part(context)
+        settings = driver.owner.trunnion_driver
+        draw_reference(layout, settings.body, "Body")
+        draw_driving(layout, driver)
+        layout.prop(settings, "start_on_road")
+
+
+class TRUNNION_PT_driver_wheels(ElementPanel):
+    bl_label, role = "Drive and Brakes", "DRIVER"
+    bl_parent_id = "TRUNNION_PT_driver"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        for name, unit in (("power", "W"), ("traction", "N"), ("braking", "N")):
+            layout.prop(settings, name, text=f"{name.title()} ({unit})")
+        layout.use_property_split = False
+        for index, wheel in enumerate(settings.wheels):
+            column = layout.column(align=True)
+            column.prop(wheel, "tyre", text="")
+            row = column.row(align=True)
+            row.prop(wheel, "drive")
+            row.prop(wheel, "brake")
+            row_button(row, settings, "wheels", index)
+        row_button(layout, settings, "wheels", text="Add Wheel")
+
+
+class TRUNNION_PT_driver_steering(ElementPanel):
+    bl_label, role = "Steering", "DRIVER"
+    bl_parent_id = "TRUNNION_PT_driver"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        layout.prop(settings, "wheelbase")
+        layout.prop(settings, "lock")
+        for index, steering in enumerate(settings.steering):
+            column = layout.box().column()
+            draw_reference(column, steering.joint, "Joint")
+            column.prop(steering, "ratio")
+            column.prop(steering, "offset")
+            row_button(column, settings, "steering", index, "Remove")
+        row_button(layout, settings, "steering", text="Add Joint")
+
+
+class TRUNNION_PT_tyre(ElementPanel):
+    bl_label, role = "Tyre", "TYRE"
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        draw_reference(layout, settings.body, "Wheel")
+        draw_reference(layout, settings.chassis, "Chassis", "Ground")
+        layout.prop(settings, "terrain", placeholder="Flat")
+        for name in ("radius", "width", "grip", "rolling_resistance"):
+            layout.prop(settings, name)
+        layout.prop(settings, "stiffness", text="Stiffness (N/m)")
+        layout.prop(settings, "damping", text="Damping (N s/m)")
+
+
+class TRUNNION_PT_tyre_slip(ElementPanel):
+    bl_label, role = "Magic Formula", "TYRE"
+    bl_parent_id = "TRUNNION_PT_tyre"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        for name in ("longitudinal", "cornering", "camber"):
+            layout.prop(settings, f"{name}_stiffness")
+        for name in ("shape", "curvature", "relaxation_length", "load_sensitivity"):
+            layout.prop(settings, name)
+        layout.prop(settings, "rated_load", text="Rated Load (N)")
+
+
+class TRUNNION_PT_terrain(ElementPanel):
+    bl_label, role = "Terrain", "TERRAIN"
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        for index, source in enumerate(settings.sources):
+            row = layout.row(align=True)
+            row.prop(source, "object")
+            row_button(row, settings, "sources", index)
+        row_button(layout, settings, "sources", text="Add Mesh")
+        layout.prop(settings, "collection")
+        if not (settings.sources or settings.collection):
+            layout.label(text="Flat, at this Empty's height", icon="INFO")
+        for name in ("roughness", "seed", "grip"):
+            layout.prop(settings, name)
+
+
+class TRUNNION_PT_aero(ElementPanel):
+    bl_label, role = "Air", "AERO"
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        draw_reference(layout, settings.body, "Body")
+        layout.prop(settings, "area", text="Area (m²)")
+        for name in ("drag", "side", "lift"):
+            layout.prop(settings, name)
+        layout.prop(settings, "density", text="Density (kg/m³)")
+        for index, text in enumerate(("Wind X", "Y", "Z")):
+            draw_signal(layout, Part(settings.id_data), "trunnion_aero.wind", text, index)
+
+
+CLASSES = (
+    TRUNNION_PT_driver,
+    TRUNNION_PT_driver_wheels,
+    TRUNNION_PT_driver_steering,
+    TRUNNION_PT_tyre,
+    TRUNNION_PT_tyre_slip,
+    TRUNNION_PT_terrain,
+    TRUNNION_PT_aero,
+)
