@@ -11,15 +11,17 @@ import numpy as np
 from ..scene import units
 from ..scene.parts import Owner, Part, is_in_scene
 from ..scene.properties.joint import is_joint
+from ..scene.reader import body_name
 from ..scene.tables import Eased
 from ..scene.versioning import require_registration
-from ..solver.errors import TrunnionError, listed
+from ..solver.errors import TrunnionError, listed, suggestion
 from ..solver.expressions.parser import parse
+from ..solver.measures import exporting
 from ..solver.mechanism import GROUND, ZERO, Joint, Signal, Table, Vector
-from ..solver.validation import suggestion
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Triple = Sequence[float]
 Pairs = Sequence[Sequence[float]]
 Value = float | str | Pairs  # a constant, an expression, or (seconds, value) pairs that become keys
 
@@ -78,6 +80,18 @@ def position(value: Any, what: str) -> Vector:
     return x, y, z
 
 
+def optional_vector(value: Any, what: str) -> Vector | None:
+    return None if value is None else vector(value, what)
+
+
+def optional_position(value: Any, what: str) -> Vector | None:
+    return None if value is None else position(value, what)
+
+
+def optional_curve(pairs: Any, what: str) -> Table | None:
+    return None if pairs is None else curve(pairs, what)
+
+
 def curve(pairs: Any, what: str) -> Table:
     x, y = numbers(pairs, what, (-1, 2), "a list of pairs of numbers").T.tolist()
     return Table(tuple(x), tuple(y), "linear", "extrapolate")
@@ -114,6 +128,11 @@ def file_path(value: Any) -> str:
     return bpy.path.abspath(path)
 
 
+def file_axes(axes: Any, forward: Any) -> np.ndarray:
+    kind = choice(axes, "kind of axes", exporting.AXES)
+    return exporting.file_axes(kind, choice(forward, "forward axis", exporting.FORWARD))
+
+
 def part_in_scene(owner: Owner | Part) -> Part:
     require_registration()
     part = Part.of(owner)
@@ -124,6 +143,17 @@ def part_in_scene(owner: Owner | Part) -> Part:
 
 def optional_part(owner: Owner | Part | None) -> Part | None:
     return None if owner is None else part_in_scene(owner)
+
+
+class NamedParts(dict[str, Part]):
+    """The parts of a new element, by the names that it knows them by."""
+
+    def name(self, owner: Owner | Part | None) -> str:
+        if owner is None:
+            return GROUND
+        part = part_in_scene(owner)
+        self[body_name(part)] = part
+        return body_name(part)
 
 
 def editable(owner: Owner | Part) -> Part:

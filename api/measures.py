@@ -15,7 +15,7 @@ import numpy as np
 from ..formats.table_file import write_columns
 from ..scene import stepping, versioning
 from ..scene.measures import live, products
-from ..scene.measures.meter import Measure, Meter, sae_axes, sample_times
+from ..scene.measures.meter import Measure, Meter, sample_times
 from ..scene.measures.results import plot_of, take_listed
 from ..scene.parts import Owner
 from ..scene.plots.image import save_png
@@ -105,9 +105,7 @@ def export_measures(
     "SAE" axes are forward, right and down. `forward` is the Blender axis that points forward.
     """
     scene = _scene()
-    is_sae = arguments.choice(axes, "kind of axes", ["blender", "sae"]) == "sae"
-    ahead = arguments.choice(forward, "forward axis", ["x", "-x", "y", "-y"]).upper()
-    meter = Meter(scene, sae_axes(ahead) if is_sae else None)
+    meter = Meter(scene, arguments.file_axes(axes, forward))
     times = sample_times(scene, arguments.optional_number(rate, "rate"))
     columns = {"time (s)": times}
     notes: list[str] = []

@@ -3,17 +3,15 @@
 import os
 
 import bpy
-import numpy as np
 
 from ..formats.recordings.reading import Form
 from ..formats.recordings.vocabulary import ANGLES, CONVENTIONS, LENGTHS, TIMES
 from ..formats.table_file import write_columns
-from ..scene.measures.meter import sae_axes, sample_times
+from ..scene.measures.meter import sample_times
 from ..scene.parts import Owner, with_role
 from ..scene.properties.joint import joints as scene_joints
 from ..scene.recordings.exporting import columns_of
-from ..scene.recordings.importing import import_recording
-from ..solver.errors import TrunnionError
+from ..scene.recordings.importing import importing
 from . import arguments
 from .baking import Selection, bake
 
@@ -40,14 +38,12 @@ def import_motion(
     part = None if target is None else arguments.editable(target)
     file = arguments.file_path(path)
     bpy.context.view_layer.update()
-    notes, driven = import_recording(bpy.context.scene, file, form, _axes(axes, forward), part)
-    if driven:
-        try:
-            notes += bake([each.owner for each in driven])
-        except TrunnionError as error:
-            notes.append(f"The drives have their keys, but could not be baked. {error}")
+    turned = arguments.file_axes(axes, forward)
+    with importing(bpy.context.scene, file, form, turned, part) as (notes, driven):
+        if driven:
+            notes.extend(bake([each.owner for each in driven]))
     bpy.context.view_layer.update()
-    return notes
+    return list(dict.fromkeys(notes))
 
 
 def export_motion(
@@ -74,7 +70,9 @@ def export_motion(
         chosen = scene_joints(scene) if joints else with_role(scene, "BODY")
     chosen = [arguments.part_in_scene(each) for each in chosen]
     times = sample_times(scene, arguments.optional_number(rate, "rate"))
-    columns = columns_of(scene, chosen, bool(joints), form, _axes(axes, forward), times)
+    columns = columns_of(
+        scene, chosen, bool(joints), form, arguments.file_axes(axes, forward), times
+    )
     write_columns(columns, arguments.file_path(path))
 
 
@@ -85,9 +83,3 @@ def _form(length_unit: str, angle_unit: str, time_unit: str, convention: str) ->
         arguments.choice(time_unit, "unit of time", TIMES),
         arguments.choice(convention, "convention", map(str.lower, CONVENTIONS)).upper(),
     )
-
-
-def _axes(axes: str, forward: str) -> np.ndarray:
-    is_sae = arguments.choice(axes, "kind of axes", ["blender", "sae"]) == "sae"
-    ahead = arguments.choice(forward, "forward axis", ["x", "-x", "y", "-y"]).upper()
-    return sae_axes(ahead) if is_sae else np.eye(3)

@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ...solver.limits import MAX_SAMPLES
 from ...solver.measures import relative, simulated
+from ...solver.measures.exporting import times_at_rate
 from ...solver.measures.frame_motion import FrameMotion
 from ...solver.measures.quantities import QUANTITIES, SCALAR
 from ...solver.measures.series import Series
@@ -51,20 +51,11 @@ class Measure:
         return cls(entry.quantity, action, base, reference, *options)
 
 
-def sae_axes(forward: str) -> np.ndarray:
-    """Forward, right and down, as columns. `forward` is one of "X", "-X", "Y" and "-Y"."""
-    ahead = np.eye(3)["XY".index(forward[-1])] * (-1.0 if forward[0] == "-" else 1.0)
-    return np.column_stack([ahead, np.cross(ahead, (0, 0, 1)), (0, 0, -1)])
-
-
 def sample_times(scene: bpy.types.Scene, rate: float | None) -> np.ndarray:
     """Through the frame range, so many a second. The default is one a frame."""
     if rate is None:
         return time_at(scene, frame_grid(scene))
-    count = float(time_at(scene, scene.frame_end)) * rate
-    if not (rate > 0 and count < MAX_SAMPLES):
-        raise TrunnionError(f"The rate must be above 0, and give under {MAX_SAMPLES:,} samples")
-    return np.arange(math.floor(count + 1e-6) + 1) / rate
+    return times_at_rate(float(time_at(scene, scene.frame_end)), rate)
 
 
 class Meter:

@@ -65,6 +65,11 @@ class Drives:
             if name not in self.followers
         }
 
+    @property
+    def written(self) -> list[Part]:
+        """The joints that `write` changes."""
+        return [self.parts[joint] for joint, _ in (*self.tables, *self.followers)]
+
     def write(self, builder: Builder) -> list[str]:
         for joint, name in (*self.tables, *self.followers):
             table = self.tables.get((joint, name))

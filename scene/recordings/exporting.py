@@ -17,6 +17,7 @@ from ...formats.recordings.vocabulary import (
 from ...solver.errors import TrunnionError
 from ...solver.mechanism import LENGTH_COORDINATES
 from ...solver.scaling.angles import accumulated
+from .. import stepping
 from ..elements.body import is_simulated
 from ..keys.rotation import continuous
 from ..measures.meter import Measure, Meter
@@ -34,6 +35,7 @@ def columns_of(
     axes: np.ndarray,
     times: np.ndarray,
 ) -> dict[str, np.ndarray]:
+    stepping.forget()  # a script may have changed the scene since
     meter = Meter(scene, axes)
     columns = {f"time ({form.time_unit})": times / TIMES[form.time_unit]}
     for part in parts:

@@ -1,8 +1,8 @@
 """Turns a motion file into keys: a body's own, or those of a joint's drive."""
 
 import math
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import bpy
@@ -10,7 +10,7 @@ import numpy as np
 
 from ...formats.recordings.reading import Form, Recording, read_recording
 from ...solver.errors import TrunnionError, listed
-from .. import baking, store
+from .. import baking, status, store
 from ..builder import Builder, building
 from ..elements.body import is_simulated
 from ..importing import LAST_FRAME
@@ -21,6 +21,7 @@ from ..scaling.memory import forget_sampled
 from ..timing import frame_at
 from .drives import Drives
 from .poses import PoseKeys
+from .undoing import undone_on_failure
 
 EMPTY_SIZE = 0.2  # metres
 
@@ -51,10 +52,11 @@ class Names:
         return part.owner.trunnion_joint.coordinates if part else ()
 
 
-def import_recording(
+@contextmanager
+def importing(
     scene: bpy.types.Scene, path: str, form: Form, axes: np.ndarray, target: Part | None
-) -> tuple[list[str], list[Part]]:
-    """All or nothing. Returns notes, and the joints that now want baking."""
+) -> Iterator[tuple[list[str], list[Part]]]:
+    """Gives notes, and the joints to bake within it. All or nothing, that bake included."""
     names = Names(scene)
     recording = read_recording(path, form, names.coordinates)
     last = math.floor(float(frame_at(scene, recording.times[-1])) + 1e-3)
@@ -65,31 +67,44 @@ def import_recording(
         )
     notes = list(recording.notes)
     with ExitStack() as undo, building(scene, {}) as builder:
+        rekey = undo.enter_context(ExitStack())  # last of all, once the frame range is back
         undo.callback(setattr, scene, "frame_end", scene.frame_end)
         scene.frame_end = max(last, scene.frame_start + 1)
         parts = _posed_parts(recording, names, target, Path(path).stem, builder)
         poses = PoseKeys(scene, recording, parts, axes)
         joints = {name: names.find(name, joint=True) for name, _ in recording.coordinates}
         drives = Drives(scene, recording, joints, set(parts.values()))
-        # From here on nothing is refused.
-        keyed = [*parts.values(), *drives.joints]
-        if baked := list(filter(store.is_baked, keyed)):
-            baking.clear(scene, baked)
-        scaled = [part.object for part in keyed if actions.is_taken(part.object)]
-        writer.restore(scaled)
-        if simulated := list(filter(is_simulated, parts.values())):
-            notes.append(f"These bodies are now Animated: {listed(p.name for p in simulated)}")
-        for part in simulated:
-            part.owner.trunnion_body.animated = True
-        notes += [*poses.write(builder), *drives.write(builder)]
+
+        written = [*parts.values(), *drives.written]
+        if taken := [part.object for part in written if actions.is_taken(part.object)]:
+            writer.restore(taken)
+            rekey.callback(baking.write_motion, scene)
+        undo.callback(forget_sampled)
+        with undone_on_failure(written):
+            notes += [*_animate(parts.values()), *poses.write(builder), *drives.write(builder)]
+            forget_sampled()  # the true motion has changed
+            try:
+                yield notes, drives.joints
+            except TrunnionError as error:
+                status.note_failure(None)  # the drives that it speaks of are going
+                message = f"{Path(path).name}: its joint coordinates cannot be baked. {error}"
+                raise TrunnionError(message, error.items) from None
         undo.pop_all()
     if builder.created:
         made = listed(each.name for each in builder.created)
         notes.append(f"Empties were made for names that the scene did not have: {made}")
-    forget_sampled()  # the true motion has changed
-    if scaled:
+    if baked := list(filter(store.is_baked, parts.values())):
+        baking.clear(scene, baked)
+    elif taken and not drives.joints:
         notes += baking.write_motion(scene)
-    return notes, drives.joints
+
+
+def _animate(parts: Iterable[Part]) -> list[str]:
+    simulated = list(filter(is_simulated, parts))
+    for part in simulated:
+        part.owner.trunnion_body.animated = True
+    names = listed(part.name for part in simulated)
+    return [f"These bodies are now Animated: {names}"] if simulated else []
 
 
 def _posed_parts(

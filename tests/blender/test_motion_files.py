@@ -8,7 +8,9 @@ from mathutils import Euler, Matrix
 from support.robots import joint, link, urdf
 from support.scenes import box, key, pendulum, seconds, snapshot, world
 from trunnion import TrunnionError, api
-from trunnion.formats.table_file import write_columns
+from trunnion.formats.table_file import read_columns, write_columns
+from trunnion.scene import status
+from trunnion.scene.rig import read_rig
 
 UNEVEN = np.sort(np.append([0, 1], np.random.default_rng(1).uniform(0, 1, 120)))
 FRAMES = [1, 4, 9.5, 17, 25]
@@ -173,3 +175,61 @@ def test_a_refused_file_leaves_the_scene_as_it_was(scene, tmp_path, text, messag
     with pytest.raises(TrunnionError, match=message):
         api.import_motion(tmp_path / "a.csv")
     assert snapshot() == before and scene.frame_end == 25
+
+
+def bounded_rocker():
+    """A hinged arm that a rod to a slider lets turn only a little way. Returns its hinge."""
+    arm, hinge = pendulum()
+    hinge.name, slide = "Pin", box("Slide", location=(1, 0, 0.2))
+    api.add_body(slide)
+    api.add_joint("prismatic", None, slide, point=(1, 0, 0.2), axis=(1, 0, 0))
+    api.add_joint("distance", arm, slide, point=(1, 0, 0), point2=(1.3, 0, 0.2))
+    return hinge
+
+
+@pytest.mark.parametrize("drive", [None, "0.05 * time", [(0, 0), (1, 0.1)]])
+@pytest.mark.parametrize("baked", [False, True])
+def test_a_file_that_cannot_be_baked_leaves_the_scene_as_it_was(scene, tmp_path, drive, baked):
+    hinge, (other, _) = bounded_rocker(), pendulum("Other", 3.0)
+    api.set_drive(hinge, **({"position": drive} if drive else {"speed": 0.1}))
+    if baked:
+        api.bake()
+    before, rig = snapshot(), read_rig(scene).mechanism
+    poses = [world(other, frame) for frame in FRAMES]
+    path = csv(tmp_path, {"Pin": 2 * UNEVEN, "Other.z": UNEVEN, "New.x": 0}, 2 * UNEVEN)
+
+    with pytest.raises(TrunnionError, match=r"Take\.csv: .*dead point") as refusal:
+        api.import_motion(path)
+
+    assert "Pin" in refusal.value.items and status.failure() is None
+    np.testing.assert_allclose([world(other, frame) for frame in FRAMES], poses, atol=1e-6)
+    scene.frame_set(1)
+    assert snapshot() == before and read_rig(scene).mechanism == rig and not api.is_outdated()
+
+
+def test_a_baked_robot_keeps_its_bake_if_a_file_cannot_be_baked(scene, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise TrunnionError("no")
+
+    scene.frame_end = 25
+    path = urdf(
+        tmp_path, link("base", 2), link("fork", 2), joint("lift", "prismatic", "base", "fork")
+    )
+    fork = api.import_urdf(path).armature.pose.bones["fork"]
+    api.set_drive(fork, position=[(0, 0), (1, 0.5)])
+    api.bake()
+    before = snapshot()
+    monkeypatch.setattr("trunnion.api.recordings.bake", refuse)
+    with pytest.raises(TrunnionError):
+        api.import_motion(csv(tmp_path, {"lift": UNEVEN}))
+    assert snapshot() == before and not api.is_outdated()
+
+
+def test_an_export_sees_what_a_script_has_changed_since_the_last(scene, tmp_path):
+    scene.frame_end = 3
+    leader, follower = box("Leader"), box("Follower")
+    follower.constraints.new("COPY_LOCATION").target = leader
+    for x in (1.0, 2.0):
+        leader.location.x = x
+        api.export_motion(tmp_path / "a.csv", follower)
+        assert read_columns(tmp_path / "a.csv")["Follower.x (m)"] == pytest.approx(x)

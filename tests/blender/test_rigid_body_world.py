@@ -159,3 +159,27 @@ def test_a_failed_conversion_changes_nothing(scene, monkeypatch):
     with pytest.raises(TrunnionError):
         api.convert_rigid_body_world()
     assert snapshot() == before and scene.rigidbody_world.enabled and not arm.trunnion_role
+
+
+def test_undo_gives_the_bodies_back_to_blender_and_redo_takes_them_again():
+    def tip():
+        return np.array([world(bpy.data.objects["Arm"], frame) for frame in range(1, 10)])
+
+    post, arm = pair()
+    constraint("HINGE", post, arm, rotation=TILT)
+    bpy.context.scene.frame_end = 9
+    before, theirs = snapshot(), tip()
+    bpy.context.scene.frame_set(1)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    bpy.ops.trunnion.convert_rigid_body_world("EXEC_DEFAULT", True)
+
+    bpy.ops.ed.undo()
+    assert snapshot() == before and not bpy.data.objects["Arm"].trunnion_role
+    np.testing.assert_allclose(tip(), theirs, atol=1e-6)
+
+    bpy.ops.ed.redo()
+    assert not bpy.context.scene.rigidbody_world.enabled
+    api.bake()
+    np.testing.assert_allclose(tip(), theirs, atol=0.015)
+    assert np.ptp(theirs, axis=0).max() > 0.05
