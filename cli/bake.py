@@ -1,10 +1,10 @@
 """Simulate the mechanisms of a .blend file, and save it with their keyframes."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from .blender import open_blend, save_blend, start_blender
+from .output import print_notes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +19,7 @@ def run(arguments: argparse.Namespace) -> int:
     from .. import api
 
     open_blend(arguments.file)
-    for note in api.bake():
-        print(f"Note: {note}", file=sys.stderr)
+    print_notes(api.bake())
     save_blend(arguments.out)
     print(arguments.out)
     return 0

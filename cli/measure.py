@@ -5,17 +5,17 @@ been baked, or has changed since, is simulated first. The .blend file is left as
 """
 
 import argparse
-import sys
 from pathlib import Path
 from typing import Any
 
 from ..solver.errors import TrunnionError, suggestion
 from .blender import open_blend, start_blender
+from .output import add_axes_arguments, check_output, print_notes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE.blend")
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
+    parser.add_argument("file", type=Path, metavar="FILE.blend", help="the file to measure")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="the measures")
     parser.add_argument("--plot", type=Path, metavar="FILE.png", help="also save the plot")
     parser.add_argument(
         "--add",
@@ -25,17 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("QUANTITY", "MARKER"),
         help="a quantity, then its action, base and reference; a bone is ARMATURE/BONE",
     )
-    parser.add_argument("--rate", type=float, help="rows a second (a row a frame)")
-    parser.add_argument("--axes", choices=("blender", "sae"), default="blender", type=str.lower)
-    parser.add_argument(
-        "--forward", default="X", help="for SAE axes: X, Y, --forward=-X or --forward=-Y (X)"
-    )
+    parser.add_argument("--rate", type=float, help="rows a second (default: a row a frame)")
+    add_axes_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     for out in filter(None, (arguments.out, arguments.plot)):
-        if out.resolve() == arguments.file.resolve():
-            raise TrunnionError(f"That would overwrite {out.name} itself: name another file")
+        check_output(out, arguments.file)
     start_blender()
     from .. import api
 
@@ -50,8 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if arguments.plot:
         api.save_plot(arguments.plot.resolve())
-    for note in notes:
-        print("trunnion: note:", note, file=sys.stderr)
+    print_notes(notes)
     return 0
 
 

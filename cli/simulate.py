@@ -4,7 +4,7 @@ If the run fails on its way, the rows up to that time go to a file named *.parti
 """
 
 import argparse
-import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,52 +14,77 @@ from ..formats.table_file import write_columns
 from ..solver.compiler.backends import BACKENDS
 from ..solver.errors import TrunnionError
 from ..solver.limits import MAX_SAMPLES
-from ..solver.mechanism import COORDINATES
+from ..solver.measures.exporting import file_axes, times_at_rate
+from ..solver.mechanism import COORDINATES, LENGTH_COORDINATES
 from ..solver.motion import Motion
 from ..solver.simulation import RunError, simulate
+from .output import add_axes_arguments, check_output, print_notes
+
+SAMPLES = 101
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE.json")
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
-    parser.add_argument(
-        "--samples", type=int, default=101, metavar="N", help="rows, from 0 to the duration (101)"
+    parser.add_argument("file", type=Path, metavar="FILE.json", help="the mechanism")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="the results")
+    rows = parser.add_mutually_exclusive_group()
+    rows.add_argument(
+        "--samples",
+        type=int,
+        metavar="N",
+        help=f"rows, from 0 to the duration (default: {SAMPLES})",
     )
-    parser.add_argument("--backend", choices=BACKENDS, default="auto")
+    rows.add_argument("--rate", type=float, help="rows a second")
+    parser.add_argument("--units", action="store_true", help="end each heading in its SI unit")
+    add_axes_arguments(parser)
+    parser.add_argument(
+        "--backend", choices=BACKENDS, default="auto", help="what runs it (default: %(default)s)"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    out: Path = arguments.out
-    if not 2 <= arguments.samples <= MAX_SAMPLES:
-        raise TrunnionError(f"--samples must be between 2 and {MAX_SAMPLES:,}")
     mechanism = read_mechanism(arguments.file)
-    if out.exists() and out.samefile(arguments.file):
-        raise TrunnionError(f"--out would overwrite {out.name}, the mechanism itself")
-    if out.is_dir() or not out.parent.is_dir():
-        raise TrunnionError(f"Cannot write {str(out)!r}: name a file in a folder that exists")
-    times = np.linspace(0.0, mechanism.duration, arguments.samples)
+    check_output(arguments.out, arguments.file)
+    times = _times(mechanism.duration, arguments.samples, arguments.rate)
+    axes = file_axes(arguments.axes, arguments.forward)
+
+    def write(motion: Motion, times: np.ndarray, path: Path) -> None:
+        table = {
+            f"{name} ({unit})" if arguments.units else name: values
+            for name, unit, values in _columns(motion, times, axes)
+        }
+        write_columns(table, path)
+
     try:
         motion = simulate(mechanism, arguments.backend)
     except RunError as error:
-        partial = out.with_suffix(".partial.csv")
-        write_columns(columns(error.motion, times[times <= error.motion.end]), partial)
+        partial = arguments.out.with_suffix(".partial.csv")
+        write(error.motion, times[times <= error.motion.end], partial)
         raise TrunnionError(f"{error}. The motion until then is in {partial}") from None
-    write_columns(columns(motion, times), out)
-    for note in motion.notes:
-        print("trunnion: note:", note, file=sys.stderr)
+    write(motion, times, arguments.out)
+    print_notes(motion.notes)
     return 0
 
 
-def columns(motion: Motion, times: np.ndarray) -> dict[str, np.ndarray]:
+def _times(duration: float, samples: int | None, rate: float | None) -> np.ndarray:
+    if rate is not None:
+        return times_at_rate(duration, rate)
+    if samples is not None and not 2 <= samples <= MAX_SAMPLES:
+        raise TrunnionError(f"--samples must be between 2 and {MAX_SAMPLES:,}")
+    return np.linspace(0.0, duration, samples or SAMPLES)
+
+
+def _columns(
+    motion: Motion, times: np.ndarray, axes: np.ndarray
+) -> Iterator[tuple[str, str, np.ndarray]]:
+    """Each one's name, unit and values."""
     sample = motion.at(times)
-    table = {"time": times}
+    yield "time", "s", times
     for probe in motion.mechanism.probes:
-        path = sample.position(probe.body, probe.point)
-        table |= {
-            f"{probe.name}.{axis}": values for axis, values in zip("xyz", path.T, strict=True)
-        }
+        path = sample.position(probe.body, probe.point) @ axes
+        for axis, values in zip("xyz", path.T, strict=True):
+            yield f"{probe.name}.{axis}", "m", values
     for joint in motion.mechanism.joints:
         for coordinate in (each.name for each in joint.coordinates if each.drive):
             name = joint.name if len(COORDINATES[joint.type]) == 1 else f"{joint.name}.{coordinate}"
-            table[f"{name}.effort"] = sample.effort(joint.name, coordinate)
-    return table
+            unit = "N" if coordinate in LENGTH_COORDINATES else "N m"
+            yield f"{name}.effort", unit, sample.effort(joint.name, coordinate)

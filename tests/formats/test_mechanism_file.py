@@ -10,6 +10,7 @@ from trunnion import TrunnionError
 from trunnion.cli import run
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.formats.motion_file import motion_from_bytes, motion_to_bytes
+from trunnion.formats.table_file import read_columns
 from trunnion.solver.mechanism import GROUND, Drive, Force, Goal, Limit, Path, Spring, Table
 from trunnion.solver.simulation import simulate
 
@@ -155,6 +156,30 @@ def test_simulate_writes_probes_and_efforts(tmp_path, backend):
         assert found == pytest.approx(np.array(path), abs=reference["tolerance"])
     ((joint, efforts),) = reference["efforts"].items()
     assert table[f"{joint}.effort"] == pytest.approx(efforts, abs=1e-4 * max(efforts))
+
+
+def test_simulate_writes_units_and_sae_axes_at_a_rate(tmp_path):
+    falling = {
+        "format": 1,
+        "gravity": [0, 0, -10],
+        "duration": 1.1,
+        "bodies": [{"name": "ball", "mass": 2, "com": [1, 2, 3]}],
+        "joints": [
+            {"name": "lift", "type": "prismatic", "a": "ground", "b": "ball"}
+            | {"point": [0, 0, 0], "axis": [0, 0, 1], "drive": {"speed": -4}}
+        ],
+        "probes": [{"name": "top", "body": "ball", "point": [1, 2, 3]}],
+    }
+    source, out = tmp_path / "a.json", tmp_path / "a.csv"
+    source.write_text(json.dumps(falling))
+    options = ["--rate", "4", "--units", "--axes", "SAE", "--forward=-Y"]
+
+    assert run(["simulate", str(source), "--out", str(out), *options]) == 0
+
+    table, times = read_columns(out), np.arange(5) / 4
+    assert list(table) == ["time (s)", "top.x (m)", "top.y (m)", "top.z (m)", "lift.effort (N)"]
+    expected = np.broadcast_arrays(times, -2, -1, 4 * times - 3, 20)
+    np.testing.assert_allclose(list(table.values()), expected, atol=1e-9)
 
 
 def test_a_failed_run_keeps_its_rows_beside_the_output(tmp_path, capsys):
