@@ -45,7 +45,7 @@ def add_body(
     density = arguments.optional_number(density, f"{what} density")
     if density is not None and density <= 0:
         raise TrunnionError(f"{what} density is {density:g}, but must be above zero", [part.name])
-    centre = None if com is None else arguments.position(com, f"{what} com")
+    centre = arguments.optional_position(com, f"{what} com")
     given = np.eye(3) if inertia is None else inertia
     tensor: Any = arguments.numbers(given, f"{what} inertia", (3, 3), "3 x 3 finite numbers")
     speeds = {"velocity": velocity, "spin": angular_velocity}

@@ -36,6 +36,7 @@ __all__ = ["exaggerate_suspension", "make_car"]
 SMOOTHING_SECONDS = 1.0
 
 
+@arguments.naming
 def make_car(
     body: Owner,
     wheels: Iterable[Owner],

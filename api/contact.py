@@ -24,6 +24,7 @@ __all__ = ["add_contact", "set_contact_shape", "set_release"]
 Parts = Owner | bpy.types.Collection | Iterable[Owner]
 
 
+@arguments.naming
 def add_contact(
     a: Parts,
     b: Parts | None = None,
@@ -87,6 +88,7 @@ def set_contact_shape(object: bpy.types.Object, shape: str) -> None:
     part.object.trunnion_shape = chosen.upper()
 
 
+@arguments.naming
 def set_release(
     owner: Owner,
     *,

@@ -15,13 +15,25 @@ from ..scene.contact.tracks import on_curve
 from ..scene.elements import KINDS, coupler, goal
 from ..scene.elements.joint import LABELS
 from ..scene.parts import Owner, Part
-from ..scene.reader import Reader, body_name
+from ..scene.reader import Reader
 from ..solver import mechanism as data
 from ..solver.frames import axes_along
 from ..solver.mechanism import GROUND, ZERO
 from ..solver.validation import validate_item
 from . import arguments
-from .arguments import Pairs, Value, number, optional_number, position, vector
+from .arguments import (
+    NamedParts,
+    Pairs,
+    Triple,
+    Value,
+    number,
+    optional_curve,
+    optional_number,
+    optional_position,
+    optional_vector,
+    position,
+    vector,
+)
 
 __all__ = [
     "add_bushing",
@@ -32,8 +44,6 @@ __all__ = [
     "add_probe",
     "add_spring",
 ]
-
-Triple = Sequence[float]
 
 
 @arguments.naming
@@ -58,7 +68,7 @@ def add_joint(
     from `point` to `point2`, by default the origin of `b`.
     """
     kind = arguments.choice(type, "joint type", LABELS)
-    parts = _Parts()
+    parts = NamedParts()
     joint = data.Joint(
         name or LABELS[kind],
         kind,
@@ -66,12 +76,12 @@ def add_joint(
         parts.name(b),
         point=position(point, "point"),
         axis=vector(axis, "axis"),
-        axis2=None if axis2 is None else vector(axis2, "axis2"),
+        axis2=optional_vector(axis2, "axis2"),
         pitch=number(pitch, "pitch"),
-        point2=None if point2 is None else position(point2, "point2"),
+        point2=optional_position(point2, "point2"),
         length=optional_number(length, "length"),
-        point_b=None if point_b is None else position(point_b, "point_b"),
-        axis_b=None if axis_b is None else vector(axis_b, "axis_b"),
+        point_b=optional_position(point_b, "point_b"),
+        axis_b=optional_vector(axis_b, "axis_b"),
     )
     if kind == "universal" and joint.axis2 is None and any(joint.axis):
         joint = replace(joint, axis2=vector(axes_along(joint.axis)[:, 0], "axis2"))
@@ -98,7 +108,7 @@ def add_spring(
     name: str | None = None,
 ) -> Any:
     """A spring and damper. The curves add tension, as (extension, N) and (speed, N) pairs."""
-    parts = _Parts()
+    parts = NamedParts()
     spring = data.Spring(
         name or "Spring",
         parts.name(a),
@@ -109,10 +119,8 @@ def add_spring(
         damping=number(damping, "damping"),
         rest_length=optional_number(rest_length, "rest_length"),
         preload=number(preload, "preload"),
-        curve=None if curve is None else arguments.curve(curve, "curve"),
-        damping_curve=None
-        if damping_curve is None
-        else arguments.curve(damping_curve, "damping_curve"),
+        curve=optional_curve(curve, "curve"),
+        damping_curve=optional_curve(damping_curve, "damping_curve"),
     )
     return _add("springs", spring, parts)
 
@@ -132,14 +140,14 @@ def add_bushing(
     name: str | None = None,
 ) -> Any:
     """A spring and a damper along and about each axis. Z is `axis`, and X is `axis2`."""
-    parts = _Parts()
+    parts = NamedParts()
     bushing = data.Bushing(
         name or "Bushing",
         parts.name(a),
         parts.name(b),
         point=position(point, "point"),
         axis=vector(axis, "axis"),
-        axis2=None if axis2 is None else vector(axis2, "axis2"),
+        axis2=optional_vector(axis2, "axis2"),
         stiffness=vector(stiffness, "stiffness"),
         damping=vector(damping, "damping"),
         angular_stiffness=vector(angular_stiffness, "angular_stiffness"),
@@ -160,7 +168,7 @@ def add_force(
     name: str | None = None,
 ) -> Any:
     """A force at a point, and a torque. They turn with the body `axes`, and push on `reaction`."""
-    parts = _Parts()
+    parts = NamedParts()
     load = data.Force(
         name or "Force",
         parts.name(Part.of(body)),
@@ -185,7 +193,7 @@ def add_goal(
 
     The target is then at `goal.trunnion_goal.target.object`. It may also be three signals (m).
     """
-    parts, where = _Parts(), position(point, "point")
+    parts, where = NamedParts(), position(point, "point")
     made = data.Goal(name or "Goal", parts.name(Part.of(body)), where, where)
     if isinstance(target, Sized):
         made = replace(made, target=arguments.signals(target, "target"))
@@ -197,7 +205,7 @@ def add_goal(
 @arguments.naming
 def add_probe(body: Owner, *, point: Triple, name: str | None = None) -> Any:
     """A point whose path `trunnion simulate` reports, once the mechanism is exported."""
-    parts = _Parts()
+    parts = NamedParts()
     probe = data.Probe(name or "Probe", parts.name(Part.of(body)), position(point, "point"))
     return _add("probes", probe, parts)
 
@@ -235,16 +243,7 @@ def add_coupler(
         return coupler.write(tie, builder)
 
 
-class _Parts(dict[str, Part]):
-    def name(self, owner: Owner | Part | None) -> str:
-        if owner is None:
-            return GROUND
-        part = arguments.part_in_scene(owner)
-        self[body_name(part)] = part
-        return body_name(part)
-
-
-def _add(field: str, item: Any, parts: _Parts) -> Any:
+def _add(field: str, item: Any, parts: NamedParts) -> Any:
     validate_item(item, {GROUND, *parts}, {})
     with building(bpy.context.scene, parts) as builder:
         return next(kind for kind in KINDS if kind.field == field).write(item, builder)

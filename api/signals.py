@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -14,7 +13,7 @@ from ..formats.table_file import read_columns
 from ..scene.builder import building
 from ..scene.elements import custom, variable
 from ..scene.parts import Owner, Part
-from ..scene.reader import body_name
+from ..scene.properties.fields import LONGEST_NAME
 from ..solver import custom as laws
 from ..solver.custom import register_force
 from ..solver.errors import TrunnionError, suggestion
@@ -26,7 +25,6 @@ from .arguments import Pairs
 __all__ = ["add_custom_force", "load_table", "register_force", "set_variable", "traced"]
 
 MOST_ROWS = 50_000
-LONGEST_NAME = 63  # bytes, in Blender 4
 
 # What a law uses where plain Python would branch on a value.
 traced = SimpleNamespace(
@@ -76,6 +74,7 @@ def load_table(
         raise TrunnionError(f"{Path(path).name}: {error}", error.items) from None
 
 
+@arguments.naming
 def add_custom_force(
     law: str,
     body: Owner,
@@ -86,18 +85,17 @@ def add_custom_force(
     name: str | None = None,
 ) -> Any:
     """A force at a point by a law that `register_force` knows. Returns its Empty."""
-    parts = [arguments.part_in_scene(each) for each in (body, reaction or body)]
+    parts = arguments.NamedParts()
     force = CustomForce(
         name or "Custom Force",
         str(law),
-        body_name(parts[0]),
+        parts.name(Part.of(body)),
         arguments.position(point, "point"),
+        reaction=parts.name(reaction),
         parameters=tuple(arguments.numbers(parameters, "parameters", (-1,), "numbers").tolist()),
     )
-    force = replace(force, reaction=body_name(parts[1]) if reaction else GROUND)
-    by_name = {body_name(each): each for each in parts}
-    validate_item(force, {GROUND, *by_name}, {})
-    with building(bpy.context.scene, by_name) as builder:
+    validate_item(force, {GROUND, *parts}, {})
+    with building(bpy.context.scene, parts) as builder:
         return custom.write(force, builder)
 
 

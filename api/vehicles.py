@@ -19,13 +19,12 @@ from ..solver.mechanism import GROUND, ZERO, Body, Mechanism
 from ..solver.validation import validate
 from ..solver.vehicle.description import Aero, Driver, Steering, Terrain, Tyre, Wheel
 from . import arguments
-from .arguments import Value, number, position, vector
+from .arguments import Triple, Value, number, position, vector
 
 __all__ = ["add_aero", "add_driver", "add_terrain", "add_tyre"]
 
-Triple = Sequence[float]
 
-
+@arguments.naming
 def add_terrain(
     meshes: Any = None,
     *,
@@ -44,6 +43,7 @@ def add_terrain(
         return terrains.write(made, builder, objects)
 
 
+@arguments.naming
 def add_tyre(
     wheel: Owner,
     *,
@@ -69,9 +69,8 @@ def add_tyre(
     for key, value, read in (("point", point, position), ("axis", axis, vector)):
         values |= {} if value is None else {key: read(value, key)}
     for key, given in (coefficients | ({} if radius is None else {"radius": radius})).items():
-        values[arguments.choice(key, "tyre setting", tyre.NUMBERS + tyre.LENGTHS)] = number(
-            given, key
-        )
+        setting = arguments.choice(key, "tyre setting", tyre.NUMBERS + tyre.LENGTHS)
+        values[setting] = number(given, key)
     parts = {body_name(each): each for each in (part, Part.optional(chassis)) if each}
     carrier = GROUND if chassis is None else body_name(Part.of(chassis))
     made = Tyre(name or "Tyre", body_name(part), chassis=carrier, **values)
@@ -83,6 +82,7 @@ def add_tyre(
         return tyre.write(made, builder)
 
 
+@arguments.naming
 def add_aero(
     body: Owner,
     *,
@@ -109,6 +109,7 @@ def add_aero(
         return aero.write(made, builder)
 
 
+@arguments.naming
 def add_driver(
     body: Owner,
     *,

@@ -105,9 +105,8 @@ def write_shapes(shapes: tuple[Shape, ...], builder: Builder, plane_width: float
         made.trunnion_shape = shape.type.upper()
         ride_on(builder.scene, made, carrier)
         made.location = np.divide(shape.point, builder.scale)
-        made.rotation_euler = angles.accumulated(axes_along(shape.axis, shape.axis2)[None], "XYZ")[
-            0
-        ]
+        axes = axes_along(shape.axis, shape.axis2)
+        made.rotation_euler = angles.accumulated(axes[None], "XYZ")[0]
         builder.parts[shape_key(shape.name)] = Part(made)
 
 

@@ -11,13 +11,13 @@ from .. import curves
 from ..builder import building
 from ..keys.bezier import bezier_points, set_points
 from ..modelling.paints import RED
+from ..properties.fields import LONGEST_NAME
 from ..timing import frame_grid
 from .meter import Measure, Meter
 from .results import seen_from, trail, true_times
 
 THICKNESS = 0.004  # a trail's radius, as a share of its size
 KEYS_PER_FRAME = 2
-LONGEST_NAME = 63  # bytes, in Blender 4
 
 
 def make_trail(scene: Any, measure: Measure) -> Any:

@@ -86,9 +86,7 @@ def _joint(sketch: Sketch, part: Part, color: Color, with_limits: bool) -> None:
         sketch.mark(glyphs.JOINTS["DISTANCE"], end, color)
         if settings.type == "DISTANCE":
             rotation, zero = _towards(end - point), end
-            with_limits &= not store.is_baked(
-                part
-            )  # then the end is no longer where travel is zero
+            with_limits &= not store.is_baked(part)  # its end has left where travel is zero
     sketch.add(glyphs.JOINTS[settings.type], sketch.frame(point, rotation), color)
 
     for name in settings.coordinates if with_limits else ():

@@ -12,6 +12,7 @@ from bpy import props
 from ..live import note_edit
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+LONGEST_NAME = 63  # bytes, of an object or a custom property in Blender 4
 
 
 def _field(define: Any, name: str, description: str, keyable: bool = False, **more: Any) -> Any:
@@ -73,5 +74,19 @@ def attach(owners: Sequence[type], **fields: Any) -> tuple[Any, Any]:
         for owner in owners:
             for name in fields:
                 delattr(owner, name)
+
+    return register, unregister
+
+
+def together(*attached: tuple[Any, Any]) -> tuple[Any, Any]:
+    """One `register` and `unregister` for several results of `attach`."""
+
+    def register() -> None:
+        for each, _ in attached:
+            each()
+
+    def unregister() -> None:
+        for _, each in reversed(attached):
+            each()
 
     return register, unregister

@@ -176,7 +176,7 @@ class SceneScaling(bpy.types.PropertyGroup):
 
 CLASSES = (ScalingEntry, ScalingRow, SceneScaling)
 
-_ATTACHED = (
+register, unregister = fields.together(
     fields.attach(
         PART_TYPES, trunnion_scaling=fields.pointer("Scaling", "Animation Scaling", ScalingEntry)
     ),
@@ -185,13 +185,3 @@ _ATTACHED = (
         trunnion_scaling=fields.pointer("Scaling", "Animation Scaling", SceneScaling),
     ),
 )
-
-
-def register() -> None:
-    for attach, _ in _ATTACHED:
-        attach()
-
-
-def unregister() -> None:
-    for _, detach in reversed(_ATTACHED):
-        detach()

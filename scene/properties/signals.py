@@ -129,7 +129,7 @@ class CustomForceSettings(bpy.types.PropertyGroup):
 
 CLASSES = (Expression, TablePoint, TableSettings, VariableSettings, Parameter, CustomForceSettings)
 
-_ATTACHED = (
+register, unregister = fields.together(
     fields.attach(
         PART_TYPES,
         trunnion_expressions=fields.collection("Expressions", "In place of values", Expression),
@@ -140,13 +140,3 @@ _ATTACHED = (
         trunnion_custom=fields.pointer("Custom Force", "Settings as one", CustomForceSettings),
     ),
 )
-
-
-def register() -> None:
-    for attach, _ in _ATTACHED:
-        attach()
-
-
-def unregister() -> None:
-    for _, detach in _ATTACHED:
-        detach()

@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
+from ...solver.frames import rotation_between
 from ...solver.geometry.fitting import Feature, across
-from ...solver.geometry.mesh import unit
 from ...solver.posing import Poser
 from .. import units
 from ..parts import Part
@@ -43,16 +43,10 @@ def snap(scene: bpy.types.Scene, joint: Part, moving: Part, on_a: Feature, on_b:
         return
     reposing.check_movable(scene, bodies)
     X = np.eye(4)
-    X[:3, :3] = _turn(on_b.axis, on_a.axis)
+    X[:3, :3] = rotation_between(on_b.axis, on_a.axis, across(on_b.axis)[0])
     X[:3, 3] = on_a.point - X[:3, :3] @ on_b.point
     rest = true_matrices(scene, bodies, [scene.frame_start])
     place(scene, {body: X @ matrices[0] for body, matrices in rest.items()})
-
-
-def _turn(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """The least rotation that takes one direction to another: two reflections."""
-    halfway = unit(start + end) if start @ end > -1 + 1e-12 else across(start)[0]
-    return (2 * np.outer(halfway, halfway) - np.eye(3)) @ (2 * np.outer(start, start) - np.eye(3))
 
 
 def _close_loop(scene: bpy.types.Scene, joint: Part, moving: Part, on_b: Feature) -> None:
