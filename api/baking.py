@@ -1,6 +1,6 @@
 """Simulating the scene into keys, and taking them away again."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -9,6 +9,7 @@ from ..scene import baking, live, restarting, survey
 from ..scene.keys.warnings import samples_per_frame
 from ..scene.parts import Owner
 from ..scene.properties.simulation import settings_of
+from ..scene.slices import Slices, finished
 from ..solver.errors import TrunnionError
 from . import arguments
 
@@ -32,18 +33,11 @@ def bake(parts: Selection = None, *, until_failure: bool = False) -> list[str]:
     With `parts`, only their mechanisms are simulated. A run that fails midway changes nothing,
     unless `until_failure` asks for the motion up to there.
     """
-    slices = bake_in_slices(parts, until_failure=until_failure)
-    while True:
-        try:
-            next(slices)
-        except StopIteration as finished:
-            return finished.value
+    return finished(bake_in_slices(parts, until_failure=until_failure))
 
 
-def bake_in_slices(
-    parts: Any = None, *, until_failure: bool = False
-) -> Generator[float, None, list[str]]:
-    """`bake`, yielding the share done. Dropping it midway leaves the scene as it was."""
+def bake_in_slices(parts: Any = None, *, until_failure: bool = False) -> Slices[list[str]]:
+    """`bake`, for a `Job`. Dropping it midway leaves the scene as it was."""
     live.drop()
     notes = yield from baking.bake_in_slices(
         bpy.context.scene, arguments.parts(parts), until_failure

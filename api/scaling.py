@@ -5,9 +5,10 @@ from typing import Any
 
 import bpy
 
+from ..scene import memory
 from ..scene.baking import write_motion
 from ..scene.parts import Owner, Part
-from ..scene.scaling import live, memory
+from ..scene.scaling import live
 from ..scene.scaling.auto import auto_factors
 from ..scene.scaling.digest import plain_settings
 from ..scene.scaling.listing import is_listed, listed_parts, update_rows
@@ -65,12 +66,12 @@ def remove_scaling(body: Owner) -> None:
     live.refresh(bpy.context.scene)
 
 
-def apply_scaling() -> tuple[str, ...]:
+def apply_scaling() -> list[str]:
     """Writes the keys again from the true motion, and returns any warnings. Never simulates."""
     scene: Any = bpy.context.scene
     require_registration()
     memory.forget_sampled()
-    notes = tuple(write_motion(scene))
+    notes = write_motion(scene)
     if not (notes or listed_parts(scene) or true_shot(scene).baked):
         raise TrunnionError(
             "The Animation Scaling list is empty. Select objects or bones, and add them"

@@ -1,6 +1,5 @@
 """Bake, with progress and Esc, and what goes with it."""
 
-import time
 from typing import Any
 
 import bpy
@@ -8,6 +7,7 @@ from bpy.props import BoolProperty
 
 from ..scene import status, store
 from ..scene.parts import selected_parts
+from ..scene.slices import Job
 from ..solver.errors import TrunnionError
 from .base import Operator
 
@@ -49,7 +49,7 @@ class TRUNNION_OT_bake(Operator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Any:
         from ..api.baking import bake_in_slices
 
-        self._slices = bake_in_slices(_chosen(self, context), until_failure=self.until_failure)
+        self._job = Job(bake_in_slices(_chosen(self, context), until_failure=self.until_failure))
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         context.window_manager.modal_handler_add(self)
         context.workspace.status_text_set("Baking. Press Esc to cancel")
@@ -72,20 +72,17 @@ class TRUNNION_OT_bake(Operator):
         return {"PASS_THROUGH" if outcome == "RUNNING_MODAL" else outcome}  # others have timers too
 
     def cancel(self, context: bpy.types.Context) -> None:
-        self._slices.close()
+        del self._job
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
         status.note_progress(None)
 
     def _work(self) -> str:
-        until = time.monotonic() + SLICE_SECONDS
-        try:
-            while time.monotonic() < until:
-                status.note_progress(next(self._slices))
-        except StopIteration as finished:
-            self.warn(finished.value)
+        if self._job.advance(SLICE_SECONDS):
+            self.warn(self._job.result)
             return "FINISHED"
+        status.note_progress(self._job.share)
         return "RUNNING_MODAL"
 
 

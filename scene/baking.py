@@ -1,6 +1,7 @@
 """From rig to keys."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import bpy
 
@@ -17,37 +18,61 @@ from .keys.writer import check_can_be_keyed, restore, write_shot
 from .measures.results import keeping_previous
 from .parts import Part, scene_parts
 from .properties.simulation import settings_of
-from .rig import Rig, read_what_can_be, split
+from .reader import Reader
+from .rig import Rig, read_in_slices, split
 from .sampling import Animation
 from .scaling import apply as scaling
-from .scaling.digest import settings_digest
 from .scaling.listing import used_entries
-from .shot import Baked, remember, shot_of, true_shot
+from .shot import Baked, Shot, baked_in, remember, shot_of, true_shot
+from .slices import PAUSE, Slices, finished
 from .timing import frame_at
 
 ALMOST = 0.99  # the share that is shown while keys are fitted
 
 
+@dataclass(frozen=True)
+class _Result:
+    baked: Baked
+    data: bytes
+    notes: list[str]
+    fingerprint: str
+
+
 def bake_in_slices(
     scene: bpy.types.Scene, parts: list[Part] | None = None, until_failure: bool = False
-) -> Generator[float, None, list[str]]:
-    """Yields the share done, and returns notes. The scene is untouched until the last slice."""
-    memory.forget()
+) -> Slices[list[str]]:
+    """Yields the share done, if it is known, and returns notes.
+
+    The scene is untouched until the last slice.
+    """
+    memory.forget(keys=parts is None)
     status.note_failure(None)
-    passes = stepping.passes()
-    rigs = chosen_rigs(scene, parts)
-    is_plain = passes == stepping.passes()  # so a quick reading would be the same
-    motions, notes = [], []
-    for done, rig in enumerate(rigs):
+    passes, reader = stepping.passes(), Reader(scene)
+    rigs = yield from _choose(reader, parts)
+    bodies = [part for rig in rigs for part in rig.bodies.values()]
+    replaced = list(scene_parts(scene)) if parts is None else _baked_with(scene, bodies)
+    if passes == stepping.passes():  # so a quick reading would be the same
+        prints = yield from _fingerprints(rigs, rigs, reader.animation)
+    else:
+        reader = Reader(scene, store.Guesses(rigs, replaced))
+        quick = yield from read_in_slices(reader)
+        prints = yield from _fingerprints(rigs, split(quick), reader.animation)
+    results = []
+    for done, (rig, found) in enumerate(zip(rigs, prints, strict=True)):
         motion, said = yield from _simulate(scene, rig, until_failure, done, len(rigs))
-        motions.append(motion)
-        notes.append([*rig.notes, *motion.notes, *said])
-    if not settings_digest(scene):  # scaled motion cannot be known before it is stored
-        baked = tuple(Baked(*each, scene) for each in zip(rigs, motions, strict=True))
-        yield from (ALMOST for _ in fit_ahead(scene, shot_of(baked)))
+        yield ALMOST * (done + 1) / len(rigs)
+        notes = [*rig.notes, *motion.notes, *said]
+        results.append(_Result(Baked(rig, motion, scene), motion_to_bytes(motion), notes, found))
+        yield
+    kept = baked_in(scene, replaced) if parts else ()
+    yield from _fit_ahead(scene, shot_of((*kept, *(each.baked for each in results))))
+    yield PAUSE
     with keeping_previous(scene), store.changing(scene):
-        _store(scene, rigs, motions, notes, replace_all=parts is None)
-        _note_fingerprints(scene, rigs, is_plain)
+        texts = list(map(store.own_text, rigs))
+        store.drop(scene_parts(scene) if parts is None else _baked_with(scene, bodies), but=rigs)
+        for each, text in zip(results, texts, strict=True):
+            filled = store.put(each.baked.rig, each.data, each.notes, each.fingerprint, text)
+            remember(filled, each.baked.motion)
         return write_motion(scene)
 
 
@@ -60,6 +85,13 @@ def write_motion(scene: bpy.types.Scene) -> list[str]:
     versioning.stamp(scene)
     settings_of(scene).notes = "\n".join(notes)
     return notes
+
+
+def write_in_slices(scene: bpy.types.Scene) -> Slices[list[str]]:
+    """Likewise, with the scene untouched until the last slice."""
+    yield from _fit_ahead(scene, true_shot(scene))
+    yield PAUSE
+    return write_motion(scene)
 
 
 def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
@@ -77,7 +109,11 @@ def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
 
 def chosen_rigs(scene: bpy.types.Scene, parts: list[Part] | None) -> list[Rig]:
     """The mechanisms that these parts belong to, or all of them."""
-    whole = read_what_can_be(scene)
+    return finished(_choose(Reader(scene), parts))
+
+
+def _choose(reader: Reader, parts: list[Part] | None) -> Slices[list[Rig]]:
+    whole = yield from read_in_slices(reader)
     rigs = split(whole)
     if parts is not None:
         wanted = {each for part in parts for each in _stands_for(part)}
@@ -86,15 +122,17 @@ def chosen_rigs(scene: bpy.types.Scene, parts: list[Part] | None) -> list[Rig]:
             names = [part.name for part in parts]
             raise TrunnionError(f"No mechanism includes {listed(names) or 'the selection'}", names)
     for rig in [whole] if parts is None else rigs:
+        yield
         for problem in rig.problems:
             raise problem
         if rig.bodies:
             validate(rig.mechanism)
+    yield
     # Linked mechanisms are left as they are, unless there is nothing else to bake.
     rigs = [rig for rig in rigs if any(p.is_editable for p in rig.bodies.values())] or rigs
     for part in (part for rig in rigs for part in rig.bodies.values() if is_simulated(part)):
         check_can_be_keyed(part)
-    if not rigs and not used_entries(scene):
+    if not rigs and not used_entries(reader.scene):
         raise TrunnionError("There is nothing to simulate: select an object and press Add Body")
     return rigs
 
@@ -106,16 +144,29 @@ def _stands_for(part: Part) -> list[Part]:
 
 
 def _baked_with(scene: bpy.types.Scene, parts: Iterable[Part]) -> list[Part]:
-    """All parts that were baked together with any of these."""
-    texts = {part.owner.trunnion_motion for part in parts} - {None}
-    return [part for part in scene_parts(scene) if part.owner.trunnion_motion in texts]
+    """All parts that were baked together with any of these, as far as that is still known."""
+    texts = {part.owner.trunnion_motion for part in parts if store.is_stamped(part)}
+    stamped = filter(store.is_stamped, scene_parts(scene))
+    return [part for part in stamped if part.owner.trunnion_motion in texts]
+
+
+def _fingerprints(rigs: list[Rig], quick: list[Rig], animation: Animation) -> Slices[list[str]]:
+    """For each of the `rigs`, that of the same mechanism in a quick reading."""
+    places = {part: index for index, rig in enumerate(rigs) for part in rig.bodies.values()}
+    found = [""] * len(rigs)
+    for rig in quick:
+        index, *others = {places.get(p) for p in rig.bodies.values() if p.is_editable} or {None}
+        if index is not None and not others:
+            found[index] = yield from fingerprint(rig, animation)
+    return found
 
 
 def _simulate(
     scene: bpy.types.Scene, rig: Rig, until_failure: bool, done: int, count: int
-) -> Generator[float, None, tuple[Motion, list[str]]]:
+) -> Slices[tuple[Motion, list[str]]]:
     try:
         simulation = Simulation(rig.mechanism, settings_of(scene).backend.lower())
+        yield
         while (share := simulation.advance()) < 1.0:
             yield ALMOST * (done + share) / count
         return simulation.motion(), []
@@ -127,23 +178,7 @@ def _simulate(
         raise
 
 
-def _store(
-    scene: bpy.types.Scene,
-    rigs: list[Rig],
-    motions: list[Motion],
-    notes: list[list[str]],
-    replace_all: bool,
-) -> None:
-    bodies = [part for rig in rigs for part in rig.bodies.values()]
-    texts = list(map(store.own_text, rigs))
-    store.drop(scene_parts(scene) if replace_all else _baked_with(scene, bodies))
-    for rig, motion, said, text in zip(rigs, motions, notes, texts, strict=True):
-        remember(store.put(rig, motion_to_bytes(motion), said, text), motion)
-
-
-def _note_fingerprints(scene: bpy.types.Scene, rigs: list[Rig], is_plain: bool) -> None:
-    texts = {store.text_of(rig.bodies.values()) for rig in rigs} - {None}
-    animation = Animation(scene)
-    for rig in rigs if is_plain else split(read_what_can_be(scene, quick=True)):
-        if (text := store.text_of(rig.bodies.values())) in texts:
-            text["fingerprint"] = fingerprint(rig, animation)
+def _fit_ahead(scene: bpy.types.Scene, shot: Shot) -> Slices[None]:
+    """So that `write_motion` finds the keys ready."""
+    foreseen = yield from scaling.foreseen(scene, shot)
+    yield from fit_ahead(scene, foreseen)

@@ -3,30 +3,32 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..solver.expressions import names_in
 from ..solver.expressions.scope import Scope, expressions_in
-from ..solver.mechanism import Coordinate
+from ..solver.mechanism import Body, Coordinate
 from ..solver.topology import BODY_FIELDS
 from .causes import Causes
 from .elements import KINDS
 from .rig import Rig
 from .sampling import Animation
+from .slices import Slices
 
 DIGITS = 6  # other machines and Blender versions round the last ones differently
+MOST_KEPT = 2048
 
 
-def fingerprint(rig: Rig, animation: Animation) -> str:
+def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
     """`rig` must come from a quick reading."""
     mechanism = rig.mechanism
-    bodies = {
-        body.name: _hashed(_plain(body), _plain(rig.rest[body.name].tolist()))
-        for body in mechanism.bodies
-    }
+    bodies = {}
+    for body in mechanism.bodies:
+        bodies[body.name] = _body_hash(body, rig.rest[body.name].tobytes())
+        yield
     joints: dict[str, str] = {}
     vehicles: dict[str, str] = {}
     shapes = {s.name: _hashed(_plain(s, ("body",)), bodies.get(s.body)) for s in mechanism.shapes}
@@ -40,20 +42,27 @@ def fingerprint(rig: Rig, animation: Animation) -> str:
             meanings |= joints | vehicles if kind.role in {"TYRE", "DRIVER"} else {}
             sides = ("shapes", "against") if kind.role == "CONTACT" else ()
             ends += [_hashed(sorted(shapes.get(n, "") for n in getattr(item, s))) for s in sides]
-            plain = _plain(item, (*kind.bodies, "joints", *sides))
+            plain = _plain_item(item, (*kind.bodies, "joints", *sides))
             found.append(_hashed(_swapped(plain, meanings), ends))
             if kind.role == "JOINT":
                 joints[item.name] = found[-1]
             elif kind.role in {"TERRAIN", "TYRE"}:
                 vehicles[item.name] = found[-1]
+            yield
     causes = Causes(animation)
     for part in (*rig.bodies.values(), *rig.elements.values()):
         causes.gather(part)
+        yield
     found += map(_hashed, causes.found)
     if (start := animation.scene.frame_start) != 1:  # Blender's default
         found.append(_hashed(start))
     settings = [getattr(mechanism, name) for name in ("gravity", "duration", "settle")]
     return _hashed(sorted(found), _plain([*settings, mechanism.accuracy, mechanism.clearance]))
+
+
+@lru_cache(maxsize=MOST_KEPT)
+def _body_hash(body: Body, rest: bytes) -> str:
+    return _hashed(_plain(body), _plain(np.frombuffer(rest).reshape(4, 4).tolist()))
 
 
 def _meanings(scope: Scope, bodies: dict[str, str]) -> Callable[[str], str]:
@@ -112,6 +121,9 @@ def _plain(value: Any, skipped: tuple[str, ...] = ()) -> Any:
         shares = np.round(numbers / largest, DIGITS) + 0.0
         return _plain(float(largest)), hashlib.sha1(shares.tobytes()).hexdigest()
     return [_plain(each) for each in value]
+
+
+_plain_item = lru_cache(maxsize=MOST_KEPT)(_plain)
 
 
 def _hashed(*values: Any) -> str:

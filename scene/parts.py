@@ -20,6 +20,9 @@ class Part:
     object: Any
     bone: str = ""
 
+    def __hash__(self) -> int:
+        return hash((self.object, self.bone)) if self.bone else hash(self.object)
+
     @classmethod
     def of(cls, owner: "Owner | Part") -> "Part":
         if isinstance(owner, Part):
@@ -58,7 +61,11 @@ class Part:
     @property
     def owner(self) -> Any:
         """The object or pose bone, which holds the transform channels and the settings."""
-        return self.object.pose.bones[self.bone] if self.bone else self.object
+        if not self.bone:
+            return self.object
+        if bone := self.object.pose and self.object.pose.bones.get(self.bone):
+            return bone
+        raise ReferenceError(f"The bone {self.name!r} has been removed")  # as for an object
 
     @property
     def name(self) -> str:
@@ -73,7 +80,7 @@ class Part:
     @property
     def role(self) -> str:
         """BODY, the kind of an element (JOINT, SPRING, ...), or nothing."""
-        return self.owner.trunnion_role
+        return (self.owner if self.bone else self.object).trunnion_role
 
     @property
     def is_editable(self) -> bool:
@@ -103,7 +110,10 @@ class Part:
     @property
     def body(self) -> "Part | None":
         """The body that this part is or rides on. None is the ground."""
-        return next((part for part in self.lineage() if part.role == "BODY"), None)
+        part: Part | None = self
+        while part and part.role != "BODY":
+            part = part.parent
+        return part
 
     @property
     def matrix_world(self) -> Matrix:

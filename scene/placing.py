@@ -18,10 +18,10 @@ def place(scene: bpy.types.Scene, matrices: Mapping[Part, np.ndarray]) -> None:
     tracks = {part: lambda _, stack=stack: stack for part, stack in stacks.items()}
     frame = scene.frame_current + scene.frame_subframe
     poses = Poses(Animation(scene), frame, tracks, lambda part: np.array(part.matrix_world))
-    found = {
-        part: transforms.to_local(part, part.owner.rotation_mode, poses.channels(part), poses, X)
-        for part, X in stacks.items()
-    }
+    found = {}
+    for part, X in stacks.items():
+        basis = part, poses.channels(part), transforms.basis_of(part, poses, X)
+        found[part] = transforms.to_local(part.owner.rotation_mode, [basis])
     for part, local in found.items():
         part.owner.location = local.location[0]
         _turn(part, local.rotation)
@@ -30,10 +30,10 @@ def place(scene: bpy.types.Scene, matrices: Mapping[Part, np.ndarray]) -> None:
 def _turn(part: Part, R: np.ndarray) -> None:
     mode = part.owner.rotation_mode
     if mode == "AXIS_ANGLE":
-        values = rotation.nearest("QUATERNION", R, np.eye(4)[:1])[0]
+        values = rotation.principal("QUATERNION", R)[0]
         axis, angle = Quaternion(values).to_axis_angle()
         part.owner.rotation_axis_angle = (angle, axis.x, axis.y, axis.z)
     else:
         name = transforms.rotation_channel(mode)
-        guide = np.array([getattr(part.owner, name)])
-        setattr(part.owner, name, rotation.nearest(mode, R, guide)[0])
+        guide = np.array(getattr(part.owner, name))
+        setattr(part.owner, name, rotation.continuous(mode, R, guide)[0])

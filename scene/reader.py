@@ -1,7 +1,7 @@
 """What reading any element needs: rest poses in SI, the body behind a reference, keyed values."""
 
 import math
-from collections.abc import Callable
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -13,10 +13,12 @@ from ..solver.errors import TrunnionError
 from ..solver.expressions.parser import parse
 from ..solver.frames import cross
 from ..solver.mechanism import GROUND, Signal, Table, Variable, Vector
-from . import stash, stepping, units
+from . import stepping, units
+from .arrays import column
 from .parts import Part
 from .properties.signals import expression_of, spelled
 from .sampling import Animation, Poses
+from .store import Guesses
 from .timing import frame_grid, time_at
 
 AXIS_NOISE = 6e-7  # what float32 angles leave in a component that should be zero
@@ -24,14 +26,15 @@ SAMPLES_PER_FRAME = 4
 MOST_SAMPLES_PER_FRAME = 64
 
 
+@lru_cache(maxsize=4096)
 def tidy(value: float) -> float:
     """The number that was typed, of which a property holds the nearest float32."""
-    return float(str(np.float32(value)))
+    return float(str(np.float32(value))) + 0.0
 
 
 def as_vector(values: Any) -> Vector:
-    x, y, z = (float(each) + 0.0 for each in values)
-    return x, y, z
+    x, y, z = values.tolist() if isinstance(values, np.ndarray) else values
+    return float(x) + 0.0, float(y) + 0.0, float(z) + 0.0
 
 
 def direction(vector: np.ndarray) -> np.ndarray:
@@ -53,21 +56,21 @@ def refuse(part: Part, problem: str) -> TrunnionError:
 
 
 class Reader:
-    """One reading of a scene. With `guess`, it never changes frame: see `sampling.Poses`."""
+    """One reading of a scene. With `guesses`, it is quick, and never changes frame."""
 
-    def __init__(self, scene: bpy.types.Scene, guess: Callable[[Part], np.ndarray] | None) -> None:
-        if guess is None:
+    def __init__(self, scene: bpy.types.Scene, guesses: Guesses | None = None) -> None:
+        if guesses is None:
             stepping.forget()
         self.scene = scene
-        self.quick = guess is not None
+        self.quick = guesses is not None
         self.scale = units.metres_per_unit(scene)
         self.animation = Animation(scene)
-        self.rest = Poses(self.animation, scene.frame_start, guess=guess)
+        self._guesses, self._guess = guesses, guesses.rest if guesses else None
+        self.rest = Poses(self.animation, scene.frame_start, guess=self._guess)
         self.notes: dict[Part, list[str]] = {}
         self.carriers: dict[Part, bool] = {}  # no body, yet referred to: whether it moves
         self.variables: list[Variable] = []  # those that stand for a turned vector's components
         self.shapes: dict[str, Shape] = {}  # of the contacts read so far
-        self._guess = guess
         self._objects = set(scene.objects)
         self._poses: dict[int, Poses] = {}
 
@@ -87,11 +90,9 @@ class Reader:
         """Unit axes as columns, with Z exact. They are left-handed if the part is mirrored."""
         M = self.rest(part)[0, :3, :3]
         M = M if offset is None else M @ np.array(offset)[:3, :3]
-        if (volume := np.linalg.det(M)) == 0:
+        if (axes := _unit_axes(M.astype(float).tobytes())) is None:
             raise refuse(part, "its scale is zero")
-        z = direction(M[:, 2])
-        x = direction(M[:, 0] - z * (z @ M[:, 0]))
-        return np.column_stack([x, direction(cross(z, x)) * np.sign(volume), z])
+        return axes.copy()
 
     def referred(self, element: Part, reference: Any) -> Part | None:
         if reference.object in self._objects and not reference.bone:
@@ -128,7 +129,8 @@ class Reader:
         if part is None:
             return GROUND
         if body := part.body:
-            if any(map(self._is_keyed, takewhile(lambda each: each != body, part.lineage()))):
+            between = takewhile(lambda each: each != body, part.lineage())
+            if body != part and not all(map(self.animation.is_still, between)):
                 note = f"{part.name!r} is keyed, but to its joints it is fixed to {body.name!r}"
                 self.notes.setdefault(body, []).append(note)
             return body_name(body)
@@ -143,7 +145,8 @@ class Reader:
 
         An expression takes a component's place. It is in SI already, so only a matrix applies.
         """
-        count = np.size(part.object.path_resolve(part.path(path)))
+        value = part.object.path_resolve(part.path(path))
+        count = len(value) if hasattr(value, "__len__") else 1
         texts = [self.expression(part, path, index) for index in range(count)]
         if not any(texts):
             return self._keyed(part, path, convert, smooth)
@@ -174,8 +177,14 @@ class Reader:
         indirect = self.animation.is_indirect_value(owner, path)
         if indirect and self.quick:  # its present value would depend on the current frame
             return (1.0,) * np.size(owner.path_resolve(path))
+        if not (found or indirect) and isinstance(convert, float):
+            value = owner.path_resolve(path)
+            return tuple(
+                tidy(each) * convert for each in (value if hasattr(value, "__len__") else [value])
+            )
         linear = bool(found) and not (smooth or indirect) and all(map(_is_linear, found))
-        keyed = np.unique([key.co.x for curve in found for key in curve.keyframe_points])
+        times = (column(curve.keyframe_points, "co", np.float32, 2)[:, 0] for curve in found)
+        keyed = np.unique(np.concatenate([np.zeros(0), *times]))
         if linear:
             frames = np.union1d(keyed, [self.scene.frame_start, self.scene.frame_end])
         else:
@@ -184,7 +193,7 @@ class Reader:
         if not np.ptp(values, axis=0).any():
             values = np.array([[tidy(each) for each in values[0]]])
         values = np.dot(values, np.transpose(convert))
-        return tuple(self.table(frames, column, linear) for column in values.T)
+        return tuple(self.table(frames, each, linear) for each in values.T)
 
     def table(
         self, frames: np.ndarray, values: np.ndarray, linear: bool = False, noise: float = 0.0
@@ -198,14 +207,20 @@ class Reader:
         jitter = float32_noise(frames) * np.abs(np.diff(values) / np.diff(frames)).max()
         return Table(x, y, "smooth", "extrapolate", noise + float32_noise(values) + float(jitter))
 
-    def _is_keyed(self, part: Part) -> bool:
-        paths = map(part.path, stash.TRANSFORMS)
-        return any(self.animation.curves_at(part.object, path) for path in paths)
-
     def _moves(self, part: Part) -> bool:
-        if self.quick and any(map(self.animation.is_indirect, part.lineage())):
-            return part.owner.trunnion_motion is not None
+        if self._guesses and any(map(self.animation.is_indirect, part.lineage())):
+            return self._guesses.is_baked(part)
         return bool(np.ptp(self.poses(SAMPLES_PER_FRAME)(part), axis=0).any())
+
+
+@lru_cache(maxsize=4096)
+def _unit_axes(matrix: bytes) -> np.ndarray | None:
+    M = np.frombuffer(matrix).reshape(3, 3)
+    if (volume := np.linalg.det(M)) == 0:
+        return None
+    z = direction(M[:, 2])
+    x = direction(M[:, 0] - z * (z @ M[:, 0]))
+    return np.column_stack([x, direction(cross(z, x)) * np.sign(volume), z])
 
 
 def _is_linear(curve: Any) -> bool:

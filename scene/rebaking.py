@@ -1,6 +1,6 @@
 """What has changed since the bake, and baking only that."""
 
-from collections.abc import Generator, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import bpy
@@ -8,8 +8,9 @@ import bpy
 from . import baking, store
 from .fingerprint import fingerprint
 from .parts import Part
-from .rig import read_what_can_be, split
-from .sampling import Animation
+from .reader import Reader
+from .rig import read_in_slices, split
+from .slices import Slices
 
 
 @dataclass(frozen=True)
@@ -18,18 +19,21 @@ class Changes:
     bodies: list[Part]  # one of each mechanism that has changed
     in_place: bool  # only numbers have changed, so no data-block will be made or removed
 
-    def bake(self, scene: bpy.types.Scene) -> Generator[float, None, list[str]]:
+    def bake(self, scene: bpy.types.Scene) -> Slices[list[str]]:
         return baking.bake_in_slices(scene, self.bodies if self.in_place else None)
 
 
-def changes(scene: bpy.types.Scene) -> Changes:
-    animation, left = Animation(scene), set(store.stored(scene))
+def changes(scene: bpy.types.Scene) -> Slices[Changes]:
+    reader = Reader(scene, store.Guesses())
+    whole = yield from read_in_slices(reader)
+    left = set(store.stored(scene))
     identity: list[Hashable] = []
     bodies, in_place = [], True
-    for rig in split(read_what_can_be(scene, quick=True)):
+    for rig in split(whole):
         if not any(part.is_editable for part in rig.bodies.values()):
             continue
-        text, found = store.text_of(rig.bodies.values()), fingerprint(rig, animation)
+        found = yield from fingerprint(rig, reader.animation)
+        text = store.text_of(rig.bodies.values())
         is_first = text in left  # a duplicate points to its original's motion
         left.discard(text)
         if is_first and not rig.problems and text.get("fingerprint") == found:
@@ -42,8 +46,7 @@ def changes(scene: bpy.types.Scene) -> Changes:
     return Changes(tuple(identity), bodies, in_place and not left)
 
 
-def rewrite_keys(scene: bpy.types.Scene) -> Generator[float, None, None]:
+def rewrite_keys(scene: bpy.types.Scene) -> Slices[None]:
     """Undo may bring back older keys beside a newer motion."""
-    yield 0.0
     if store.stored(scene):
-        baking.write_motion(scene)
+        yield from baking.write_in_slices(scene)

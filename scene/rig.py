@@ -1,7 +1,9 @@
 """Reads a scene into a Mechanism, and remembers which object or bone each name stands for."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice, takewhile
 from typing import Any
 
@@ -10,18 +12,21 @@ import numpy as np
 
 from ..solver.errors import TrunnionError
 from ..solver.mechanism import Body, Mechanism
+from ..solver.scaling.poses import product
 from ..solver.topology import separate
 from . import stash, store, units, versioning
 from .causes import followed_by
 from .elements import KINDS, body
 from .expressions import read_markers, without_faulty, without_unused
 from .flexible import with_flexible_parts
-from .mass.bodies import shapes_of
+from .mass.bodies import shapes_in_slices
 from .parts import Part, scene_parts
 from .properties.joint import is_joint
 from .properties.reference import PartReference
 from .properties.simulation import settings_of
 from .reader import Reader, body_name, tidy
+from .slices import Slices, finished
+from .stepping import in_slices
 from .timing import time_at
 from .vehicles.starting import starters, with_cars_started
 
@@ -43,9 +48,9 @@ class Rig:
     def world(self, name: str, displacements: np.ndarray) -> np.ndarray:
         """A body's world matrices, from its displacements in metres."""
         if self.scale != 1.0:
-            displacements = displacements.copy()
+            displacements = displacements.copy(order="K")
             displacements[..., :3, 3] /= self.scale
-        return displacements @ self.rest[name]
+        return product(displacements, self.rest[name])
 
 
 def read_rig(scene: bpy.types.Scene, quick: bool = False) -> Rig:
@@ -59,36 +64,49 @@ def read_rig(scene: bpy.types.Scene, quick: bool = False) -> Rig:
 
 
 def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
+    return finished(read_in_slices(Reader(scene, store.Guesses() if quick else None)))
+
+
+def read_in_slices(reader: Reader) -> Slices[Rig]:
+    scene = reader.scene
     versioning.check(settings_of(scene).version, f"Scene {scene.name!r}")
-    for each in [] if quick else scene.objects:
+    for each in [] if reader.quick else scene.objects:
         if each.pose and each.mode == "EDIT":
             each.update_from_editmode()
             bpy.context.view_layer.update()
-    reader = Reader(scene, store.guess_rest if quick else None)
     parts = sorted((part for part in scene_parts(scene) if part.role), key=lambda part: part.name)
+    by_role: dict[str, list[Part]] = defaultdict(list)
+    for part in parts:
+        by_role[part.role].append(part)
+        if part.role != "JOINT" and is_joint(part):
+            by_role["JOINT"].append(part)
+        reader.animation.is_indirect(part)
+        yield
     reader.rest.prepare(parts)
     lists: dict[str, Any] = {}
     elements, problems = {}, []
     for kind in KINDS:
         lists[kind.field] = []
-        for part in parts:
-            if is_joint(part) if kind.role == "JOINT" else part.role == kind.role:
-                elements[part.name] = part
-                try:
-                    lists[kind.field].append(kind.read(part, reader))
-                except TrunnionError as error:
-                    problems.append(TrunnionError(str(error), [*error.items, *_neighbours(part)]))
-    lists["variables"] += reader.variables
-    lists["markers"] = read_markers(lists, reader)
+        for part in by_role[kind.role]:
+            yield
+            elements[part.name] = part
+            try:
+                lists[kind.field].append((yield from in_slices(partial(kind.read, part, reader))))
+            except TrunnionError as error:
+                problems.append(TrunnionError(str(error), [*error.items, *_neighbours(part)]))
+    lists["variables"] += dict.fromkeys(reader.variables)
+    lists["markers"] = yield from in_slices(partial(read_markers, lists, reader))
 
     lists["shapes"] = reader.shapes.values()
-    shapes = shapes_of(reader.rest, {part for part in parts if part.role == "BODY"}, quick)
+    shapes = yield from shapes_in_slices(reader.rest, set(by_role["BODY"]), reader.quick)
     carriers = [part for part, moves in reader.carriers.items() if moves]
     bodies = {body_name(part): part for part in sorted([*shapes, *carriers], key=body_name)}
     lists["bodies"] = []
     for name, part in bodies.items():
+        yield
         try:
-            lists["bodies"].append(body.read(part, shapes.get(part), reader))
+            read = partial(body.read, part, shapes.get(part), reader)
+            lists["bodies"].append((yield from in_slices(read)))
         except TrunnionError as error:
             problems.append(TrunnionError(str(error), [*error.items, name]))
             lists["bodies"].append(Body(name, 0.0, reader.point(part)))  # others refer to it
@@ -113,10 +131,12 @@ def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
         mechanism = with_flexible_parts(mechanism, bodies, rest, reader.scale)
     except TrunnionError as error:
         problems.append(error)
+    yield
     mechanism = with_cars_started(mechanism, elements, problems)
+    yield
     mechanism, faults = without_faulty(mechanism)
     problems += faults
-    notes = {name: reader.notes[part] for name, part in bodies.items()}
+    notes = {name: list(dict.fromkeys(reader.notes[part])) for name, part in bodies.items()}
     return Rig(mechanism, bodies, rest, elements, reader.scale, notes, tuple(problems))
 
 

@@ -4,6 +4,7 @@ Plain F-curves and parenting are evaluated here, without changing frame, so hidd
 stale matrices do not matter. Only constraints, drivers and the like need Blender to step.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -16,9 +17,14 @@ from ..solver.errors import TrunnionError
 from . import curves, stash, transforms
 from .keys.actions import own_curves
 from .parts import Part
-from .stepping import forget, stepped_matrices, stepping
+from .slices import Job
+from .stepping import forget, stepped_matrices, stepped_values
 
 Track = Callable[[np.ndarray], np.ndarray]  # frames (N,) -> world matrices (N, 4, 4)
+
+NO_DELTAS = dict(
+    zip(stash.DELTAS, ([0.0] * 3, [0.0] * 3, [1.0, 0.0, 0.0, 0.0], [1.0] * 3), strict=True)
+)
 
 
 class Animation:
@@ -27,19 +33,42 @@ class Animation:
     def __init__(self, scene: bpy.types.Scene) -> None:
         self.scene = scene
         self._curves: dict[Any, dict[str, list[Any]]] = {}
+        self._resumed = Job.resumed
         self._chains: dict[Any, dict[Part, dict[Part, stash.Values]]] = {}
         self._values: dict[Part, stash.Values] = {}
         self._indirect: dict[Part, bool] = {}
+        self._still: dict[Part, bool] = {}
 
     def curves_at(self, owner: Any, path: str) -> list[Any]:
+        found = self._curves_of(owner).get(path)
+        return list(filter(curves.plays, found)) if found else []
+
+    def _curves_of(self, owner: Any) -> dict[str, list[Any]]:
+        if self._resumed != Job.resumed:  # the user may have deleted some
+            self._curves, self._resumed = {}, Job.resumed
         if owner not in self._curves:
-            self._curves[owner] = own_curves(owner)
-        return list(filter(curves.plays, self._curves[owner].get(path, ())))
+            self._curves[owner] = (
+                own_curves(owner) if getattr(owner, "animation_data", None) else {}
+            )
+        return self._curves[owner]
 
     def rest_values(self, part: Part) -> stash.Values:
         if part not in self._values:
-            self._values[part] = stash.own(part, stash.TRANSFORMS)
+            self._values[part] = stash.own_transforms(part)
         return self._values[part]
+
+    def is_still(self, part: Part) -> bool:
+        """Whether none of a part's transform channels is keyed."""
+        if part not in self._still:
+            paths = map(part.path, stash.TRANSFORMS) if self._curves_of(part.object) else ()
+            self._still[part] = not any(self.curves_at(part.object, path) for path in paths)
+        return self._still[part]
+
+    def is_plain(self, part: Part) -> bool:
+        """Whether it is still, with no deltas and a positive scale."""
+        values = self.rest_values(part)
+        has_deltas = not part.bone and any(values[name] != NO_DELTAS[name] for name in NO_DELTAS)
+        return self.is_still(part) and not has_deltas and min(values["scale"]) >= 0
 
     def channel(self, part: Part, frames: np.ndarray, name: str) -> np.ndarray:
         """A row a frame, or a single row if it is not keyed."""
@@ -73,13 +102,10 @@ class Animation:
         layered = [curve for bag in bags for curve in curves.curves_in(bag)]
         return any(curve.data_path == path for curve in layered + self.curves_at(owner, path))
 
-    def values(self, owner: Any, path: str, frames: np.ndarray, step: bool = True) -> np.ndarray:
+    def values(self, owner: Any, path: str, frames: np.ndarray) -> np.ndarray:
         """Of any property, like `channel`."""
-        if step and self.is_indirect_value(owner, path):
-            shown = [owner] if isinstance(owner, bpy.types.Object) else []
-            steps = stepping(self.scene, frames.tolist(), shown)
-            rows = [np.array(owner.evaluated_get(each).path_resolve(path)) for each in steps]
-            return np.array(rows, dtype=float).reshape(len(frames), -1)
+        if self.is_indirect_value(owner, path):
+            return stepped_values(self.scene, owner, path, frames)
         return _evaluated(owner.path_resolve(path), self.curves_at(owner, path), frames)
 
 
@@ -138,13 +164,20 @@ class Poses:
             if part in self._tracks:
                 self._known[part] = self._tracks[part](self.frames)
             elif part not in self._known:
-                mode = self.animation.rest_values(part)["rotation_mode"]
-                self._known[part] = transforms.to_world(part, mode, self.channels(part), self)
-            if part not in self._tracks and not np.isfinite(self._known[part]).all():
+                self._known[part] = transforms.to_world(part, self._basis(part), self)
+            if part not in self._tracks and not math.isfinite(self._known[part].sum()):
                 message = f"The transform of {part.name!r} is not a number: reset it"
                 raise TrunnionError(message, [part.name])
 
+    def _basis(self, part: Part) -> np.ndarray:
+        values = self.animation.rest_values(part)
+        if self.animation.is_still(part):
+            return transforms.still_basis(part, values)
+        return transforms.to_basis(part, values["rotation_mode"], self.channels(part))
+
     def _step(self, parts: list[Part]) -> None:
+        if not parts:
+            return
         if self._guess:
             self._known |= {part: self._guess(part)[None] for part in parts}
             return

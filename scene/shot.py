@@ -1,8 +1,8 @@
 """What gets keyed: each part's world matrices as a function of the frame."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import bpy
@@ -11,7 +11,7 @@ import numpy as np
 from ..formats.motion_file import motion_from_bytes
 from ..solver.errors import TrunnionError, listed
 from ..solver.motion import Motion
-from ..solver.scaling.poses import remembered
+from ..solver.scaling.displacements import Displacements
 from . import store, versioning
 from .elements import KINDS
 from .parts import Part
@@ -31,14 +31,14 @@ class Baked:
     scene: bpy.types.Scene
 
     def track(self, name: str) -> Track:
-        return lambda frames: self.rig.world(name, self._sample(frames).displacement(name))
+        return lambda frames: self.rig.world(name, self.displacements.of(name, frames))
 
     def version(self, name: str) -> Hashable:
         return self.motion, name, self.scene.render.fps, self.scene.render.fps_base
 
     @cached_property
-    def _sample(self) -> Any:
-        return remembered(lambda frames: self.motion.at(time_at(self.scene, frames)), 2)
+    def displacements(self) -> Displacements:
+        return Displacements(self.motion, partial(time_at, self.scene), kept=2)
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,13 @@ class Shot:
     notes: tuple[str, ...] = ()
     # Where a part's is the same as at the latest write, so is its track, and its keys can stay.
     versions: dict[Part, Hashable] = field(default_factory=dict, kw_only=True)
+    sources: dict[Part, Displacements] = field(default_factory=dict, kw_only=True)
+    spared: frozenset[Part] = field(default=frozenset(), kw_only=True)  # these keep their keys
+
+    def ahead(self, parts: list[Part], frames: np.ndarray) -> Iterator[None]:
+        """Samples the simulations that these parts' tracks draw on, in slices."""
+        for source in dict.fromkeys(filter(None, map(self.sources.get, parts))):
+            yield from source.ahead(frames)
 
 
 def true_shot(scene: bpy.types.Scene) -> Shot:
@@ -56,18 +63,31 @@ def true_shot(scene: bpy.types.Scene) -> Shot:
     for identifier in _decoded.keys() - {store.record(text)["id"] for text in stored}:
         del _decoded[identifier]
     baked = tuple(_baked(scene, text, parts) for text, parts in stored.items())
-    notes = tuple(note for text in stored for note in store.record(text)["notes"])
-    return shot_of(baked, notes)
+    notes = [note for text in stored for note in store.record(text)["notes"]]
+    if bereft := store.bereft(scene):
+        notes.append(
+            f"The Text that held the motion of {listed(part.name for part in bereft)} has been "
+            "deleted, so those keys stay as they are: bake again to change them"
+        )
+    return replace(shot_of(baked), notes=tuple(notes), spared=frozenset(bereft))
 
 
-def shot_of(baked: tuple[Baked, ...], notes: tuple[str, ...] = ()) -> Shot:
-    tracks, versions = {}, {}
+def baked_in(scene: bpy.types.Scene, but: Iterable[Part]) -> tuple[Baked, ...]:
+    """The stored mechanisms that have none of these parts."""
+    stored, left_out = store.stored(scene).items(), set(but)
+    kept = (each for each in stored if left_out.isdisjoint(each[1].values()))
+    return tuple(_baked(scene, *each) for each in kept)
+
+
+def shot_of(baked: tuple[Baked, ...]) -> Shot:
+    tracks, versions, sources = {}, {}, {}
     for each in baked:
         for body in each.motion.mechanism.bodies:
             is_free = not body.path or body.path.release_time is not None
             if is_free and (part := each.rig.bodies.get(body.name)):
                 tracks[part], versions[part] = each.track(body.name), each.version(body.name)
-    return Shot(tracks, baked, notes, versions=versions)
+                sources[part] = each.displacements
+    return Shot(tracks, baked, versions=versions, sources=sources)
 
 
 def remember(text: Any, motion: Motion) -> None:

@@ -6,6 +6,7 @@ a channel's name, `constraint/<index>/<name>`, `driver/<channel>/<index>`, or a 
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from .parts import Part
@@ -20,7 +21,11 @@ Values = dict[str, Any]
 
 
 def held(part: Part) -> Values:
-    return json.loads(part.owner.trunnion_stash or "{}")
+    """Do not change it."""
+    return _parsed(part.owner.trunnion_stash or "{}")
+
+
+_parsed = lru_cache(maxsize=4096)(json.loads)
 
 
 def is_keyed(part: Part) -> bool:
@@ -57,7 +62,16 @@ def present(part: Part, keys: Iterable[str]) -> Values:
 def own(part: Part, keys: Iterable[str]) -> Values:
     """The user's values, whether or not the part is baked."""
     keys, kept = list(keys), held(part)
-    return present(part, keys) | {key: kept[key] for key in keys if key in kept}
+    return present(part, keys) | {key: kept[key] for key in keys if key in kept} if keys else {}
+
+
+def own_transforms(part: Part) -> Values:
+    """`own` for all transform channels, which is read for every part, and so must be quick."""
+    owner, kept = part.owner, held(part)
+    values = {"rotation_mode": kept.get("rotation_mode") or owner.rotation_mode}
+    for name in TRANSFORMS[1 : -len(DELTAS) if part.bone else None]:
+        values[name] = kept.get(name) or [*getattr(owner, name)[:]]
+    return values
 
 
 def apply(part: Part, values: Values) -> None:
@@ -79,7 +93,7 @@ def paths(part: Part, keys: Iterable[str]) -> Iterator[str]:
 
 def rivals(part: Part, channels: Iterable[str] = TRANSFORMS) -> Values:
     """What would override keys on these channels, as the values that would silence it."""
-    silent: Values = dict.fromkeys(_constraints(part), False)
+    silent: Values = dict.fromkeys(_constraints(part), False) if part.owner.constraints else {}
     if not part.bone and part.object.rigid_body and part.object.rigid_body.type == "ACTIVE":
         silent["rigid_body.kinematic"] = True
     data = part.object.animation_data

@@ -4,16 +4,16 @@ An edit only marks the status stale. Once something draws it and the edits pause
 """
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 
 from ..solver.errors import TrunnionError
-from . import memory, versioning
-
-QUIET_SECONDS = 0.3
+from . import idle
+from .idle import QUIET_SECONDS, redraw
+from .slices import Job, finished
 
 Problem = tuple[str, list[str]]  # a message, and the names of the parts at fault
 
@@ -44,6 +44,7 @@ class _State:
     status: Status | None = None
     scene: int = 0
     stale: bool = True
+    job: Job[Status] | None = None
     surveying: bool = False
     edited_at: float = 0.0
     cost: float = 0.0  # seconds that the last survey took
@@ -57,25 +58,32 @@ _state = _State()
 def current(scene: bpy.types.Scene) -> Status | None:
     """The latest status, which may be a moment old. Safe to call while drawing."""
     is_this_scene = _state.scene == scene.session_uid
-    if (_state.stale or not is_this_scene) and not bpy.app.timers.is_registered(
-        _refresh_when_quiet
-    ):
-        bpy.app.timers.register(_refresh_when_quiet)
+    if _state.stale or not is_this_scene:
+        idle.start(tick)
     return _state.status if is_this_scene else None
 
 
 def refresh(scene: bpy.types.Scene, thorough: bool = False) -> Status:
     from .survey import survey
 
-    started = time.monotonic()
     bpy.context.view_layer.update()
-    _state.surveying = True
-    try:
-        _state.status = survey(scene, thorough)
-    finally:
-        _state.surveying, _state.stale, _state.scene = False, False, scene.session_uid
-        _state.cost = time.monotonic() - started
+    _state.job = None
+    with _surveying(scene):
+        _state.status = finished(survey(scene, thorough))
     return _state.status
+
+
+def outdate() -> None:
+    _state.stale, _state.job, _state.edited_at = True, None, time.monotonic()
+
+
+def forget() -> None:
+    _state.status = _state.progress = None
+
+
+def is_surveying() -> bool:
+    """What a survey changes in the scene, it changes back, so that is no edit."""
+    return _state.surveying
 
 
 def note_failure(error: TrunnionError | None, frame: float = 0.0) -> None:
@@ -97,64 +105,33 @@ def progress() -> float | None:
     return _state.progress
 
 
-def redraw() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+def tick() -> float | None:
+    """The timer. Returns the seconds until it is next due."""
+    from .survey import survey
 
-
-def _refresh_when_quiet() -> float | None:
+    scene = bpy.context.scene
+    bpy.context.view_layer.update()
     wait = _state.edited_at + QUIET_SECONDS + min(_state.cost, 1.0) - time.monotonic()
-    if wait > 0 or _state.progress is not None or bpy.app.is_job_running("RENDER"):
+    if wait > 0 or _state.progress is not None or idle.is_rendering():
         return max(wait, QUIET_SECONDS)
-    refresh(bpy.context.scene)
-    redraw()
-    return None
+    job = (_state.scene == scene.session_uid and _state.job) or Job(survey(scene))
+    _state.job = None
+    with suppress(ReferenceError), _surveying(scene):  # a deleted part starts it again
+        if job.advance(idle.SLICE_SECONDS):
+            _state.status, _state.cost = job.result, job.seconds
+            redraw()
+            return None
+        _state.job = job
+    _state.stale = True
+    return 0.0
 
 
-@persistent
-def _after_edit(scene: bpy.types.Scene, depsgraph: Any) -> None:
-    if _state.surveying:
-        return
-    _state.stale, _state.edited_at = True, time.monotonic()
-    for update in depsgraph.updates if memory.shapes else ():
-        if update.is_updated_geometry:
-            memory.shapes.pop(update.id.original.session_uid, None)
-
-
-@persistent
-def _after_undo(*_: Any) -> None:
-    _state.stale, _state.failure = True, None
-    memory.forget()
-
-
-@persistent
-def _after_load(*_: Any) -> None:
-    _after_undo()
-    _state.status = _state.progress = None
-    for scene in bpy.data.scenes:
-        versioning.migrate(scene)
-
-
-def _handlers() -> list[tuple[Any, Any]]:
-    on = bpy.app.handlers
-    return [
-        (on.depsgraph_update_post, _after_edit),
-        (on.undo_post, _after_undo),
-        (on.redo_post, _after_undo),
-        (on.load_post, _after_load),
-    ]
-
-
-def register() -> None:
-    for handlers, handler in _handlers():
-        handlers.append(handler)
-
-
-def unregister() -> None:
-    if bpy.app.timers.is_registered(_refresh_when_quiet):
-        bpy.app.timers.unregister(_refresh_when_quiet)
-    for handlers, handler in _handlers():
-        handlers.remove(handler)
-    _after_undo()
+@contextmanager
+def _surveying(scene: bpy.types.Scene) -> Iterator[None]:
+    if _state.scene != scene.session_uid:
+        _state.status, _state.scene = None, scene.session_uid
+    _state.surveying = True
+    try:
+        yield
+    finally:
+        _state.surveying = _state.stale = False

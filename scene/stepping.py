@@ -1,27 +1,40 @@
 """Has Blender evaluate the user's own animation, for what cannot be read from F-curves."""
 
 import math
-from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from .idle import SLICE_SECONDS
 from .keys.actions import lifted
 from .memory import stepped
 from .parts import Part
+from .scaling.stacks import SIMULATIONS
+from .slices import PAUSE, Result, Slices, finished
 
 if TYPE_CHECKING:
     import numpy as np
 
+STEPPING_TO_SETUP = 3  # a slice steps at least so many times as long as lifting the bake took
 
-_passes: Counter[str] = Counter()
+
+@dataclass
+class _State:
+    passes: int = 0
+    is_deferring: bool = False
+
+
+_state = _State()
 
 
 def passes() -> int:
     """How many times the scene has been stepped through."""
-    return _passes.total()
+    return _state.passes
 
 
 def forget() -> None:
@@ -60,7 +73,7 @@ def stepping(
     scene: bpy.types.Scene, frames: Iterable[float], objects: Iterable[Any] = ()
 ) -> Generator[Any, None, None]:
     """The evaluated true scene at each frame."""
-    _passes[scene.name] += 1
+    _state.passes += 1
     frames = list(frames)
     with true_scene(scene, objects):
         world = scene.rigidbody_world
@@ -76,16 +89,89 @@ def stepping(
 def stepped_matrices(
     scene: bpy.types.Scene, parts: list[Part], frames: "np.ndarray"
 ) -> dict[Part, "np.ndarray"]:
+    def read(part: Part, depsgraph: Any) -> Any:
+        return Part(part.object.evaluated_get(depsgraph), part.bone).matrix_world
+
+    readers = {part.key: partial(read, part) for part in parts}
+    found = _sampled(scene, readers, frames, [part.object for part in parts])
+    return {part: found[part.key] for part in parts}
+
+
+def stepped_values(
+    scene: bpy.types.Scene, owner: Any, path: str, frames: "np.ndarray"
+) -> "np.ndarray":
+    """Of any property of a data-block, a row a frame."""
     import numpy as np
 
-    keys = {part: (part.key, frames.tobytes()) for part in parts}
-    missing: dict[Part, list[Any]] = {part: [] for part in parts if keys[part] not in stepped}
-    if missing:
-        for depsgraph in stepping(scene, frames.tolist(), (part.object for part in missing)):
-            for part, found in missing.items():
-                found.append(Part(part.object.evaluated_get(depsgraph), part.bone).matrix_world)
-        stepped.update({keys[part]: np.array(found) for part, found in missing.items()})
-    return {part: stepped[key] for part, key in keys.items()}
+    def read(depsgraph: Any) -> Any:
+        return np.array(owner.evaluated_get(depsgraph).path_resolve(path), dtype=float).ravel()
+
+    shown, key = [owner] if isinstance(owner, bpy.types.Object) else [], (path, owner.session_uid)
+    found = _sampled(scene, {key: read}, frames, shown)[key]
+    if not _state.is_deferring:  # only a reading is sure to end before the next edit
+        del stepped[key, frames.tobytes()]
+    return found
+
+
+def in_slices(work: Callable[[], Result]) -> Slices[Result]:
+    """Does `work`. If that needs the scene stepped, it is stopped, and done again after that."""
+    while True:
+        _state.is_deferring = True
+        try:
+            return work()
+        except _UnsteppedError as stopped:
+            (steps,) = stopped.args
+        finally:
+            _state.is_deferring = False
+        yield from steps
+
+
+class _UnsteppedError(Exception):
+    """Holds the steps that are to be taken first."""
+
+
+def _sampled(
+    scene: bpy.types.Scene, readers: dict[Any, Any], frames: "np.ndarray", objects: list[Any]
+) -> dict[Any, "np.ndarray"]:
+    at = frames.tobytes()
+    if missing := {key: read for key, read in readers.items() if (key, at) not in stepped}:
+        if _state.is_deferring and len(frames) > 1 and not _simulates(scene):
+            raise _UnsteppedError(_steps(scene, missing, frames, objects, may_pause=True))
+        finished(_steps(scene, missing, frames, objects, may_pause=False))
+    return {key: stepped[key, at] for key in readers}
+
+
+def _steps(
+    scene: bpy.types.Scene,
+    readers: dict[Any, Any],
+    frames: "np.ndarray",
+    objects: list[Any],
+    may_pause: bool,
+) -> Slices[None]:
+    """In a pause, the scene is as the user had it."""
+    import numpy as np
+
+    rows: list[list[Any]] = []
+    while len(rows) < len(frames):
+        yield PAUSE
+        started, until = time.monotonic(), math.inf
+        with closing(stepping(scene, frames[len(rows) :].tolist(), objects)) as steps:
+            for depsgraph in steps:
+                rows.append([read(depsgraph) for read in readers.values()])
+                now = time.monotonic()
+                until = min(until, now + max(SLICE_SECONDS, STEPPING_TO_SETUP * (now - started)))
+                if may_pause and now > until:
+                    break
+    for key, found in zip(readers, zip(*rows, strict=True), strict=True):
+        stepped[key, frames.tobytes()] = np.array(found, dtype=float)
+
+
+def _simulates(scene: bpy.types.Scene) -> bool:
+    """Blender's own simulations must have their frames in order, with no others between."""
+    world = scene.rigidbody_world
+    modifiers = (modifier.type for each in scene.objects for modifier in each.modifiers)
+    is_unbaked = world and world.enabled and not world.point_cache.is_baked
+    return bool(is_unbaked) or not SIMULATIONS.isdisjoint(modifiers)
 
 
 def _enabled_objects(layer: Any) -> Iterator[Any]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from . import versioning
+from . import stash, versioning
 from .parts import Part, scene_parts
 
 if TYPE_CHECKING:
@@ -28,6 +28,17 @@ CONTENTS = (MARK, "motion", "fingerprint")
 def is_baked(part: Part) -> bool:
     """A linked part's bake belongs to its own file, and just plays."""
     return part.owner.trunnion_motion is not None and part.is_editable
+
+
+def is_stamped(part: Part) -> bool:
+    """Whether it has been baked, even if its Text has since been deleted."""
+    return bool(part.owner.trunnion_baked_as) and part.is_editable
+
+
+def bereft(scene: bpy.types.Scene) -> list[Part]:
+    """The parts that have baked keys, but whose Text has been deleted."""
+    lost = (part for part in scene_parts(scene) if part.owner.trunnion_motion is None)
+    return [part for part in lost if is_stamped(part) and stash.is_keyed(part)]
 
 
 def stored(scene: bpy.types.Scene) -> dict[Any, dict[str, Part]]:
@@ -51,32 +62,48 @@ def record(text: Any) -> dict[str, Any]:
     return _parsed(text[MARK])
 
 
-def guess_rest(part: Part) -> "np.ndarray":
-    """Without changing frame: the rest pose when it was baked, or else the pose on show."""
-    import numpy as np
+class Guesses:
+    """What a quick reading takes from the bake, in place of changing frame.
 
-    text = part.owner.trunnion_motion
-    rest = record(text)["rest"].get(part.owner.trunnion_baked_as) if text and MARK in text else None
-    return np.array(rest or part.matrix_world)
+    With `rigs`, it is what will be stored once they have taken the place of the `replaced` parts.
+    """
+
+    def __init__(self, rigs: Iterable["Rig"] = (), replaced: Iterable[Part] = ()) -> None:
+        self._baked = dict.fromkeys(replaced, False)
+        self._rest: dict[Part, Any] = {}
+        for rig in rigs:
+            self._baked |= dict.fromkeys(_names(rig), True)
+            self._rest |= {part: rig.rest[name] for name, part in rig.bodies.items()}
+
+    def is_baked(self, part: Part) -> bool:
+        return self._baked.get(part, part.owner.trunnion_motion is not None)
+
+    def rest(self, part: Part) -> "np.ndarray":
+        """The rest pose when it was baked, or else the pose on show."""
+        import numpy as np
+
+        text = None if part in self._baked else part.owner.trunnion_motion
+        known = record(text)["rest"] if text and MARK in text else {}
+        rest = self._rest.get(part, known.get(part.owner.trunnion_baked_as))
+        return np.array(part.matrix_world if rest is None else rest, dtype=float)
 
 
 def own_text(rig: "Rig") -> Any:
     """The Text that these parts were baked to under these names, if nothing else uses it."""
-    names = {part: name for name, part in (*rig.elements.items(), *rig.bodies.items())}
-    names = {part: name for part, name in names.items() if part.is_editable}
+    names = _names(rig)
     text = text_of(names)
     if not text or text.library or _users(text) != len(names):
         return None
     return text if all(p.owner.trunnion_baked_as == name for p, name in names.items()) else None
 
 
-def put(rig: "Rig", motion: bytes, notes: Iterable[str], text: Any = None) -> Any:
+def put(rig: "Rig", motion: bytes, notes: Iterable[str], fingerprint: str, text: Any = None) -> Any:
     """Into `text` if there is one, which lets Live work without steps of Undo."""
     if text is None:
         text = bpy.data.texts.new(".Trunnion Motion")
         text.use_fake_user = False
         text.write("Trunnion keeps a simulated motion here. Clear Bake removes it.\n")
-    _fill(text, {"motion": motion})
+    _fill(text, {"motion": motion, "fingerprint": fingerprint})
     text[MARK] = json.dumps(
         {
             "id": uuid.uuid4().hex,
@@ -86,13 +113,14 @@ def put(rig: "Rig", motion: bytes, notes: Iterable[str], text: Any = None) -> An
             "notes": list(notes),
         }
     )
-    for name, part in (*rig.elements.items(), *rig.bodies.items()):
+    for part, name in _names(rig).items():
         _stamp(part, text, name)
     return text
 
 
-def drop(parts: Iterable[Part]) -> None:
-    for part in list(filter(is_baked, parts)):
+def drop(parts: Iterable[Part], but: Iterable["Rig"] = ()) -> None:
+    spared = {part for rig in but for part in _names(rig)}
+    for part in [part for part in parts if part not in spared and is_stamped(part)]:
         _stamp(part, None, "")
 
 
@@ -100,7 +128,7 @@ def drop(parts: Iterable[Part]) -> None:
 def changing(scene: bpy.types.Scene) -> Iterator[None]:
     """All or nothing. Motion that is left without parts is deleted."""
     before = {p: (p.owner.trunnion_motion, p.owner.trunnion_baked_as) for p in _baked(scene)}
-    texts = {text for text, _ in before.values() if not text.library}
+    texts = {text for text, _ in before.values() if text and not text.library}
     contents = {text: {key: text[key] for key in CONTENTS if key in text} for text in texts}
     try:
         yield
@@ -119,8 +147,8 @@ def changing(scene: bpy.types.Scene) -> Iterator[None]:
 
 def _fill(text: Any, values: dict[str, Any]) -> None:
     """Old values go first: Blender cuts bytes at their first zero when it overwrites others."""
-    for key in CONTENTS:
-        text.pop(key, None)
+    for key in filter(text.__contains__, CONTENTS):
+        del text[key]
     for key, value in values.items():
         text[key] = value
 
@@ -130,12 +158,18 @@ def _users(text: Any) -> int:
 
 
 def _baked(scene: bpy.types.Scene) -> list[Part]:
-    return list(filter(is_baked, scene_parts(scene)))
+    return list(filter(is_stamped, scene_parts(scene)))
 
 
 def _stamp(part: Part, text: Any, name: str) -> None:
-    if part.is_editable:
-        part.owner.trunnion_motion, part.owner.trunnion_baked_as = text, name
+    owner = part.owner
+    if (owner.trunnion_motion, owner.trunnion_baked_as) != (text, name):  # setting is not free
+        owner.trunnion_motion, owner.trunnion_baked_as = text, name
+
+
+def _names(rig: "Rig") -> dict[Part, str]:
+    named = (*rig.elements.items(), *rig.bodies.items())
+    return {part: name for name, part in named if part.is_editable}
 
 
 @lru_cache(maxsize=64)

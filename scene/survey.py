@@ -12,22 +12,24 @@ from . import store
 from .fingerprint import fingerprint
 from .parts import scene_parts
 from .properties.simulation import settings_of
-from .rig import Rig, read_what_can_be, split
+from .reader import Reader
+from .rig import Rig, read_in_slices, split
 from .sampling import Animation
+from .slices import Slices, finished
 from .status import Problem, Status
 
 LARGEST_UNASKED = 60  # bodies; diagnosing more would make editing stutter
 
 
-def survey(scene: bpy.types.Scene, thorough: bool = False) -> Status:
+def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
     """A thorough survey may step the scene, and diagnoses mechanisms of any size."""
-    status = Status(baked=bool(store.stored(scene)))
+    status = Status(baked=bool(store.stored(scene) or store.bereft(scene)))
     if not any(part.role for part in scene_parts(scene)):
         status.outdated = status.baked
         return status
     try:
-        whole = read_what_can_be(scene, quick=not thorough)
-        status.outdated = is_outdated(scene, None if thorough else whole)
+        whole = yield from read_in_slices(Reader(scene, None if thorough else store.Guesses()))
+        status.outdated = yield from _is_outdated(scene, None if thorough else whole)
     except TrunnionError as error:
         status.problems.append((str(error), list(error.items)))
         return status
@@ -37,10 +39,12 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Status:
     status.problems += [_problem(whole, error) for error in whole.problems]
     status.notes += whole.notes
     for body in whole.mechanism.bodies:
+        yield
         name = whole.bodies[body.name].name
         own = np.linalg.pinv(whole.rest[body.name]) @ [*np.divide(body.com, whole.scale), 1.0]
         status.masses[name], status.centres[name] = body.mass, tuple(own[:3].tolist())
     for rig in split(whole):
+        yield
         status.mechanisms += 1
         if len(rig.bodies) > LARGEST_UNASKED and not thorough:
             status.checked = False
@@ -54,15 +58,20 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Status:
     return status
 
 
-def is_outdated(scene: bpy.types.Scene, quick_rig: Rig | None = None) -> bool:
-    """Whether any stored motion is of a rig that has changed since."""
+def is_outdated(scene: bpy.types.Scene) -> bool:
+    """Whether any stored motion has been deleted, or is of a rig that has changed since."""
+    return finished(_is_outdated(scene))
+
+
+def _is_outdated(scene: bpy.types.Scene, quick: Rig | None = None) -> Slices[bool]:
     texts = set(store.stored(scene))
-    if not texts:
-        return False
+    if (is_bereft := bool(store.bereft(scene))) or not texts:
+        return is_bereft
+    quick = quick or (yield from read_in_slices(Reader(scene, store.Guesses())))
     animation = Animation(scene)
-    for rig in split(quick_rig or read_what_can_be(scene, quick=True)):
-        text = store.text_of(rig.bodies.values())
-        if text and not rig.problems and text.get("fingerprint") == fingerprint(rig, animation):
+    for rig in split(quick):
+        text = None if rig.problems else store.text_of(rig.bodies.values())
+        if text and text.get("fingerprint") == (yield from fingerprint(rig, animation)):
             texts.discard(text)
     return bool(texts)
 

@@ -1,6 +1,7 @@
 """Joints, held by Empties or by bones."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,8 +57,13 @@ def read(part: Part, reader: Reader) -> Joint:
 
 def axis_pair(axes: np.ndarray) -> tuple[Vector, Vector | None]:
     """Z, and X unless it is the one that goes without saying."""
-    is_default = np.abs(axes_along(axes[:, 2])[:, 0] - axes[:, 0]).max() < AXIS_NOISE
-    return as_vector(axes[:, 2]), None if is_default else as_vector(axes[:, 0])
+    z, x = as_vector(axes[:, 2]), as_vector(axes[:, 0])
+    return z, None if _goes_without_saying(z, x) else x
+
+
+@lru_cache(maxsize=4096)
+def _goes_without_saying(z: Vector, x: Vector) -> bool:
+    return bool(np.abs(axes_along(z)[:, 0] - x).max() < AXIS_NOISE)
 
 
 def write(joint: Joint, builder: Builder) -> Any:

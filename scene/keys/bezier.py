@@ -1,23 +1,43 @@
 """Keys with given slopes, written in bulk."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from .stencil import Channel
+
+CONSTANT = 1e-12  # a channel that changes less is still
 FREE_HANDLE = 0
 
 
 def bezier_points(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    """The left handles, keys and right handles, as (3, K, 2) in float32."""
+    """The left handles, keys and right handles, as (3, K, 2) in float32, for each row of values."""
     thirds = (frames[1:] - frames[:-1]) / 3
     times = np.array([frames, frames, frames], dtype=float)
     times[0, 0], times[2, -1] = frames[0] - thirds[0], frames[-1] + thirds[-1]
     times[0, 1:] -= thirds
     times[2, :-1] += thirds
-    points = np.empty((3, len(frames), 2), dtype=np.float32)
-    points[:, :, 0] = times
-    points[:, :, 1] = values + slopes * (points[:, :, 0] - frames)  # from the rounded times
+    rounded = times.astype(np.float32)
+    points = np.empty((*values.shape[:-1], *times.shape, 2), dtype=np.float32)
+    points[..., 0] = rounded
+    points[..., 1] = values[..., None, :] + slopes[..., None, :] * (rounded - frames)
     return points
+
+
+def channel_points(frames: np.ndarray, channels: dict[str, Channel]) -> dict[str, list[np.ndarray]]:
+    """`bezier_points` for each curve. One that never changes gets two keys."""
+    values = np.concatenate([each.values for each in channels.values()])
+    slopes = np.concatenate([each.slopes for each in channels.values()])
+    changes = values.max(axis=1) - values.min(axis=1) + np.abs(slopes).max(axis=1) > CONSTANT
+    if changes.all():
+        found = iter(bezier_points(frames, values, slopes))
+    else:
+        ends = slice(None, None, len(frames) - 1)
+        still = iter(bezier_points(frames[ends], values[~changes, ends], np.zeros(2)))
+        moving = iter(bezier_points(frames, values[changes], slopes[changes]))
+        found = (next(moving if each else still) for each in changes.tolist())
+    return {name: list(islice(found, len(each.values))) for name, each in channels.items()}
 
 
 def set_points(curve: Any, points: np.ndarray) -> None:

@@ -4,8 +4,7 @@ Every whole frame gets a key, with the motion's own slope. Each span is then tes
 motion and split while it misses. All parts are sampled together, once for each round of splitting.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from functools import partial
 
 import numpy as np
@@ -13,178 +12,120 @@ import numpy as np
 from .. import transforms
 from ..parts import Part
 from ..sampling import Animation, Poses, Track
+from ..slices import finished
 from ..timing import frame_grid
-from . import rotation
-from .stencil import Channel, Stencil
+from .aims import aims_of
+from .batch import Batch, Keys, channel_rows
+from .stencil import Stencil
 
-TOLERANCE = 1e-4  # as a share of a part's size
-SHARE_OF_MOTION = 3e-3  # so that a tiny motion is followed as well as a large one
-TEST_SHARES = np.array([[1.0], [0.1]])  # how much of a span's miss shows at each of its tests
-FLOAT32 = float(np.finfo(np.float32).eps)
-LOCATION, SCALE, TURN = slice(0, 3), slice(3, 6), slice(6, 15)  # rows of the samples
+KEYS_AT_ONCE = 6000  # few enough to stay in the processor's cache, and to make a short slice
 
-
-@dataclass(frozen=True)
-class Keys:
-    frames: np.ndarray
-    mode: str
-    channels: dict[str, Channel]
-    size: float  # of the part, in the units of its location
-    reach: float  # from its origin to its furthest corner, in sizes
-    miss: float  # the worst that is left, in sizes
-    fastest_turn: float  # radians a frame
+# Does in slices what the tracks of these parts would otherwise do when asked for these frames.
+Ahead = Callable[[list[Part], np.ndarray], Iterable[None]]
 
 
 def fit_keys(
     animation: Animation, tracks: Mapping[Part, Track], parts: Iterable[Part]
 ) -> dict[Part, Keys]:
-    return {part: keys for part, keys in fit_in_steps(animation, tracks, parts) if keys}
+    return finished(fit_in_slices(animation, tracks, parts))
 
 
-def fit_in_steps(
-    animation: Animation, tracks: Mapping[Part, Track], parts: Iterable[Part]
-) -> Iterator[tuple[Part, Keys | None]]:
-    """Yields a part after each step of work on it, with its keys once they are done."""
-    modes = {part: animation.rest_values(part)["rotation_mode"] for part in parts}
+def fit_in_slices(
+    animation: Animation,
+    tracks: Mapping[Part, Track],
+    parts: Iterable[Part],
+    ahead: Ahead = lambda parts, frames: (),
+) -> Generator[None, None, dict[Part, Keys]]:
+    parts = list(parts)
+    fit = _Fit(animation, tracks, ahead)
     # An axis and an angle cannot pass smoothly through no rotation.
+    modes = {part: animation.rest_values(part)["rotation_mode"] for part in parts}
     modes = {part: mode.replace("AXIS_ANGLE", "QUATERNION") for part, mode in modes.items()}
-    whole_frames = Stencil(frame_grid(animation.scene))
-    fits = {part: _Fit(animation, part, mode, whole_frames) for part, mode in modes.items()}
-    while fits:
-        wanted = {part: each.missing() for part, each in fits.items()}
-        distinct = {id(each): each for each in wanted.values()}.values()
-        poses = Poses(animation, np.unique(np.concatenate(list(distinct))), tracks)
-        if len(poses.frames):
-            poses.prepare(filter(None, (part.parent for part in fits)))
-        for part, frames in wanted.items():
-            if len(frames):
-                fits[part].sample(poses, frames)
-            keys, finer = fits[part].refine()
-            if finer:
-                fits[part].stencil = finer
-            else:
-                del fits[part]
-            yield part, None if finer else keys
+    while modes or fit.unfinished:
+        yield from fit.begin(modes) if modes else fit.refine()
+        modes, fit.switched = dict.fromkeys(fit.switched, "QUATERNION"), []
+    return {part: fit.keys[part] for part in parts}
 
 
 class _Fit:
-    """One part's samples, as its keys are being refined."""
+    def __init__(self, animation: Animation, tracks: Mapping[Part, Track], ahead: Ahead) -> None:
+        self._animation, self._tracks, self._ahead = animation, tracks, ahead
+        self.keys: dict[Part, Keys] = {}
+        self.unfinished: list[Batch] = []
+        self.switched: list[Part] = []  # these begin again: a quaternion has its own delta rotation
 
-    def __init__(self, animation: Animation, part: Part, mode: str, stencil: Stencil) -> None:
-        self.part, self.mode = part, mode
-        self.whole_frames = self.stencil = stencil
-        self.frames, self.samples = np.zeros(0), np.zeros((TURN.stop, 0))
-        start = stencil.frames[:1]
-        self.own_scale = animation.channel(part, start, "scale").T
-        self.own_rotation = lambda mode: animation.channel(
-            part, start, transforms.rotation_channel(mode)
-        )[0]
+    def begin(self, modes: dict[Part, str]) -> Iterator[None]:
+        """With a key on every frame."""
+        whole = frame_grid(self._animation.scene)
+        whole = whole if len(whole) > 1 else np.append(whole, whole + 1)
+        sampled = Stencil(whole, np.array([len(whole)])).sampled
+        frames, places = np.unique(sampled.ravel(), return_inverse=True)
+        poses = yield from self._poses(list(modes), frames)
+        for mode in dict.fromkeys(modes.values()):
+            alike = [part for part in modes if modes[part] == mode]
+            at_once = max(1, KEYS_AT_ONCE // len(whole))
+            for parts in (alike[n : n + at_once] for n in range(0, len(alike), at_once)):
+                local = yield from _local(mode, poses, dict.fromkeys(parts, frames))
+                aims = aims_of(self._animation, mode, parts, local)
+                rows = channel_rows(mode, local, any(aim.is_stretched for aim in aims))
+                columns = places.reshape(4, 1, -1) + len(frames) * np.arange(len(parts))[:, None]
+                stencil = Stencil(np.tile(whole, len(parts)), np.full(len(parts), len(whole)))
+                self._sort(Batch(mode, aims, stencil, rows.take(columns.reshape(4, -1), axis=1)))
+                yield
 
-    def missing(self) -> np.ndarray:
-        wanted = self.stencil.all
-        if not len(self.frames):
-            return wanted
-        return wanted[self.frames.take(np.searchsorted(self.frames, wanted), mode="clip") != wanted]
+    def refine(self) -> Iterator[None]:
+        batches, self.unfinished = self.unfinished, []
+        frames = np.zeros(0)
+        for batch in batches:
+            frames = np.unique(np.concatenate([frames, *batch.wanted.values()]))
+            yield
+        poses = yield from self._poses([part for each in batches for part in each.wanted], frames)
+        while batches:
+            batch = batches.pop()
+            batch.fill((yield from _local(batch.mode, poses, batch.wanted)))
+            self._sort(batch)
+            yield
 
-    def sample(self, poses: Poses, frames: np.ndarray) -> None:
-        """At `frames`, which are among those of `poses`."""
-        part, is_all = self.part, len(frames) == len(poses.frames)
-        rows = slice(None) if is_all else np.searchsorted(poses.frames, frames)
+    def _poses(self, parts: list[Part], frames: np.ndarray) -> Generator[None, None, Poses]:
+        yield from self._ahead(parts, frames)
+        poses = Poses(self._animation, frames, self._tracks)
+        parents = (part.parent for part in parts)
+        poses.prepare(each for each in parents if each and each not in self._tracks)
+        return poses
 
-        def picked(X: np.ndarray) -> np.ndarray:
-            return X[rows] if len(X) > 1 else X
+    def _sort(self, batch: Batch) -> None:
+        """Into the parts that are done, those that need more keys, and those that begin again."""
+        batch.test()
+        switched, unfinished = batch.better_as_quaternions(), []
+        for index, is_done in enumerate((batch.counts == batch.stencil.counts).tolist()):
+            part = batch.aims[index].part
+            if index in switched:
+                self.switched.append(part)
+            elif is_done:
+                self.keys[part] = batch.keys(index)
+            else:
+                unfinished.append(index)
+        self.unfinished += batch.finer(unfinished, KEYS_AT_ONCE) if unfinished else []
 
-        channels = partial(poses.animation.channel, part, frames)
-        world = picked(poses.once(part))
-        local = transforms.to_local(part, self.mode, channels, lambda p: picked(poses(p)), world)
-        samples = np.vstack([local.location.T, local.scale.T, _rows(local.rotation)])
-        if len(self.frames):
-            frames = np.append(self.frames, frames)
-            order = np.argsort(frames, kind="stable")
-            frames, samples = frames[order], np.hstack([self.samples, samples]).take(order, axis=1)
-        self.frames, self.samples = frames, samples
 
-    def refine(self) -> tuple[Keys, Stencil | None]:
-        """The keys as they stand, and the next stencil if they are not good enough."""
-        keys, finer = self._keys(self.mode)
-        if self.mode == "QUATERNION" or keys.miss <= 2 * TOLERANCE or _is_about_one_axis(keys):
-            return keys, finer
-        # Euler angles swing wildly near a pole.
-        other, its_finer = self._keys("QUATERNION")
-        if finer is None:
-            is_better = other.miss < keys.miss / 2
-        else:
-            is_better = len((its_finer or self.stencil).frames) < len(finer.frames) / 2
-        if is_better:
-            # The samples cannot be kept, as a quaternion has its own delta rotation.
-            self.mode, self.frames = "QUATERNION", np.zeros(0)
-            return keys, self.whole_frames
-        return keys, finer
+def _local(
+    mode: str, poses: Poses, wanted: Mapping[Part, np.ndarray]
+) -> Generator[None, None, transforms.Local]:
+    """Each part at its frames, which are among those of `poses`."""
+    animation, bases = poses.animation, []
+    for part, frames in wanted.items():
+        rows = None if frames is poses.frames else np.searchsorted(poses.frames, frames)
 
-    def _keys(self, mode: str) -> tuple[Keys, Stencil | None]:
-        stencil = self.stencil
-        columns = _columns(stencil, self.frames)
-        *around, tests = (self.samples.take(each, axis=1) for each in columns)
-        R, R_a, R_b = (each[TURN].reshape(3, 3, -1).transpose(2, 0, 1) for each in around)
-        values = rotation.continuous(mode, R, self.own_rotation(mode))
-        beside = (rotation.nearest(mode, each, values) for each in (R_a, R_b))
-        turn = stencil.channel(*(np.ascontiguousarray(each.T) for each in (values, *beside)))
-        shift = stencil.channel(*(each[LOCATION] for each in around))
-        channels = {"location": shift, transforms.rotation_channel(mode): turn}
-
-        lowest, highest = self.samples.min(axis=1), self.samples.max(axis=1)
-        moved, largest = highest - lowest, np.maximum(highest, -lowest)
-        size, reach = _extent(self.part, largest[SCALE])
-        played = _rows(transforms.rotations(mode, stencil.played(turn).T))
-        # For each kind of channel: its rows, what plays, its magnitude, and sizes to its unit.
-        checks = [
-            (LOCATION, stencil.played(shift), max(*largest[LOCATION], size), 1 / size),
-            (TURN, played, 3.0, reach / np.sqrt(2)),  # matrices differ by √2 times the angle
-        ]
-        stretched = max(largest[SCALE]) or 1.0
-        if np.abs(np.c_[lowest, highest][SCALE] - self.own_scale).max() > 2e-5 * stretched:
-            channels["scale"] = stencil.channel(*(each[SCALE] for each in around))
-            checks.append(
-                (SCALE, stencil.played(channels["scale"]), 4 * stretched, reach / stretched)
+        def picked(X: np.ndarray, rows: np.ndarray | None = rows) -> np.ndarray:
+            return (
+                X
+                if rows is None or len(X) == 1
+                else X.transpose(1, 2, 0).take(rows, axis=2).transpose(2, 0, 1)
             )
 
-        excess, worst = np.zeros(len(stencil.spans)), 0.0
-        for rows, found, magnitude, weight in checks:
-            misses = _distances(found, tests[rows]).reshape(2, -1)
-            allowed = TEST_SHARES * min(TOLERANCE / weight, SHARE_OF_MOTION * moved[rows].max())
-            allowed = np.maximum(allowed, 4 * FLOAT32 * magnitude)
-            excess = np.maximum(excess, (misses / allowed).max(axis=0))
-            worst = max(worst, float(misses.max() * weight))
-        chords = np.minimum(_distances(around[0][TURN], around[2][TURN]) / np.sqrt(8), 1.0)
-        fastest = float((2 * np.arcsin(chords) / stencil.steps).max())
-        keys = Keys(stencil.frames, mode, channels, size, reach, worst, fastest)
-        return keys, stencil.split(excess)
-
-
-def _columns(stencil: Stencil, frames: np.ndarray) -> list[np.ndarray]:
-    if frames is stencil.all:
-        return stencil.places
-    return [np.searchsorted(frames, each) for each in stencil.groups]
-
-
-def _is_about_one_axis(keys: Keys) -> bool:
-    return bool((np.ptp(keys.channels["rotation_euler"].values, axis=1) > 1e-6).sum() <= 1)
-
-
-def _rows(R: np.ndarray) -> np.ndarray:
-    return R.transpose(1, 2, 0).reshape(9, -1)
-
-
-def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.square(a - b).sum(axis=0))
-
-
-def _extent(part: Part, scale: np.ndarray) -> tuple[float, float]:
-    """A part's size, and how many sizes it reaches from its origin."""
-    if part.bone:
-        return part.owner.bone.length * float(scale.max()) or 1.0, 1.0
-    corners = np.array(part.object.bound_box) * scale
-    size = float(np.linalg.norm(np.ptp(corners, axis=0)))
-    if size == 0:
-        return part.object.empty_display_size * float(scale.max()) or 1.0, 1.0
-    return size, max(1.0, float(np.linalg.norm(corners, axis=1).max()) / size)
+        world = np.broadcast_to(picked(poses.once(part)), (len(frames), 4, 4))
+        basis = transforms.basis_of(part, lambda each: picked(poses(each)), world)
+        channels = None if animation.is_plain(part) else partial(animation.channel, part, frames)
+        bases.append((part, channels, basis))
+        yield
+    return transforms.to_local(mode, bases)

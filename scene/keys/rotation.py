@@ -1,4 +1,4 @@
-"""Rotation channels that run smoothly through any number of turns."""
+"""Rotation channels that run smoothly through any number of turns. A row is one rotation."""
 
 import numpy as np
 
@@ -6,29 +6,41 @@ from ...solver.frames import matrix_quaternion
 from ...solver.scaling import angles
 
 
+def principal(mode: str, R: np.ndarray) -> np.ndarray:
+    """One of the sets of Euler angles, or one of the two quaternions."""
+    return matrix_quaternion(R) if mode == "QUATERNION" else angles.principal(R, mode)
+
+
+def nearest(mode: str, values: np.ndarray, guides: np.ndarray) -> np.ndarray:
+    """For principal values, the equivalent ones that are nearest to their guides."""
+    if mode == "QUATERNION":
+        return values * np.where(_dots(values, guides) < 0, -1.0, 1.0)[:, None]
+    return angles.nearest(values, mode, guides)
+
+
+def unwound(mode: str, values: np.ndarray, counts: np.ndarray, guides: np.ndarray) -> np.ndarray:
+    """Sequences of principal values, laid end to end, each made to run on from its guide."""
+    if mode != "QUATERNION":
+        return angles.unwound(values, mode, counts, guides)
+    firsts = np.cumsum(counts) - counts
+    flips = np.cumsum(np.append(False, _dots(values[1:], values[:-1]) < 0))
+    flips += np.repeat((_dots(values[firsts], guides) < 0) - flips[firsts], counts)
+    return values * (1 - 2 * (flips % 2))[:, None]
+
+
 def continuous(mode: str, R: np.ndarray, first_near: np.ndarray) -> np.ndarray:
     """Euler angles or quaternions for a sequence, starting as near as can be to `first_near`."""
-    if mode == "QUATERNION":
-        values = matrix_quaternion(R)
-        before = np.vstack([first_near, values[:-1]])
-        return values * np.cumprod(_signs(values, before), axis=0)
-    values = angles.accumulated(R, mode)
-    first = angles.angles_near(R[:1], mode, first_near[None])[0]
-    if np.abs(angles.wrapped(first - values[0])).max() > 3.0:
-        # Every rotation has a second set of angles, and the user's pose is in that one.
-        middle = "XYZ".index(mode[1])
-        values[:, middle] *= -1
-        values += np.pi
-    return values + angles.TURN * np.round((first - values[0]) / angles.TURN)
+    return unwound(mode, principal(mode, R), np.array([len(R)]), first_near[None])
 
 
-def nearest(mode: str, R: np.ndarray, guides: np.ndarray) -> np.ndarray:
-    """For each rotation, the values nearest to its guide."""
-    if mode == "QUATERNION":
-        values = matrix_quaternion(R)
-        return values * _signs(values, guides)
-    return angles.angles_near(R, mode, guides)
+def turn_apart(mode: str, values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The angles to rotations nearby. Quaternions among the `others` may have any length."""
+    if mode != "QUATERNION":
+        return angles.turn_apart(values, mode, others)
+    across = others - values * _dots(values, others)[:, None]
+    sines = np.sqrt(_dots(across, across) / np.maximum(_dots(others, others), 1e-300))
+    return 2.0 * np.arcsin(np.minimum(sines, 1.0))
 
 
-def _signs(values: np.ndarray, guides: np.ndarray) -> np.ndarray:
-    return np.where(np.einsum("ni,ni->n", values, guides) < 0, -1.0, 1.0)[:, None]
+def _dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("ni,ni->n", a, b)

@@ -1,10 +1,11 @@
-"""Where a motion is sampled around its keys, and what Blender plays between them.
+"""Where motions are sampled around their keys, and what Blender plays between them.
 
-Frames run along the last axis of every array.
+The keys of several parts lie end to end, along the last axis of every array.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,56 +22,87 @@ class Channel:
 
 
 class Stencil:
-    """Key frames, two more samples beside each for its slope, and two tests in each span."""
+    """Key frames, two more samples beside each for its slope, and two tests in the span after it.
 
-    def __init__(self, frames: np.ndarray) -> None:
-        self.frames = frames if len(frames) > 1 else np.append(frames, frames + 1)
-        self.spans = np.diff(self.frames)
-        self._has_closest_keys = self.spans.min() <= CLOSEST_KEYS
-        step = SLOPE_STEP * np.minimum(np.append(self.spans, 1.0), np.append(1.0, self.spans))
+    `counts` says how many keys each part has. A part's last key has no span to test.
+    """
+
+    def __init__(self, frames: np.ndarray, counts: np.ndarray) -> None:
+        self.frames, self.counts = frames, counts
+        self.lasts = lasts = np.cumsum(counts) - 1
+        self.firsts = firsts = lasts + 1 - counts
+        self.spans = _rises(frames)
+        self.spans[lasts] = 1.0
+        step = SLOPE_STEP * np.minimum(self.spans, np.append(1.0, self.spans[:-1]))
         a, b = -step, step.copy()
-        a[0], b[-1] = 2 * step[0], -2 * step[-1]  # stay inside the frame range
-        self.steps = np.abs(b)
+        a[firsts], b[lasts] = 2 * step[firsts], -2 * step[lasts]  # stay inside the frame range
+        self._a, self._b, self.steps = a, b, np.abs(b)
         self._slope_weights = b / a / (b - a), -a / b / (b - a)
-        # One test could fall where the error crosses zero, so a slope's sample is the second.
-        s = np.array([np.full(len(self.spans), TEST_AT), b[:-1] / self.spans])
-        bend = s * (1 - s) * self.spans
-        self._test_weights = s * s * (3 - 2 * s), bend * (1 - s), -bend * s
-        tests = (self.frames[:-1] + s * self.spans).ravel()
-        self.groups = (self.frames, self.frames + a, self.frames + b, tests)
-        self.all = np.unique(np.concatenate(self.groups))
 
     @cached_property
-    def places(self) -> list[np.ndarray]:
-        """Where each of the groups is in `all`."""
-        return [np.searchsorted(self.all, each) for each in self.groups]
+    def sampled(self) -> np.ndarray:
+        """Four rows of frames: the keys, the two beside each, and the first test.
+
+        One test could fall where the error crosses zero, so the third row is the second test too.
+        """
+        test = TEST_AT * self.spans
+        test[self.lasts] = 0.0
+        return self.frames + np.array([0.0 * test, self._a, self._b, test])
+
+    @cached_property
+    def _test_weights(self) -> list[tuple[Any, ...]]:
+        found = []
+        for s in (TEST_AT, self._b / self.spans):
+            bend = s * (1 - s) * self.spans
+            found.append((s * s * (3 - 2 * s), bend * (1 - s), -bend * s))
+        return found
+
+    def each_key(self, by_part: np.ndarray) -> np.ndarray:
+        return np.repeat(by_part, self.counts, axis=-1)
+
+    def largest(self, by_key: np.ndarray) -> np.ndarray:
+        """For each part."""
+        return np.maximum.reduceat(by_key, self.firsts, axis=-1)
 
     def channel(self, values: np.ndarray, at_a: np.ndarray, at_b: np.ndarray) -> Channel:
         """With the slopes of the parabolas through each key's three samples."""
         a, b = self._slope_weights
         slopes = (at_a - values) * a + (at_b - values) * b
-        if self._has_closest_keys:
+        if self.spans.min() <= CLOSEST_KEYS:
             # Samples on both sides of a jump give a slope that would throw the curve far past it.
-            steepest = np.pad(np.abs(np.diff(values)) / self.spans, ((0, 0), (1, 1)))
-            jumps = np.abs(slopes) > STEEPEST * np.maximum(steepest[:, :-1], steepest[:, 1:])
+            chords = np.abs(_rises(values)) / self.spans
+            chords[:, self.lasts] = 0.0
+            jumps = np.abs(slopes) > STEEPEST * np.maximum(chords, np.roll(chords, 1, axis=1))
             slopes[jumps & (self.steps <= 2 * SLOPE_STEP * CLOSEST_KEYS)] = 0.0
         return Channel(values, slopes)
 
-    def played(self, channel: Channel) -> np.ndarray:
-        """A channel's values at the tests."""
-        ease, leaving, arriving = self._test_weights
-        values, slopes = channel.values[:, None], channel.slopes[:, None]
-        found = values[..., :-1] + ease * np.diff(values)
-        found += leaving * slopes[..., :-1] + arriving * slopes[..., 1:]
-        return found.reshape(len(values), -1)
+    def played(self, channel: Channel) -> list[np.ndarray]:
+        """A channel's values at each of the two tests."""
+        values, slopes, rises, found = channel.values, channel.slopes, _rises(channel.values), []
+        for ease, leaving, arriving in self._test_weights:
+            found.append(values + ease * rises + leaving * slopes)
+            found[-1][:, :-1] += arriving[:-1] * slopes[:, 1:]
+        return found
 
-    def split(self, excess: np.ndarray) -> "Stencil | None":
-        """With more keys where a span misses by `excess` times too much, if there is room."""
+    def pieces(self, excess: np.ndarray) -> np.ndarray:
+        """Into how many to split spans that miss by `excess` times too much, if there is room."""
         coarseness = float(np.spacing(np.float32(np.abs(self.frames).max())))
         # Halving a span leaves a sixteenth of its miss.
-        halvings = np.minimum(np.ceil(np.log2(np.maximum(excess, 1.0)) / 4), 3)
-        pieces = np.clip(self.spans / max(CLOSEST_KEYS, 4 * coarseness), 1, 2**halvings).astype(int)
-        if pieces.max() == 1:
-            return None
-        steps = np.repeat(self.spans / pieces, pieces)
-        return Stencil(self.frames[0] + np.append(0.0, np.cumsum(steps)))
+        wanted = 1 + (excess > 1) + 2 * (excess > 16) + 4 * (excess > 256)
+        return np.clip(self.spans / max(CLOSEST_KEYS, 4 * coarseness), 1, wanted).astype(int)
+
+    def split(self, parts: list[int], pieces: np.ndarray) -> tuple["Stencil", np.ndarray]:
+        """The stencil of some of the parts with more keys, and which key each has come from."""
+        is_kept = np.zeros(len(self.counts), dtype=int)
+        is_kept[parts] = 1
+        kept = pieces * self.each_key(is_kept)
+        sources = np.repeat(np.arange(len(kept)), kept)
+        piece = np.arange(len(sources)) - (np.cumsum(kept) - kept)[sources]
+        frames = self.frames[sources] + piece * (self.spans / pieces)[sources]
+        return Stencil(frames, np.add.reduceat(kept, self.firsts)[parts]), sources
+
+
+def _rises(values: np.ndarray) -> np.ndarray:
+    found = np.zeros(values.shape)
+    np.subtract(values[..., 1:], values[..., :-1], out=found[..., :-1])
+    return found

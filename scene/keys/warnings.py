@@ -8,7 +8,7 @@ import numpy as np
 
 from ...solver.errors import listed
 from ..parts import Part
-from .fitting import Keys
+from .batch import Keys
 from .stencil import CLOSEST_KEYS
 
 VISIBLE = 1e-3  # as a share of a part's size
@@ -57,13 +57,16 @@ def samples_per_frame(fastest_turn: float) -> int:
 
 def _is_coarse(keys: Keys) -> bool:
     location, turn, *_ = keys.channels.values()
-    frame_step = _step(keys.frames)
-    position_step = _step(location.values) + frame_step * np.abs(location.slopes).max()
-    angle_step = _step(turn.values) + frame_step * keys.fastest_turn
-    travel = np.ptp(location.values, axis=1).max()
-    in_stairs = 1e-5 * keys.size < travel < 8 * _step(location.values)
+    lowest, highest = location.values.min(axis=1).tolist(), location.values.max(axis=1).tolist()
+    frame_step = _step(max(-keys.frames[0], keys.frames[-1]))
+    place_step = _step(max(-min(lowest), *highest))
+    position_step = place_step + frame_step * float(np.abs(location.slopes).max())
+    angle_step = _step(np.abs(turn.values).max()) + frame_step * keys.fastest_turn
+    travel = max(high - low for low, high in zip(lowest, highest, strict=True))
+    in_stairs = 1e-5 * keys.size < travel < 8 * place_step
     return in_stairs or max(position_step / keys.size, angle_step * keys.reach) > VISIBLE
 
 
-def _step(values: np.ndarray) -> float:
-    return float(np.spacing(np.float32(np.abs(values).max())))
+def _step(size: float) -> float:
+    """Between neighbouring float32 numbers of this size."""
+    return math.ulp(size) * 2.0**29

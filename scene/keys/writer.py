@@ -13,15 +13,14 @@ from ..parts import Part
 from ..properties.simulation import settings_of
 from ..sampling import Animation, has_indirect_parent
 from . import actions
-from .bezier import bezier_points, set_points
-from .fitting import TOLERANCE, Keys
-from .keeping import keys_of, stamp_of
-from .warnings import Quality, warnings
+from .aims import TOLERANCE
+from .bezier import set_points
+from .keeping import Ready, keys_of, stamp_of
+from .warnings import warnings
 
 if TYPE_CHECKING:
     from ..shot import Shot
 
-CONSTANT = 1e-12  # a channel that changes less gets two keys
 FULL_STRENGTH: stash.Values = {
     "animation_data.action_blend_type": "REPLACE",
     "animation_data.action_influence": 1.0,
@@ -40,19 +39,22 @@ def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
     changed = [part for parts in stale.values() for part in parts]
     for part in changed:
         check_can_be_keyed(part)
-    keys = keys_of(animation, shot, changed)
-    planned = {each: {part: keys[part] for part in parts} for each, parts in stale.items()}
+    ready = keys_of(animation, shot, changed)
+    planned = {each: {part: ready[part] for part in parts} for each, parts in stale.items()}
     for each, parts in planned.items():
         _check_connections(parts)
         _check_blending(each, parts)
+    for part in (part for part in shot.spared if part.object in planned):
+        raise _refuse(part, "the Text that held its motion has been deleted, so bake it again")
 
     letting_go = [each for each, parts in planned.items() if _lets_go(each, parts)]
-    restore([*(each for each in scene.objects if each not in by_object), *letting_go])
+    keyed = {*by_object, *(part.object for part in shot.spared)}
+    restore([*(each for each in scene.objects if each not in keyed), *letting_go])
     shared = actions.shared_action(by_object)
     for each, parts in planned.items():
         _write_object(animation, each, parts, shared)
         shared = shared or each.animation_data.action
-    written.update({part.key: (stamps[part], Quality.of(keys[part])) for part in changed})
+    written.update({part.key: (stamps[part], ready[part].quality) for part in changed})
 
     qualities = {part: written[part.key][1] for part in shot.tracks}
     fastest = max((each.fastest_turn for each in qualities.values()), default=0.0)
@@ -77,21 +79,21 @@ def restore(objects: Iterable[Any]) -> None:
             stash.release(part)
 
 
-def _lets_go(each: Any, parts: dict[Part, Keys]) -> bool:
+def _lets_go(each: Any, parts: dict[Part, Ready]) -> bool:
     """Whether a part of this object is no longer keyed, or no longer keyed in scale."""
     keyed = filter(stash.is_keyed, stash.holders(each))
     return any(
-        part not in parts or ("scale" in stash.held(part) and "scale" not in parts[part].channels)
+        part not in parts or ("scale" in stash.held(part) and "scale" not in parts[part].points)
         for part in keyed
     )
 
 
-def _write_object(animation: Animation, each: Any, parts: dict[Part, Keys], shared: Any) -> None:
+def _write_object(animation: Animation, each: Any, parts: dict[Part, Ready], shared: Any) -> None:
     overrides: dict[Part, stash.Values] = {}
-    for part, keys in parts.items():
-        taken = [*stash.POSE, *keys.channels]
+    for part, ready in parts.items():
+        taken = [*stash.POSE, *ready.points]
         stash.hold(part, taken)
-        overrides.setdefault(part, {})["rotation_mode"] = keys.mode
+        overrides.setdefault(part, {})["rotation_mode"] = ready.keys.mode
         for holder, silent in animation.rivals(part, [*taken, *stash.DELTAS]).items():
             stash.hold(holder, silent)
             overrides.setdefault(holder, {}).update(silent)
@@ -108,19 +110,14 @@ def _write_object(animation: Animation, each: Any, parts: dict[Part, Keys], shar
     each.update_tag(refresh={"OBJECT", "TIME"})
 
 
-def _write_curves(bag: Any, parts: dict[Part, Keys]) -> None:
+def _write_curves(bag: Any, parts: dict[Part, Ready]) -> None:
     old = {(c.data_path, c.array_index): c for c in bag.fcurves if actions.is_baked_curve(c)}
-    for part, keys in parts.items():
+    for part, ready in parts.items():
         group = (part.bone or "Transform") + actions.GROUP_SUFFIX
         group = group.encode()[-63:].decode(errors="ignore")  # Blender would cut the suffix off
-        for name, channel in keys.channels.items():
+        for name, components in ready.points.items():
             path = part.path(name)
-            changes = np.ptp(channel.values, axis=1) + np.abs(channel.slopes).max(axis=1)
-            for index, values in enumerate(channel.values):
-                if changes[index] > CONSTANT:
-                    points = bezier_points(keys.frames, values, channel.slopes[index])
-                else:
-                    points = bezier_points(keys.frames[[0, -1]], values[[0, -1]], np.zeros(2))
+            for index, points in enumerate(components):
                 curve = old.pop((path, index), None) or curves.new_curve(bag, path, index, group)
                 set_points(curve, points)
     for curve in old.values():
@@ -128,8 +125,9 @@ def _write_curves(bag: Any, parts: dict[Part, Keys]) -> None:
 
 
 def _weak_settings(each: Any) -> stash.Values:
-    found = stash.present(Part(each), FULL_STRENGTH)
-    return {key: FULL_STRENGTH[key] for key, value in found.items() if value != FULL_STRENGTH[key]}
+    data = each.animation_data
+    full = FULL_STRENGTH.items() if data else ()
+    return {key: value for key, value in full if getattr(data, key.partition(".")[2]) != value}
 
 
 def _refuse(part: Part, problem: str) -> TrunnionError:
@@ -154,8 +152,9 @@ def _check_not_tweaking(each: Any) -> None:
         raise _refuse(Part(each), "an NLA strip is being tweaked, so leave Tweak Mode")
 
 
-def _check_connections(parts: dict[Part, Keys]) -> None:
-    for part, keys in parts.items():
+def _check_connections(parts: dict[Part, Ready]) -> None:
+    for part, ready in parts.items():
+        keys = ready.keys
         is_connected = part.bone and part.owner.bone.use_connect
         if (
             is_connected
@@ -164,12 +163,10 @@ def _check_connections(parts: dict[Part, Keys]) -> None:
             raise _refuse(part, "its head moves away from its parent, so switch off Connected")
 
 
-def _check_blending(each: Any, parts: dict[Part, Keys]) -> None:
+def _check_blending(each: Any, parts: dict[Part, Ready]) -> None:
     """The user's other curves share an action with ours, which must play at full strength."""
     weak = _weak_settings(each)
     weak.pop("animation_data.action_extrapolation", None)
-    taken = {
-        part.path(name) for part, keys in parts.items() for name in (*stash.POSE, *keys.channels)
-    }
-    if weak and not taken.issuperset(actions.own_curves(each)):
+    taken = (p.path(name) for p, ready in parts.items() for name in (*stash.POSE, *ready.points))
+    if weak and not set(taken).issuperset(actions.own_curves(each)):
         raise _refuse(Part(each), "its action is blended, so push it down to an NLA track")

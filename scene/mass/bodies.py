@@ -8,6 +8,7 @@ import numpy as np
 from ...solver.errors import listed
 from ..parts import Part
 from ..sampling import Poses
+from ..slices import Slices, finished
 from . import moments, shapes
 
 ROD_RADIUS = 1 / 20  # of a bare bone, as a share of its length
@@ -32,16 +33,26 @@ class Shape:
 
 def shapes_of(rest: Poses, bodies: set[Part], quick: bool) -> dict[Part, Shape]:
     """Each body's own geometry, its children's, and what is weighted to it."""
+    return finished(shapes_in_slices(rest, bodies, quick))
+
+
+def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict[Part, Shape]]:
     weighed = set(filter(_needs_shape, bodies))
     armatures = {body.object for body in weighed if body.object.pose}
-    sources = [
-        each
-        for each in rest.animation.scene.objects
-        if _has_mass(each) and (Part(each).body in weighed or shapes.skeleton(each) in armatures)
-    ]
+    sources = (
+        []
+        if not weighed
+        else [
+            each
+            for each in rest.animation.scene.objects
+            if _has_mass(each)
+            and (Part(each).body in weighed or shapes.skeleton(each) in armatures)
+        ]
+    )
     found = {body: Shape() for body in bodies}
     rest.prepare(map(Part, sources))
-    for each, pieces in shapes.read_pieces(rest, sources, quick).items():
+    for each, pieces in (yield from shapes.read_pieces(rest, sources, quick)).items():
+        yield
         for piece in pieces:
             carrier, matrix = _placed(rest, each, piece.bone)
             if (body := carrier.body) in found:

@@ -15,6 +15,7 @@ from ..memory import shapes as remembered
 from ..parts import Part
 from ..sampling import Poses
 from ..scaling.stacks import CLOCKED, SIMULATIONS, is_cache, is_clocked, own_modifiers
+from ..slices import PAUSE, Slices
 from ..stepping import revealed, stepping, true_scene
 from . import moments
 
@@ -41,18 +42,34 @@ def skeleton(each: Any) -> Any:
     return found[0] if found and each.type == "MESH" else None
 
 
-def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> dict[Any, list[Piece]]:
+def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> Slices[dict[Any, list[Piece]]]:
     """A quick reading trusts earlier ones, and leaves out what changes a shape with the frame."""
+    found, evaluated = {}, {}
+    for each in objects:
+        yield
+        conditions = _conditions(rest, each), quick and _changes(each)
+        known = remembered.get(each.session_uid)
+        if quick and known and known[0] == conditions:
+            found[each] = known[1]
+        elif _needs_evaluating(each):
+            evaluated[each] = conditions
+        else:
+            found[each] = list(_pieces(rest, each, None))
+            remembered[each.session_uid] = conditions, found[each]
+    if evaluated:
+        yield PAUSE
+        found |= _evaluated_pieces(rest, list(evaluated), quick)
+        remembered.update({e.session_uid: (how, found[e]) for e, how in evaluated.items()})
+    return {each: found[each] for each in objects}
+
+
+def _evaluated_pieces(rest: Poses, evaluated: list[Any], quick: bool) -> dict[Any, list[Piece]]:
     scene = rest.animation.scene
-    conditions = {each: (_conditions(rest, each), quick and _changes(each)) for each in objects}
-    known = {each: remembered.get(each.session_uid, [None])[0] for each in objects}
-    stale = [each for each in objects if not quick or known[each] != conditions[each]]
-    evaluated = [each for each in stale if _needs_evaluating(each)]
     with ExitStack() as undo:
         if not quick and any(map(_changes, evaluated)):
             # As a pass through the scene, which tells a bake that a quick reading would differ.
             next(undo.enter_context(closing(stepping(scene, [scene.frame_start]))))
-        elif evaluated and not quick:
+        elif not quick:
             undo.enter_context(true_scene(scene))
             scene.frame_set(scene.frame_start)
         undo.enter_context(revealed(scene, evaluated))
@@ -66,14 +83,10 @@ def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> dict[Any, list[
             if _has_instances(each) and each.hide_get():
                 each.hide_set(False)
                 undo.callback(each.hide_set, True)
-        depsgraph = bpy.context.evaluated_depsgraph_get() if evaluated else None
-        found = {each: list(_pieces(rest, each, depsgraph)) for each in stale}
-    if evaluated:
-        bpy.context.view_layer.update()  # now, or it would count as an edit to what was just read
-    remembered.update({each.session_uid: (conditions[each], found[each]) for each in stale})
-    return {
-        each: found[each] if each in found else remembered[each.session_uid][1] for each in objects
-    }
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        found = {each: list(_pieces(rest, each, depsgraph)) for each in evaluated}
+    bpy.context.view_layer.update()  # now, or it would count as an edit to what was just read
+    return found
 
 
 def _conditions(rest: Poses, each: Any) -> Any:

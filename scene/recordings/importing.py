@@ -15,9 +15,9 @@ from ..builder import Builder, building
 from ..elements.body import is_simulated
 from ..importing import LAST_FRAME
 from ..keys import actions, writer
+from ..memory import forget_sampled
 from ..parts import Part, scene_parts
 from ..properties.joint import is_joint
-from ..scaling.memory import forget_sampled
 from ..timing import frame_at
 from .drives import Drives
 from .poses import PoseKeys

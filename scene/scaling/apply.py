@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..parts import Part
+from .. import memory
 from ..shot import Shot
-from . import caption, deformation, extras, ghost, live, memory
+from ..slices import Slices, finished, within
+from . import caption, deformation, extras, ghost, live
 from .cautions import cautions, traits
 from .companions import ik_companions, retimed_parts
 from .deformation import Deformed
@@ -50,12 +51,14 @@ class ScaledShot(Shot):
 def scaled(scene: Any, shot: Shot) -> ScaledShot:
     """`shot` as the Animation Scaling list shows it. It may gain parts that are not bodies."""
     with live.paused():
-        settings, study = used_entries(scene), study_of(scene, shot)
-        shown = ScaledShot(shot.tracks, shot.baked, scene=scene, versions=shot.versions)
-        if settings or study.slowed:
-            shown = _scaled(study, shown, settings)
+        shown = finished(_scaled(scene, shot, with_extras=True))
     said = (*deleted_targets(scene), *shown.cautions)
     return replace(shown, notes=(*shot.notes, *said), cautions=said)
+
+
+def foreseen(scene: Any, shot: Shot) -> Slices[Shot]:
+    """The tracks that `scaled` will give, but for ghosts. It leaves the scene untouched."""
+    return within(live.paused, _scaled(scene, shot, with_extras=False))
 
 
 def clear(scene: Any) -> None:
@@ -69,30 +72,36 @@ def clear(scene: Any) -> None:
     options.applied = options.problem = options.cautions = ""
 
 
-def _scaled(study: Study, shot: ScaledShot, settings: Mapping[Part, Any]) -> ScaledShot:
-    scene = study.scene
-    options = scene.trunnion_scaling
+def _scaled(scene: Any, true: Shot, with_extras: bool) -> Slices[ScaledShot]:
+    shot, study = ScaledShot(**vars(true), scene=scene), study_of(scene, true)
+    listed = list(used_entries(scene))
+    if not (listed or study.slowed):
+        return shot
+    listed = [part for part in listed if part not in shot.spared]
     bodies = [part for baked in shot.baked for part in baked.rig.bodies.values()]
-    retimed = retimed_parts(study, [*settings, *bodies]) if study.slowed else []
-    drawn = ghost.drawn_parts(scene) if options.ghost else []
-    scaling = plan(study, settings, [*retimed, *ik_companions([*settings, *retimed]), *drawn])
+    retimed = retimed_parts(study, [*listed, *bodies]) if study.slowed else []
+    drawn = ghost.drawn_parts(scene) if scene.trunnion_scaling.ghost else []
+    followers = [*retimed, *ik_companions([*listed, *retimed]), *drawn]
+    scaling = yield from plan(study, listed, followers)
     moved = [*filter(scaling.leaves_its_keys, scaling.entries), *retimed]
     keyed = list(dict.fromkeys([*shot.tracks, *moved, *ik_companions(moved)]))
     study.want(keyed)
-    deformed = deformation.deform(study, settings, scaling.strength)
-    notes = [*scaling.notes, *cautions(study, scaling)]
-    text = _caption(study, scaling, deformed) if options.caption else ""
+    notes = [*scaling.notes, *(yield from cautions(study, scaling))]
+    deformed = deformation.deform(study, listed, scaling.strength) if with_extras else {}
+    text = _caption(study, scaling, deformed) if scene.trunnion_scaling.caption else ""
     if text and not caption.has_camera(scene):
         notes.append("The caption needs a camera. Add one, and make it the scene's")
 
     tracks = {part: scaling.corrections.applied(part, study.matrices(part)) for part in keyed}
-    if haunted := ghost.haunted(study, scaling.corrections, drawn, keyed, deformed):
+    haunted = ghost.haunted(study, scaling.corrections, drawn, keyed, deformed)
+    if haunted and with_extras:
         tracks |= ghost.show(study, haunted)
     versions = study.versions_of(scaling.corrections, tracks)
     return replace(
         shot,
         tracks=tracks,
         versions=versions,
+        sources={part: simulated.displacements for part, (simulated, _) in study.bodies.items()},
         deformed=deformed,
         caption=text,
         cautions=tuple(notes),

@@ -7,6 +7,7 @@ from ...solver.scaling import advice
 from ...solver.scaling.poses import inverse
 from ..parts import Part
 from ..shot import true_shot
+from ..slices import finished
 from .cautions import traits
 from .listing import used_entries
 from .plan import awaits_bake, plan
@@ -23,7 +24,7 @@ def auto_factors(scene: Any, part: Part, share: float) -> dict[str, Any]:
     if awaits_bake(study, part):
         raise TrunnionError(f"Bake first: '{part.name}' has no motion to measure", (part.name,))
     settings = {**used_entries(scene), part: part.owner.trunnion_scaling}
-    departure = plan(study, settings).entries[part].departure
+    departure = finished(plan(study, list(settings))).entries[part].departure
     first = study.frames[:1]
     X_c_own = (inverse(departure.X_Wc(first)) @ study.own_frame(part)(first))[0]
     corners = outline(study, part) @ X_c_own[:3, :3].T + X_c_own[:3, 3]

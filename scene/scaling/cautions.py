@@ -11,6 +11,7 @@ from ...solver.scaling.entries import Entry
 from ...solver.scaling.grid import frame_ranges
 from ...solver.scaling.poses import Array, Mask
 from ..parts import Part
+from ..slices import Slices
 from .plan import Plan
 from .shapes import size_of
 from .study import Study
@@ -42,8 +43,11 @@ def traits(study: Study, part: Part, departure: Departure) -> Traits:
     return study.keep(("traits", part), departure, measure)
 
 
-def cautions(study: Study, plan: Plan) -> list[str]:
+def cautions(study: Study, plan: Plan) -> Slices[list[str]]:
     entries = {part: entry for part, entry in plan.entries.items() if entry.changed.any()}
+    for part, entry in entries.items():
+        traits(study, part, entry.departure)
+        yield
     notes = [
         f"'{part.name}' turns too fast to count its turns at {frame_ranges(lost)}. "
         "Lower Time Scale, or set its rotation factors to 1"

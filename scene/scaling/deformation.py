@@ -23,11 +23,11 @@ class Deformed:
     factors: Array  # one a frame
 
 
-def deform(study: Study, settings: Mapping[Part, Any], strength: Values) -> dict[Any, Deformed]:
+def deform(study: Study, listed: list[Part], strength: Values) -> dict[Any, Deformed]:
     """The vertices to show for each listed mesh that needs others than its own."""
     factors = {
         part.object: reading.read_factors(study, part, strength, "deformation")(study.frames)[:, 0]
-        for part in settings
+        for part in listed
         if not part.bone and part.object.type == "MESH" and _may_deform(part.object)
     }
     requests = {

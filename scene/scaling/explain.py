@@ -66,7 +66,7 @@ def _by_joints(scene: Any, part: Part) -> Explanation:
             break
     else:
         return Explanation(reason="Bake, to see this body scaled", jointed=True)
-    links = links_of(baked, {**used_entries(scene), part: part.owner.trunnion_scaling})
+    links = links_of(baked, {*used_entries(scene), part})
     cuts = cut_joints(baked.motion.mechanism, links)
     found = Explanation(jointed=True)
     for body in path_to_ground(links, names[part]):

@@ -78,7 +78,6 @@ def _make(study: Study, originals: dict[Part, bool]) -> dict[Part, Poses]:
     recordings = meshes.record(study, bending)
     extras.remove(study.scene, KIND)
     study.has_read_scene = True
-    study.versions.clear()
     with meshes.shortened_stacks(whole), closing(true_steps(study, list(whole))) as steps:
         depsgraph = next(steps)
         shapes = [bpy.data.meshes.new_from_object(each.evaluated_get(depsgraph)) for each in whole]

@@ -13,7 +13,7 @@ from typing import Any
 import bpy
 
 from ...solver.errors import TrunnionError
-from . import memory
+from .. import idle, memory
 from .digest import settings_digest
 
 
@@ -69,7 +69,7 @@ def setting_changed(settings: Any, context: Any) -> None:
 def refresh(scene: Any) -> None:
     """Applies the settings if Live is on. A problem goes to the panel, and the keys stay."""
     options = scene.trunnion_scaling
-    if _state.paused or not options.live or bpy.app.is_job_running("RENDER"):
+    if _state.paused or not options.live or idle.is_rendering():
         return
     from ..baking import write_motion
 

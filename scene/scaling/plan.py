@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from ...solver.errors import listed
 from ...solver.scaling.closing import Loops
@@ -12,7 +11,9 @@ from ...solver.scaling.poses import Array, Values
 from ...solver.scaling.simulated import Simulated
 from ...solver.scaling.tree import Link
 from ..parts import Part
+from ..slices import Slices
 from . import bending, reading, suspension
+from .curves import settings_of
 from .study import Study
 
 
@@ -46,33 +47,32 @@ class _Tree:
         return {name: entries[part] for name, part in self.parts.items() if part in entries}
 
 
-def plan(study: Study, settings: Mapping[Part, Any], followers: Iterable[Part] = ()) -> Plan:
+def plan(study: Study, parts: list[Part], followers: Iterable[Part] = ()) -> Slices[Plan]:
     """`followers` are further parts whose corrections are wanted."""
     keep_closed = study.scene.trunnion_scaling.keep_joints_closed
-    waiting = [part for part in settings if awaits_bake(study, part)]
+    waiting = [part for part in parts if awaits_bake(study, part)]
     notes = [f"Bake, to see {listed(part.name for part in waiting)} scaled"] if waiting else []
-    settings = {part: entry for part, entry in settings.items() if part not in waiting}
-    cars = [part for part, entry in settings.items() if entry.type == "SUSPENSION"]
+    parts = [part for part in parts if part not in waiting]
+    cars = [part for part in parts if settings_of(part).type == "SUSPENSION"]
     for part in cars:
         suspension.check_is_simulated(study, part)
-        del settings[part]
+        parts.remove(part)
     strength = reading.read_strength(study)
     trees = [
-        _Tree(simulated, baked.rig.bodies, reading.links_of(baked, settings))
+        _Tree(simulated, baked.rig.bodies, reading.links_of(baked, set(parts)))
         for baked, simulated in study.mechanisms
     ]
     bodies = {part: tree.links[name] for tree in trees for name, part in tree.parts.items()}
     links = {part: link for part, link in bodies.items() if part in study.bodies}
-    needed = [each for part in settings for each in reading.frames_used(part, settings[part])]
-    study.want(
-        each for part in settings if part not in links for each in (part, part.parent) if each
-    )
-    entries = {
-        part: reading.read_entry(study, part, links.get(part), strength) for part in settings
-    }
+    needed = [each for part in parts for each in reading.frames_used(part)]
+    study.want(each for part in parts if part not in links for each in (part, part.parent) if each)
+    entries = {}
+    for part in parts:
+        entries[part] = reading.read_entry(study, part, links.get(part), strength)
+        yield
 
     by_nodes = []
-    for beam in bending.bendings(study, settings, strength):
+    for beam in bending.bendings(study, {part: settings_of(part) for part in parts}, strength):
         if keep_closed and not beam.reference:
             entries |= bending.joint_entries(study, beam, links, entries)
         else:
@@ -86,6 +86,7 @@ def plan(study: Study, settings: Mapping[Part, Any], followers: Iterable[Part] =
         closed, unmet = study.keep(("loops", tree.simulated), loops.inputs(), loops.closed)
         nodes |= closed
         notes += unmet
+        yield
     for beam in by_nodes:
         nodal = bending.nodal_entries(study, beam, links)
         nodes |= bending.nodal_nodes(study, beam, links, nodal, nodes)

@@ -1,6 +1,6 @@
 """Turns the settings of a listed part into an entry that the solver can evaluate."""
 
-from collections.abc import Mapping
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ...solver.scaling.tree import Link, inboard_links
 from ..parts import Part
 from ..shot import Baked
 from . import factors
-from .curves import place_of
+from .curves import place_of, settings_of
 from .digest import described
 from .study import Mount, Study
 
@@ -36,22 +36,22 @@ def marker(part: Part, name: str) -> Part | None:
     return Part.referred(reference)
 
 
-def frames_used(part: Part, entry: Any) -> list[Part]:
+def frames_used(part: Part) -> list[Part]:
     """The parts whose true motion an entry needs."""
     others = [part.parent]
-    if entry.type == "ABSOLUTE":
+    if settings_of(part).type == "ABSOLUTE":
         others = [marker(part, "reference")]
     return [part, *filter(None, others)]
 
 
-def links_of(baked: Baked, entries: Mapping[Part, Any]) -> dict[str, Link]:
+def links_of(baked: Baked, listed: Container[Part]) -> dict[str, Link]:
     """The mechanism's tree, with the inboard joints that its entries choose."""
     joints = {part: name for name, part in baked.rig.elements.items()}
     chosen = {
         name: joints.get(joint, joint.name)
         for name, part in baked.rig.bodies.items()
-        if part in entries
-        and entries[part].type == "RELATIVE"
+        if part in listed
+        and settings_of(part).type == "RELATIVE"
         and (joint := marker(part, "inboard_joint"))
     }
     return inboard_links(baked.motion.mechanism, chosen)

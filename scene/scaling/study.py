@@ -1,17 +1,18 @@
 """The true motion of a scene's parts by the frames on show, and what is worked out from it."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import Any, TypeVar
 
 from ...solver.scaling.corrections import Corrections
 from ...solver.scaling.poses import Array, Poses, attached, remembered, rigid
 from ...solver.scaling.simulated import Simulated
+from .. import memory
 from ..causes import followed_by
 from ..parts import Part
 from ..sampling import Animation, carried_matrices
 from ..shot import Baked, Shot
 from ..timing import frame_grid, time_at
-from . import factors, memory
+from . import factors
 from .extras import kind_of
 from .true_steps import posed_matrices
 
@@ -22,7 +23,7 @@ Mount = tuple[Simulated, str]  # a simulated body, by its name in its mechanism
 def study_of(scene: Any, shot: Shot) -> "Study":
     rates = factors.speeds(scene)
     # A study holds its motions, so their ids cannot be reused while it is kept.
-    bakes = [(id(each.motion), *each.rig.bodies.values()) for each in shot.baked]
+    bakes = frozenset((id(each.motion), frozenset(each.rig.bodies.items())) for each in shot.baked)
     timing = (scene.frame_start, scene.render.fps, scene.render.fps_base, rates.tobytes())
     # Parts that have been deleted or renamed must not be asked for again.
     cast = [
@@ -30,7 +31,11 @@ def study_of(scene: Any, shot: Shot) -> "Study":
         for each in scene.objects
         if not kind_of(each)
     ]
-    return memory.recall((scene, timing, *bakes, *cast), lambda: Study(scene, shot, rates))
+    if (key := (scene, timing, bakes, *cast)) not in memory.studies:
+        memory.stepped.clear()
+        memory.studies.clear()
+        memory.studies[key] = Study(scene, shot, rates)
+    return memory.studies[key]
 
 
 class Study:
@@ -63,12 +68,12 @@ class Study:
             self._kept[key] = settings, make()
         return self._kept[key][1]
 
-    def versions_of(self, corrections: Corrections, keyed: Iterable[Part]) -> dict[Part, Hashable]:
+    def versions_of(
+        self, corrections: Corrections, keyed: Collection[Part]
+    ) -> dict[Part, Hashable]:
         """Tokens that let the key writer skip the parts that these corrections leave alone."""
         changed, self._shown = corrections.differences(self._shown), corrections
-        kept = {
-            part: each for part, each in self.versions.items() if changed.isdisjoint(part.lineage())
-        }
+        kept = {p: self.versions.get(p) for p in keyed if changed.isdisjoint(p.lineage())}
         self.versions = {part: kept.get(part) or object() for part in keyed}
         return dict(self.versions)
 

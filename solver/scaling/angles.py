@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from .poses import Array
+from .poses import Array, Mask, stack
 
 ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
 TURN = 2.0 * np.pi
@@ -31,28 +31,33 @@ def wrapped(angles: Array) -> Array:
 
 def rotation(angles: Array, order: str) -> Array:
     i, j, k, hand = _axes(order)
-    ci, cj, ck = np.cos(angles).T[[i, j, k]]
-    si, sj, sk = hand * np.sin(angles).T[[i, j, k]]
-    R = np.empty((len(angles), 3, 3))
-    R[:, i, i], R[:, i, j], R[:, i, k] = cj * ck, si * sj * ck - ci * sk, ci * sj * ck + si * sk
-    R[:, j, i], R[:, j, j], R[:, j, k] = cj * sk, si * sj * sk + ci * ck, ci * sj * sk - si * ck
+    (ci, si), (cj, sj), (ck, sk) = (_cos_sin(angles[:, axis], hand) for axis in (i, j, k))
+    R = stack(len(angles), 3)
+    sisj, cisj = si * sj, ci * sj
+    R[:, i, i], R[:, i, j], R[:, i, k] = cj * ck, sisj * ck - ci * sk, cisj * ck + si * sk
+    R[:, j, i], R[:, j, j], R[:, j, k] = cj * sk, sisj * sk + ci * ck, cisj * sk - si * ck
     R[:, k, i], R[:, k, j], R[:, k, k] = -sj, si * cj, ci * cj
     return R
 
 
-def _principal(R: Array, order: str, locked_inner: Array | float = 0.0) -> Array:
-    """Angles with the middle one within 90 degrees. In gimbal lock the inner one is as given."""
+def _cos_sin(angles: Array, hand: float) -> tuple[Array | float, Array | float]:
+    """A hinge leaves two of the three angles at zero."""
+    return (np.cos(angles), hand * np.sin(angles)) if angles.any() else (1.0, 0.0)
+
+
+def principal(R: Array, order: str) -> Array:
+    """Angles with the middle one within 90 degrees. In gimbal lock the inner one is zero."""
     i, j, k, hand = _axes(order)
-    cos_middle = np.sqrt(R[:, k, j] ** 2 + R[:, k, k] ** 2)
-    inner = np.arctan2(R[:, k, j], R[:, k, k])
-    inner = np.where(cos_middle < GIMBAL_LOCK, hand * locked_inner, inner)
-    # The outer angle is what the inner one leaves, so the three are right together near lock.
-    s, c = np.sin(inner), np.cos(inner)
+    s, c = R[:, k, j], R[:, k, k]  # of the inner angle, times the cosine of the middle one
+    cos_middle = np.sqrt(s * s + c * c)
+    if (locked := cos_middle < GIMBAL_LOCK).any():
+        s, c = np.where(locked, 0.0, s), np.where(locked, 1.0, c)
     angles = np.empty((3, len(R))).T  # each angle's values adjacent, which halves the time
-    angles[:, i] = inner
-    angles[:, j] = np.arctan2(-R[:, k, i], cos_middle)
-    angles[:, k] = np.arctan2(s * R[:, i, k] - c * R[:, i, j], c * R[:, j, j] - s * R[:, j, k])
-    return hand * angles
+    np.arctan2(s, c, out=angles[:, i])
+    np.arctan2(-R[:, k, i], cos_middle, out=angles[:, j])
+    # The outer angle is what the inner one leaves, so the three are right together near lock.
+    np.arctan2(s * R[:, i, k] - c * R[:, i, j], c * R[:, j, j] - s * R[:, j, k], out=angles[:, k])
+    return angles if hand > 0 else -angles
 
 
 def _twin(angles: Array, order: str) -> Array:
@@ -67,32 +72,88 @@ def _distance(angles: Array, others: Array) -> Array:
     return np.abs(wrapped(angles - others)).sum(axis=1)
 
 
-def angles_near(R: Array, order: str, guide: Array) -> Array:
-    """Of all the angles that give `R`, those nearest to `guide`."""
-    angles = _principal(R, order, guide[:, _axes(order)[0]])
-    distance = _distance(angles, guide)
-    if distance.max(initial=0.0) > np.pi:  # the two sets are at least a turn apart
+def _is_locked(angles: Array, order: str) -> Mask:
+    return np.abs(np.abs(angles[:, _axes(order)[1]]) - np.pi / 2) < GIMBAL_LOCK
+
+
+def _with_inner(angles: Array, order: str, locked: Mask, inner: Array) -> Array:
+    """The same rotations, with the given inner angle wherever they are in gimbal lock."""
+    i, j, k, hand = _axes(order)
+    angles, shift = angles.copy(order="K"), np.where(locked, inner - angles[:, i], 0.0)
+    angles[:, i] += shift
+    angles[:, k] += hand * np.sign(angles[:, j]) * shift
+    return angles
+
+
+def nearest(angles: Array, order: str, guide: Array) -> Array:
+    """Of all the angles that turn as these principal ones do, those nearest to `guide`."""
+    if (locked := _is_locked(angles, order)).any():
+        angles = _with_inner(angles, order, locked, guide[:, _axes(order)[0]])
+    apart = guide - angles
+    if np.abs(apart).max(initial=0.0) < np.pi / 3:
+        return angles
+    turns = TURN * np.rint(apart / TURN)
+    distance = np.abs(apart - turns).sum(axis=1)
+    if distance.max() > np.pi:  # the two sets are at least a turn apart
         twin = _twin(angles, order)
         angles = np.where((_distance(twin, guide) < distance)[:, None], twin, angles)
-    return angles + TURN * np.round((guide - angles) / TURN)
+        turns = TURN * np.rint((guide - angles) / TURN)
+    return angles + turns
+
+
+def angles_near(R: Array, order: str, guide: Array) -> Array:
+    """Of all the angles that give `R`, those nearest to `guide`."""
+    return nearest(principal(R, order), order, guide)
+
+
+def unwound(angles: Array, order: str, counts: np.ndarray, guides: Array) -> Array:
+    """Sequences of principal angles, laid end to end, each made to run on from its guide."""
+    firsts = np.cumsum(counts) - counts
+    starts, locked = nearest(angles[firsts], order, guides), _is_locked(angles, order)
+    angles = angles.copy(order="K")
+    angles[firsts], locked[firsts] = starts, False
+    if locked.any():
+        last_free = np.maximum.accumulate(np.where(locked, 0, np.arange(len(angles))))
+        angles = _with_inner(angles, order, locked, angles[last_free, _axes(order)[0]])
+
+    def steps() -> Array:
+        found = np.empty_like(angles)
+        np.subtract(angles[1:], angles[:-1], out=found[1:])
+        found[firsts] = 0.0
+        return found
+
+    def so_far(changes: Array) -> Array:
+        total = np.cumsum(changes.T, axis=-1)
+        return np.asarray(total - np.repeat(total[..., firsts], counts, axis=-1)).T
+
+    if np.abs(apart := steps()).max() < np.pi / 3:
+        return angles
+    distance = np.abs(wrapped(apart)).sum(axis=1)
+    if distance.max() > np.pi:
+        twin = _twin(angles, order)
+        swaps = np.append(False, _distance(twin[1:], angles[:-1]) < distance[1:])
+        angles = np.where((so_far(swaps) % 2 == 1)[:, None], twin, angles)
+        apart = steps()
+    return angles - TURN * so_far(np.rint(apart / TURN))
 
 
 def accumulated(R: Array, order: str, anchor: int = 0) -> Array:
     """Angles of a sequence of rotations, each nearest to its neighbour's, and least at `anchor`."""
-    _, j, k, _ = _axes(order)
-    angles = _principal(R, order)
-    locked = R[:, k, j] ** 2 + R[:, k, k] ** 2 < GIMBAL_LOCK**2
-    if locked.any():
-        last_free = np.maximum.accumulate(np.where(locked, 0, np.arange(len(R))))
-        angles = _principal(R, order, angles[last_free, _axes(order)[0]])
-    distance = _distance(angles[1:], angles[:-1])
-    if distance.max(initial=0.0) > np.pi:
-        twin = _twin(angles, order)
-        swapped = np.concatenate([[0], np.cumsum(_distance(twin[1:], angles[:-1]) < distance)])
-        angles = np.where(((swapped - swapped[anchor]) % 2 == 1)[:, None], twin, angles)
-    turns = np.cumsum(np.round(np.diff(angles, axis=0, prepend=angles[:1]) / TURN), axis=0)
-    angles = angles - TURN * turns
+    least, middle = principal(R, order), _axes(order)[1]
+    angles = unwound(least, order, np.array([len(R)]), least[:1])
+    if abs(wrapped(angles[anchor, middle] - least[anchor, middle])) > 1e-9:
+        angles = _twin(angles, order)
     return angles - TURN * np.round(angles[anchor] / TURN)
+
+
+def turn_apart(angles: Array, order: str, others: Array) -> Array:
+    """The angle between two sets of rotations whose angles are near each other."""
+    i, j, k, hand = _axes(order)
+    apart = others - angles
+    squares = np.einsum("ni,ni->n", apart, apart)
+    if (both := apart[:, i] * apart[:, k]).any():  # the inner and outer axes are not square
+        squares = np.maximum(squares - 2.0 * hand * np.sin(angles[:, j]) * both, 0.0)
+    return np.sqrt(squares)
 
 
 def best_order(R: Array, anchor: int = 0) -> str:

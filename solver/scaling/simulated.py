@@ -13,7 +13,8 @@ from ..motion import Motion
 from ..posing import Poser
 from ..sampling import Sample
 from .baselines import AtFrame, Baseline, Static, smoothed
-from .poses import Array, Poses, Values, attached, inverse, remembered, rigid, world
+from .displacements import Displacements
+from .poses import Array, Poses, Values, attached, inverse, rigid, world
 from .tree import Link
 
 
@@ -34,19 +35,20 @@ class Simulated:
         self.rest_matrices = rest_matrices
         self.unit, self.backend = unit, backend
         self.poser = lru_cache(maxsize=2)(partial(Poser, motion.mechanism, backend=backend))
-        self.sample = remembered(lambda frames: motion.at(times(frames)), calls=16)
+        self.displacements = Displacements(motion, times, kept=16)
+        self.sample = self.displacements.sample
 
     def in_units(self, X_metres: Array) -> Array:
         if self.unit == 1.0:
             return X_metres
-        X = X_metres.copy()
+        X = X_metres.copy(order="K")
         X[..., :3, 3] /= self.unit
         return X
 
     def displacement(self, body: str) -> Poses:
         if body == GROUND:
             return world
-        return lambda frames: self.in_units(self.sample(frames).displacement(body))
+        return lambda frames: self.in_units(self.displacements.of(body, frames))
 
     def inboard_frames(self, body: str, link: Link) -> tuple[Poses, Poses]:
         """The frames `c` on the body and `r` on its parent."""

@@ -13,6 +13,7 @@ from .description import Driver
 
 STRAY = 0.5  # wheelbases from the route, at which the driver has lost it
 MOST_STATIONS = 20_000
+PAIRS_AT_ONCE = 20_000
 OVERLAP = 8  # stations by which a loop runs on at both ends, to be smooth where it closes
 
 
@@ -44,21 +45,31 @@ class Route:
         )
         return x, y
 
-    def nearest(self, point: np.ndarray, heading: np.ndarray | None = None) -> tuple[float, float]:
-        """The distance along the route, and from it. It runs on straight beyond its ends.
+    def nearest(self, points: np.ndarray, heading: np.ndarray | None = None) -> Any:
+        """The distance along the route, and from it, of a point or of each row of points.
 
-        Where it crosses itself, the stretch that runs along `heading` is the nearer.
+        It runs on straight beyond its ends. Where it crosses itself,
+        the stretch that runs along `heading` is the nearer.
         """
+        rows = np.atleast_2d(points)[:, :2]
         starts, chords = self.stations[:-1, :2], np.diff(self.stations[:, :2], axis=0)
-        shares = np.sum((point[:2] - starts) * chords, axis=1) / self._spacing**2
-        misses = starts + np.clip(shares, 0.0, 1.0)[:, None] * chords - point[:2]
-        costs = np.linalg.norm(misses, axis=1)
-        best = int(np.argmin(costs if heading is None else costs - chords @ heading[:2]))
-        lowest = -np.inf if best == 0 and not self.closed else 0.0
-        highest = np.inf if best == len(chords) - 1 and not self.closed else 1.0
-        share = np.clip(shares[best], lowest, highest)
-        miss = np.linalg.norm(starts[best] + share * chords[best] - point[:2])
-        return float((best + share) * self._spacing), float(miss)
+        bonus = 0.0 if heading is None else chords @ heading[:2]
+        groups = np.array_split(rows, 1 + len(rows) * len(chords) // PAIRS_AT_ONCE)
+        best = np.concatenate([np.argmin(self._misses(each) - bonus, axis=1) for each in groups])
+        lowest = np.where((best == 0) & (not self.closed), -np.inf, 0.0)
+        highest = np.where((best == len(chords) - 1) & (not self.closed), np.inf, 1.0)
+        arms, chord = rows - starts[best], chords[best]
+        shares = np.clip((arms * chord).sum(axis=1) / self._spacing**2, lowest, highest)
+        misses = np.linalg.norm(shares[:, None] * chord - arms, axis=1)
+        found = np.array([(best + shares) * self._spacing, misses])
+        return found if points.ndim == 2 else found[:, 0].tolist()
+
+    def _misses(self, points: np.ndarray) -> np.ndarray:
+        """From each point to each stretch between two stations."""
+        x, y = (points[:, axis, None] - self.stations[:-1, axis] for axis in (0, 1))
+        dx, dy = np.diff(self.stations[:, :2].T)
+        shares = np.clip((x * dx + y * dy) / self._spacing**2, 0.0, 1.0)
+        return np.sqrt(np.square(x - shares * dx) + np.square(y - shares * dy))
 
     def direction(self, distance: float) -> np.ndarray:
         first = int(np.clip(distance / self._spacing, 0, len(self.stations) - 2))
@@ -71,14 +82,12 @@ def strayings(driver: Driver, motion: Any) -> Iterator[str]:
     if not driver.route or driver.guide:
         return
     route, times = Route(driver), np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2)
-    found = np.array(
-        [route.nearest(p) for p in motion.at(times).position(driver.body, driver.point)]
-    )
-    near = found[:, 1] <= STRAY * driver.wheelbase
+    along, misses = route.nearest(motion.at(times).position(driver.body, driver.point))
+    near = misses <= STRAY * driver.wheelbase
     lost = np.flatnonzero(~near & (np.cumsum(near) > 0 if near.any() else True))
     if len(lost):
         yield (
             f"{driver.name!r} could not hold its path from {times[lost[0]]:.1f} s,"
-            f" {found[lost[0], 0]:.0f} m along it, and strayed up to {found[lost, 1].max():.1f} m."
+            f" {along[lost[0]]:.0f} m along it, and strayed up to {misses[lost].max():.1f} m."
             " Lower its speed there, widen the bend or give its tyres more grip"
         )

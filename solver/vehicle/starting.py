@@ -1,6 +1,7 @@
 """Puts a vehicle on its road, at the start of its route and at its speed."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..frames import axes_along, frame, inverse, matrix_quaternion
 from ..mechanism import Body, Mechanism, Path, Pose, Table, Vector
 from ..restarting import with_coordinates
 from ..splines import path_pieces, table_pieces, values_at
-from .description import Driver, Tyre, axle_of
+from .description import Driver, Terrain, Tyre, axle_of
 from .planning import rolling_sign
 from .road import Road, roads_of
 from .routes import Route
@@ -24,11 +25,7 @@ def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
     """With start poses and speeds for the driver's body and all that is jointed to it."""
     members = _jointed_to(mechanism, driver.body)
     tyres = [each for each in mechanism.tyres if each.body in members]
-    X_rest = frame(axes_along(driver.up, driver.axis), driver.point)
-    D = _on_route(driver, X_rest) @ inverse(X_rest)
-    roads = roads_of(mechanism)
-    for _ in range(3 if tyres else 0):
-        D = _lowered(D, X_rest, tyres, roads)
+    X_rest, D = _placement(driver, tuple(tyres), mechanism.terrains)
     forward, speed = D[:3, :3] @ X_rest[:3, 0], _first_speed(driver, X_rest[:3, 0])
     w, x, y, z = matrix_quaternion(D[:3, :3]).tolist()
     is_moved = np.abs(D - np.eye(4)).max() > 1e-6
@@ -53,6 +50,19 @@ def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
         if axle and speed
     }
     return with_coordinates(replace(mechanism, bodies=tuple(map(started, mechanism.bodies))), spins)
+
+
+@lru_cache(maxsize=8)
+def _placement(
+    driver: Driver, tyres: tuple[Tyre, ...], terrains: tuple[Terrain, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The driver's frame in the rest pose, and the displacement that puts it on the road."""
+    X_rest = frame(axes_along(driver.up, driver.axis), driver.point)
+    D = _on_route(driver, X_rest) @ inverse(X_rest)
+    roads = roads_of(Mechanism(tyres=tyres, terrains=terrains))
+    for _ in range(3 if tyres else 0):
+        D = _lowered(D, X_rest, tyres, roads)
+    return X_rest, D
 
 
 def as_vector(values: np.ndarray) -> Vector:
@@ -87,7 +97,7 @@ def _on_route(driver: Driver, X_rest: np.ndarray) -> np.ndarray:
 
 
 def _lowered(
-    D: np.ndarray, X_rest: np.ndarray, tyres: list[Tyre], roads: dict[str, Road]
+    D: np.ndarray, X_rest: np.ndarray, tyres: tuple[Tyre, ...], roads: dict[str, Road]
 ) -> np.ndarray:
     """Lifted and tilted onto the plane that best fits the road under the wheels."""
     X = D @ X_rest

@@ -6,6 +6,7 @@ import pytest
 
 from support.scenes import box, key, path_of, pendulum, seconds, snapshot, swinging_tip, world
 from trunnion import TrunnionError, api
+from trunnion.scene import idle as idle_time
 from trunnion.scene import live
 from trunnion.solver import simulation
 
@@ -24,7 +25,7 @@ def idle():
 def slow(monkeypatch):
     """Slices so short that any mechanism needs many."""
     monkeypatch.setattr(simulation, "SLICE", 1e-7)
-    monkeypatch.setattr(live, "SLICE_SECONDS", 0.0)
+    monkeypatch.setattr(idle_time, "SLICE_SECONDS", 0.0)
 
 
 def hanging(name="Weight", x=0.0):
@@ -51,9 +52,9 @@ def started():
 
 def midway(spring, stiffness):
     spring.trunnion_spring.stiffness = stiffness
-    for _ in range(3):
+    while not live.progress():
         assert live.tick() == 0.0
-    assert 0.0 <= live.progress() < 1.0
+    assert live.progress() < 0.99
 
 
 def test_a_mass_or_a_spring_changes_the_keys(scene, backend):
@@ -149,7 +150,8 @@ def test_an_edit_that_changes_nothing_does_not_start_it_again(slow):
     midway(spring, 80)
     done = live.progress()
     box("Scenery")
-    live.tick()
+    while live.progress() == done:
+        live.tick()
     assert live.progress() > done
 
 

@@ -124,7 +124,7 @@ def test_the_other_bodies_of_a_baked_rigid_body_world_keep_their_motion():
     true, z = poses(other), heights(follower)
     entry = api.add_scaling(follower, translation=3)
 
-    assert api.apply_scaling() == ()
+    assert api.apply_scaling() == []
     entry.translation[2] = 30
 
     assert np.array_equal(poses(other), true)
@@ -160,7 +160,7 @@ def test_a_time_scale_of_zero_freezes_even_a_shot_of_one_frame(scene):
     scene.trunnion_scaling.time_scale = 0
 
     for scene.frame_end in (24, 1):
-        assert api.apply_scaling() == ()
+        assert api.apply_scaling() == []
         assert heights(part) == pytest.approx(0, abs=1e-7)
 
 
@@ -290,7 +290,7 @@ def test_strobing_is_reported_with_a_time_scale_that_cures_it(scene):
     assert "'Buzzer' will strobe" in note
     scene.trunnion_scaling.time_scale = float(note.split()[-1])
     assert scene.trunnion_scaling.time_scale == pytest.approx(0.1, rel=0.15)
-    assert api.apply_scaling() == ()
+    assert api.apply_scaling() == []
 
 
 @pytest.mark.parametrize(("distance", "warned"), [(0, False), (100, True)])
@@ -344,9 +344,9 @@ def test_a_deleted_target_is_named_and_the_others_go_on(scene):
 
     bpy.data.objects.remove(doomed)
 
-    assert api.apply_scaling() == (
+    assert api.apply_scaling() == [
         "'Doomed' was deleted, so it has left the Animation Scaling list",
-    )
+    ]
     assert len(scene.trunnion_scaling.rows) == 1
     assert heights(kept) == pytest.approx(3 * z, abs=1e-6)
 

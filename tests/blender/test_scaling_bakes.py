@@ -125,7 +125,7 @@ def test_an_unbaked_body_waits_for_its_bake():
     body, travel = on_spring()
     api.add_scaling(body, translation=3)
 
-    assert api.apply_scaling() == ("Bake, to see 'Mass' scaled",)
+    assert api.apply_scaling() == ["Bake, to see 'Mass' scaled"]
     api.bake()
     assert poses(body)[:, 0, 3] == pytest.approx(3 * travel, abs=1e-5)
 

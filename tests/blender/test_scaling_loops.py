@@ -176,7 +176,7 @@ def test_absolute_scaling_in_a_loop_keeps_it_closed():
     true = heading(rocker)
     api.add_scaling(rocker, type="ABSOLUTE", rotation=10)
 
-    assert api.apply_scaling() == ()
+    assert api.apply_scaling() == []
 
     assert heading(rocker) == pytest.approx(10 * true, abs=1e-5)
     assert max(gap(rod, rocker, (2, 0.6, 0)), gap(crank, rod, (0, 1, 0))) < 2e-6

@@ -239,7 +239,7 @@ def test_a_coil_spring_has_a_ghost_of_its_true_length(scene):
     api.add_body(load, mass=1)
     api.add_joint("prismatic", None, load, point=(0, 0, -2))
     spring = api.add_spring(None, load, point_a=(0, 0, 0), point_b=(0, 0, -2), stiffness=100)
-    coil = api.add_coil(spring)
+    coil = api.add_coil_mesh(spring)
     api.bake()
     true = vertices(coil)
 

@@ -1,0 +1,62 @@
+"""Long work is a generator, which yields wherever it may pause and let Blender run.
+
+The user may edit the scene in a pause, so such work holds only Parts and plain values across one:
+Blender would crash on a deleted F-curve, modifier or bone, but not on a deleted object.
+"""
+
+import time
+from collections.abc import Callable, Generator
+from typing import Any, Generic, TypeVar
+
+Result = TypeVar("Result")
+Slices = Generator[Any, None, Result]
+
+PAUSE = "pause"  # yielded before a step that cannot be sliced, so that it starts a slice
+
+
+class Job(Generic[Result]):
+    """Work that a timer does a slice at a time. Dropping it cancels it."""
+
+    resumed = 0  # changes whenever Blender may have run in the middle of some work
+    result: Result
+
+    def __init__(self, slices: Slices[Result]) -> None:
+        self._slices = slices
+        self.share = 0.0  # the latest that the work has yielded
+        self.seconds = 0.0  # spent on it so far
+
+    def advance(self, seconds: float) -> bool:
+        """Works for about so long, and returns whether it is done."""
+        Job.resumed += 1
+        started = time.monotonic()
+        try:
+            while True:
+                said = next(self._slices)
+                self.share = said if isinstance(said, float) else self.share
+                if said is PAUSE or time.monotonic() > started + seconds:
+                    return False
+        except StopIteration as end:
+            self.result = end.value
+            return True
+        finally:
+            self.seconds += time.monotonic() - started
+
+
+def finished(slices: Slices[Result]) -> Result:
+    """Does all of the work now."""
+    while True:
+        try:
+            next(slices)
+        except StopIteration as end:
+            return end.value
+
+
+def within(context: Callable[[], Any], slices: Slices[Result]) -> Slices[Result]:
+    """With each step inside a new `context`, and the pauses outside."""
+    while True:
+        try:
+            with context():
+                said = next(slices)
+        except StopIteration as end:
+            return end.value
+        yield said
