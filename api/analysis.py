@@ -14,6 +14,7 @@ from ..scene.parts import Part
 from ..scene.properties.simulation import settings_of
 from ..scene.rig import read_rig, read_what_can_be
 from ..solver import diagnosis, inverse
+from ..solver.errors import TrunnionError
 from . import arguments
 
 __all__ = ["diagnose", "inverse_dynamics", "mass_matrix"]
@@ -44,7 +45,7 @@ def mass_matrix(
 ) -> inverse.MassMatrix:
     """For one coordinate to each degree of freedom: those given, or the first independent ones."""
     mechanism = read_rig(bpy.context.scene).mechanism
-    labels = None if coordinates is None else list(map(_label, coordinates))
+    labels = None if coordinates is None else list(map(_label, arguments.several(coordinates)))
     return inverse.mass_matrix(mechanism, _by_label(positions), labels, _backend())
 
 
@@ -59,6 +60,8 @@ def _label(key: Any) -> Any:
 
 
 def _by_label(values: Values) -> dict[Any, float]:
+    if not isinstance(values, Mapping | None):
+        raise TrunnionError(f"Expected a dict of joints and their values, not {values!r}")
     labelled = {_label(key): value for key, value in (values or {}).items()}
     return {
         key: arguments.number(value, f"The value of {key!r}") for key, value in labelled.items()

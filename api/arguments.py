@@ -164,12 +164,17 @@ def editable(owner: Owner | Part) -> Part:
     return part
 
 
+def several(value: Any) -> list[Any]:
+    """One thing stands for a list of it."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
 def parts(owners: Any) -> list[Part] | None:
     """One object or bone, or several. None stays None."""
     require_registration()
     if owners is None:
         return None
-    return [Part.of(each) for each in (owners if isinstance(owners, Iterable) else [owners])]
+    return [Part.of(each) for each in several(owners)]
 
 
 def joint(owner: Owner | Part) -> Part:

@@ -52,7 +52,7 @@ def add_body(
     speeds = {k: arguments.vector(v, f"{what} {k}") for k, v in speeds.items() if v is not None}
     rows: Any = tuple(map(tuple, tensor.tolist()))
     validate_item(Body(body_name(part), mass or 0.0, ZERO, rows), (), {})
-    reader = Reader(scene, None)
+    reader = Reader(scene)
     axes = np.eye(3) if com is None and inertia is None else reader.axes(part)
 
     versioning.stamp(scene)

@@ -74,7 +74,7 @@ def make_car(
 
     with true_scene(scene):
         scene.frame_set(scene.frame_start)
-        reader = Reader(scene, None)
+        reader = Reader(scene)
         brakes = arguments.parts(callipers) or survey.named_callipers(reader)
         others = {chassis, *rims, *brakes, *map(Part, roads)}
         shapes = survey.measure_wheels(reader, rims, others)

@@ -30,7 +30,7 @@ def set_drive(
     max_effort: float | None = None,
     coordinate: str | None = None,
 ) -> None:
-    """Prescribe a speed or a position; neither removes the drive. `max_effort` makes a servo."""
+    """Prescribe a speed or a position, or remove the drive. `max_effort` makes a servo."""
     drive = Drive(
         None if speed is None else signal(speed, "speed"),
         None if position is None else signal(position, "position"),

@@ -86,9 +86,9 @@ def add_joint(
     if kind == "universal" and joint.axis2 is None and any(joint.axis):
         joint = replace(joint, axis2=vector(axes_along(joint.axis)[:, 0], "axis2"))
     if kind == "distance" and point2 is None and b is not None:
-        joint = replace(joint, point2=Reader(bpy.context.scene, None).point(Part.of(b)))
+        joint = replace(joint, point2=Reader(bpy.context.scene).point(Part.of(b)))
     if kind == "curve":
-        joint = on_curve(joint, Part.optional(a), Reader(bpy.context.scene, None))
+        joint = on_curve(joint, Part.optional(a), Reader(bpy.context.scene))
     return _add("joints", joint, parts)
 
 
@@ -233,7 +233,7 @@ def add_coupler(
         chosen,
         tuple(arguments.numbers(sizes, "sizes", (-1,), "numbers").tolist()),
         bool(reverse),
-        tuple(str(each).lower() for each in coordinates),
+        tuple(str(each).lower() for each in arguments.several(coordinates)),
         stiffness=optional_number(stiffness, "stiffness"),
         damping=number(damping, "damping"),
     )

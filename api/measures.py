@@ -75,7 +75,8 @@ def add_measure(
     versioning.stamp(scene)
     settings = scene.trunnion_measures
     entry = settings.entries.add()
-    entry.name, entry.quantity, entry.moving_frame = str(name or ""), wanted.quantity, moving_frame
+    entry.name, entry.quantity = str(name or ""), wanted.quantity
+    entry.moving_frame = wanted.moving_frame
     entry.coordinate, entry.report = wanted.coordinate, wanted.report
     if wanted.quantity == "REPORT" and wanted.action and not wanted.report:
         with suppress(TrunnionError):  # until it is baked, it has no reports to choose from
@@ -87,6 +88,7 @@ def add_measure(
 
 
 def remove_measure(entry: Any) -> None:
+    """Take what `add_measure` returned off the list."""
     settings = _scene().trunnion_measures
     settings.entries.remove(list(settings.entries).index(_entry(entry)))
     settings.active = min(settings.active, len(settings.entries) - 1)
@@ -171,11 +173,9 @@ def _measure(
     kind = arguments.choice(word, "quantity", map(str.lower, QUANTITIES)).upper()
     if base is not None and QUANTITIES[kind].of != "MARKERS":
         raise TrunnionError(f"{QUANTITIES[kind].label} is not measured from a base")
-    a, b, c = (
-        None if each is None else arguments.part_in_scene(each)
-        for each in (action, base, reference)
-    )
-    return Measure(kind, a, b, c, bool(moving_frame), str(coordinate or "").lower(), report or "")
+    a, b, c = map(arguments.optional_part, (action, base, reference))
+    chosen = str(coordinate or "").lower(), str(report or "")
+    return Measure(kind, a, b, c, bool(moving_frame), *chosen)
 
 
 def _listed(scene: Any) -> list[Any]:

@@ -100,7 +100,11 @@ def add_detected_joints(
     proposals: Iterable[Proposal], *, ground: bpy.types.Object | None = None
 ) -> list[Any]:
     """Add the joints, and make their parts bodies, all but `ground`."""
-    ordered = detecting.from_ground(list(proposals), ground)
+    chosen = arguments.several(proposals)
+    if not all(isinstance(each, Proposal) for each in chosen):
+        raise TrunnionError(f"Expected proposals from detect_joints, not {proposals!r}")
+    arguments.optional_part(ground)
+    ordered = detecting.from_ground(chosen, ground)
     parts = dict.fromkeys(part for each in ordered for part in (each.a, each.b) if part != ground)
     with _all_or_nothing():
         # Chosen before any is made a body, or its children would seem to ride on it.

@@ -94,7 +94,7 @@ def copy_scaling(source: Owner, bodies: Iterable[Owner]) -> None:
     values = plain_settings(entry)
     del values["reference_node"]
     reference = Part.referred(entry.reference)
-    for part in [arguments.editable(body) for body in bodies]:
+    for part in [arguments.editable(body) for body in arguments.several(bodies)]:
         _set(part.owner.trunnion_scaling, values)
         if part != reference:
             part.owner.trunnion_scaling.reference.point_to(reference)

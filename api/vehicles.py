@@ -37,7 +37,7 @@ def add_terrain(
     """Of an object, several or a collection. Without any it is flat, at `height`."""
     objects = terrain_objects(meshes)
     numbers = number(height, "height"), str(roughness or "").upper(), int(number(seed, "seed"))
-    made = Terrain(name or "Terrain", None, *numbers, number(grip, "grip"))
+    made = Terrain(str(name or "Terrain"), None, *numbers, number(grip, "grip"))
     _check({}, terrains=(made,))
     with building(bpy.context.scene, {}) as builder:
         return terrains.write(made, builder, objects)
@@ -62,7 +62,7 @@ def add_tyre(
     part, scene = arguments.part_in_scene(wheel), bpy.context.scene
     values: dict[str, Any] = {}
     if point is None or axis is None or radius is None:
-        (shape,) = measure_wheels(Reader(scene, None), [part], set(with_role(scene, "BODY")))
+        (shape,) = measure_wheels(Reader(scene), [part], set(with_role(scene, "BODY")))
         left = shape.axis * (np.sign(shape.axis @ (1.0, 0.5, 0.0)) or 1.0)
         values = {"point": as_vector(shape.centre), "axis": as_vector(left)}
         values |= {"radius": shape.radius, "width": float(shape.width)}
@@ -73,7 +73,7 @@ def add_tyre(
         values[setting] = number(given, key)
     parts = {body_name(each): each for each in (part, Part.optional(chassis)) if each}
     carrier = GROUND if chassis is None else body_name(Part.of(chassis))
-    made = Tyre(name or "Tyre", body_name(part), chassis=carrier, **values)
+    made = Tyre(str(name or "Tyre"), body_name(part), chassis=carrier, **values)
     _check(parts, tyres=(made,))
     if terrain is not None:
         parts[terrains.key("Terrain")] = _element(terrain, "TERRAIN")
@@ -102,7 +102,7 @@ def add_aero(
     values: dict[str, Any] = {key: number(value, key) for key, value in numbers}
     place = position(point, "point"), vector(forward, "forward")
     made = Aero(
-        name or "Air", body_name(part), *place, wind=arguments.signals(wind, "wind"), **values
+        str(name or "Air"), body_name(part), *place, wind=arguments.signals(wind, "wind"), **values
     )
     _check({made.body: part}, aeros=(made,))
     with building(bpy.context.scene, {made.body: part}) as builder:
@@ -129,7 +129,7 @@ def add_driver(
     part = arguments.part_in_scene(body)
     place = position(point, "point"), vector(forward, "forward"), number(wheelbase, "wheelbase")
     wanted = None if speed is None else arguments.signal(speed, "speed")
-    made = Driver(name or "Driver", body_name(part), *place, speed=wanted)
+    made = Driver(str(name or "Driver"), body_name(part), *place, speed=wanted)
     _check({made.body: part}, drivers=(made,))
     if path is not None and arguments.part_in_scene(path).object.type != "CURVE":
         raise TrunnionError(f"The path {path.name!r} is not a curve", [path.name])

@@ -101,7 +101,7 @@ def _would_land(bounds: np.ndarray, floors: list[np.ndarray]) -> bool:
 
 
 def _build(scene: bpy.types.Scene, bodies: list[Any], constraints: list[Any]) -> None:
-    reader, new = Reader(scene, None), {Part(each) for each in bodies}
+    reader, new = Reader(scene), {Part(each) for each in bodies}
 
     def carrier(each: Any) -> str:
         body = next((part for part in Part(each).lineage() if part in new), None)

@@ -1,3 +1,4 @@
+import inspect
 import re
 import runpy
 from pathlib import Path
@@ -6,6 +7,7 @@ import bpy
 import pytest
 
 from support.scenes import box, world
+from trunnion import api
 
 PAGE = Path(__file__).parents[2] / "docs" / "python.md"
 
@@ -19,3 +21,10 @@ def test_the_examples_run(tmp_path):
 
     assert world(arm, 250)[2, 3] > 0.1  # the keyed torque has lifted it
     assert bpy.context.scene.trunnion.settle and arm.trunnion_body.mass == pytest.approx(3)
+
+
+def test_the_page_names_every_function_of_the_api_and_no_other():
+    tables = "".join(line for line in PAGE.read_text().splitlines() if line.startswith("|"))
+    functions = {name for name, each in vars(api).items() if inspect.isfunction(each)}
+    assert functions <= set(re.findall(r"`(\w+)", tables))
+    assert set(re.findall(r"`(\w+)\(", tables)) <= functions

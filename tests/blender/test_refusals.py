@@ -72,3 +72,27 @@ def test_a_script_that_forgot_to_register_is_told(name):
             getattr(api, name)(*[arm][: name == "add_body"])
     finally:
         trunnion.register()
+
+
+def test_one_thing_stands_for_a_list_of_it():
+    (arm, hinge), (other, spare) = pendulum(), pendulum("Other", 1.0)
+    api.add_scaling(arm, rotation=3)
+    api.copy_scaling(arm, other)
+    assert other.trunnion_scaling.rotation[:] == (3, 3, 3)
+    api.remove_body(other)
+    bpy.data.objects.remove(spare)
+    assert api.mass_matrix(coordinates=hinge).matrix.shape == (1, 1)
+
+
+def test_arguments_of_the_wrong_kind_are_refused_and_change_nothing(scene):
+    arm, hinge = pendulum()
+    for call, message in (
+        (lambda: api.inverse_dynamics([0.5]), "dict of joints"),
+        (lambda: api.add_detected_joints([arm]), "detect_joints"),
+        (lambda: api.add_contact(arm, friction="high"), "For 'Arm', friction"),
+        (lambda: api.set_release(hinge, frame="late"), "For 'Hinge', frame"),
+        (lambda: api.add_aero(arm, point=(0, 0), forward=(1, 0, 0)), "For 'Arm', point"),
+    ):
+        with pytest.raises(TrunnionError, match=message):
+            call()
+    assert len(scene.objects) == 2
