@@ -6,7 +6,7 @@ import bpy
 from bpy import props
 from mathutils import Vector
 
-from ..scene import status
+from ..scene import idle
 from ..scene.overlay import drawing
 from ..scene.parts import Part, select_only
 from ..scene.properties.joint import JOINT_TYPES
@@ -140,12 +140,12 @@ class TRUNNION_OT_detect_joints(MeshesOperator):
         drawing.proposed[:] = [
             (each.type, Vector(each.point), Vector(each.axis)) for each in chosen
         ]
-        status.redraw()
+        idle.redraw()
         return True
 
     def cancel(self, context: Any) -> None:
         drawing.proposed.clear()
-        status.redraw()
+        idle.redraw()
 
     def draw(self, context: Any) -> None:
         self.layout.prop_search(self, "ground", context.scene, "objects")

@@ -51,7 +51,8 @@ class TRUNNION_OT_add_bushing(AddElement):
         names = ("stiffness", "damping", "angular_stiffness", "angular_damping")
         rates = zip(names, spring_rates(scene, list(parts), BUSHING_HERTZ), strict=True)
         point = at_cursor(scene, b)
-        return api.add_bushing(a, b, point=point, **{name: [rate] * 3 for name, rate in rates})
+        triples: dict[str, Any] = {name: [rate] * 3 for name, rate in rates}
+        return api.add_bushing(a, b, point=point, **triples)
 
 
 class TRUNNION_OT_add_coupler(AddElement):
@@ -61,7 +62,7 @@ class TRUNNION_OT_add_coupler(AddElement):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        is_enough = len(selected_parts(context)) >= 2
+        is_enough = sum(bool(part.body or part.role) for part in selected_parts(context)) >= 2
         return None if is_enough else "Select two jointed bodies, or their joints"
 
     def add(self, scene: bpy.types.Scene, *parts: Any) -> Any:
@@ -69,7 +70,7 @@ class TRUNNION_OT_add_coupler(AddElement):
         from ..scene.suggestions import coupling, joints_to_couple
 
         joints = joints_to_couple(scene, list(parts))
-        return api.add_coupler(joints=joints, **coupling(scene, joints))
+        return api.add_coupler(joints=[each.owner for each in joints], **coupling(scene, joints))
 
 
 class TRUNNION_OT_add_force(AddElement):

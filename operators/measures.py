@@ -69,7 +69,7 @@ class TRUNNION_OT_bake_measure(_OfMeasures):
         self.report({"INFO"}, f"Keyed the scene's property {path}")
 
 
-class TRUNNION_OT_export_measures(WriteFile, _OfMeasures):
+class TRUNNION_OT_export_measures(WriteFile, _OfMeasures):  # type: ignore[misc]
     bl_idname = "trunnion.export_measures"
     bl_label = "Export CSV"
     bl_description = "Write every listed measure to a file for a spreadsheet, in SI units"
@@ -87,7 +87,7 @@ class TRUNNION_OT_export_measures(WriteFile, _OfMeasures):
         self.warn(api.export_measures(self.filepath, rate=rate, axes=axes, forward=forward))
 
 
-class TRUNNION_OT_save_plot(WriteFile, _OfMeasures):
+class TRUNNION_OT_save_plot(WriteFile, _OfMeasures):  # type: ignore[misc]
     bl_idname = "trunnion.save_plot"
     bl_label = "Save Plot"
     bl_description = "Save the plot as an image"

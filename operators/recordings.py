@@ -53,7 +53,7 @@ class MotionFile:
         return {name: getattr(self, name) for name in names}
 
 
-class TRUNNION_OT_import_motion(MotionFile, ReadFile):
+class TRUNNION_OT_import_motion(MotionFile, ReadFile):  # type: ignore[misc]
     bl_idname = "trunnion.import_motion"
     bl_label = "Import Motion"
     bl_description = "Make keys of a CSV file of time, with body poses or joint coordinates"
@@ -69,7 +69,7 @@ class TRUNNION_OT_import_motion(MotionFile, ReadFile):
         self.warn_in_popup(context, api.import_motion(self.filepath, target=part, **self.form()))
 
 
-class TRUNNION_OT_export_motion(MotionFile, WriteFile):
+class TRUNNION_OT_export_motion(MotionFile, WriteFile):  # type: ignore[misc]
     bl_idname = "trunnion.export_motion"
     bl_label = "Export Motion"
     bl_description = "Write the true motion of bodies or joints as a CSV file"

@@ -70,8 +70,8 @@ class TRUNNION_PT_release(Panel):
         settings = part.owner.trunnion_release
         draw_optional(layout, settings, "frame", "On Frame")
         if is_joint(part):
-            draw_optional(layout, settings, "force", "Above (N)")
-            draw_optional(layout, settings, "torque", "Above (N m)")
+            draw_optional(layout, settings, "force", "Break at (N)")
+            draw_optional(layout, settings, "torque", "Break at (N m)")
 
 
 CLASSES = (TRUNNION_PT_contact, TRUNNION_PT_contact_shape, TRUNNION_PT_release)

@@ -27,7 +27,7 @@ class TRUNNION_PT_spring(ElementPanel):
         draw_reference(layout, settings.b, "Body B", "Ground")
         layout.prop(settings, "end")
         layout.prop(settings, "stiffness", text="Stiffness (N/m)")
-        layout.prop(settings, "damping", text="Damping (N s/m)")
+        layout.prop(settings, "damping", text="Damping (Ns/m)")
         layout.prop(settings, "preload", text="Preload (N)")
         draw_optional(layout, settings, "rest_length", "Rest Length")
         strut_buttons(layout)

@@ -143,6 +143,6 @@ def register() -> None:
 
 
 def unregister() -> None:
-    live.stop()
+    live.forget()
     while _handlers:
         bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")

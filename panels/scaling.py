@@ -144,17 +144,20 @@ class EntryPanel(Panel):
 
 class TRUNNION_PT_scaling_markers(EntryPanel):
     bl_label = "Markers"
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        part = active_entry(context.scene)
+        return part is not None and part.owner.trunnion_scaling.type == "ABSOLUTE"
 
     def fill_entry(self, layout: Any, context: Any, part: Part, entry: Any) -> None:
+        draw_reference(layout, entry.reference, "Reference")
+        draw_reference(layout, entry.coordinate, "Coordinate")
         column = layout.column()
-        column.active = entry.type == "ABSOLUTE"
-        draw_reference(column, entry.reference, "Reference")
-        draw_reference(column, entry.coordinate, "Coordinate")
         column.use_property_split = False
         column.prop(entry, "follow_reference")
         column.prop(entry, "reference_axes")
-        if entry.type != "ABSOLUTE":
-            draw_text(layout, context, "Only the Absolute type uses markers", "INFO")
 
 
 class TRUNNION_PT_scaling_baseline(EntryPanel):

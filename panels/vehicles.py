@@ -74,10 +74,11 @@ class TRUNNION_PT_tyre(ElementPanel):
         draw_reference(layout, settings.body, "Wheel")
         draw_reference(layout, settings.chassis, "Chassis", "Ground")
         layout.prop(settings, "terrain", placeholder="Flat")
-        for name in ("radius", "width", "grip", "rolling_resistance"):
+        for name in ("radius", "width", "grip"):
             layout.prop(settings, name)
+        layout.prop(settings, "rolling_resistance", text="Rolling Drag")
         layout.prop(settings, "stiffness", text="Stiffness (N/m)")
-        layout.prop(settings, "damping", text="Damping (N s/m)")
+        layout.prop(settings, "damping", text="Damping (Ns/m)")
 
 
 class TRUNNION_PT_tyre_slip(ElementPanel):
@@ -88,8 +89,10 @@ class TRUNNION_PT_tyre_slip(ElementPanel):
     def fill_settings(self, layout: Any, settings: Any) -> None:
         for name in ("longitudinal", "cornering", "camber"):
             layout.prop(settings, f"{name}_stiffness")
-        for name in ("shape", "curvature", "relaxation_length", "load_sensitivity"):
-            layout.prop(settings, name)
+        layout.prop(settings, "shape")
+        layout.prop(settings, "curvature")
+        layout.prop(settings, "relaxation_length", text="Relaxation")
+        layout.prop(settings, "load_sensitivity")
         layout.prop(settings, "rated_load", text="Rated Load (N)")
 
 

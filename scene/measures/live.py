@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from .. import status
+from .. import idle, status
 
 if TYPE_CHECKING:
     from .results import Result, Results
@@ -30,8 +30,8 @@ def current(scene: Any) -> "Results | None":
         return None
     fits = _state.scene == scene.session_uid and len(_state.results.entries) == count
     is_old = status.current(scene) is not _state.status or _state.stale or not fits
-    if is_old and not bpy.app.timers.is_registered(_refresh_when_idle):
-        bpy.app.timers.register(_refresh_when_idle, first_interval=0.05)
+    if is_old:
+        idle.start(_refresh_when_idle, 0.05)
     return _state.results if fits else None
 
 
@@ -51,18 +51,16 @@ def refresh(scene: Any) -> "Results":
 
 def outdate() -> None:
     _state.stale = True
-    status.redraw()
+    idle.redraw()
 
 
-def stop() -> None:
-    if bpy.app.timers.is_registered(_refresh_when_idle):
-        bpy.app.timers.unregister(_refresh_when_idle)
+def forget() -> None:
     _state.results, _state.scene = None, 0
 
 
 def _refresh_when_idle() -> float | None:
-    if status.progress() is not None or bpy.app.is_job_running("RENDER"):
-        return status.QUIET_SECONDS
+    if status.progress() is not None or idle.is_rendering():
+        return idle.QUIET_SECONDS
     refresh(bpy.context.scene)
-    status.redraw()
+    idle.redraw()
     return None

@@ -64,7 +64,9 @@ class TyreSettings(bpy.types.PropertyGroup):
     )
     radius: fields.number("Radius", "With no load on it", default=0.3, **LENGTH)
     width: fields.number("Width", "Across the tread", default=Tyre.width, **LENGTH)
-    stiffness: fields.number("Stiffness", "Vertical, in N/m", default=Tyre.stiffness, min=TINY)
+    stiffness: fields.number(
+        "Stiffness", "Vertical, in N/m", default=Tyre.stiffness, min=TINY, precision=1
+    )
     damping: fields.number("Damping", "Vertical, in N s/m", default=Tyre.damping, min=0)
     grip: fields.number("Grip", "The peak friction coefficient", default=Tyre.grip, min=TINY)
     longitudinal_stiffness: fields.number(
