@@ -54,6 +54,7 @@ def _describe(track: Track, motion: Motion) -> dict[str, Any]:
     return {
         "mechanism": None if whole else mechanism_to_json(blueprint.mechanism),
         "tree": blueprint.tree.names,
+        "backend": blueprint.backend,
         "twists": [each.joint for each in twists if each.coordinate == "twist"],
         "starts": [[*name, value] for name, value in blueprint.tuning.starts.items()],
         "inertias": [[*name, value] for name, value in blueprint.tuning.inertias.items()],
@@ -68,6 +69,7 @@ def _track(
     mechanism = mechanism_from_json(description["mechanism"] or whole)
     twists = [CoordinateTarget(joint, "twist") for joint in description["twists"]]
     blueprint = Blueprint(mechanism, twists, description["tree"])
+    blueprint.backend = "numpy" if description.get("backend") == "numpy" else "auto"
     starts, inertias = (
         {(joint, name): float(value) for joint, name, value in description[key]}
         for key in ("starts", "inertias")

@@ -23,7 +23,7 @@ Misfit = Callable[[], float]
 
 class Linkage:
     def __init__(self, blueprint: Blueprint, backend: str, dynamic: bool = True) -> None:
-        self.blueprint = blueprint
+        self.blueprint, blueprint.backend = blueprint, backend
         self.model = model_of(blueprint, backend, dynamic)
         self.work = self.model.start(blueprint)
         self.layout = blueprint.plan.state
@@ -164,7 +164,7 @@ class Linkage:
     def dependence(self, row: int) -> list[int]:
         """The enforced rows that this one is a combination of."""
         work = self.work
-        chosen = work.chosen[: work.chosen_count].astype(int)
+        chosen = work.chosen[: work.chosen_count]
         shares = np.linalg.lstsq(work.jacobian[chosen].T, work.jacobian[row], rcond=None)[0]
         involved = chosen[np.abs(shares) > 1e-6].tolist()
         return [

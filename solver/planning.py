@@ -57,6 +57,7 @@ class Blueprint:
     ) -> None:
         self.mechanism = mechanism
         self.targets = tuple(targets)
+        self.backend = "auto"  # for readings
         self.tree = spanning_tree(mechanism, tree)
         self.skeleton = Skeleton(mechanism, self.tree)
         self.size = self.skeleton.size

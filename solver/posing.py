@@ -25,6 +25,7 @@ from .validation import validate
 __all__ = ["CoordinateTarget", "PointTarget", "Posed", "Poser", "TurnTarget"]
 
 HELD = 1e4  # the weight that keeps an animated body in place
+CALLS_PER_POSE = 20  # of the kernels, roughly
 STRETCHED = 0.15  # of the targets' best leverage: below it the linkage is at the end of its reach
 
 
@@ -151,6 +152,7 @@ class _PartPoser:
             if self.linkage.is_flat:
                 self.linkage.choose_branch()
             self._holds = self._hold_values(start)[0]
+        self._expect(len(values))
         states, shortfalls = [], []
         for row in values:
             if self._count:
@@ -158,6 +160,9 @@ class _PartPoser:
             states.append(work.point.copy())
             shortfalls.append(work.shortfall[work.drives_end : work.targets_end].copy())
         return np.array(states), self._misses(np.array(shortfalls))
+
+    def _expect(self, poses: int) -> None:
+        self.linkage.work.expect(0.0, made=CALLS_PER_POSE * poses)
 
     def _move(self, values: np.ndarray) -> None:
         """At full stretch, either way back would do. So start from the last pose short of it."""
@@ -189,6 +194,7 @@ class _PartPoser:
         released = slice(linkage.layout.latches, linkage.layout.speeds)
         self._explored &= not linkage.blueprint.elements.releases
         self._begin(states[0])
+        self._expect(len(values))
         for row, state in enumerate(states):
             work.point[:] = state
             if row and np.any(state[released] != states[row - 1, released]):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .compiler.backends import choose_backend
 from .compiler.batch import Batch
 from .dynamics.forces import Forces
 from .dynamics.gauges import Gauge
@@ -59,8 +60,10 @@ def _run(
     function: Any, key: Any, blueprint: Blueprint, vectors: tuple[np.ndarray, ...]
 ) -> np.ndarray:
     widths = [vector.shape[1] for vector in vectors]
+    backend = choose_backend(blueprint.backend)
     batch = cached(
-        (key, blueprint.inputs.structure), lambda: Batch(function, blueprint.plan, widths)
+        (key, blueprint.inputs.structure, backend),
+        lambda: Batch(function, blueprint.plan, widths, backend),
     )
     return batch(blueprint.inputs, *vectors)
 

@@ -15,6 +15,7 @@ from .runtime.work import DENSE_TERMS, FINE, STOPS
 # Each step's error is held to this share of the accuracy, since errors add up and grow.
 STEP_SHARE = 1e-3
 FIRST_STEP = 1e-3
+FIRST_EVALUATIONS = 200
 
 
 def step_tolerance(accuracy: float) -> float:
@@ -42,6 +43,7 @@ class Run:
         self._ranks = [(0.0, work.rank)]
         self._knots: list[np.ndarray] = []
         self._bytes = 0
+        self._first_cost = work.cost
 
     def _set_scales(self) -> None:
         """Errors count against a radian or the size, so the result does not depend on the units."""
@@ -72,8 +74,11 @@ class Run:
         work.stops[:] = self.end
         work.stops[: len(stops)] = np.where(stops < self.end * (1.0 - 1e-13), stops, self.end)
         work.stops[:] = np.minimum(work.stops, until)
-        work.budget = work.cost + evaluations
+        spent = work.cost
+        work.budget = spent + evaluations
+        work.expect(self._work_left(evaluations))
         status = work.call(advance)
+        work.expect(0.0, made=work.cost - spent)
         self._keep(work.knots[: work.knot_count].copy())
         if status != FINE:
             raise run_fault(self.linkage, status)
@@ -86,6 +91,14 @@ class Run:
                 " Damp it, shorten the run or lower the accuracy",
                 [name],
             )
+
+    def _work_left(self, evaluations: float) -> float:
+        """A guess from the pace so far, once the first small steps no longer count for much."""
+        work = self.linkage.work
+        spent = work.cost - self._first_cost
+        if spent < FIRST_EVALUATIONS:
+            return evaluations
+        return float(spent * (self.end / (work.time + 1e-300) - 1.0))
 
     def _keep(self, knots: np.ndarray) -> None:
         """Steps past the present were on a bridge that has been undone."""

@@ -68,28 +68,31 @@ class Program:
 
     def load(self, work: Workspace, inputs: Inputs) -> None:
         inputs.write(work.memory, self._inputs_address, self._compiled.end)
+        work.prepare()
 
 
 class _Check(Workspace):
     numbers: Vector
+    values: Vector
     kernel: Call
 
 
 def _check_routine(work: _Check) -> float:
-    work.numbers[:] = work.numbers + 2.0
+    work.values[:] = work.values + 2.0
     work.kernel()
-    return work.numbers[1]
+    return work.values[1]
 
 
 @cache
 def wasm_problem() -> str | None:
     """Why the wasm back end cannot be used here, if it cannot."""
-    layout = Layout(_Check, (_check_routine,), {"numbers": (2,)})
+    layout = Layout(_Check, (_check_routine,), {"numbers": (0,), "values": (2,)})
     tape = Tape()
-    address = layout.address("numbers")
+    address = layout.address("values")
     kernels = {"kernel": Kernel({address + 1: sin(tape.load(address))})}
     try:
         work = Program("wasm", layout, tape, kernels).start(Inputs((), np.zeros(0), ()))
+        work.expect(np.inf)
         result = work.call(_check_routine)
     except ImportError:
         return "the wasmtime package is not installed"

@@ -3,7 +3,8 @@
 The numpy back end calls a routine as it stands, and the wasm back end translates its source. The
 subset is:
 
-- annotated parameters and results: `float`, `int`, `bool`, `Vector`, `Matrix` or a `Workspace`;
+- annotated parameters and results: `float`, `int`, `bool`, `Vector`, `Matrix`, `Indices` or a
+  `Workspace`;
 - assignments, `if`, `while`, `for` over `range`, `break`, `continue`, `return`, calls of other
   routines and of the workspace's kernels, and module-level numbers and arrays;
 - elements, rows and slices of arrays, elementwise arithmetic, `@`, `np.sum` and `np.max`.
@@ -16,6 +17,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from functools import cached_property
 from math import prod
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
@@ -23,6 +25,7 @@ import numpy as np
 
 Vector: TypeAlias = np.ndarray
 Matrix: TypeAlias = np.ndarray
+Indices: TypeAlias = np.ndarray  # a vector of ints
 Call: TypeAlias = Callable[[], None]  # a kernel
 Routines: TypeAlias = tuple[Callable[[Any], Any], ...]
 Routine = TypeVar("Routine", bound=Callable[..., Any])
@@ -43,37 +46,56 @@ def in_numpy(fast: Callable[..., Any]) -> Callable[[Routine], Routine]:
 
 
 class _Cell:
-    def __init__(self, address: int, kind: str) -> None:
+    def __init__(self, address: int) -> None:
         self._address = address
-        self._convert = {"float": np.float64, "int": int, "bool": bool}[kind]
 
     def __get__(self, work: Workspace, owner: type) -> Any:
-        return self._convert(work.memory[self._address])
+        return work.memory[self._address]
 
     def __set__(self, work: Workspace, value: float) -> None:
         work.memory[self._address] = value
 
 
+class _WholeCell:
+    def __init__(self, address: int, convert: type) -> None:
+        self._place, self._convert = 2 * address, convert
+
+    def __get__(self, work: Workspace, owner: type) -> Any:
+        return self._convert(work.header[self._place])
+
+    def __set__(self, work: Workspace, value: int) -> None:
+        work.header[self._place] = value
+
+
 class Workspace:
     """All that routines share. A subclass lists its fields as annotations, which stay strings."""
 
-    fields: ClassVar[dict[str, tuple[str, int]]] = {}  # kind, and address in the header
+    # Each field's kind, and its address in the header. These two are the interpreter's.
+    fields: ClassVar[dict[str, tuple[str, int]]] = {
+        "memory": ("Vector", HEADER),
+        "script": ("Indices", HEADER + FIELD_WORDS),
+    }
+    script: Indices
 
     def __init_subclass__(cls) -> None:
         cls.fields = dict(cls.fields)
         for name, kind in inspect.get_annotations(cls).items():
             address = HEADER + FIELD_WORDS * len(cls.fields)
             cls.fields[name] = (kind, address)
-            if kind in ("float", "int", "bool"):
-                setattr(cls, name, _Cell(address, kind))
+            if kind == "float":
+                setattr(cls, name, _Cell(address))
+            elif kind in ("int", "bool"):
+                setattr(cls, name, _WholeCell(address, int if kind == "int" else bool))
 
     def __init__(self, layout: Layout, memory: np.ndarray) -> None:
         self.memory = memory
-        header = memory[: self.header_end()].view(np.int32)
+        self.header = memory[: self.header_end()].view(np.int32)
+        self.header[:] = layout.header
         for name, (address, shape) in layout.arrays.items():
-            setattr(self, name, memory[address : address + prod(shape)].reshape(shape))
-            place = 2 * self.fields[name][1]
-            header[place : place + 1 + len(shape)] = (8 * address, *shape)
+            array = memory[address : address + prod(shape)]
+            if self.fields[name][0] == "Indices":
+                array = array.view(np.int32)[: len(array)]
+            setattr(self, name, array.reshape(shape))
 
     @classmethod
     def header_end(cls) -> int:
@@ -83,6 +105,12 @@ class Workspace:
         """Runs one of the layout's routines."""
         with np.errstate(all="ignore"):
             return routine(self)
+
+    def prepare(self) -> None:
+        """Call it after changing the array `numbers`, which kernels take for constant."""
+
+    def expect(self, calls: float, made: float = 0.0) -> None:
+        """A hint, between routines, of how often the kernels will be called and just have been."""
 
 
 class Layout:
@@ -98,6 +126,15 @@ class Layout:
         for name, shape in shapes.items():
             self.arrays[name] = (self.end, shape)
             self.end += prod(shape)
+
+    @cached_property
+    def header(self) -> np.ndarray:
+        """Where each array starts, in bytes, and its shape."""
+        header = [0] * (2 * self.workspace.header_end())
+        for name, (address, shape) in self.arrays.items():
+            place = 2 * self.workspace.fields[name][1]
+            header[place : place + 1 + len(shape)] = (8 * address, *shape)
+        return np.array(header, dtype=np.int32)
 
     def address(self, name: str) -> int:
         return self.arrays[name][0]

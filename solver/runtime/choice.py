@@ -50,9 +50,10 @@ def choose_rows(work: Work) -> None:
     if work.obeys_drives and work.drives_end > work.closures:
         rank_drives(work)
     count = 0
+    work.enforced[:] = 0.0
     for row in range(work.drives_end if work.obeys_drives else work.closures):
         if work.standing[row] == STRONG:
-            work.chosen[count] = row
+            work.chosen[count], work.enforced[row] = row, 1.0
             count += 1
     for bridge in range(work.bridges):
         work.chosen[count + bridge] = work.targets_end + bridge
@@ -67,7 +68,7 @@ def watch(work: Work) -> None:
     """
     find_changes(work)
     for found in range(work.rank):
-        row = int(work.order[found])
+        row = work.order[found]
         if work.ratios[found] < WATCHED:
             change, direction = work.changes[found], work.shift
             direction[:] = work.jacobian[row]
@@ -85,7 +86,7 @@ def watch(work: Work) -> None:
             work.swerves[row] = swerve
     work.bridges = 0
     for found in range(work.rank):
-        row = int(work.order[found])
+        row = work.order[found]
         if work.ratios[found] < work.flat_margin:
             work.standing[row] = WEAK
             work.bridges += 1
@@ -110,7 +111,7 @@ def find_changes(work: Work) -> None:
     work.constraints()
     start_from(work, work.jacobian[: work.closures], work.basis[:0])
     for found in range(work.rank):
-        row = int(work.order[found])
+        row = work.order[found]
         take(work, work.closures, row, work.probed_basis[found])
         if work.ratios[found] < WATCHED:
             changes[found] = work.jacobian[row]
@@ -119,7 +120,7 @@ def find_changes(work: Work) -> None:
     work.constraints()
     for found in range(work.rank):
         if work.ratios[found] < WATCHED:
-            changes[found] = (changes[found] - work.jacobian[int(work.order[found])]) / PROBE
+            changes[found] = (changes[found] - work.jacobian[work.order[found]]) / PROBE
             take_out_firmer(work, found, work.basis, changes[found])
 
 

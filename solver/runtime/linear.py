@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..compiler.routines import Matrix, Vector, in_numpy
+from ..compiler.routines import Indices, Matrix, Vector, in_numpy
 from .work import Work
 
 
 def _correct(work: Work, rows: Matrix, wanted: Vector, x: Vector) -> None:
-    chosen = work.chosen[: work.chosen_count].astype(np.intp)
+    chosen = work.chosen[: work.chosen_count]
     A = rows[chosen]
     gram = A @ A.T
     gram.flat[:: len(chosen) + 1] += work.softness[chosen]
@@ -23,48 +23,57 @@ def correct(work: Work, rows: Matrix, wanted: Vector, x: Vector) -> None:
 
     A row's softness lets it miss. Rows whose columns do not overlap cost nothing.
     """
-    count, chosen, spans = work.chosen_count, work.chosen, work.spans
+    count, chosen, starts, stops = work.chosen_count, work.chosen, work.row_starts, work.row_stops
     lower, skyline, multipliers = work.gram, work.skyline, work.multipliers
     for i in range(count):
-        row = int(chosen[i])
-        start, stop = int(spans[row, 0]), int(spans[row, 1])
+        row = chosen[i]
+        start, stop = starts[row], stops[row]
         own, factor = rows[row], lower[i]
-        first = i
-        for j in range(i):
-            other = int(chosen[j])
-            low, high = max(start, int(spans[other, 0])), min(stop, int(spans[other, 1]))
-            if low < high:
-                first = min(first, j)
-            if first <= j:
-                shared = max(first, int(skyline[j]))
-                entry = own[low:high] @ rows[other, low:high]
-                factor[j] = (entry - factor[shared:j] @ lower[j, shared:j]) * lower[j, j]
+        first = 0 if work.bridges > 0 else i
+        while first > 0 and chosen[first - 1] >= work.neighbours[row]:
+            first -= 1
+        while first < i and not (starts[chosen[first]] < stop and start < stops[chosen[first]]):
+            first += 1
         skyline[i] = first
-        entry = own[start:stop] @ own[start:stop] + work.softness[row]
-        factor[i] = 1.0 / np.sqrt(entry - factor[first:i] @ factor[first:i])
-        miss = wanted[row] - own[start:stop] @ x[start:stop]
-        multipliers[i] = (miss - factor[first:i] @ multipliers[first:i]) * factor[i]
+        for j in range(first, i):
+            other, earlier = rows[chosen[j]], lower[j]
+            entry = 0.0
+            for column in range(max(start, starts[chosen[j]]), min(stop, stops[chosen[j]])):
+                entry += own[column] * other[column]
+            shared = max(first, skyline[j])
+            factor[j] = (entry - factor[shared:j] @ earlier[shared:j]) * earlier[j]
+        entry, miss = work.softness[row], wanted[row]
+        for column in range(start, stop):
+            entry += own[column] * own[column]
+            miss -= own[column] * x[column]
+        for j in range(first, i):
+            entry -= factor[j] * factor[j]
+            miss -= factor[j] * multipliers[j]
+        factor[i] = 1.0 / np.sqrt(entry)
+        multipliers[i] = miss * factor[i]
     for i in range(count - 1, -1, -1):
-        row, first = int(chosen[i]), int(skyline[i])
-        start, stop = int(spans[row, 0]), int(spans[row, 1])
-        multiplier = multipliers[i] * lower[i, i]
-        multipliers[first:i] -= multiplier * lower[i, first:i]
-        x[start:stop] += multiplier * rows[row, start:stop]
+        row, factor = chosen[i], lower[i]
+        multiplier = multipliers[i] * factor[i]
+        for j in range(skyline[i], i):
+            multipliers[j] -= multiplier * factor[j]
+        for column in range(starts[row], stops[row]):
+            x[column] += multiplier * rows[row, column]
 
 
-def _gauge(work: Work, pivots: Vector) -> None:
-    A = work.jacobian[work.chosen[: work.chosen_count].astype(np.intp)]
+def _gauge(work: Work) -> None:
+    chosen = work.chosen[: work.chosen_count]
+    A = work.jacobian[chosen]
     try:
-        pivots[: len(A)] = np.diagonal(np.linalg.cholesky(A @ A.T))
+        work.squared_pivots[chosen] = np.diagonal(np.linalg.cholesky(A @ A.T)) ** 2
     except np.linalg.LinAlgError:
-        pivots[:] = 0.0
+        work.squared_pivots[:] = 0.0
 
 
 @in_numpy(_gauge)
-def last_pivots(work: Work, pivots: Vector) -> None:
-    """Of the chosen rows in their own order, after a `correct` with the Jacobian."""
+def note_pivots(work: Work) -> None:
+    """Writes `squared_pivots` after a `correct` with the Jacobian, and with no bridges."""
     for i in range(work.chosen_count):
-        pivots[i] = 1.0 / work.gram[i, i]
+        work.squared_pivots[work.chosen[i]] = 1.0 / (work.gram[i, i] * work.gram[i, i])
 
 
 def _survey(work: Work, rows: Matrix) -> None:
@@ -73,17 +82,20 @@ def _survey(work: Work, rows: Matrix) -> None:
 
 @in_numpy(_survey)
 def survey(work: Work, rows: Matrix) -> None:
-    """Notes each row's squared length, and where it begins, for `deflate`."""
+    """Notes each row's squared length, and where it begins and ends, for `deflate`."""
     for i in range(len(rows)):
-        work.lengths[i] = rows[i] @ rows[i]
-        work.beginnings[i] = beginning(rows[i])
+        start, stop = extent(rows[i])
+        work.lengths[i] = rows[i, start:stop] @ rows[i, start:stop]
+        work.beginnings[i], work.endings[i] = start, stop
 
 
-def beginning(row: Vector) -> int:
-    start = 0
-    while start < len(row) and row[start] == 0.0:
+def extent(row: Vector) -> tuple[int, int]:
+    start, stop = 0, len(row)
+    while start < stop and row[start] == 0.0:
         start += 1
-    return start
+    while start < stop and row[stop - 1] == 0.0:
+        stop -= 1
+    return start, stop
 
 
 def _deflate(work: Work, rows: Matrix, direction: Vector) -> None:
@@ -95,20 +107,19 @@ def _deflate(work: Work, rows: Matrix, direction: Vector) -> None:
 @in_numpy(_deflate)
 def deflate(work: Work, rows: Matrix, direction: Vector) -> None:
     """Takes a unit direction out of each row that is not taken, and out of its squared length."""
-    start, stop = beginning(direction), len(direction)
-    while start < stop and direction[stop - 1] == 0.0:
-        stop -= 1
+    start, stop = extent(direction)
+    beginnings, endings, favour = work.beginnings, work.endings, work.favour
     for i in range(len(rows)):
-        first = max(start, int(work.beginnings[i]))
-        if work.favour[i] > 0.0 and first < stop:
-            along = rows[i, first:stop] @ direction[first:stop]
+        if beginnings[i] < stop and start < endings[i] and favour[i] > 0.0:
+            row, first, last = rows[i], max(start, beginnings[i]), min(stop, endings[i])
+            along = row[first:last] @ direction[first:last]
             if along != 0.0:
-                rows[i, start:stop] -= along * direction[start:stop]
+                row[start:stop] -= along * direction[start:stop]
                 work.lengths[i] -= along * along
-                work.beginnings[i] = min(work.beginnings[i], float(start))
+                beginnings[i], endings[i] = min(beginnings[i], start), max(endings[i], stop)
 
 
-def _invert(matrix: Matrix, order: Vector) -> None:
+def _invert(matrix: Matrix, order: Indices) -> None:
     try:
         matrix[:] = np.linalg.inv(matrix)
     except np.linalg.LinAlgError:
@@ -116,7 +127,7 @@ def _invert(matrix: Matrix, order: Vector) -> None:
 
 
 @in_numpy(_invert)
-def factorise(matrix: Matrix, order: Vector) -> None:
+def factorise(matrix: Matrix, order: Indices) -> None:
     """In place, into a form that only `solve` knows: here LU, with partial pivoting."""
     size = len(matrix)
     for k in range(size):
@@ -137,13 +148,13 @@ def factorise(matrix: Matrix, order: Vector) -> None:
                 matrix[i, k + 1 :] -= multiple * matrix[k, k + 1 :]
 
 
-def _multiply(matrix: Matrix, order: Vector, right: Vector, x: Vector) -> None:
+def _multiply(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
     x[:] = matrix @ right
 
 
 @in_numpy(_multiply)
-def solve(matrix: Matrix, order: Vector, right: Vector, x: Vector) -> None:
+def solve(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
     for i in range(len(x)):
-        x[i] = right[int(order[i])] - matrix[i, :i] @ x[:i]
+        x[i] = right[order[i]] - matrix[i, :i] @ x[:i]
     for i in range(len(x) - 1, -1, -1):
         x[i] = (x[i] - matrix[i, i + 1 :] @ x[i + 1 :]) / matrix[i, i]

@@ -3,20 +3,18 @@
 import numpy as np
 
 from .choice import WATCHED, choose_rows, forget_bridges
-from .linear import correct, last_pivots
+from .linear import correct, note_pivots
 from .ranking import STRONG
 from .work import FINE, STALLED, TORN, WENT_BACK, Work
 
-MANY_ROWS = 16
 NEWTON_DONE = 1e-7  # a correction this small leaves a gap of rounding size
 
 
 def evaluate(work: Work) -> None:
     """The rate of the state at `point`."""
     work.forces()
-    if work.drives_end > 0:
-        if work.bridges > 0:
-            weigh_bridges(work)
+    if work.drives_end > 0 and not solves_in_kernels(work):
+        weigh_all_rows(work)
         correct(work, work.weighted_rows, work.demand, work.weighted)
         work.accelerate()
     if work.drag > 0.0:
@@ -24,7 +22,12 @@ def evaluate(work: Work) -> None:
     work.cost += 1.0
 
 
-def weigh_bridges(work: Work) -> None:
+def solves_in_kernels(work: Work) -> bool:
+    return work.is_unrolled and work.bridges == 0
+
+
+def weigh_all_rows(work: Work) -> None:
+    work.weigh_rows()
     for row in range(work.targets_end, work.targets_end + work.bridges):
         work.load[:] = work.jacobian[row] / work.units
         work.weigh()
@@ -47,8 +50,11 @@ def close(work: Work) -> float:
     """Meets the chosen rows by Newton's method. Returns the first correction, or infinity."""
     first = 0.0
     for iteration in range(12):
-        work.shift[:] = 0.0
-        correct(work, work.jacobian, work.shortfall, work.shift)
+        if solves_in_kernels(work):
+            work.project()
+        else:
+            work.shift[:] = 0.0
+            correct(work, work.jacobian, work.shortfall, work.shift)
         change = np.max(np.abs(work.shift), initial=0.0)
         if not np.max(np.abs(work.shift * work.on_loop), initial=0.0) < 1.0:
             break
@@ -72,17 +78,21 @@ def widest_gap(work: Work) -> float:
 
 
 def close_with_same_rows(work: Work) -> bool:
-    """Choosing among many rows costs more than a step, so a choice stands while its pivots do."""
-    if work.rank < MANY_ROWS or work.chosen_margin < 2.0 * WATCHED:
+    """Choosing rows can cost more than a step, so a choice stands while its pivots do."""
+    if work.bridges > 0 or work.chosen_margin < 2.0 * WATCHED:
         return False
     refresh(work)
     work.correction = close(work)
     if not (work.correction < np.inf and widest_gap(work) <= work.clearance):
         return False
-    count = work.chosen_count
-    last_pivots(work, work.multipliers)
-    fall = np.max(work.chosen_pivots[:count] / work.multipliers[:count])
-    work.margin = work.chosen_margin / max(fall, 1.0)
+    if not work.is_unrolled:
+        note_pivots(work)
+    squared_fall = 1.0
+    for index in range(work.chosen_count):
+        row = work.chosen[index]
+        squared_fall = max(squared_fall, work.chosen_pivots[row] / abs(work.squared_pivots[row]))
+    fall = np.sqrt(squared_fall)
+    work.margin = work.chosen_margin / fall
     return work.margin > 1.5 * WATCHED and fall < 2.0
 
 
@@ -97,8 +107,9 @@ def close_on_branch(work: Work) -> int:
     work.correction = close(work)
     if work.correction < np.inf and widest_gap(work) <= work.clearance:
         work.chosen_margin = work.margin
-        if work.rank >= MANY_ROWS:
-            last_pivots(work, work.chosen_pivots)
+        if work.bridges == 0 and not work.is_unrolled:
+            note_pivots(work)
+        work.chosen_pivots[:] = work.squared_pivots
         return FINE
     if not bridged or work.entry_time < 0.0:
         return TORN if work.correction < np.inf else STALLED
@@ -112,9 +123,10 @@ def close_on_branch(work: Work) -> int:
 
 def stop_slipping(work: Work) -> None:
     """Corrects the speeds by the least change of joint speed. For errors of rounding size."""
-    work.shift[:] = 0.0
-    correct(work, work.jacobian, work.slip, work.shift)
-    work.point[work.first_speed :] += work.shift * work.units
+    if not solves_in_kernels(work):
+        work.unslip[:] = 0.0
+        correct(work, work.jacobian, work.slip, work.unslip)
+    work.point[work.first_speed :] += work.unslip * work.units
 
 
 def apply_impulse(work: Work, keeps_energy: bool) -> None:
@@ -124,7 +136,7 @@ def apply_impulse(work: Work, keeps_energy: bool) -> None:
     for row in range(work.targets_end, work.targets_end + work.bridges):
         work.slip[row] = -(work.jacobian[row] @ (speeds / work.units))
     work.forces()
-    weigh_bridges(work)
+    weigh_all_rows(work)
     work.energise()
     work.weighted[:] = 0.0
     correct(work, work.weighted_rows, work.slip, work.weighted)

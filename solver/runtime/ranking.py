@@ -8,7 +8,7 @@ from .work import Work
 
 UNUSED, STRONG, WEAK = 0.0, 1.0, 2.0
 LOYALTY = 4.0  # a chosen row keeps its place until another is twice as long
-GOOD_ENOUGH = 0.2  # of the longest row's squared length
+GOOD_ENOUGH = 0.01  # of the longest row's squared length
 DEPENDENT = 1e-9  # the pivot of a drive that adds nothing
 
 
@@ -20,7 +20,7 @@ def rank_closures(work: Work, most: int, floor: float) -> int:
     count = work.closures
     start_from(work, work.jacobian[:count], work.basis[:0])
     favour_standing(work, work.standing[:count])
-    work.taken[:] = 0.0
+    work.taken[:] = 0
     work.margin = 1.0
     work.bridges = 0
     for found in range(most):
@@ -28,9 +28,9 @@ def rank_closures(work: Work, most: int, floor: float) -> int:
         pivot = take(work, count, row, work.basis[found])
         if floor > 0.0 and not pivot > floor:
             return found
-        owner = int(work.owners[row])
-        place = owner + int(work.taken[owner])
-        work.taken[owner] += 1.0
+        owner = work.owners[row]
+        place = owner + work.taken[owner]
+        work.taken[owner] += 1
         if work.usual[place] < pivot < np.inf:  # a pose that is only tried may not be finite
             work.usual[place] = pivot
         ratio = pivot / work.usual[place] if pivot > 0.0 else 0.0
@@ -92,10 +92,12 @@ def next_closure(work: Work) -> int:
     """
     best = longest(work, work.closures)
     good = GOOD_ENOUGH * abs(work.lengths[best]) * work.favour[best]
-    owner = -1.0
+    owner = -1
     for row in range(work.closures):
+        if owner >= 0 and work.owners[row] != owner:
+            break
         score = abs(work.lengths[row]) * work.favour[row]
-        if score > good and (owner < 0.0 or work.owners[row] == owner):
+        if score > good:
             best, good, owner = row, score, work.owners[row]
     return best
 

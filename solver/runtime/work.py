@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..compiler.routines import Call, Matrix, Vector, Workspace
+from ..compiler.routines import Call, Indices, Matrix, Vector, Workspace
 from ..dynamics.plan import StateLayout
 
 # How a routine ended.
@@ -25,12 +25,14 @@ class Work(Workspace):
     """
 
     # Kernels. All read `clock` and `point`.
-    forces: Call  # writes `rate`, whose accelerations need `accelerate` if there are rows
+    forces: Call  # writes `rate`; with rows, its accelerations only if the solves are unrolled
+    weigh_rows: Call  # after `forces`: writes `weighted_rows`, `weighted` and `demand`
     accelerate: Call  # after `forces`: from `weighted` to the accelerations in `rate`
     weigh: Call  # after `forces`: from the generalised force `load` to `weighed`
     energise: Call  # after `forces`: the kinetic `energy`
     constraints: Call  # writes `jacobian`, `shortfall`, `slip` and `turns`; reads `goal`
     displace: Call  # after `constraints`: from `shift` to the positions `moved`
+    project: Call  # after `constraints`, if unrolled: writes `shift`, `unslip` and `squared_pivots`
 
     numbers: Vector  # the plan's
     clock: Vector
@@ -54,6 +56,9 @@ class Work(Workspace):
     goal: Vector
     shift: Vector
     moved: Vector
+    unslip: Vector  # the least change of the speeds that ends the slip
+    squared_pivots: Vector  # of the enforced rows, in their own order
+    enforced: Vector  # 1 for each chosen closure or drive, else 0
 
     # The structure
     first_turn: int
@@ -62,8 +67,11 @@ class Work(Workspace):
     closures: int
     drives_end: int
     targets_end: int
-    spans: Matrix  # of each row's columns
-    owners: Vector  # the first row of the same joint
+    is_unrolled: bool  # the kernels can solve for the enforced rows, though not for bridges
+    row_starts: Indices  # the span of each row's columns
+    row_stops: Indices
+    neighbours: Indices  # the first row that shares a column
+    owners: Indices  # the first row of the same joint
     units: Vector
     on_loop: Vector
 
@@ -71,13 +79,13 @@ class Work(Workspace):
     rank: int  # of the closures, in an ordinary pose
     clearance: float
     obeys_drives: bool
-    chosen: Vector
+    chosen: Indices
     chosen_count: int
     standing: Vector  # each row's part in the choice
     softness: Vector
     usual: Vector  # the largest pivot seen, for the first, second, ... row chosen from a joint
     margin: float  # the least ratio of a pivot to its usual value
-    chosen_margin: float  # when the rows were chosen, like their pivots
+    chosen_margin: float  # when the rows were chosen, like their squared pivots
     chosen_pivots: Vector
     drive_pivot: float  # the least of the drives'
     best_drive_pivot: float
@@ -91,7 +99,7 @@ class Work(Workspace):
     flat_margin: float  # below which rows are bridged
     former: Vector  # the closures' standing a step ago
     swerves: Vector
-    order: Vector  # of the closures that were taken, with each one's pivot, ratio and change
+    order: Indices  # of the closures that were taken, with each one's pivot, ratio and change
     pivots: Vector
     ratios: Vector
     changes: Matrix
@@ -99,11 +107,12 @@ class Work(Workspace):
     unprobed: Vector
     remainder: Matrix
     lengths: Vector
-    beginnings: Vector
+    beginnings: Indices
+    endings: Indices
     favour: Vector
-    taken: Vector
+    taken: Indices
     gram: Matrix
-    skyline: Vector
+    skyline: Indices
     multipliers: Vector
     entry: Vector  # the state where bridging began
     entry_time: float  # negative if the mechanism started flat
@@ -169,9 +178,9 @@ class Work(Workspace):
     fastest: float
     factored_step: float
     real_system: Matrix
-    real_order: Vector
+    real_order: Indices
     paired_system: Matrix
-    paired_order: Vector
+    paired_order: Indices
     increments: Matrix
     transformed: Matrix
     paired: Vector
@@ -195,7 +204,7 @@ def shapes(
     by_shape: list[tuple[str, tuple[int, ...]]] = [
         ("rate state end_rate last_stage trial scratch entry home", (size,)),
         ("scale scale_floor scale_slope nudges", (size,)),
-        ("units on_loop curved weighed heading travelled", (speeds,)),
+        ("units on_loop curved weighed heading travelled unslip", (speeds,)),
         ("latched kept", (state.speeds - state.latches,)),
         ("guards", (guards,)),
         ("energy longest_step", (1,)),
@@ -203,13 +212,13 @@ def shapes(
         ("moved unprobed", (state.turns,)),
         ("jacobian weighted_rows", (rows, speeds)),
         ("demand shortfall slip zeros softness standing chosen skyline multipliers", (rows,)),
-        ("chosen_pivots", (rows,)),
-        ("spans", (rows, 2)),
+        ("row_starts row_stops neighbours", (rows,)),
+        ("squared_pivots chosen_pivots", (drives_end,)),
         ("gram", (rows, rows)),
         ("owners", (targets_end,)),
         ("weights", (targets_end - drives_end,)),
         ("usual taken former swerves", (closures,)),
-        ("lengths beginnings favour", (drives_end,)),
+        ("lengths beginnings endings favour", (drives_end,)),
         ("basis remainder", (drives_end, speeds)),
         ("remembered home_bridges changes probed_basis", (rank, speeds)),
         ("order pivots ratios", (rank,)),

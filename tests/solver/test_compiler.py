@@ -8,7 +8,7 @@ from trunnion.solver.assembly import Assembly
 from trunnion.solver.compiler import scalars
 from trunnion.solver.compiler.backends import Program
 from trunnion.solver.compiler.inputs import split
-from trunnion.solver.compiler.routines import Call, Layout, Matrix, Vector, Workspace
+from trunnion.solver.compiler.routines import Call, Indices, Layout, Matrix, Vector, Workspace
 from trunnion.solver.compiler.tape import Kernel, Tape
 from trunnion.solver.dynamics.forces import Forces
 from trunnion.solver.dynamics.instant import Instant
@@ -22,9 +22,10 @@ COUNT = 200
 
 class Bench(Workspace):
     numbers: Vector
+    given: Vector
     results: Vector
     matrix: Matrix
-    order: Vector
+    order: Indices
     kernel: Call
 
 
@@ -34,14 +35,20 @@ def run_kernel(work: Bench) -> None:
 
 def solve_system(work: Bench) -> None:
     factorise(work.matrix, work.order)
-    solve(work.matrix, work.order, work.numbers[: len(work.order)], work.results[: len(work.order)])
+    solve(work.matrix, work.order, work.given[: len(work.order)], work.results[: len(work.order)])
 
 
 def bench(backend, function=None):
-    shapes = {"numbers": (2 * COUNT,), "results": (COUNT,), "matrix": (9, 9), "order": (9,)}
+    shapes = {
+        "numbers": (0,),
+        "given": (2 * COUNT,),
+        "results": (COUNT,),
+        "matrix": (9, 9),
+        "order": (9,),
+    }
     layout = Layout(Bench, (run_kernel, solve_system), shapes)
     tape = Tape()
-    pairs = tape.loads(layout.address("numbers"), 2 * COUNT).reshape(2, -1).T
+    pairs = tape.loads(layout.address("given"), 2 * COUNT).reshape(2, -1).T
     values = [function(x, y) for x, y in pairs] if function else []
     kernel = Kernel(dict(enumerate(values, layout.address("results"))))
     return Program(backend, layout, tape, {"kernel": kernel}).start(split(()))
@@ -64,7 +71,7 @@ def test_operations_match_floats(name, backend):
     work = bench(backend, FUNCTIONS[name])
     random = np.random.default_rng(1)
     x, y = random.normal(size=(2, COUNT)) * 10.0 ** random.uniform(-4, 2, (2, COUNT))
-    work.numbers[:] = np.concatenate([x, y])
+    work.given[:] = np.concatenate([x, y])
 
     work.call(run_kernel)
 
@@ -76,7 +83,7 @@ def test_dense_solve_pivots(backend):
     work = bench(backend)
     random = np.random.default_rng(2)
     matrix, x = random.normal(size=(9, 9)) * (1 - np.eye(9)), random.normal(size=9)
-    work.matrix[:], work.numbers[:9] = matrix, matrix @ x
+    work.matrix[:], work.given[:9] = matrix, matrix @ x
 
     work.call(solve_system)
 

@@ -8,7 +8,7 @@ I32, F64, PAIR = b"\x7f", b"\x7c", b"\x7b"  # a pair is two floats side by side
 PAGE_BYTES = 65536
 
 BLOCK, LOOP, IF, ELSE, END = b"\x02\x40", b"\x03\x40", b"\x04\x40", b"\x05", b"\x0b"
-UNREACHABLE, RETURN, SELECT, I32_EQZ = b"\x00", b"\x0f", b"\x1b", b"\x45"
+UNREACHABLE, RETURN, DROP, SELECT, I32_EQZ = b"\x00", b"\x0f", b"\x1a", b"\x1b", b"\x45"
 TO_FLOAT, TO_INT = b"\xb7", b"\xfc\x02"
 TO_LONG, LONG_TO_FLOAT, FROM_BITS, TO_BITS = b"\xfc\x06", b"\xb9", b"\xbf", b"\xbd"
 LONG_SHIFT_LEFT, LONG_SHIFT_RIGHT = b"\x42\x34\x86", b"\x42\x34\x88"  # by 52 bits
@@ -38,7 +38,7 @@ _PAIR_CODES = {
     "divide": 243,
 }
 PAIRED = {name: bytes([0xFD, code, 1]) for name, code in _PAIR_CODES.items()}
-SPLAT, LOAD_PAIR, STORE_PAIR = b"\xfd\x14", b"\xfd\x00\x03\x00", b"\xfd\x0b\x03\x00"
+SPLAT, FIRST_LANE, SECOND_LANE = b"\xfd\x14", b"\xfd\x21\x00", b"\xfd\x21\x01"
 
 
 def unsigned(value: int) -> bytes:
@@ -71,8 +71,20 @@ def store_float(offset: int = 0) -> bytes:
     return b"\x39\x03" + unsigned(offset)
 
 
+def load_pair(offset: int = 0) -> bytes:
+    return b"\xfd\x00\x03" + unsigned(offset)
+
+
+def store_pair(offset: int = 0) -> bytes:
+    return b"\xfd\x0b\x03" + unsigned(offset)
+
+
 def load_int(offset: int = 0) -> bytes:
     return b"\x28\x02" + unsigned(offset)
+
+
+def store_int(offset: int = 0) -> bytes:
+    return b"\x36\x02" + unsigned(offset)
 
 
 @cache
@@ -82,7 +94,16 @@ def get(local: int) -> bytes:
 
 @cache
 def put(local: int) -> bytes:
-    return b"\x21" + unsigned(local)
+    return setter(get(local))
+
+
+def get_global(index: int) -> bytes:
+    return b"\x23" + unsigned(index)
+
+
+def setter(getter: bytes) -> bytes:
+    """The code that sets the local or global which this code gets."""
+    return bytes([getter[0] + 1]) + getter[1:]
 
 
 def branch(depth: int) -> bytes:
@@ -114,30 +135,41 @@ class Function:
 
 
 class Module:
-    """A module that imports its memory and then, in order, functions without arguments."""
+    """A module that imports its memory and then, in order, functions with these signatures."""
 
-    def __init__(self, imports: list[str], pages: int) -> None:
+    def __init__(self, imports: dict[str, Function], pages: int) -> None:
         self._imports = imports
         self.pages = pages
         self._functions: list[Function] = []
+        self._globals: list[bytes] = []
         self.exports: dict[str, int] = {}
         self.data = bytearray()  # written to the start of memory
 
     def imported(self, name: str) -> int:
-        return self._imports.index(name)
+        return list(self._imports).index(name)
 
     def add(self, function: Function) -> int:
         self._functions.append(function)
         return len(self._imports) + len(self._functions) - 1
 
+    def add_global(self, value: float = 0.0) -> bytes:
+        """Returns the code that gets it."""
+        self._globals.append(F64 + b"\x01" + float_constant(value) + END)
+        return get_global(len(self._globals) - 1)
+
     def encode(self) -> bytes:
-        types = {b"\x60\x00\x00": 0}
-        signatures = [
-            types.setdefault(b"\x60" + _vector(each.parameters) + _vector(each.results), len(types))
-            for each in self._functions
-        ]
+        types: dict[bytes, int] = {}
+
+        def signature(function: Function) -> bytes:
+            encoded = b"\x60" + _vector(function.parameters) + _vector(function.results)
+            return unsigned(types.setdefault(encoded, len(types)))
+
         imports = [b"\x00" + _sized(b"memory") + b"\x02\x00" + unsigned(self.pages)]
-        imports += [b"\x00" + _sized(name.encode()) + b"\x00\x00" for name in self._imports]
+        imports += [
+            b"\x00" + _sized(name.encode()) + b"\x00" + signature(function)
+            for name, function in self._imports.items()
+        ]
+        signatures = list(map(signature, self._functions))
         bodies = [
             _vector([unsigned(count) + kind for count, kind in each.locals])
             + b"".join(each.code)
@@ -147,7 +179,8 @@ class Module:
         sections = {
             1: list(types),
             2: imports,
-            3: [unsigned(index) for index in signatures],
+            3: signatures,
+            6: self._globals,
             7: [
                 _sized(name.encode()) + b"\x00" + unsigned(at) for name, at in self.exports.items()
             ],

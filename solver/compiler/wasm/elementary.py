@@ -4,6 +4,8 @@ from math import factorial, inf, nan, pi
 
 import numpy as np
 
+from ..routines import Vector
+
 # Split so that a whole multiple of the first part is exact.
 HALF_PI_HIGH, HALF_PI_LOW = 1.5707963267341256, 6.077100506506192e-11
 LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
@@ -85,3 +87,16 @@ def log(x: float) -> float:
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     series = 2.0 * ratio * polynomial(ODD_RECIPROCALS, ratio * ratio)
     return doublings * LN2_HIGH + (series + doublings * LN2_LOW)
+
+
+def locate(breaks: Vector, x: float) -> float:
+    """How many of the increasing breaks are not above x."""
+    low = 0
+    high = len(breaks)
+    while low < high:
+        middle = (low + high) // 2
+        if breaks[middle] <= x:
+            low = middle + 1
+        else:
+            high = middle
+    return low

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
+from operator import add, neg, sub
 
 from . import binary as wasm
 from .binary import F64, I32, PAIR
 
 COMPARISONS = ("eq", "ne", "lt", "gt", "le", "ge")
+UNROLLED = 16  # the longest vector of known length that needs no loop
+_FOLDED: dict[str, Callable[..., int]] = {"add": add, "subtract": sub, "negate": neg}
+_LOADS = {I32: wasm.load_int, F64: wasm.load_float, PAIR: wasm.load_pair}
+_STORES = {I32: wasm.store_int, F64: wasm.store_float, PAIR: wasm.store_pair}
+_BYTES = {I32: 4, F64: 8, PAIR: 16}
 
 
 @dataclass(frozen=True)
 class Number:
     type: bytes
     code: bytes  # pushes it, with no other effect
+    known: int | None = None  # its value, if it is a constant int
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,7 @@ class View:
     pointer: Number
     length: Number
     width: Number | None = None
+    type: bytes = F64  # of its elements
 
     @property
     def parts(self) -> list[Number]:
@@ -38,8 +46,8 @@ class Elements:
     """A vector that is not in memory: its length, and how to work out the element at an index."""
 
     length: Number
-    at: Callable[[Number, bytes], Number]  # one float or, if the type asks for it, a pair
-    pairs: bool
+    at: Callable[[Number, bytes, int], list[Number]]  # so many floats, or pairs, in a row
+    pairs: int  # the most that are worth taking at once
 
 
 Value = Number | View | Elements
@@ -47,7 +55,7 @@ Value = Number | View | Elements
 
 def constant(value: float) -> Number:
     if isinstance(value, int):
-        return Number(I32, wasm.int_constant(int(value)))
+        return Number(I32, wasm.int_constant(int(value)), int(value))
     return Number(F64, wasm.float_constant(value))
 
 
@@ -83,10 +91,12 @@ class Emitter:
         return self.local(number.type, number.code)
 
     def assign(self, local: Number, number: Number) -> None:
-        self.emit(as_type(number, local.type) + b"\x21" + local.code[1:])
+        self.emit(as_type(number, local.type) + wasm.setter(local.code))
 
     def operate(self, operation: str, *operands: Number) -> Number:
         whole = all(each.type == I32 for each in operands)
+        if operation in _FOLDED and all(each.known is not None for each in operands):
+            return constant(_FOLDED[operation](*(each.known for each in operands)))
         if whole and operation in ("minimum", "maximum"):
             a, b = operands
             test = self.operate("lt" if operation == "minimum" else "gt", a, b)
@@ -125,89 +135,115 @@ class Emitter:
     def address(self, view: View, index: Number) -> Number:
         """Of an element of a vector, or a row of a matrix."""
         words = self.operate("multiply", index, view.width) if view.width else index
-        return self.operate("add", view.pointer, self.operate("multiply", words, constant(8)))
+        size = constant(_BYTES[view.type])
+        return self.operate("add", view.pointer, self.operate("multiply", words, size))
 
     def item(self, view: View, index: Number) -> Number | View:
         address = self.address(view, index)
         if view.width:
             return View(address, view.width)
-        return self.load(address, F64)
+        return self.load(address, view.type)[0]
 
-    def store(self, view: View, index: Number, number: Number, kind: bytes = F64) -> None:
-        store = wasm.STORE_PAIR if kind == PAIR else wasm.store_float()
-        self.emit(self.address(view, index).code + as_type(number, kind) + store)
+    def store(self, view: View, index: Number, numbers: list[Number], kind: bytes = F64) -> None:
+        address, kind = self.address(view, index), I32 if view.type == I32 else kind
+        for place, number in enumerate(numbers):
+            self.emit(address.code + as_type(number, kind) + _STORES[kind](place * _BYTES[kind]))
 
-    def load(self, address: Number, kind: bytes) -> Number:
-        return self.local(
-            kind, address.code + (wasm.LOAD_PAIR if kind == PAIR else wasm.load_float())
-        )
+    def load(self, address: Number, kind: bytes, count: int = 1) -> list[Number]:
+        offsets = range(0, count * _BYTES[kind], _BYTES[kind])
+        return [self.local(kind, address.code + _LOADS[kind](each)) for each in offsets]
 
     def flat(self, view: View) -> View:
         if view.width is None:
             return view
         return View(view.pointer, self.operate("multiply", view.length, view.width))
 
-    def element(self, value: Value, index: Number, kind: bytes = F64) -> Number:
+    def run(self, value: Value, index: Number, kind: bytes = F64, count: int = 1) -> list[Number]:
+        """Elements, or pairs of them, from an index on."""
         if isinstance(value, Number):
-            return value
+            return [value] * count
         if isinstance(value, Elements):
-            return value.at(index, kind)
-        return self.load(self.address(View(value.pointer, value.length), index), kind)
+            return value.at(index, kind, count)
+        address = self.address(replace(value, width=None), index)
+        return self.load(address, I32 if value.type == I32 else kind, count)
 
     def elementwise(self, operation: str, *operands: Value) -> Value:
         lengths = [self.length(each) for each in operands if not isinstance(each, Number)]
 
-        def at(index: Number, kind: bytes) -> Number:
-            return self.operate(operation, *(self.element(each, index, kind) for each in operands))
+        def at(index: Number, kind: bytes, count: int) -> list[Number]:
+            runs = [self.run(each, index, kind, count) for each in operands]
+            return [self.operate(operation, *each) for each in zip(*runs, strict=True)]
 
-        pairs = operation in wasm.PAIRED and all(map(_comes_in_pairs, operands))
-        return Elements(lengths[0], at, pairs) if lengths else at(constant(0), F64)
+        pairs = list(map(_pairs, operands))
+        most = max(pairs) if operation in wasm.PAIRED and all(pairs) else 0
+        return Elements(lengths[0], at, most) if lengths else at(constant(0), F64, 1)[0]
 
     def length(self, value: View | Elements) -> Number:
         return self.flat(value).length if isinstance(value, View) else value.length
 
     def fill(self, target: View, value: Value) -> None:
-        """Two at a time where the value is worked out, which is where the time goes."""
-        target = self.flat(target)
-        paired = constant(0)
-        if isinstance(value, Elements) and value.pairs:
-            paired = self.operate("and", target.length, constant(-2))
-            with self.count(constant(0), paired, 2) as index:
-                self.store(target, index, self.element(value, index, PAIR), PAIR)
-        with self.count(paired, target.length) as index:
-            self.store(target, index, self.element(value, index))
+        """In ever shorter runs, down to single elements."""
+        target, done = self.flat(target), constant(0)
+        count, known = _pairs(value) * _pairs(target), target.length.known
+        if count and known is not None and known <= UNROLLED and known % 2 == 0:
+            self.store(target, done, self.run(value, done, PAIR, known // 2), PAIR)
+            return
+        while count:
+            stop = self.operate("and", target.length, constant(-2 * count))
+            with self.count(done, stop, 2 * count) as index:
+                self.store(target, index, self.run(value, index, PAIR, count), PAIR)
+            done, count = stop, count // 2
+        with self.count(done, target.length) as index:
+            self.store(target, index, self.run(value, index))
 
     def reduce(self, operation: str, value: Value, initial: Number | None = None) -> Number:
         assert not isinstance(value, Number)
         total = self.copy(initial or constant(0.0 if operation == "add" else -inf))
-        with self.count(constant(0), self.length(value)) as index:
-            self.assign(total, self.operate(operation, total, self.element(value, index)))
+        done, length = constant(0), self.length(value)
+        if operation == "add" and _pairs(value):
+            both = self.local(PAIR, as_type(constant(0.0), PAIR))
+            done = self.operate("and", length, constant(-2))
+            with self.count(constant(0), done, 2) as index:
+                self.assign(both, self.operate("add", both, *self.run(value, index, PAIR)))
+            lanes = (Number(F64, both.code + each) for each in (wasm.FIRST_LANE, wasm.SECOND_LANE))
+            self.assign(total, self.operate("add", *lanes))
+        with self.count(done, length) as index:
+            self.assign(total, self.operate(operation, total, *self.run(value, index)))
         return total
 
     def product(self, left: Value, right: Value) -> Value:
         """left @ right, where at most one is a matrix."""
         if isinstance(left, View) and left.width:
             return Elements(
-                left.length, lambda row, _: self._dot(self.item(left, row), right), False
+                left.length, lambda row, *_: [self._dot(self.item(left, row), right)], 0
             )
         if isinstance(right, View) and right.width:
-            return Elements(right.width, partial(self._column_sum, left, right), True)
+            return Elements(right.width, partial(self._column_sums, left, right), 4)
         return self._dot(left, right)
 
-    def _column_sum(self, weights: Value, matrix: View, column: Number, kind: bytes) -> Number:
+    def _column_sums(
+        self, weights: Value, matrix: View, column: Number, kind: bytes, count: int
+    ) -> list[Number]:
         assert matrix.width is not None
-        total = self.local(kind, as_type(constant(0.0), kind))
+        totals = [self.local(kind, as_type(constant(0.0), kind)) for _ in range(count)]
         address = self.address(View(matrix.pointer, matrix.width), column)
         stride = self.operate("multiply", matrix.width, constant(8))
         with self.count(constant(0), matrix.length) as row:
-            term = self.operate("multiply", self.load(address, kind), self.element(weights, row))
-            self.assign(total, self.operate("add", total, term))
+            weight = self.local(kind, as_type(self.run(weights, row)[0], kind))
+            for total, entry in zip(totals, self.load(address, kind, count), strict=True):
+                self.assign(
+                    total, self.operate("add", total, self.operate("multiply", entry, weight))
+                )
             self.assign(address, self.operate("add", address, stride))
-        return total
+        return totals
 
     def _dot(self, left: Value, right: Value) -> Number:
         return self.reduce("add", self.elementwise("multiply", left, right))
 
 
-def _comes_in_pairs(value: Value) -> bool:
-    return value.pairs if isinstance(value, Elements) else True
+def _pairs(value: Value) -> int:
+    return (
+        value.pairs
+        if isinstance(value, Elements)
+        else int(isinstance(value, Number) or value.type == F64)
+    )

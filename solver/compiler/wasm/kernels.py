@@ -1,165 +1,283 @@
-"""Writes tapes as wasm functions."""
+"""Writes tapes as wasm functions.
 
-from functools import cache
+Straight-line code runs as fast as the processor can fetch it, so what counts is its length. Knowing
+the whole tape, this plans the registers better than wasmtime would: never more than `REGISTERS`
+locals are alive, and all else waits in globals, which take one instruction to reach.
+"""
 
-from ..routines import Vector
-from ..tape import LEAVES, Family, Schedule, Tape, result_count
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from ..tape import Family, Schedule, Tape, result_count
 from . import binary as wasm
 from . import elementary
-from .binary import F64, FLOAT
-from .translator import Translator
+from .binary import F64, FLOAT, I32
 
-# The compiler's time grows faster than a function's length, so kernels are cut into chunks.
-CHUNK = 600
+PREPARE = "prepare"  # the export that must be called whenever the constant inputs have changed
+REGISTERS = 15
+NEAR = 60  # operations: a value that is not needed again so soon is not worth a register
+CHUNK = 1500  # operations in a function, since the compiler's time grows faster than its length
+
+_CALLED = {
+    "sin": elementary.sine_and_cosine,
+    "cos": elementary.sine_and_cosine,
+    "atan2": elementary.atan2,
+    "exp": elementary.exp,
+    "log": elementary.log,
+    "locate": elementary.locate,
+}
+_CALLS = {*_CALLED, "query", "result"}
+_READS_TABLES = {"query", "result", "locate", "fetch"}
 _ORIGIN = wasm.int_constant(0)
-_ZERO = wasm.float_constant(0.0)
+_IS_POSITIVE = wasm.float_constant(0.0) + FLOAT["gt"]
 _TO_POINTER = wasm.TO_INT + wasm.int_constant(8) + wasm.INT["multiply"]
+_LOCALS = [wasm.get(index) for index in range(REGISTERS + 1)]
+_SETTERS = {each: wasm.setter(each) for each in _LOCALS}
 
 
-def locate(breaks: Vector, x: float) -> float:
-    """How many of the increasing breaks are not above x."""
-    low = 0
-    high = len(breaks)
-    while low < high:
-        middle = (low + high) // 2
-        if breaks[middle] <= x:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+def called_routines(tape: Tape) -> tuple[Callable[..., Any], ...]:
+    """What the module imports, in order."""
+    return (*dict.fromkeys(_CALLED.values()), *tape.routines)
 
 
-_ROUTINES = {"atan2": elementary.atan2, "exp": elementary.exp, "log": elementary.log}
+def write_kernels(tape: Tape, families: list[Family], constant: range, pages: int) -> bytes:
+    """A module that exports each kernel. What follows from `constant` addresses is prepared."""
+    routines = called_routines(tape)
+    module = wasm.Module({str(n): _signature(each) for n, each in enumerate(routines)}, pages)
+    writer = _Writer(module, tape)
+    schedules = [each for family in families for each in family.values()]
+    fixed = _fixed(tape, schedules, constant)
+    varying = [
+        {
+            name: Schedule([index for index in each.operations if index not in fixed], each.stores)
+            for name, each in family.items()
+        }
+        for family in families
+    ]
+    needs = [[_operands(tape, each) for each in family.values()] for family in varying]
+    wanted = fixed.intersection(index for family in needs for each in family for index in each)
+    module.exports[PREPARE] = writer.prepare(fixed, wanted)
+    for family, (_, *later) in zip(varying, needs, strict=True):
+        writer.start_family(set().union(*later))
+        for name, each in family.items():
+            module.exports[name] = writer.kernel(each)
+    return module.encode()
 
 
-@cache
-def _load(address: int) -> bytes:
-    return _ORIGIN + wasm.load_float(8 * address)
+def _signature(routine: Callable[..., Any]) -> wasm.Function:
+    """Of one that takes floats, perhaps after a vector."""
+    *kinds, _ = map(str, getattr(routine, "portable", routine).__annotations__.values())
+    parameters = [each for kind in kinds for each in ([F64] if "float" in kind else [I32, I32])]
+    return wasm.Function(parameters, [F64] * result_count(routine))
 
 
-def write_kernels(module: wasm.Module, tape: Tape, families: list[Family], scratch: int) -> int:
-    """Exports each kernel. Values that outlive a chunk go from `scratch` up to the result."""
-    translator = Translator(module)
-    for family in families:
-        chunks = {name: _chunks(each) for name, each in family.items()}
-        slots = _slots(tape, [chunk for each in chunks.values() for chunk in each], scratch)
-        scratch += len(slots)
-        for index in (index for each in family.values() for index in each.operations):
-            operation, first, *_ = tape.records[index]
-            if operation == "query":  # its results are kept side by side
-                slots[index] = scratch
-                scratch += result_count(tape.routines[tape.number(first)])
-        for name, parts in chunks.items():
-            functions = [_Chunk(translator, tape, slots).write(part) for part in parts]
-            calls = [wasm.call(module.add(function)) for function in functions]
-            module.exports[name] = module.add(wasm.Function(code=calls))
-    return scratch
-
-
-def _chunks(schedule: Schedule) -> list[Schedule]:
-    """Each store goes with the operation that makes its value."""
-    operations = schedule.operations
-    starts = range(0, len(operations), CHUNK) or [0]
-    chunks = [Schedule(operations[start : start + CHUNK], {}) for start in starts]
-    homes = {index: chunk for chunk in chunks for index in chunk.operations}
-    for address, operand in schedule.stores.items():
-        homes.get(abs(operand), chunks[0]).stores[address] = operand
-    return chunks
-
-
-def _slots(tape: Tape, chunks: list[Schedule], first: int) -> dict[int, int]:
+def _operands(tape: Tape, schedule: Schedule) -> set[int]:
+    """That the kernel uses, but does not work out."""
     records = tape.records
-    shared: set[int] = set()
-    for chunk in chunks:
-        used = {abs(operand) for index in chunk.operations for operand in records[index][1:]}
-        shared |= used.union(map(abs, chunk.stores.values())).difference(chunk.operations)
-    computed = sorted(index for index in shared if records[index][0] not in LEAVES)
-    return {index: first + offset for offset, index in enumerate(computed)}
+    used = {abs(operand) for index in schedule.operations for operand in records[index][1:]}
+    return used.union(map(abs, schedule.stores.values())).difference(schedule.operations)
 
 
-class _Chunk:
-    def __init__(self, translator: Translator, tape: Tape, slots: dict[int, int]) -> None:
-        self._translator = translator
-        self._tape, self._records = tape, tape.records
-        self._slots = slots
-        self._pushes: dict[int, bytes] = {}
-        self._waves: dict[int, dict[str, bytes]] = {}
+def _fixed(tape: Tape, schedules: list[Schedule], constant: range) -> set[int]:
+    """The records whose values are the same at every call."""
+    records = tape.records
+    fixed = {
+        index
+        for index, record in enumerate(records)
+        if record[0] == "constant" or (record[0] == "load" and record[1] in constant)
+    }
+    for index in (index for each in schedules for index in each.operations):
+        record = records[index]
+        is_fixed = abs(record[-1]) in fixed and fixed.issuperset(map(abs, record[1:]))
+        if is_fixed and record[0] not in _READS_TABLES:
+            fixed.add(index)
+    return fixed
+
+
+class _Writer:
+    def __init__(self, module: wasm.Module, tape: Tape) -> None:
+        self._module, self._tape, self._records = module, tape, tape.records
+        self._routines = called_routines(tape)
+        self._prepared: dict[int, bytes] = {}
+        self._homes: dict[int, bytes] = {}  # the code that gets each value that is in a global
+        self._lasting: set[int] = set()
+        self._borrowed: set[int] = set()  # whose globals are free again after their last use
+        self._free_globals: list[bytes] = []
+        self._held: dict[int, bytes] = {}  # likewise for those in registers
+        self._free_locals: list[bytes] = []
+        self._uses: dict[int, list[int]] = {}  # where each value is still needed, the next last
         self._code: list[bytes] = []
-        self._locals = 0
 
-    def write(self, chunk: Schedule) -> wasm.Function:
+    def prepare(self, fixed: set[int], wanted: set[int]) -> int:
+        kinds = {index: self._records[index][0] for index in sorted(fixed)}
+        self.start_family({index for index in wanted if kinds[index] != "constant"})
+        operations = [index for index, kind in kinds.items() if kind not in ("constant", "load")]
+        copied = [index for index in sorted(wanted) if kinds[index] == "load"]
+        function = self.kernel(Schedule(copied + operations, {}))
+        for index in sorted(wanted.difference(self._homes)):
+            self._homes[index] = self._module.add_global(self._records[index][1])
+        self._prepared = {index: self._homes[index] for index in wanted}
+        return function
+
+    def start_family(self, lasting: set[int]) -> None:
+        """`lasting` are the values that later kernels need of the first."""
+        self._homes, self._lasting = dict(self._prepared), lasting
+
+    def kernel(self, schedule: Schedule) -> int:
+        order = self._calls_first(schedule.operations)
+        self._uses = uses = defaultdict(list)
+        for place in range(len(order) - 1, -1, -1):
+            record = self._records[order[place]]
+            for operand in record[1:] if record[0] != "load" else ():
+                uses[abs(operand)].append(place)
         stores: dict[int, list[tuple[int, int]]] = {}
-        for address, operand in chunk.stores.items():
+        for address, operand in schedule.stores.items():
             stores.setdefault(abs(operand), []).append((address, operand))
-        for index in chunk.operations:
-            if self._records[index][0] == "query":
-                self._query(self._slots[index], *self._records[index][1:])
-                continue
-            self._pushes[index] = self._keep(self._compute(*self._records[index]))
-            if index in self._slots:
-                self._store(self._slots[index], index)
-            for store in stores.pop(index, ()):
-                self._store(*store)
-        for remaining in stores.values():
-            for store in remaining:
-                self._store(*store)
-        return wasm.Function(locals=[(self._locals, F64)], code=self._code)
+        calls = []
+        for start in range(0, len(order) or 1, CHUNK):
+            self._code, self._free_locals = [], _LOCALS.copy()
+            for place, index in enumerate(order[start : start + CHUNK], start):
+                self._operate(place, index, stores.pop(index, None))
+            self._empty_registers()
+            if start + CHUNK >= len(order):
+                self._store([store for each in stores.values() for store in each])
+            function = wasm.Function(locals=[(len(_LOCALS), F64)], code=self._code)
+            calls.append(wasm.call(self._module.add(function)))
+        self._lasting = set()
+        return self._module.add(wasm.Function(code=calls))
 
-    def _keep(self, code: bytes) -> bytes:
-        self._code.append(code + wasm.put(self._locals))
-        self._locals += 1
-        return wasm.get(self._locals - 1)
+    def _calls_first(self, operations: list[int]) -> list[int]:
+        """A call empties the registers, so those that need no other operation go together."""
+        records, own = self._records, set(operations)
+        first = [
+            index
+            for index in operations
+            if records[index][0] in _CALLED and own.isdisjoint(map(abs, records[index][1:]))
+        ]
+        moved = set(first)
+        return first + [index for index in operations if index not in moved]
 
-    def _store(self, address: int, operand: int) -> None:
-        self._code.append(_ORIGIN + self._push(operand) + wasm.store_float(8 * address))
+    def _operate(self, place: int, index: int, stores: list[tuple[int, int]] | None) -> None:
+        operation, *operands = self._records[index]
+        if operation == "load":
+            self._code.append(self._push(index) + wasm.setter(self._house(index)))
+            return
+        if operation in _CALLS:
+            self._call(index, operation, operands)
+            self._finish_with(operands)
+            self._store(stores)
+            return
+        held, uses = self._held, self._uses
+        for operand in operands:
+            value = abs(operand)
+            if value not in held and len(uses[value]) > 1 and uses[value][-2] < place + NEAR:
+                self._hold(value, self._push(value), operands)
+        code = self._compute(operation, operands)
+        self._finish_with(operands)
+        self._hold(index, code, ())
+        if index in self._lasting:
+            self._code.append(held[index] + wasm.setter(self._house(index)))
+        if stores:
+            self._store(stores)
+        if not uses[index]:
+            self._free_locals.append(held.pop(index))
+
+    def _hold(self, value: int, code: bytes, spared: Any) -> None:
+        """In a register. If none is free, the value that is needed last gives way."""
+        held, uses = self._held, self._uses
+        if len(held) >= REGISTERS:
+            latest = max([(uses[each][-1], each) for each in held if each not in spared])[1]
+            # `code` may read a global that has just been freed, so it runs first.
+            self._code.append(code)
+            self._release(latest)
+            code = b""
+        local = held[value] = self._free_locals.pop()
+        self._code.append(code + _SETTERS[local])
+
+    def _release(self, value: int) -> None:
+        local = self._held.pop(value)
+        self._free_locals.append(local)
+        if value not in self._homes and self._records[value][0] != "constant":
+            self._code.append(local + wasm.setter(self._house(value)))
+
+    def _empty_registers(self) -> None:
+        for value in list(self._held):
+            self._release(value)
+
+    def _house(self, value: int) -> bytes:
+        """Finds it a global."""
+        if value in self._lasting:
+            home = self._module.add_global()
+        else:
+            home = self._free_globals.pop() if self._free_globals else self._module.add_global()
+            self._borrowed.add(value)
+        self._homes[value] = home
+        return home
+
+    def _finish_with(self, operands: list[int]) -> None:
+        for value in map(abs, operands):
+            left = self._uses[value]
+            left.pop()
+            if not left:
+                if value in self._held:
+                    self._free_locals.append(self._held.pop(value))
+                if value in self._borrowed:
+                    self._borrowed.remove(value)
+                    self._free_globals.append(self._homes.pop(value))
 
     def _push(self, operand: int) -> bytes:
-        push = self._pushes.get(operand)
-        if push is not None:
+        push = self._held.get(operand) or self._homes.get(operand)
+        if push:
             return push
         if operand < 0:
             return self._push(-operand) + FLOAT["negate"]
-        kind, value = self._records[operand][:2]
+        kind, value = self._records[operand]
         if kind == "constant":
             return wasm.float_constant(value)
-        return _load(value if kind == "load" else self._slots[operand])
+        return _ORIGIN + wasm.load_float(8 * value)
 
-    def _compute(self, operation: str, *operands: int) -> bytes:
+    def _store(self, stores: list[tuple[int, int]] | None) -> None:
+        for address, operand in stores or ():
+            self._code.append(_ORIGIN + self._push(operand) + wasm.store_float(8 * address))
+
+    def _compute(self, operation: str, operands: list[int]) -> bytes:
         push = self._push
         if operation == "multiply":
             return push(operands[0]) + push(operands[1]) + FLOAT["multiply"]
         if operation == "add":
             a, b = operands
             return push(a) + push(abs(b)) + FLOAT["add" if b > 0 else "subtract"]
-        if operation in ("sin", "cos"):
-            return self._wave(operands[0])[operation]
-        if operation == "result":
-            return _load(self._slots[operands[0]] + self._tape.number(operands[1]))
         arguments = list(map(push, operands))
         if operation == "select":
             test, positive, otherwise = arguments
-            return positive + otherwise + test + _ZERO + FLOAT["gt"] + wasm.SELECT
+            return positive + otherwise + test + _IS_POSITIVE + wasm.SELECT
         if operation == "fetch":
             return arguments[0] + _TO_POINTER + wasm.load_float()
-        if operation == "locate":
-            start, count, x = arguments
-            return start + _TO_POINTER + count + wasm.TO_INT + x + self._call(locate)
-        final = self._call(_ROUTINES[operation]) if operation in _ROUTINES else FLOAT[operation]
-        return b"".join(arguments) + final
+        return b"".join(arguments) + FLOAT[operation]
 
-    def _query(self, slot: int, number: int, *operands: int) -> None:
-        routine = self._tape.routines[self._tape.number(number)]
-        start, count, *arguments = map(self._push, operands)
-        self._code += [start, _TO_POINTER, count, wasm.TO_INT, *arguments, self._call(routine)]
-        for offset in reversed(range(result_count(routine))):
-            result = self._keep(b"")
-            self._code.append(_ORIGIN + result + wasm.store_float(8 * (slot + offset)))
-
-    def _wave(self, angle: int) -> dict[str, bytes]:
-        if angle not in self._waves:
-            cosine = self._keep(self._push(angle) + self._call(elementary.sine_and_cosine))
-            self._waves[angle] = {"cos": cosine, "sin": self._keep(b"")}
-        return self._waves[angle]
-
-    def _call(self, routine: object) -> bytes:
-        return wasm.call(self._translator.function(routine)[0])  # type: ignore[arg-type]
+    def _call(self, index: int, operation: str, operands: list[int]) -> None:
+        """Its results go to globals. One call serves all the records of its results."""
+        if index in self._homes:
+            return
+        arguments, results = list(map(self._push, operands)), [index]
+        if operation == "query":
+            routine = self._tape.routines[self._tape.number(operands[0])]
+            counts = map(self._tape.operand, range(result_count(routine)))
+            results = [self._tape.record(("result", index, each)) for each in counts]
+            del arguments[0]
+        else:
+            routine = _CALLED[operation]
+            if operation in ("sin", "cos"):
+                results = [self._tape.record((each, *operands)) for each in ("sin", "cos")]
+        if operation in ("query", "locate"):
+            arguments[0] += _TO_POINTER
+            arguments[1] += wasm.TO_INT
+        self._empty_registers()
+        self._code += [*arguments, wasm.call(self._routines.index(routine))]
+        for result in reversed(results):
+            if result in self._homes:
+                self._code.append(wasm.DROP)
+            else:
+                self._homes[result] = self._module.add_global()
+                self._code.append(wasm.setter(self._homes[result]))

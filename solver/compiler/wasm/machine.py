@@ -1,88 +1,92 @@
-"""Compiles and runs modules with wasmtime."""
+"""Runs a workspace's routines and kernels in wasm. Kernels are compiled once that pays."""
 
-import atexit
-from functools import cache, partial
-from typing import Any, TypeVar
-from weakref import WeakSet
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
-import numpy as np
-import wasmtime
-
-from ..routines import Layout, Routines, Workspace
+from ..routines import Layout, Workspace
 from ..tape import Family, Tape
-from . import binary as wasm
-from .kernels import write_kernels
-from .translator import Translator
+from .engine import (
+    Module,
+    Sandbox,
+    compiled_as_written,
+    kernel_names,
+    library,
+    numbered_calls,
+    pages,
+)
+from .interpreter import interpret_kernel, script_of
+from .kernels import PREPARE, called_routines, write_kernels
 
-Handle = TypeVar("Handle", wasmtime.Engine, wasmtime.Module, wasmtime.Store)
-_handles: WeakSet[Any] = WeakSet()
-
-
-def _tracked(handle: Handle) -> Handle:
-    _handles.add(handle)
-    return handle
-
-
-@atexit.register
-def _close_handles() -> None:
-    """Left to Python's shutdown, they would be freed after wasmtime itself, with a traceback."""
-    for handle in list(_handles):
-        handle.close()
-
-
-@cache
-def _engine() -> wasmtime.Engine:
-    config = wasmtime.Config()
-    # Blender owns the threads and the signal handlers.
-    config.parallel_compilation = False
-    config.signals_based_traps = False
-    config.macos_use_mach_ports = False
-    # Memory never grows, so it needs no room to grow into.
-    config.memory_reservation = config.memory_reservation_for_growth = 0
-    config.memory_guard_size = 0
-    config.memory_may_move = True
-    config.memory_init_cow = False
-    return _tracked(wasmtime.Engine(config))
-
-
-def _pages(words: int) -> int:
-    return -(-8 * words // wasm.PAGE_BYTES)
-
-
-def _kernel_names(workspace: type[Workspace]) -> list[str]:
-    return [name for name, (kind, _) in workspace.fields.items() if kind == "Call"]
-
-
-@cache
-def _routine_module(workspace: type[Workspace], routines: Routines) -> wasmtime.Module:
-    """Routines read all sizes from the header, so one module serves every layout."""
-    module = wasm.Module(_kernel_names(workspace), _pages(workspace.header_end()))
-    translator = Translator(module, workspace)
-    module.exports = {each.__name__: translator.function(each)[0] for each in routines}
-    return _tracked(wasmtime.Module(_engine(), module.encode()))
+BREAK_EVEN = 1500  # calls of an interpreted kernel that take about as long as compiling it
 
 
 class WasmProgram:
     def __init__(self, layout: Layout, tape: Tape, families: list[Family]) -> None:
-        self._layout = layout
-        module = wasm.Module([], 0)
-        self.end = write_kernels(module, tape, families, layout.end)
-        module.pages = _pages(self.end)
-        self._module = _tracked(wasmtime.Module(_engine(), module.encode()))
+        self.layout = layout
+        self.routines = called_routines(tape)
+        self._source: tuple[Tape, list[Family]] | None = (tape, families)
+        schedules = {name: each for family in families for name, each in family.items()}
+        self.script = script_of(tape, list(schedules.values()), layout.end)
+        self.names = list(schedules)
+        self.end = self.script.end + self.script.words if self.script else layout.end
+        self.calls = 0.0  # so far, in all workspaces
+
+    @property
+    def is_interpreted(self) -> bool:
+        return bool(self.script and self._source and self.calls < BREAK_EVEN)
+
+    @cached_property
+    def module(self) -> Module:
+        assert self._source
+        first, (count,) = self.layout.arrays["numbers"]
+        code = write_kernels(*self._source, range(first, first + count), pages(self.layout.end))
+        self._source = None
+        return compiled_as_written(code)
 
     def start(self, words: int) -> Workspace:
-        store = _tracked(wasmtime.Store(_engine()))
-        limits = wasmtime.Limits(_pages(words), _pages(words))
-        memory = wasmtime.Memory(store, wasmtime.MemoryType(limits))
-        exports = wasmtime.Instance(store, self._module, [memory]).exports(store)
-        kind: Any = self._layout.workspace
-        kernels: dict[str, Any] = {name: exports[name] for name in _kernel_names(kind)}
-        buffer = memory.get_buffer_ptr(store)
-        buffer.store = store  # type: ignore[attr-defined]  # views of it keep the memory alive
-        work = kind(self._layout, np.frombuffer(buffer, dtype=np.float64))
-        for name, kernel in kernels.items():
-            setattr(work, name, partial(kernel, store))
-        module = _routine_module(kind, self._layout.routines)
-        entries: Any = wasmtime.Instance(store, module, [memory, *kernels.values()]).exports(store)
-        work.call = lambda routine: entries[routine.__name__](store)
+        sandbox = Sandbox(words)
+        work = self.layout.workspace(self.layout, sandbox.memory)
+        machine = _Machine(self, sandbox)
+        vars(work).update(call=machine.call, expect=machine.expect, prepare=machine.prepare)
         return work
+
+
+class _Machine:
+    def __init__(self, program: WasmProgram, sandbox: Sandbox) -> None:
+        self._program = program
+        self._sandbox = sandbox
+        self._prepare: Any = None
+        self._use(self._interpreted() if program.is_interpreted else self._compiled())
+
+    def call(self, routine: Callable[[Any], Any]) -> Any:
+        return self._entries[routine](self._sandbox.store)
+
+    def prepare(self) -> None:
+        if self._prepare:
+            self._prepare(self._sandbox.store)
+
+    def expect(self, calls: float, made: float = 0.0) -> None:
+        self._program.calls += made
+        if not self._prepare and (self._program.calls + calls > BREAK_EVEN):
+            self._use(self._compiled())
+            self.prepare()
+
+    def _interpreted(self) -> dict[str, Any]:
+        assert self._program.script
+        self._program.script.write(self._sandbox.memory)
+        interpreter = self._sandbox.add(library((interpret_kernel,)))
+        exports = self._sandbox.add(numbered_calls(len(self._program.names)), interpreter.values())
+        return dict(zip(self._program.names, exports.values(), strict=True))
+
+    def _compiled(self) -> dict[str, Any]:
+        called = self._sandbox.add(library(self._program.routines))
+        exports = self._sandbox.add(self._program.module, called.values())
+        self._prepare = exports[PREPARE]
+        return exports
+
+    def _use(self, kernels: dict[str, Any]) -> None:
+        layout = self._program.layout
+        imports = [kernels[name] for name in kernel_names(layout.workspace)]
+        exports = self._sandbox.add(library(layout.routines, layout.workspace), imports)
+        self._entries = dict(zip(layout.routines, exports.values(), strict=True))

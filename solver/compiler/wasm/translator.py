@@ -6,6 +6,7 @@ import ast
 import builtins
 import linecache
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -18,7 +19,7 @@ from .binary import F64, I32
 from .emitter import Emitter, Number, View, as_type, constant
 
 _TYPES = {"float": F64, "int": I32, "bool": I32}
-_ARRAY_PARTS = {"Vector": 2, "Matrix": 3}
+_ARRAY_PARTS = {"Vector": 2, "Matrix": 3, "Indices": 2}
 _OPERATORS = {
     ast.Add: "add",
     ast.Sub: "subtract",
@@ -59,6 +60,10 @@ _ELEMENTARY: dict[Any, Any] = {
 def _definitions(filename: str) -> dict[str, ast.FunctionDef]:
     tree = ast.parse("".join(linecache.getlines(filename)))
     return {each.name: each for each in tree.body if isinstance(each, ast.FunctionDef)}
+
+
+def _view(kind: str, parts: list[Number]) -> View:
+    return View(parts[0], parts[1], *parts[2:], type=I32 if kind == "Indices" else F64)  # type: ignore[misc]
 
 
 class Translator:
@@ -105,7 +110,7 @@ class _Body(Emitter):
                 self._variables[argument.arg] = self.parameter(_TYPES[kind])
             elif kind in _ARRAY_PARTS:
                 parts = [self.parameter(I32) for _ in range(_ARRAY_PARTS[kind])]
-                self._variables[argument.arg] = View(*parts)
+                self._variables[argument.arg] = _view(kind, parts)
             else:
                 self._variables[argument.arg] = self._owner.workspace
         names = [each.id for each in ast.walk(definition.returns) if isinstance(each, ast.Name)]  # type: ignore[arg-type]
@@ -149,14 +154,15 @@ class _Body(Emitter):
         elif isinstance(target, ast.Name):
             self._bind(target.id, value)
         elif isinstance(target, ast.Attribute):
-            _, address = self._owner.workspace.fields[target.attr]
-            self.emit(constant(0).code + as_type(value, F64) + wasm.store_float(8 * address))
+            kind, address = self._owner.workspace.fields[target.attr]
+            store = wasm.store_float if kind == "float" else wasm.store_int
+            self.emit(constant(0).code + as_type(value, _TYPES[kind]) + store(8 * address))
         elif isinstance(target, ast.Subscript):
             view, index = self._last_index(target)
             if isinstance(index, ast.Slice) or view.width:
                 self.fill(self._index(view, index), value)
             else:
-                self.store(view, self._visit(index), value)
+                self.store(view, self._visit(index), [value])
         else:
             raise TypeError(target)
 
@@ -164,7 +170,10 @@ class _Body(Emitter):
         parts = [value] if isinstance(value, Number) else value.parts
         if name not in self._variables:
             fresh = [self.local(part.type) for part in parts]
-            self._variables[name] = fresh[0] if isinstance(value, Number) else View(*fresh)
+            if isinstance(value, Number):
+                self._variables[name] = fresh[0]
+            else:
+                self._variables[name] = _view("Indices" if value.type == I32 else "Vector", fresh)
         variable = self._variables[name]
         targets = [variable] if isinstance(variable, Number) else variable.parts
         for local, part in zip(targets, parts, strict=True):
@@ -188,7 +197,7 @@ class _Body(Emitter):
             raise TypeError("only range can be looped over")
         bounds = [self._visit(each) for each in node.iter.args[:2]]
         start, stop = bounds if len(bounds) == 2 else (constant(0), bounds[0])
-        step = ast.literal_eval(node.iter.args[2]) if len(node.iter.args) == 3 else 1
+        step = self._visit(node.iter.args[2]).known if len(node.iter.args) == 3 else 1
         with self.count(start, stop, step) as index:
             self._set(node.target, index)
             self._run(node.body)
@@ -234,9 +243,9 @@ class _Body(Emitter):
             return self._owner.module.imported(node.attr)
         if kind in _ARRAY_PARTS:
             places = [8 * address + 4 * part for part in range(_ARRAY_PARTS[kind])]
-            return View(*(self.local(I32, origin + wasm.load_int(each)) for each in places))
-        conversion = b"" if kind == "float" else wasm.TO_INT
-        return self.local(_TYPES[kind], origin + wasm.load_float(8 * address) + conversion)
+            return _view(kind, [self.local(I32, origin + wasm.load_int(each)) for each in places])
+        load = wasm.load_float if kind == "float" else wasm.load_int
+        return self.local(_TYPES[kind], origin + load(8 * address))
 
     def _subscript(self, node: ast.Subscript) -> Any:
         return self._index(*self._last_index(node))
@@ -255,7 +264,8 @@ class _Body(Emitter):
             return self.item(view, self._visit(index))
         start = self._visit(index.lower) if index.lower else constant(0)
         stop = self._visit(index.upper) if index.upper else view.length
-        return View(self.address(view, start), self.operate("subtract", stop, start), view.width)
+        length = self.operate("subtract", stop, start)
+        return replace(view, pointer=self.address(view, start), length=length)
 
     def _not(self, value: Number) -> Number:
         return self.local(I32, as_type(value, I32) + wasm.I32_EQZ)
@@ -302,6 +312,8 @@ class _Body(Emitter):
         arguments = [self._visit(each) for each in (*node.args, *(k.value for k in node.keywords))]
         if isinstance(function, int):
             return self.emit(wasm.call(function))
+        if function is abs and getattr(arguments[0], "type", None) == I32:
+            return self.operate("maximum", arguments[0], self.operate("negate", arguments[0]))
         if function in _ELEMENTWISE:
             return self.elementwise(_ELEMENTWISE[function], *arguments)
         if function in _INTRINSICS:

@@ -1,0 +1,165 @@
+"""Runs tapes without compiling them: for a few calls, or for many cases side by side.
+
+It does the same arithmetic as a compiled kernel, to the last bit.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..routines import Indices, Matrix, Vector, Workspace
+from ..tape import Schedule, Tape
+
+_KINDS = "multiply add subtract copy divide sqrt sin cos atan2 exp log abs floor minimum maximum"
+_CODES = {name: code for code, name in enumerate([*_KINDS.split(), "select"])}
+MULTIPLY, ADD, SUBTRACT, COPY, DIVIDE, SQRT, SIN, COS, ATAN2, EXP, LOG, ABS, FLOOR, MIN, MAX = (
+    range(15)
+)
+WIDTH = 5  # of an instruction: its kind, its target, and three addresses that a sign may negate
+LANES = 16  # cases at a time
+
+
+@dataclass(frozen=True)
+class Script:
+    """The instructions of some kernels. Their values take the addresses up to `end`."""
+
+    instructions: list[np.ndarray]
+    constant_addresses: np.ndarray
+    constants: np.ndarray
+    end: int
+
+    @property
+    def words(self) -> int:
+        """That `write` takes from `end` on."""
+        return (sum(map(len, self.instructions)) + len(self.instructions) + 2) // 2
+
+    def write(self, memory: np.ndarray) -> None:
+        """For `interpret_kernel`: where each kernel starts and the last ends, then their code."""
+        starts = np.cumsum([len(self.instructions) + 1, *map(len, self.instructions)])
+        numbers = memory.view(np.int32)
+        numbers[2 * self.end :][: starts[-1]] = np.concatenate([starts, *self.instructions])
+        memory[self.constant_addresses] = self.constants
+        numbers[2 * Workspace.fields["script"][1]] = 8 * self.end
+
+
+def script_of(tape: Tape, schedules: list[Schedule], first: int) -> Script | None:
+    """With its values from `first` on. None if a kernel reads tables. No input may be at 0."""
+    records = tape.records
+    tables = []
+    for schedule in schedules:
+        rows = [
+            (_CODES.get(record[0], -1), index, record[1], record[-1], record[len(record) // 2])
+            for index in schedule.operations
+            for record in (records[index],)
+        ]
+        rows += [(COPY, 0, operand, operand, operand) for operand in schedule.stores.values()]
+        tables.append(np.array(rows, dtype=np.int32).reshape(-1, WIDTH))
+    whole = np.concatenate(tables)
+    if (whole[:, 0] < 0).any():
+        return None
+    is_used = np.zeros(len(records), dtype=bool)
+    is_used[np.abs(whole[:, 1:])] = True
+    addresses = first - 1 + np.cumsum(is_used)
+    is_used[whole[whole[:, 0] != COPY, 1]] = False
+    constants = {}
+    for leaf in np.flatnonzero(is_used).tolist():
+        kind, value = records[leaf]
+        if kind == "load":
+            addresses[leaf] = value
+        else:
+            constants[addresses[leaf]] = value
+    for table, schedule in zip(tables, schedules, strict=True):
+        subtracts = (table[:, 0] == ADD) & (table[:, 3] < 0)
+        table[subtracts, 0], table[subtracts, 3] = SUBTRACT, -table[subtracts, 3]
+        table[:, 1:] = addresses[np.abs(table[:, 1:])] * np.where(table[:, 1:] < 0, -1, 1)
+        table[len(schedule.operations) :, 1] = list(schedule.stores)
+    end = max(first, int(addresses.max()) + 1)
+    places, values = np.array(list(constants), dtype=int), np.array(list(constants.values()))
+    return Script([table.ravel() for table in tables], places, values, end)
+
+
+def interpret_kernel(work: Workspace, number: int) -> None:
+    code, memory = work.script, work.memory
+    for at in range(code[number], code[number + 1], WIDTH):
+        kind, target, a, b = code[at], code[at + 1], code[at + 2], code[at + 3]
+        if kind > SUBTRACT:
+            x, y, z = signed(memory, a), signed(memory, b), signed(memory, code[at + 4])
+            memory[target] = x if kind == COPY else apply(kind, x, y, z)
+        else:
+            x, y = memory[a], memory[b]
+            memory[target] = x * y if kind == MULTIPLY else x + y if kind == ADD else x - y
+
+
+def signed(memory: Vector, address: int) -> float:
+    return -memory[-address] if address < 0 else memory[address]
+
+
+def apply(kind: int, first: float, last: float, middle: float) -> float:
+    if kind == DIVIDE:
+        return first / last
+    if kind == SQRT:
+        return np.sqrt(first)
+    if kind == SIN:
+        return np.sin(first)
+    if kind == COS:
+        return np.cos(first)
+    if kind == ATAN2:
+        return np.arctan2(first, last)
+    if kind == EXP:
+        return np.exp(first)
+    if kind == LOG:
+        return np.log(first)
+    if kind == ABS:
+        return abs(first)
+    if kind == FLOOR:
+        return np.floor(first)
+    if kind == MIN:
+        return min(first, last)
+    if kind == MAX:
+        return max(first, last)
+    return middle if first > 0.0 else last
+
+
+class Cases(Workspace):
+    """A case's inputs are the first values of the pool after 0, and its results the last."""
+
+    pool: Matrix  # a column for each of the cases that are being worked on
+    inputs: Matrix
+    results: Matrix
+    count: int
+
+
+def interpret_cases(work: Cases) -> None:
+    pool, inputs, results = work.pool, work.inputs, work.results
+    for start in range(0, work.count, LANES):
+        lanes = min(LANES, work.count - start)
+        for lane in range(lanes):
+            given = inputs[start + lane]
+            for column in range(len(given)):
+                pool[1 + column, lane] = given[column]
+        interpret_lanes(work.script, pool)
+        for lane in range(lanes):
+            found = results[start + lane]
+            for column in range(len(found)):
+                found[column] = pool[len(pool) - len(found) + column, lane]
+
+
+def interpret_lanes(code: Indices, pool: Matrix) -> None:
+    for at in range(0, len(code), WIDTH):
+        kind, target, a, b, c = code[at], code[at + 1], code[at + 2], code[at + 3], code[at + 4]
+        if kind == MULTIPLY:
+            pool[target, :LANES] = pool[a] * pool[b]
+        elif kind == ADD:
+            pool[target, :LANES] = pool[a] + pool[b]
+        elif kind == SUBTRACT:
+            pool[target, :LANES] = pool[a] - pool[b]
+        elif kind == COPY:
+            pool[target, :LANES] = pool[abs(a)] * (-1.0 if a < 0 else 1.0)
+        else:
+            for lane in range(LANES):
+                x = pool[abs(a), lane] * (-1.0 if a < 0 else 1.0)
+                y = pool[abs(b), lane] * (-1.0 if b < 0 else 1.0)
+                z = pool[abs(c), lane] * (-1.0 if c < 0 else 1.0)
+                pool[target, lane] = apply(kind, x, y, z)
