@@ -128,6 +128,8 @@ def _is_as_noted(pad: Vector, shrink: float) -> bool:
     moved = _change(pad, at.ORIGIN, 3, 1) + turn * pad[at.SIZE]
     swerve = _change(pad, at.VELOCITY, 3, 1) + spin * pad[at.SIZE]
     is_steady = swerve * pad[at.NOTED_STEP] < 0.2 * pad[at.NOTED_TRAVEL]
+    # A wild trial step leaves a tiny allowance, beside which any change of speed would be steady.
+    is_steady = is_steady and swerve < 2.0 * pad[at.SPEED] + pad[at.SLOWEST]
     return is_steady and moved < DRIFT * CLOSE_GAP * pad[at.GIVE]
 
 

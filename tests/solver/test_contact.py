@@ -14,6 +14,9 @@ from trunnion.solver.contact.description import Contact, Shape
 from trunnion.solver.contact.fitting import fitted, model_of
 from trunnion.solver.errors import TrunnionError
 from trunnion.solver.mechanism import GROUND, Drive, Force, Mechanism
+from trunnion.solver.assembly import Assembly
+from trunnion.solver.running import Run
+from trunnion.solver.runtime import evaluate
 from trunnion.solver.simulation import simulate
 from trunnion.solver.values import Mesh
 from trunnion.solver.vehicle.description import Terrain
@@ -113,6 +116,20 @@ def test_a_tumbling_shape_comes_to_lie_flat(kind, floor):
     body = lump("part", shape.point, inertia=0.005)
     end = at_end(on_floor(shape, floor, 1.5, body=body, bounce=0.0))
     assert end.position("part", shape.point)[0, 2] == pytest.approx(0.05, abs=1e-4)
+
+
+def test_a_wild_trial_step_does_not_shorten_the_steps_after_it():
+    shape = solid("mesh", (0.03, 0.02, 0.05), np.eye(3))
+    mechanism = on_floor(shape, GRID, 0.002, body=lump("part", shape.point, inertia=0.005))
+    linkage = Assembly(mechanism, WASM).linkage
+    Run(linkage, mechanism.duration).advance(np.inf)
+    work, allowed = linkage.work, []
+    for speed in (0.0, 1e7, 0.0):
+        work.point[linkage.layout.speeds + 2] = -speed
+        work.call(evaluate)
+        allowed.append(work.longest_step[0])
+    assert allowed[1] < 1e-4 * allowed[0]
+    assert allowed[2] == pytest.approx(allowed[0], rel=0.5)
 
 
 @pytest.mark.parametrize(("first", "second"), [*zip(KINDS, KINDS[::-1], strict=True), ("box",) * 2])
