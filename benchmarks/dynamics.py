@@ -38,6 +38,7 @@ def trunnion_side(mechanism, angles, speeds):
         work.budget = count
         work.call(repeat)
 
+    work.expect(np.inf)
     run(1)
     return run, work.rate[places].copy(), assembly.linkage.model.operations["forces"]
 

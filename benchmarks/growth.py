@@ -8,8 +8,8 @@ from time import perf_counter
 
 import numpy as np
 
-from trunnion.solver import model
 from trunnion.solver.assembly import Assembly
+from trunnion.solver.caching import forget_compiled
 from trunnion.solver.running import Run
 from trunnion.solver.simulation import simulate
 
@@ -55,7 +55,7 @@ def side_by_side(mechanism, count):
 
 
 def cost(measure, mechanism):
-    model.forget_compiled()
+    forget_compiled()
     tracemalloc.start()
     _, module_bytes = measure(mechanism)
     peak = tracemalloc.get_traced_memory()[1] + module_bytes

@@ -16,8 +16,8 @@ import exudyn_peer
 import mujoco_peer
 import numpy as np
 
-from trunnion.solver import model
 from trunnion.solver.assembly import Assembly
+from trunnion.solver.caching import forget_compiled
 from trunnion.solver.motion import Motion
 from trunnion.solver.running import Run
 from trunnion.solver.simulation import simulate
@@ -28,6 +28,7 @@ from support import cases
 NAMES = ("bricard", "double_four_bar", "andrews_squeezer", "double_wishbone", "heavy_chain")
 ALLOWED = 1e-3
 STEPS_PER_SAMPLE = sorted({round(1.3**power) for power in range(32)})
+ACCURACIES = [0.1 / 1.3**power for power in range(32)]
 PATIENCE = 3.0  # seconds: a peer that needs longer than this for a run is given up on
 REPEATS = 5
 
@@ -55,7 +56,7 @@ def trunnion_times(mechanism, reference):
         sample = Motion(loose, (stepper.track(),)).at(reference["times"])
         return [sample.position(probe.body, probe.point) for probe in loose.probes]
 
-    for accuracy in (0.1, 0.03, 0.01, 0.003, 0.001, 1e-4):
+    for accuracy in ACCURACIES:
         loose = replace(mechanism, accuracy=accuracy)
         if meets(run(), reference):
             break
@@ -64,7 +65,7 @@ def trunnion_times(mechanism, reference):
     )
     colds = []
     for _ in range(REPEATS):
-        model.forget_compiled()
+        forget_compiled()
         colds.append(timed(run)[0])
     tracemalloc.start()
     run()

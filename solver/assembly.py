@@ -13,7 +13,7 @@ from .linkage import DEMANDED, NOTICEABLE, Linkage
 from .mechanism import Coordinate, Mechanism
 from .planning import Blueprint, Name, Tuning, settings_of
 from .runtime import evaluate, refresh
-from .sampling import Sample, States
+from .sampling import GivenStates, Sample, States
 from .seeding import displacement_of, seed, start_pose
 from .settling import settle
 from .speeds import StartingSpeeds
@@ -203,7 +203,7 @@ def start_of(assemblies: list[Assembly]) -> Sample:
         work = linkage.work
         work.call(evaluate)
         rows = (work.point.copy()[None], work.rate[None, linkage.layout.speeds :].copy())
-        return States(linkage.blueprint, work.rank, np.zeros(1), *rows)
+        return GivenStates(linkage.blueprint, work.rank, np.zeros(1), *rows)
 
     return Sample(np.zeros(1), [each.blueprint for each in assemblies], states)
 

@@ -1,13 +1,12 @@
 """A plan's structure, compiled: the kernels that the routines call, and the memory they share."""
 
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
 from itertools import zip_longest
 from math import prod
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
+from .caching import cached
 from .compiler.backends import Program
 from .compiler.inputs import Inputs, traced
 from .compiler.routines import Layout
@@ -15,7 +14,7 @@ from .compiler.scalars import Scalar
 from .compiler.tape import Kernel, Tape
 from .dynamics.instant import Instant
 from .dynamics.multipliers import first_neighbours
-from .dynamics.plan import TARGET_WIDTHS, speed_units
+from .dynamics.plan import TARGET_WIDTHS, Plan, speed_units
 from .dynamics.rows import Owner
 from .errors import TrunnionError
 from .kernels import FOLLOWS, Kernels
@@ -23,22 +22,6 @@ from .limits import MAX_IMPLICIT_STATES, MAX_ROWS, MAX_WORK_BYTES
 from .planning import Blueprint
 from .runtime import ENTRIES
 from .runtime.work import Work, shapes
-
-Built = TypeVar("Built")
-_CACHE_SIZE = 64
-_cache: OrderedDict[Hashable, Any] = OrderedDict()
-
-
-def cached(key: Hashable, build: Callable[[], Built]) -> Built:
-    """Compiled code, kept by structure. The least recently used goes first."""
-    built = _cache[key] = _cache.pop(key, None) or build()
-    if len(_cache) > _CACHE_SIZE:
-        _cache.popitem(last=False)
-    return built
-
-
-def forget_compiled() -> None:
-    _cache.clear()
 
 
 def model_of(blueprint: Blueprint, backend: str, dynamic: bool = True) -> "Model":
@@ -78,9 +61,10 @@ class Model:
             )
         inputs["enforced"] = (self.drives_end,)
         read["enforced"] = tape.loads(early.end, self.drives_end)
-        implicit = dynamic and layout.size <= MAX_IMPLICIT_STATES
+        self._leaders = _leaders(plan)
+        unknowns = len(set(self._leaders)) if dynamic and layout.size <= MAX_IMPLICIT_STATES else 0
         sizes = (self.closures, self.drives_end, len(self.owners), len(blueprint.elements.guards))
-        self._layout = Layout(Work, ENTRIES, inputs | shapes(layout, *sizes, implicit))
+        self._layout = Layout(Work, ENTRIES, inputs | shapes(layout, *sizes, unknowns))
         if 8 * self._layout.end > MAX_WORK_BYTES:
             raise TrunnionError(
                 f"The limits, friction and loops around {blueprint.mechanism.bodies[0].name!r} are"
@@ -122,6 +106,8 @@ class Model:
         work.is_unrolled = self._is_unrolled
         firsts: dict[Owner, int] = {}
         work.owners[:] = [firsts.setdefault(each, row) for row, each in enumerate(self.owners)]
+        if len(work.slopes):
+            self._prepare_systems(work)
         work.units[:] = speed_units(plan)
         work.on_loop[:] = self._on_loop
         work.clearance = blueprint.mechanism.clearance
@@ -129,8 +115,26 @@ class Model:
         work.point[[link.position for link in plan.links if link.kind == "ball"]] = 1.0
         return work
 
+    def _prepare_systems(self, work: Work) -> None:
+        size, unknowns = len(work.state), len(work.solved)
+        work.solved[:] = sorted(set(self._leaders))
+        work.places[:] = np.searchsorted(work.solved, self._leaders)
+        work.eliminated[:] = self._leaders != np.arange(size)
+        evaluation = self.operations["forces"] + 20 * size + 200
+        work.factor_cost = 4.0 * unknowns**3 / evaluation
+        work.solve_cost = (12.0 * unknowns**2 + 3.0 * size**2 + 100.0 * size) / evaluation
+
     def load(self, work: Work, inputs: Inputs) -> None:
         self._program.load(work, inputs)
+
+
+def _leaders(plan: Plan) -> list[int]:
+    """For each state, itself or the speed that is its rate."""
+    leaders = list(range(plan.state.size))
+    for link in plan.links:
+        if link.kind in ("turn", "slide"):
+            leaders[link.position] = plan.state.speeds + link.speed
+    return leaders
 
 
 def _spans(kernels: Kernels, count: int, width: int) -> np.ndarray:

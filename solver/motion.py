@@ -12,11 +12,16 @@ from .limits import MAX_SAMPLES
 from .mechanism import Mechanism
 from .planning import Blueprint, Name
 from .restarting import starting_from, without_released
+from .runtime.work import DENSE_TERMS
 from .sampling import Sample, States, groups_of_rows
 
 # As shares of the accuracy: a gap that is worth closing, and the most that closing it may move.
 SEAM, MOST_MENDING = 2e-5, 0.1
 MENDED_ACCURACY = 1e-4  # a rougher motion is not worth it
+CACHED_WORDS = 1 << 15  # of the steps' terms, gathered at a time
+# A term's weight is the last one's times 1, x, 1 - x, x, 1 - x, ...
+_OFFSETS = np.resize([1.0, 0.0], DENSE_TERMS)
+_SLOPES = np.append(0.0, np.resize([1.0, -1.0], DENSE_TERMS - 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,32 +38,54 @@ class Track:
     def end(self) -> float:
         return float(self.starts[-1] + self.lengths[-1])
 
-    def interpolate(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """States, and the rates of their speeds."""
-        steps = np.maximum(np.searchsorted(self.starts, times, side="right") - 1, 0)
-        lengths = self.lengths[steps, None]
-        x = np.clip((times - self.starts[steps])[:, None] / lengths, 0.0, 1.0)
-        value, slope = self.terms[steps, -1], np.zeros(1)
-        for term in range(self.terms.shape[1] - 2, -1, -1):
-            factor, sign = (1.0 - x, -1.0) if term % 2 else (x, 1.0)
-            value, slope = self.terms[steps, term] + factor * value, factor * slope + sign * value
-        return value, slope[:, self.blueprint.plan.state.speeds :] / lengths
+    def states_at(self, times: np.ndarray) -> np.ndarray:
+        steps, x = self._locate(times)
+        return self._sum(steps, np.cumprod(_OFFSETS + x[:, None] * _SLOPES, axis=1), slice(None))
+
+    def accelerations_at(self, times: np.ndarray) -> np.ndarray:
+        """The rates of the speeds."""
+        steps, x = self._locate(times)
+        weights, product = np.zeros((len(x), DENSE_TERMS)), 1.0
+        for term in range(1, DENSE_TERMS):
+            factor = _OFFSETS[term] + x * _SLOPES[term]
+            weights[:, term] = weights[:, term - 1] * factor + product * _SLOPES[term]
+            product = product * factor
+        weights /= self.lengths[steps, None]
+        return self._sum(steps, weights, slice(self.blueprint.plan.state.speeds, None))
+
+    def _locate(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each time's step, and how far through it that is."""
+        steps = self.starts[1:].searchsorted(times, side="right")
+        x = (times - self.starts[steps]) / self.lengths[steps]
+        return steps, np.minimum(np.maximum(x, 0.0), 1.0)
+
+    def _sum(self, steps: np.ndarray, weights: np.ndarray, columns: slice) -> np.ndarray:
+        terms = self.terms[:, :, columns]
+        sums = np.empty((len(steps), 1, terms.shape[2]))
+        group = 1 + CACHED_WORDS // (terms[0].size + 1)
+        for start in range(0, len(steps), group):
+            rows = slice(start, start + group)
+            np.matmul(weights[rows, None], terms[steps[rows]], out=sums[rows])
+        return sums[:, 0]
 
 
 class _TrackStates(States):
     def __init__(self, track: Track, times: np.ndarray) -> None:
-        states, accelerations = track.interpolate(times)
-        starts, ranks = map(np.array, zip(*track.ranks, strict=True))
-        if ranks.any() and track.blueprint.mechanism.accuracy <= MENDED_ACCURACY:
+        states = track.states_at(times)
+        has_loops = any(rank for _, rank in track.ranks)
+        if has_loops and track.blueprint.mechanism.accuracy <= MENDED_ACCURACY:
             _mend(track.blueprint, states)
-        super().__init__(
-            track.blueprint,
-            ranks[np.searchsorted(starts, times, side="right") - 1],
-            times,
-            states,
-            accelerations,
-        )
+        super().__init__(track.blueprint, times, states)
         self._track = track
+
+    @cached_property
+    def ranks(self) -> np.ndarray:  # type: ignore[override]
+        starts, ranks = map(np.array, zip(*self._track.ranks, strict=True))
+        return ranks[np.searchsorted(starts, self.times, side="right") - 1]
+
+    @cached_property
+    def accelerations(self) -> np.ndarray:  # type: ignore[override]
+        return self._track.accelerations_at(self.times)
 
     def twist_turns(self, name: Name) -> np.ndarray | float:
         joint = self.blueprint.plan.joints[self.blueprint.joint_index[name[0]]]
@@ -67,7 +94,7 @@ class _TrackStates(States):
         times = np.concatenate([self._track.starts, self.times])
         order = np.argsort(times, kind="stable")
         coordinates = readings.read(
-            readings.coordinates, self.blueprint, self._track.interpolate(times)[0]
+            readings.coordinates, self.blueprint, self._track.states_at(times)
         )
         twist = coordinates[order, self.column(name), 0]
         turns = np.empty(len(times))
@@ -116,7 +143,7 @@ class Motion:
             raise TrunnionError(
                 f"{len(wanted):,} samples are too many; the limit is {MAX_SAMPLES:,}"
             )
-        inside = np.clip(wanted, 0.0, self.end)
+        inside = np.minimum(np.maximum(wanted, 0.0), self.end)
         blueprints = [track.blueprint for track in self.tracks]
         return Sample(wanted, blueprints, lambda part: _TrackStates(self.tracks[part], inside))
 

@@ -17,7 +17,7 @@ from .linkage import Linkage
 from .mechanism import GROUND, Mechanism
 from .planning import Blueprint, full_name, settings_of
 from .runtime import is_flat, refresh
-from .sampling import Sample, States
+from .sampling import GivenStates, Sample, States
 from .targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from .topology import separate
 from .validation import validate
@@ -93,7 +93,7 @@ class Poser:
         def states(index: int) -> States:
             linkage, rows = self._parts[index].linkage, results[index][0]
             still = np.zeros((len(rows), linkage.layout.speed_count))
-            return States(linkage.blueprint, linkage.work.rank, times, rows, still)
+            return GivenStates(linkage.blueprint, linkage.work.rank, times, rows, still)
 
         posed = Posed(times, [part.linkage.blueprint for part in self._parts], states)
         posed.misses = np.zeros((len(times), sum(map(len, self._shares))))

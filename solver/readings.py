@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .caching import cached
 from .compiler.backends import choose_backend
 from .compiler.batch import Batch
 from .dynamics.forces import Forces
@@ -16,7 +17,6 @@ from .dynamics.loads import Loads, jacobian_row, shift_wrench
 from .dynamics.plan import Key, Plan, speed_units
 from .dynamics.rows import closure_rows, drive_rows, joint_gaps
 from .mechanism import COORDINATES
-from .model import cached
 from .planning import Blueprint
 
 Reading = Callable[[Instant], Any]

@@ -49,7 +49,7 @@ class Releases:
             before, after = tried[first - 1], tried[first]
         broken = self._overloads(motion, np.array([after]))[:, 0]
         names = [name for name, breaks in zip(self._breakable, broken, strict=True) if breaks]
-        state = track.interpolate(np.array([after]))[0][0]
+        state = track.states_at(np.array([after]))[0]
         self._let_go([("joints", name) for name in names], float(after), state)
         return [f"Joint {name!r} breaks at {after:.6g} s" for name in names]
 

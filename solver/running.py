@@ -27,14 +27,13 @@ class Run:
     def __init__(self, linkage: Linkage, end: float) -> None:
         self.linkage = linkage
         self.end = end
-        work, blueprint, layout = linkage.work, linkage.blueprint, linkage.layout
+        work, blueprint = linkage.work, linkage.blueprint
         work.state[:] = work.point
         work.time, work.step, work.piece_end = 0.0, FIRST_STEP, -1.0
         work.implicit, work.suspicion, work.patience = False, 0.0, 0.0
         work.tolerance = step_tolerance(blueprint.mechanism.accuracy)
         work.drives_may_kink = blueprint.elements.signals.has_prescribed_formula
         self._set_scales()
-        work.factor_cost = 2.0 * layout.size**3 / (linkage.model.operations["forces"] + 200)
         breaks = [
             each.breaks for _, each in blueprint.inputs.lookups if isinstance(each, Timetable)
         ]

@@ -17,16 +17,11 @@ WORDS_AT_ONCE = 1 << 22
 class States:
     """Of one group of connected bodies, a row for each time."""
 
-    def __init__(
-        self,
-        blueprint: Blueprint,
-        ranks: int | np.ndarray,
-        times: np.ndarray,
-        states: np.ndarray,
-        accelerations: np.ndarray,
-    ) -> None:
-        self.blueprint, self.ranks = blueprint, np.broadcast_to(ranks, len(times))
-        self.times, self.states, self.accelerations = times, states, accelerations
+    ranks: np.ndarray  # of the closures
+    accelerations: np.ndarray
+
+    def __init__(self, blueprint: Blueprint, times: np.ndarray, states: np.ndarray) -> None:
+        self.blueprint, self.times, self.states = blueprint, times, states
         self._readings: dict[readings.Reading, np.ndarray] = {}
 
     def read(self, reading: readings.Reading) -> np.ndarray:
@@ -70,6 +65,19 @@ class States:
                     result(Balance(self.blueprint, rank, *(each[alike[group]] for each in motion)))
                 )
         return np.concatenate(results)[np.argsort(np.concatenate(places))]
+
+
+class GivenStates(States):
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        rank: int,
+        times: np.ndarray,
+        states: np.ndarray,
+        accelerations: np.ndarray,
+    ) -> None:
+        super().__init__(blueprint, times, states)
+        self.ranks, self.accelerations = np.full(len(times), rank), accelerations
 
 
 def groups_of_rows(blueprint: Blueprint, count: int) -> list[slice]:
@@ -220,4 +228,4 @@ class Sample:
         if body != GROUND:
             blueprint = self.states_of(body).blueprint
             arm = arm - blueprint.mechanism.bodies[blueprint.body_index[body]].com
-        return np.asarray(np.einsum("nij,j->ni", R, arm))
+        return np.asarray(R @ arm)

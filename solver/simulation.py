@@ -90,5 +90,5 @@ def _slices(run: Run, notes: list[str]) -> Iterator[float]:
         started, spent = perf_counter(), work.cost
         notes += releases.advance(evaluations)
         pace = (work.cost - spent + 1.0) / (perf_counter() - started)
-        evaluations = min(0.5 * SLICE * pace, 100.0 * evaluations)
+        evaluations = min(0.5 * SLICE * pace, 10.0 * evaluations)
         yield float(work.time / run.end)

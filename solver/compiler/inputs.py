@@ -52,6 +52,17 @@ class TracedLookup:
         return [tape.apply("fetch", first + float(column)) for column in range(self.width)]
 
 
+class _Structure(tuple[Any, ...]):
+    """It is long, and looked up for every reading."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
 @dataclass(frozen=True, eq=False)
 class Inputs:
     structure: Hashable
@@ -117,7 +128,7 @@ def split(data: object) -> Inputs:
             structure.append(item)
 
     visit(data)
-    return Inputs(tuple(structure), np.array(numbers, dtype=float), tuple(lookups))
+    return Inputs(_Structure(structure), np.array(numbers, dtype=float), tuple(lookups))
 
 
 def traced(data: Data, tape: Tape, address: int) -> Data:

@@ -7,7 +7,8 @@ subset is:
   `Workspace`;
 - assignments, `if`, `while`, `for` over `range`, `break`, `continue`, `return`, calls of other
   routines and of the workspace's kernels, and module-level numbers and arrays;
-- elements, rows and slices of arrays, elementwise arithmetic, `@`, `np.sum` and `np.max`.
+- elements, rows and slices of arrays, a vector at `Indices`,
+  elementwise arithmetic, `@`, `np.sum` and `np.max`.
 
 Routines allocate nothing, so an array expression must be assigned to a slice or reduced at once.
 It is evaluated element by element: its target may appear on the right only at the same index.

@@ -13,7 +13,6 @@ import numpy as np
 # so negation is free and a - b shares its record with b - a.
 Record = tuple[Any, ...]
 LEAVES = ("constant", "load")
-_NUMPY_NAMES = {name: name for name in ("sqrt", "sin", "cos", "exp", "log")} | {"arctan2": "atan2"}
 
 
 def result_count(routine: Callable[..., Any]) -> int:
@@ -30,9 +29,9 @@ class Tape:
         self.routines: list[Callable[..., Any]] = []  # those that queries call
 
     def record(self, record: Record) -> int:
-        index = self._indices.get(record)
-        if index is None:
-            index = self._indices[record] = len(self.records)
+        fresh = len(self.records)
+        index = self._indices.setdefault(record, fresh)
+        if index == fresh:
             self.records.append(record)
         return index
 
@@ -65,16 +64,22 @@ class Tape:
     def needed(self, operands: Iterable[int], known: set[int]) -> list[int]:
         """The operations that `operands` depend on, short of the `known` ones, in running order."""
         records = self.records
-        found: set[int] = set()
-        waiting = list(operands)
-        while waiting:
-            index = abs(waiting.pop())
-            if index not in found and index not in known:
-                record = records[index]
-                if record[0] not in LEAVES:
-                    found.add(index)
-                    waiting += record[1:]
-        return sorted(found)
+        wanted = bytearray(len(records))
+        for operand in operands:
+            wanted[abs(operand)] = 1
+        found: list[int] = []
+        index = len(records)
+        while (index := wanted.rfind(1, 0, index)) > 0:
+            record = records[index]
+            if record[0] not in LEAVES and index not in known:
+                found.append(index)
+                for operand in record[1:]:
+                    wanted[abs(operand)] = 1
+        return found[::-1]
+
+
+def _method(operation: str) -> Callable[..., Any]:
+    return lambda node, *others: node.tape.apply(operation, node, *others)
 
 
 class Node:
@@ -95,12 +100,9 @@ class Node:
     def __abs__(self) -> Node:
         return Node(self.tape, self.tape.record(("abs", abs(self.operand))))
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        """np.sin(node) looks for node.sin()."""
-        operation = _NUMPY_NAMES.get(name)
-        if operation is None:
-            raise AttributeError(name)
-        return lambda *others: self.tape.apply(operation, self, *others)
+    # np.sin(node) looks for node.sin().
+    sqrt, sin, cos, exp, log = map(_method, ("sqrt", "sin", "cos", "exp", "log"))
+    arctan2 = _method("atan2")
 
     def __pow__(self, power: float) -> Any:
         if isinstance(power, Node) or power != int(power):
@@ -109,28 +111,27 @@ class Node:
 
     def __add__(self, other: Any) -> Any:
         if other.__class__ is Node:
-            return self._plus(other.operand)
-        if not isinstance(other, (float, int)):
+            b = other.operand
+        elif not isinstance(other, (float, int)):
             return NotImplemented
-        return self._plus(self.tape.operand(other)) if other else self
+        elif not other:
+            return self
+        else:
+            b = self.tape.operand(other)
+        a, tape = self.operand, self.tape
+        if a == -b:
+            return 0.0
+        if a * a > b * b:
+            a, b = b, a
+        return Node(tape, tape.record(("add", a, b)) if a > 0 else -tape.record(("add", -a, -b)))
 
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> Any:
-        return self._plus(-other.operand) if other.__class__ is Node else self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Any) -> Any:
         return -self + other
-
-    def _plus(self, b: int) -> Node | float:
-        a = self.operand
-        if a == -b:
-            return 0.0
-        if abs(a) > abs(b):
-            a, b = b, a
-        if a > 0:
-            return Node(self.tape, self.tape.record(("add", a, b)))
-        return Node(self.tape, -self.tape.record(("add", -a, -b)))
 
     def __mul__(self, other: Any) -> Any:
         if other.__class__ is Node:
@@ -145,10 +146,10 @@ class Node:
             return -self
         else:
             b = self.tape.operand(other)
-        a = self.operand
+        a, tape = self.operand, self.tape
         i, j = abs(a), abs(b)
-        index = self.tape.record(("multiply", i, j) if i < j else ("multiply", j, i))
-        return Node(self.tape, index if (a > 0) == (b > 0) else -index)
+        index = tape.record(("multiply", i, j) if i < j else ("multiply", j, i))
+        return Node(tape, index if (a > 0) == (b > 0) else -index)
 
     __rmul__ = __mul__
 

@@ -27,11 +27,15 @@ class Mass:
 
 
 def placed(inertia: Inertia, R: np.ndarray) -> Mass:
-    half = R @ inertia.I_L
+    # What is the same about every axis needs no turning.
+    alike = inertia.I_L[2, 2]
+    rest = inertia.I_L.copy()
+    rest[0, 0], rest[1, 1], rest[2, 2] = rest[0, 0] - alike, rest[1, 1] - alike, 0.0
+    half = R @ rest
     tensor = np.empty((3, 3), dtype=object)
     for i in range(3):
         for j in range(i, 3):
-            tensor[i, j] = tensor[j, i] = half[i] @ R[j]
+            tensor[i, j] = tensor[j, i] = half[i] @ R[j] + (alike if i == j else 0.0)
     return Mass(inertia.mass, R @ inertia.p_LC, tensor)
 
 
@@ -56,9 +60,11 @@ def _shift_inertia(spatial: np.ndarray, r: np.ndarray) -> np.ndarray:
     for i in range(3):
         for j in range(i, 3):
             i1, i2, j1, j2 = (i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3
-            change = (
-                r[j1] * old[i, j2] - r[j2] * old[i, j1] + r[i1] * new[j, i2] - r[i2] * new[j, i1]
-            )
+            if i == j:
+                change = r[i1] * (old[i, i2] + new[i, i2]) - r[i2] * (old[i, i1] + new[i, i1])
+            else:
+                change = r[j1] * old[i, j2] - r[j2] * old[i, j1]
+                change = change + r[i1] * new[j, i2] - r[i2] * new[j, i1]
             moved[i, j] = moved[j, i] = spatial[i, j] + change
     return moved
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from ..compiler.scalars import Scalar, cos, sin, sqrt
+from ..compiler.scalars import Scalar, cos, is_zero, sin, sqrt
 from ..frames import cross, quaternion_matrix
 
 LinkKind = Literal["weld", "turn", "slide", "ball"]
@@ -68,9 +69,23 @@ class Frame:
 
     def carry(self, r: np.ndarray, R: np.ndarray) -> Frame:
         """The frame that moves with this one, `r` away from it and oriented as `R`."""
-        swirl = cross(self.w, r)
-        a = self.a + cross(self.alpha, r) + cross(self.w, swirl)
-        return Frame(self.link, R, self.p + r, self.w, self.v + swirl, self.alpha, a)
+        if all(map(is_zero, r)):
+            return Frame(self.link, R, self.p, self.w, self.v, self.alpha, self.a)
+        v, a = self.v + cross(self.w, r), self.a + self._field @ r
+        return Frame(self.link, R, self.p + r, self.w, v, self.alpha, a)
+
+    @cached_property
+    def _field(self) -> np.ndarray:
+        """Takes r to alpha x r + w x (w x r), which pays from the second point on."""
+        (x, y, z), (dx, dy, dz) = self.w.tolist(), self.alpha.tolist()
+        xx, yy, zz, xy, xz, yz = x * x, y * y, z * z, x * y, x * z, y * z
+        return np.array(
+            [
+                [-(yy + zz), xy - dz, xz + dy],
+                [xy + dz, -(xx + zz), yz - dx],
+                [xz - dy, yz + dx, -(xx + yy)],
+            ]
+        )
 
 
 GROUND_FRAME = Frame(WORLD, IDENTITY, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING)

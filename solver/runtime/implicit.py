@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..compiler.routines import Vector
-from .linear import factorise, solve
 from .projection import evaluate
+from .systems import factorise_systems, solve_paired, solve_real
 from .tableaux import (
     ALPHA,
     BETA,
@@ -57,7 +57,7 @@ def finish_implicit(work: Work) -> None:
 def estimate_error(work: Work, step: float, start_rate: Vector) -> float:
     error = work.paired_change[: len(work.state)]
     work.scratch[:] = start_rate + (RADAU_ERROR @ work.increments) / step
-    solve(work.real_system, work.real_order, work.scratch, error)
+    solve_real(work, work.scratch, error)
     work.scratch[:] = error / work.scale
     return np.sqrt(work.scratch @ work.scratch) / SLACK
 
@@ -92,25 +92,6 @@ def spectral_radius(work: Work) -> float:
         probe[:] = image @ work.slopes
         growth = np.sqrt(probe @ probe)
     return np.sqrt(growth)
-
-
-def factorise_systems(work: Work, step: float) -> None:
-    size, real, paired = len(work.state), work.real_system, work.paired_system
-    paired[:] = 0.0
-    for i in range(size):
-        for j in range(size):
-            real[i, j] = -work.slopes[j, i]
-        paired[i, :size] = real[i]
-        paired[size + i, size:] = real[i]
-        real[i, i] += GAMMA / step
-        paired[i, i] += ALPHA / step
-        paired[size + i, size + i] += ALPHA / step
-        paired[i, size + i] = -BETA / step
-        paired[size + i, i] = BETA / step
-    factorise(real, work.real_order)
-    factorise(paired, work.paired_order)
-    work.factored_step = step
-    work.cost += work.factor_cost
 
 
 def solve_stages(work: Work, step: float) -> bool:
@@ -154,8 +135,9 @@ def newton_step(work: Work, step: float) -> float:
     work.scratch[:] = FROM_STAGES[0] @ rates - GAMMA / step * transformed[0]
     work.paired[:size] = FROM_STAGES[1] @ rates - (ALPHA * first - BETA * second) / step
     work.paired[size:] = FROM_STAGES[2] @ rates - (BETA * first + ALPHA * second) / step
-    solve(work.real_system, work.real_order, work.scratch, work.trial)
-    solve(work.paired_system, work.paired_order, work.paired, work.paired_change)
+    solve_real(work, work.scratch, work.trial)
+    solve_paired(work, work.paired, work.paired_change)
+    work.cost += work.solve_cost
     transformed[0] += work.trial
     first += work.paired_change[:size]
     second += work.paired_change[size:]

@@ -149,12 +149,17 @@ def factorise(matrix: Matrix, order: Indices) -> None:
 
 
 def _multiply(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
-    x[:] = matrix @ right
+    x[:] = right @ matrix
 
 
 @in_numpy(_multiply)
 def solve(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
+    """x @ matrix = right, which it may overwrite."""
     for i in range(len(x)):
-        x[i] = right[order[i]] - matrix[i, :i] @ x[:i]
+        known = right[i] / matrix[i, i]
+        right[i] = known
+        right[i + 1 :] -= known * matrix[i, i + 1 :]
     for i in range(len(x) - 1, -1, -1):
-        x[i] = (x[i] - matrix[i, i + 1 :] @ x[i + 1 :]) / matrix[i, i]
+        known = right[i]
+        x[order[i]] = known
+        right[:i] -= known * matrix[i, :i]

@@ -170,6 +170,7 @@ class Work(Workspace):
     window_step: float
     explicit_pace: float
     factor_cost: float
+    solve_cost: float
 
     # The implicit method
     nudges: Vector
@@ -177,6 +178,11 @@ class Work(Workspace):
     slopes_age: int  # in steps, or -1 if there are none
     fastest: float
     factored_step: float
+    eliminated: Vector  # 1 for each position whose rate is just its speed
+    solved: Indices  # the other states, which are the systems' unknowns
+    places: Indices  # of each state among those; for an eliminated position, its speed's
+    reduced: Vector
+    solution: Vector
     real_system: Matrix
     real_order: Indices
     paired_system: Matrix
@@ -193,13 +199,13 @@ def shapes(
     drives_end: int,
     targets_end: int,
     guards: int,
-    implicit: bool,
+    unknowns: int,
 ) -> dict[str, tuple[int, ...]]:
-    """Of all arrays but those that kernels read."""
+    """Of all arrays but those that kernels read. `unknowns` is 0 if steps cannot be implicit."""
     size, speeds = state.size, state.speed_count
     rank = min(closures, speeds)
     rows = targets_end + rank
-    stiff = size if implicit else 0
+    stiff = size if unknowns else 0
     knot = 2 + DENSE_TERMS * size
     by_shape: list[tuple[str, tuple[int, ...]]] = [
         ("rate state end_rate last_stage trial scratch entry home", (size,)),
@@ -227,10 +233,13 @@ def shapes(
         ("stages", (16, size)),
         ("dense", (DENSE_TERMS, size)),
         ("knots", (max(8, KNOT_WORDS // knot), knot)),
-        ("slopes real_system", (stiff, stiff)),
-        ("real_order", (stiff,)),
-        ("paired_system", (2 * stiff, 2 * stiff)),
-        ("paired_order paired paired_change", (2 * stiff,)),
+        ("slopes", (stiff, stiff)),
+        ("eliminated places", (stiff,)),
+        ("paired paired_change", (2 * stiff,)),
+        ("real_system", (unknowns, unknowns)),
+        ("solved real_order", (unknowns,)),
+        ("paired_system", (2 * unknowns, 2 * unknowns)),
+        ("paired_order reduced solution", (2 * unknowns,)),
         ("increments transformed", (3, stiff)),
     ]
     return {name: shape for names, shape in by_shape for name in names.split()}

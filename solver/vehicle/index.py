@@ -74,4 +74,5 @@ def first_triangle(data: Vector, leaf: int) -> int:
 
 def gap(data: Vector, at: int, x: float) -> float:
     """From a box along one axis. `at` is the address of its lower bound on that axis."""
-    return max(data[at] - x, 0.0) + max(x - data[at + 3], 0.0)
+    below, above = data[at] - x, x - data[at + 3]
+    return 0.5 * ((below + abs(below)) + (above + abs(above)))  # quicker in wasm than `max`

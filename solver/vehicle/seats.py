@@ -53,11 +53,11 @@ def seat(
     _weigh(data[SPLINE:NOTEBOOKS], weights[12:], y / step - j)
     height, along_x, along_y = 0.0, 0.0, 0.0
     for line in range(6):
-        nodes = data[book + PATCH + 6 * line : book + PATCH + 6 * line + 6]
-        middle = float(nodes @ weights[12:18])
+        nodes = data[book + PATCH + 6 * line :]
+        middle = float(nodes[:6] @ weights[12:18])
         height += weights[line] * middle
         along_x += weights[6 + line] * middle
-        along_y += weights[line] * float(nodes @ weights[18:])
+        along_y += weights[line] * float(nodes[:6] @ weights[18:24])
     return height, along_x / step, along_y / step
 
 
@@ -108,11 +108,11 @@ def _is_noted(data: Vector, at: int, i: float, j: float, ceiling: float, radius:
 
 def _weigh(basis: Vector, weights: Vector, t: float) -> None:
     """Six weights, then their slopes."""
-    weights[:6] = basis[30:]
-    weights[6:] = 0.0
-    for power in range(4, -1, -1):
-        weights[6:] = weights[6:] * t + weights[:6]
-        weights[:6] = weights[:6] * t + basis[6 * power : 6 * power + 6]
+    a, b, c, d, e, f = basis, basis[6:], basis[12:], basis[18:], basis[24:], basis[30:]
+    weights[:6] = a[:6] + t * (b[:6] + t * (c[:6] + t * (d[:6] + t * (e[:6] + t * f[:6]))))
+    weights[6:12] = b[:6] + 2.0 * t * (
+        c[:6] + 1.5 * t * (d[:6] + t / 3.0 * (4.0 * e[:6] + 5.0 * t * f[:6]))
+    )
 
 
 def _all_weights(t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -127,19 +127,35 @@ def _lowered(data: Vector, x: float, y: float, ceiling: float, radius: float) ->
         at = BOXES + 6 * box
         dx = gap(data, at, x)
         dy = gap(data, at + 1, y)
-        room = radius * radius - dx * dx - dy * dy
-        if room < 0.0 or data[at + 2] > ceiling or data[at + 5] + np.sqrt(room) <= best:
+        room, rise = radius * radius - dx * dx - dy * dy, best - data[at + 5]
+        if room < 0.0 or data[at + 2] > ceiling or (rise > 0.0 and room <= rise * rise):
             box = box_after(box)
         elif box < data[FIRST_LEAF]:
             box = 2 * box
         else:
             for number in range(LEAF):
                 at = first_triangle(data, box) + 9 * number
-                height = _on_triangle(data[at : at + 9], x, y, radius)
+                height = _on_triangle(data[at : at + 9], x, y, radius, best)
                 if best < height <= ceiling:
                     best = height
             box = box_after(box)
     return best
+
+
+def _on_triangle(corners: Vector, x: float, y: float, radius: float, to_beat: float) -> float:
+    """The height of a ball that rests on it, unless that is plainly too low."""
+    height, a, b = _on_plane(corners, x, y, radius)
+    if height <= to_beat or (a >= 0.0 and b >= 0.0 and a + b <= 1.0):
+        return height
+    # It rests on an edge that parts the triangle from where it would touch the plane.
+    height = -FAR
+    if a < 0.0:
+        height = _on_edge(corners, 3, 6, x, y, radius)
+    if b < 0.0:
+        height = max(height, _on_edge(corners, 6, 0, x, y, radius))
+    if a + b > 1.0:
+        height = max(height, _on_edge(corners, 0, 3, x, y, radius))
+    return height
 
 
 def _all_lowered(data: np.ndarray, nodes: np.ndarray, radius: float) -> np.ndarray:
@@ -157,13 +173,20 @@ def _all_lowered(data: np.ndarray, nodes: np.ndarray, radius: float) -> np.ndarr
     best = np.full(nodes.shape[1], data[BOTTOM] - radius)
     x, y, ceiling = nodes[:, owner]
     for number in range(LEAF):
-        heights = _on_triangle(leaves[box - first_leaf, number].T, x, y, radius)
+        corners = leaves[box - first_leaf, number].T
+        plane, a, b = _on_plane(corners, x, y, radius)
+        edges = [_on_edge(corners, start, (start + 3) % 9, x, y, radius) for start in (0, 3, 6)]
+        is_inside = (a >= 0.0) & (b >= 0.0) & (a + b <= 1.0)
+        heights = np.where(is_inside, plane, np.minimum(plane, np.max(edges, axis=0)))
         np.maximum.at(best, owner, np.where(heights <= ceiling, heights, -FAR))
     return best
 
 
-def _on_triangle(corners: Vector, x: float, y: float, radius: float) -> float:
-    """The height of a ball that rests on it. With no branches, it serves for arrays too."""
+def _on_plane(corners: Vector, x: float, y: float, radius: float) -> tuple[float, float, float]:
+    """The height of a ball on a triangle's plane, and the first two corners' shares in the touch.
+
+    With no branches, it serves for arrays too.
+    """
     ax, ay, az = corners[0] - x, corners[1] - y, corners[2]
     bx, by, bz = corners[3] - x, corners[4] - y, corners[5]
     cx, cy, cz = corners[6] - x, corners[7] - y, corners[8]
@@ -174,23 +197,21 @@ def _on_triangle(corners: Vector, x: float, y: float, radius: float) -> float:
     is_wall = abs(nz) <= WALL * length
     per_nz = 1.0 / (nz + is_wall * (1.0 + 2.0 * length))
     shift = radius * nz * abs(per_nz) / (length + 1e-300)
-    px, py = -shift * nx, -shift * ny  # where it would touch the plane
+    px, py = -shift * nx, -shift * ny
     a = ((bx - px) * (cy - py) - (by - py) * (cx - px)) * per_nz
     b = ((cx - px) * (ay - py) - (cy - py) * (ax - px)) * per_nz
-    outside = np.minimum(np.minimum(a, b), 1.0 - a - b) < 0.0
-    height = az + (nx * ax + ny * ay) * per_nz + radius * length * abs(per_nz) - FAR * outside
-    height = np.maximum(height, _on_edge(ax, ay, az, bx - ax, by - ay, bz - az, radius))
-    height = np.maximum(height, _on_edge(bx, by, bz, cx - bx, cy - by, cz - bz, radius))
-    height = np.maximum(height, _on_edge(cx, cy, cz, ax - cx, ay - cy, az - cz, radius))
-    return height - FAR * is_wall
+    return az + (nx * ax + ny * ay) * per_nz + radius * length * abs(per_nz) - FAR * is_wall, a, b
 
 
-def _on_edge(x: float, y: float, z: float, dx: float, dy: float, dz: float, radius: float) -> float:
-    """Likewise for a ball over the origin, and the edge that starts at x, y and z."""
+def _on_edge(corners: Vector, start: int, end: int, x: float, y: float, radius: float) -> float:
+    """Likewise its height on the edge between the corners at these two places."""
+    ax, ay, az = corners[start] - x, corners[start + 1] - y, corners[start + 2]
+    dx, dy, dz = corners[end] - x - ax, corners[end + 1] - y - ay, corners[end + 2] - az
     run = np.sqrt(dx * dx + dy * dy) + 1e-100
-    along, across = -(x * dx + y * dy) / run, (x * dy - y * dx) / run
+    per_run = 1.0 / run
+    along, across = -(ax * dx + ay * dy) * per_run, (ax * dy - ay * dx) * per_run
     section = radius * radius - across * across
     touch = along + dz * np.sqrt(abs(section) / (run * run + dz * dz))
     touch = np.minimum(np.maximum(touch, 0.0), run)
     room = section - (touch - along) * (touch - along)
-    return z + dz * touch / run + np.sqrt(abs(room)) - FAR * (room < 0.0)
+    return az + dz * touch * per_run + np.sqrt(abs(room)) - FAR * (room < 0.0)

@@ -83,7 +83,7 @@ def test_dense_solve_pivots(backend):
     work = bench(backend)
     random = np.random.default_rng(2)
     matrix, x = random.normal(size=(9, 9)) * (1 - np.eye(9)), random.normal(size=9)
-    work.matrix[:], work.given[:9] = matrix, matrix @ x
+    work.matrix[:], work.given[:9] = matrix, x @ matrix
 
     work.call(solve_system)
 

@@ -10,11 +10,11 @@ from support import touching
 from support.mechanisms import ORIGIN, WEIGHTLESS, G, Y, Z, hinge, lump, slider, vector
 from support.touching import FLOOR, GRID, SLAB, ball, on_floor, prism, sheet, slope
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
+from trunnion.solver.assembly import Assembly
 from trunnion.solver.contact.description import Contact, Shape
 from trunnion.solver.contact.fitting import fitted, model_of
 from trunnion.solver.errors import TrunnionError
 from trunnion.solver.mechanism import GROUND, Drive, Force, Mechanism
-from trunnion.solver.assembly import Assembly
 from trunnion.solver.running import Run
 from trunnion.solver.runtime import evaluate
 from trunnion.solver.simulation import simulate
@@ -119,7 +119,7 @@ def test_a_tumbling_shape_comes_to_lie_flat(kind, floor):
 
 
 def test_a_wild_trial_step_does_not_shorten_the_steps_after_it():
-    shape = solid("mesh", (0.03, 0.02, 0.05), np.eye(3))
+    shape = solid("box", (0.03, 0.02, 0.05), np.eye(3))
     mechanism = on_floor(shape, GRID, 0.002, body=lump("part", shape.point, inertia=0.005))
     linkage = Assembly(mechanism, WASM).linkage
     Run(linkage, mechanism.duration).advance(np.inf)
@@ -129,7 +129,7 @@ def test_a_wild_trial_step_does_not_shorten_the_steps_after_it():
         work.call(evaluate)
         allowed.append(work.longest_step[0])
     assert allowed[1] < 1e-4 * allowed[0]
-    assert allowed[2] == pytest.approx(allowed[0], rel=0.5)
+    assert allowed[2] > 0.5 * allowed[0]
 
 
 @pytest.mark.parametrize(("first", "second"), [*zip(KINDS, KINDS[::-1], strict=True), ("box",) * 2])

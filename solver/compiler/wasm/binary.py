@@ -29,6 +29,7 @@ INT = (
 
 
 _PAIR_CODES = {
+    "nearest": 148,
     "abs": 236,
     "negate": 237,
     "sqrt": 239,
@@ -38,6 +39,7 @@ _PAIR_CODES = {
     "divide": 243,
 }
 PAIRED = {name: bytes([0xFD, code, 1]) for name, code in _PAIR_CODES.items()}
+REPLACE_SECOND = b"\xfd\x22\x01"
 SPLAT, FIRST_LANE, SECOND_LANE = b"\xfd\x14", b"\xfd\x21\x00", b"\xfd\x21\x01"
 
 

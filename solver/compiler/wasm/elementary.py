@@ -1,6 +1,7 @@
 """Elementary functions as routines: wasm has none, and a call to the host costs too much."""
 
 from math import factorial, inf, nan, pi
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,15 @@ def binary_exponent(x: float) -> float:
     return float(np.frexp(x)[1] - 1)
 
 
+def side_by_side(x: float, y: float) -> Any:
+    """The translator keeps these in one register."""
+    return np.array([x, y])
+
+
+def apart(pair: Any) -> tuple[float, float]:
+    return pair[0], pair[1]
+
+
 def sine_and_cosine(x: float) -> tuple[float, float]:
     quarters = np.rint(x * (2.0 / pi))
     rest = x - quarters * HALF_PI_HIGH - quarters * HALF_PI_LOW
@@ -40,6 +50,14 @@ def sine_and_cosine(x: float) -> tuple[float, float]:
     across = quadrant * (2.0 - abs(quadrant))
     along = 1.0 - abs(quadrant)
     return sine * along + cosine * across, cosine * along - sine * across
+
+
+def sines_and_cosines(x: float, y: float) -> tuple[float, float, float, float]:
+    """Of x and then of y, in the time of one."""
+    sines, cosines = sine_and_cosine(side_by_side(x, y))
+    sine_x, sine_y = apart(sines)
+    cosine_x, cosine_y = apart(cosines)
+    return sine_x, cosine_x, sine_y, cosine_y
 
 
 def sin(x: float) -> float:

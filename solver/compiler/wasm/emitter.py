@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from math import inf
 from operator import add, neg, sub
 
@@ -167,6 +167,15 @@ class Emitter:
         address = self.address(replace(value, width=None), index)
         return self.load(address, I32 if value.type == I32 else kind, count)
 
+    def lanes(self, pair: Number) -> list[Number]:
+        return [Number(F64, pair.code + each) for each in (wasm.FIRST_LANE, wasm.SECOND_LANE)]
+
+    def gather(self, view: View, places: View) -> Elements:
+        def at(index: Number, kind: bytes, count: int) -> list[Number]:
+            return self.run(view, *self.run(places, index))
+
+        return Elements(places.length, at, 0)
+
     def elementwise(self, operation: str, *operands: Value) -> Value:
         lengths = [self.length(each) for each in operands if not isinstance(each, Number)]
 
@@ -184,9 +193,10 @@ class Emitter:
     def fill(self, target: View, value: Value) -> None:
         """In ever shorter runs, down to single elements."""
         target, done = self.flat(target), constant(0)
-        count, known = _pairs(value) * _pairs(target), target.length.known
-        if count and known is not None and known <= UNROLLED and known % 2 == 0:
-            self.store(target, done, self.run(value, done, PAIR, known // 2), PAIR)
+        count = _pairs(value) * _pairs(target)
+        if count and _is_unrolled(target.length):
+            pairs = self.run(value, done, PAIR, (target.length.known or 0) // 2)
+            self.store(target, done, pairs, PAIR)
             return
         while count:
             stop = self.operate("and", target.length, constant(-2 * count))
@@ -200,13 +210,15 @@ class Emitter:
         assert not isinstance(value, Number)
         total = self.copy(initial or constant(0.0 if operation == "add" else -inf))
         done, length = constant(0), self.length(value)
+        if operation == "add" and _pairs(value) and _is_unrolled(length):
+            pairs = self.run(value, done, PAIR, (length.known or 0) // 2)
+            return self.operate("add", *self.lanes(reduce(partial(self.operate, "add"), pairs)))
         if operation == "add" and _pairs(value):
             both = self.local(PAIR, as_type(constant(0.0), PAIR))
             done = self.operate("and", length, constant(-2))
             with self.count(constant(0), done, 2) as index:
                 self.assign(both, self.operate("add", both, *self.run(value, index, PAIR)))
-            lanes = (Number(F64, both.code + each) for each in (wasm.FIRST_LANE, wasm.SECOND_LANE))
-            self.assign(total, self.operate("add", *lanes))
+            self.assign(total, self.operate("add", *self.lanes(both)))
         with self.count(done, length) as index:
             self.assign(total, self.operate(operation, total, *self.run(value, index)))
         return total
@@ -239,6 +251,10 @@ class Emitter:
 
     def _dot(self, left: Value, right: Value) -> Number:
         return self.reduce("add", self.elementwise("multiply", left, right))
+
+
+def _is_unrolled(length: Number) -> bool:
+    return length.known in range(2, UNROLLED + 1, 2)
 
 
 def _pairs(value: Value) -> int:

@@ -20,13 +20,14 @@ NEAR = 60  # operations: a value that is not needed again so soon is not worth a
 CHUNK = 1500  # operations in a function, since the compiler's time grows faster than its length
 
 _CALLED = {
-    "sin": elementary.sine_and_cosine,
-    "cos": elementary.sine_and_cosine,
+    "sin": elementary.sines_and_cosines,
+    "cos": elementary.sines_and_cosines,
     "atan2": elementary.atan2,
     "exp": elementary.exp,
     "log": elementary.log,
     "locate": elementary.locate,
 }
+_WAVES = ("sin", "cos")
 _CALLS = {*_CALLED, "query", "result"}
 _READS_TABLES = {"query", "result", "locate", "fetch"}
 _ORIGIN = wasm.int_constant(0)
@@ -107,6 +108,7 @@ class _Writer:
         self._held: dict[int, bytes] = {}  # likewise for those in registers
         self._free_locals: list[bytes] = []
         self._uses: dict[int, list[int]] = {}  # where each value is still needed, the next last
+        self._partners: dict[int, int] = {}  # angles whose sines are found in one call
         self._code: list[bytes] = []
 
     def prepare(self, fixed: set[int], wanted: set[int]) -> int:
@@ -155,6 +157,8 @@ class _Writer:
             for index in operations
             if records[index][0] in _CALLED and own.isdisjoint(map(abs, records[index][1:]))
         ]
+        angles = list({records[index][1]: 0 for index in first if records[index][0] in _WAVES})
+        self._partners = dict(zip(angles[::2], angles[1::2], strict=False))
         moved = set(first)
         return first + [index for index in operations if index not in moved]
 
@@ -268,8 +272,10 @@ class _Writer:
             del arguments[0]
         else:
             routine = _CALLED[operation]
-            if operation in ("sin", "cos"):
-                results = [self._tape.record((each, *operands)) for each in ("sin", "cos")]
+            if operation in _WAVES:
+                angles = [*operands, self._partners.get(operands[0], operands[0])]
+                results = [self._tape.record((each, angle)) for angle in angles for each in _WAVES]
+                arguments = list(map(self._push, angles))
         if operation in ("query", "locate"):
             arguments[0] += _TO_POINTER
             arguments[1] += wasm.TO_INT

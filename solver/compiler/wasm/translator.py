@@ -15,7 +15,7 @@ import numpy as np
 from ..routines import HEADER, Workspace
 from . import binary as wasm
 from . import elementary
-from .binary import F64, I32
+from .binary import F64, I32, PAIR
 from .emitter import Emitter, Number, View, as_type, constant
 
 _TYPES = {"float": F64, "int": I32, "bool": I32}
@@ -62,6 +62,23 @@ def _definitions(filename: str) -> dict[str, ast.FunctionDef]:
     return {each.name: each for each in tree.body if isinstance(each, ast.FunctionDef)}
 
 
+def _definition(routine: Callable[..., Any]) -> ast.FunctionDef:
+    return _definitions(routine.__code__.co_filename)[routine.__name__]
+
+
+def _statements(definition: ast.FunctionDef) -> list[ast.stmt]:
+    return definition.body[1:] if ast.get_docstring(definition) else definition.body
+
+
+@cache
+def _is_short(definition: ast.FunctionDef) -> bool:
+    """Plain arithmetic and then a result, which is quicker in place than called."""
+    *steps, last = _statements(definition)
+    has_arrays = any(isinstance(each, ast.Slice | ast.MatMult) for each in ast.walk(definition))
+    is_plain = all(isinstance(each, ast.Assign) for each in steps)
+    return is_plain and isinstance(last, ast.Return) and not has_arrays
+
+
 def _view(kind: str, parts: list[Number]) -> View:
     return View(parts[0], parts[1], *parts[2:], type=I32 if kind == "Indices" else F64)  # type: ignore[misc]
 
@@ -80,8 +97,7 @@ class Translator:
         if routine not in self._functions:
             function = wasm.Function()
             self._functions[routine] = (self.module.add(function), function)
-            definition = _definitions(routine.__code__.co_filename)[routine.__name__]
-            _Body(self, function, routine.__globals__).translate(definition)
+            _Body(self, function, routine.__globals__).translate(_definition(routine))
         return self._functions[routine]
 
     def array(self, array: np.ndarray) -> View:
@@ -115,7 +131,7 @@ class _Body(Emitter):
                 self._variables[argument.arg] = self._owner.workspace
         names = [each.id for each in ast.walk(definition.returns) if isinstance(each, ast.Name)]  # type: ignore[arg-type]
         self.function.results = [_TYPES[name] for name in names if name != "tuple"]
-        self._run(definition.body[1:] if ast.get_docstring(definition) else definition.body)
+        self._run(_statements(definition))
         if self.function.results:
             self.emit(wasm.UNREACHABLE)
 
@@ -261,7 +277,10 @@ class _Body(Emitter):
 
     def _index(self, view: View, index: ast.expr) -> Any:
         if not isinstance(index, ast.Slice):
-            return self.item(view, self._visit(index))
+            places = self._visit(index)
+            return (
+                self.gather(view, places) if isinstance(places, View) else self.item(view, places)
+            )
         start = self._visit(index.lower) if index.lower else constant(0)
         stop = self._visit(index.upper) if index.upper else view.length
         length = self.operate("subtract", stop, start)
@@ -321,6 +340,9 @@ class _Body(Emitter):
         return self._invoke(_ELEMENTARY.get(function, function), arguments)
 
     def _invoke(self, routine: Callable[..., Any], arguments: list[Any]) -> Any:
+        routine = getattr(routine, "portable", routine)
+        if _is_short(_definition(routine)):
+            return self._inline(routine, arguments)
         index, function = self._owner.function(routine)
         passed = [each for each in arguments if each is not self._owner.workspace]
         parts = [part for each in passed for part in getattr(each, "parts", [each])]
@@ -328,6 +350,23 @@ class _Body(Emitter):
         self.emit(b"".join(as_type(*pair) for pair in pairs) + wasm.call(index))
         results = [self.local(kind, b"") for kind in reversed(function.results)][::-1]
         return results[0] if len(results) == 1 else results
+
+    def _inline(self, routine: Callable[..., Any], arguments: list[Any]) -> Any:
+        """Given pairs, it works on pairs."""
+        definition, outer = _definition(routine), (self._globals, self._variables)
+        self._globals, self._variables = routine.__globals__, {}
+        for parameter, value in zip(definition.args.args, arguments, strict=True):
+            if value is self._owner.workspace:
+                self._variables[parameter.arg] = value
+            elif ast.unparse(parameter.annotation or parameter) == "float" and value.type == I32:
+                self._bind(parameter.arg, Number(F64, as_type(value, F64)))
+            else:
+                self._bind(parameter.arg, value)
+        *steps, last = _statements(definition)
+        self._run(steps)
+        result = self._visit(last.value)  # type: ignore[attr-defined]
+        self._globals, self._variables = outer
+        return result
 
 
 def _polynomial(body: Emitter, coefficients: tuple[float, ...], x: Number) -> Number:
@@ -357,6 +396,10 @@ _INTRINSICS: dict[Any, Callable[..., Any]] = {
     float: lambda body, x: body.local(F64, as_type(x, F64)),
     np.sum: lambda body, values: body.reduce("add", values),
     np.max: lambda body, values, initial=None: body.reduce("maximum", values, initial),
+    elementary.side_by_side: lambda body, x, y: body.local(
+        PAIR, as_type(x, PAIR) + y.code + wasm.REPLACE_SECOND
+    ),
+    elementary.apart: lambda body, pair: body.lanes(pair),
     elementary.polynomial: _polynomial,
     elementary.power_of_two: _power_of_two,
     elementary.binary_exponent: _binary_exponent,
