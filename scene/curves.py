@@ -23,8 +23,10 @@ def bag_of(action: Any, slot: Any) -> Any:
     """What holds one user's `fcurves` and `groups` in an action, or None."""
     if action is None or not SLOTTED:
         return action
-    strips = [strip for layer in action.layers for strip in layer.strips]
-    return strips[0].channelbag(slot) if strips and slot else None
+    for layer in action.layers if slot else ():
+        for strip in layer.strips:
+            return strip.channelbag(slot)
+    return None
 
 
 def active_bag(owner: bpy.types.ID) -> Any:
@@ -106,7 +108,7 @@ def copy_curve(curve: Any, bag: Any) -> None:
 def digest(curve: Any) -> str:
     """Changes when the curve is edited."""
     modifiers = [
-        (_modifier_settings(each), [(p.frame, p.min, p.max) for p in _envelope(each)])
+        (each.type, _modifier_settings(each), [(p.frame, p.min, p.max) for p in _envelope(each)])
         for each in curve.modifiers
     ]
     settings = [getattr(curve, name) for name in _CURVE_SETTINGS]

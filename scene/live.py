@@ -139,6 +139,8 @@ def _simulate(scene: Any) -> None:
         except ReferenceError:  # a part has been deleted since the last look
             drop()
             _state.look = Job(changes(scene))
+    if _state.job:
+        status.outdate()  # so that no survey takes time from the job
     scaling.update_own()
     _show_progress()
     _state.paused_at = time.monotonic()

@@ -11,6 +11,7 @@ from mathutils import Matrix
 from ..solver.errors import TrunnionError
 
 Owner = bpy.types.Object | bpy.types.PoseBone
+SHAPED = {"MESH", "CURVE", "FONT", "SURFACE", "META"}  # the types of object that have geometry
 
 
 @dataclass(frozen=True)

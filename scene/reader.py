@@ -37,6 +37,17 @@ def as_vector(values: Any) -> Vector:
     return float(x) + 0.0, float(y) + 0.0, float(z) + 0.0
 
 
+def as_tuples(rows: np.ndarray) -> tuple[Any, ...]:
+    """Equal rows give the very same tuple, so that whatever is kept by it is found at once."""
+    return _tuples(rows.astype(float).tobytes(), rows.shape)
+
+
+@lru_cache(maxsize=32)
+def _tuples(numbers: bytes, shape: tuple[int, ...]) -> tuple[Any, ...]:
+    rows = np.frombuffer(numbers).reshape(shape)
+    return tuple(zip(*rows.T.tolist(), strict=True) if rows.ndim == 2 else rows.tolist())
+
+
 def direction(vector: np.ndarray) -> np.ndarray:
     """A unit vector with exact zeros, since the compiler specialises on them."""
     cleaned = np.where(np.abs(vector) < AXIS_NOISE * np.linalg.norm(vector), 0.0, vector)
@@ -84,7 +95,7 @@ class Reader:
         return tidy(value) * self.scale
 
     def point(self, part: Part) -> Vector:
-        return as_vector(self.rest(part)[0, :3, 3] * self.scale)
+        return as_vector(each * self.scale for each in self.rest(part)[0, :3, 3].tolist())
 
     def axes(self, part: Part, offset: Any = None) -> np.ndarray:
         """Unit axes as columns, with Z exact. They are left-handed if the part is mirrored."""
@@ -200,7 +211,7 @@ class Reader:
     ) -> Signal:
         if not np.ptp(values):
             return float(values[0])
-        x, y = tuple(time_at(self.scene, frames).tolist()), tuple(values.tolist())
+        x, y = as_tuples(time_at(self.scene, frames)), as_tuples(values)
         if linear:
             return Table(x, y, "linear")
         # Blender finds a Bézier curve's parameter in float32, so time is noisy too.

@@ -25,8 +25,7 @@ from .properties.joint import is_joint
 from .properties.reference import PartReference
 from .properties.simulation import settings_of
 from .reader import Reader, body_name, tidy
-from .slices import Slices, finished
-from .stepping import in_slices
+from .slices import Slices, finished, in_slices
 from .timing import time_at
 from .vehicles.starting import starters, with_cars_started
 
@@ -80,9 +79,7 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
         by_role[part.role].append(part)
         if part.role != "JOINT" and is_joint(part):
             by_role["JOINT"].append(part)
-        reader.animation.is_indirect(part)
-        yield
-    reader.rest.prepare(parts)
+    yield from reader.rest.preparing(parts)
     lists: dict[str, Any] = {}
     elements, problems = {}, []
     for kind in KINDS:

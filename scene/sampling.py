@@ -4,6 +4,7 @@ Plain F-curves and parenting are evaluated here, without changing frame, so hidd
 stale matrices do not matter. Only constraints, drivers and the like need Blender to step.
 """
 
+import hashlib
 import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -17,14 +18,17 @@ from ..solver.errors import TrunnionError
 from . import curves, stash, transforms
 from .keys.actions import own_curves
 from .parts import Part
-from .slices import Job
+from .slices import Job, Slices, defer, finished, may_defer
 from .stepping import forget, stepped_matrices, stepped_values
 
 Track = Callable[[np.ndarray], np.ndarray]  # frames (N,) -> world matrices (N, 4, 4)
 
+LONG_ROW, MOST_VALUES_KEPT = 2000, 5_000_000
 NO_DELTAS = dict(
     zip(stash.DELTAS, ([0.0] * 3, [0.0] * 3, [1.0, 0.0, 0.0, 0.0], [1.0] * 3), strict=True)
 )
+
+_rows: dict[Any, np.ndarray] = {}
 
 
 class Animation:
@@ -53,9 +57,9 @@ class Animation:
         return self._curves[owner]
 
     def rest_values(self, part: Part) -> stash.Values:
-        if part not in self._values:
-            self._values[part] = stash.own_transforms(part)
-        return self._values[part]
+        if (values := self._values.get(part)) is None:
+            values = self._values[part] = stash.own_transforms(part)
+        return values
 
     def is_still(self, part: Part) -> bool:
         """Whether none of a part's transform channels is keyed."""
@@ -148,6 +152,9 @@ class Poses:
 
     def prepare(self, parts: Iterable[Part]) -> None:
         """Compute these together, so that the scene is stepped once at most."""
+        finished(self.preparing(parts))
+
+    def preparing(self, parts: Iterable[Part]) -> Slices[None]:
         ordered: dict[Part, None] = {}  # parents first, without recursion: chains can be long
         for part in parts:
             chain = []
@@ -158,6 +165,7 @@ class Poses:
                 if each in self._tracks or self.animation.is_indirect(each):
                     break
             ordered.update(dict.fromkeys(reversed(chain)))
+            yield
         free = [part for part in ordered if part not in self._tracks]
         self._step(list(filter(self.animation.is_indirect, free)))
         for part in ordered:
@@ -168,6 +176,7 @@ class Poses:
             if part not in self._tracks and not math.isfinite(self._known[part].sum()):
                 message = f"The transform of {part.name!r} is not a number: reset it"
                 raise TrunnionError(message, [part.name])
+            yield
 
     def _basis(self, part: Part) -> np.ndarray:
         values = self.animation.rest_values(part)
@@ -220,8 +229,22 @@ def _evaluated(value: Any, found: list[Any], frames: np.ndarray) -> np.ndarray:
         values = values.repeat(len(frames), axis=0)
         for curve in found:
             if curve.array_index < values.shape[1]:
-                values[:, curve.array_index] = list(map(curve.evaluate, frames.tolist()))
+                values[:, curve.array_index] = _along(curve, frames)
     return values
+
+
+def _along(curve: Any, frames: np.ndarray) -> Any:
+    """Long rows are kept by what the curve holds, as a bake reads them twice, and Live again."""
+    if len(frames) < LONG_ROW:
+        return list(map(curve.evaluate, frames.tolist()))
+    key = curve.data_path, curves.digest(curve), hashlib.sha1(frames.tobytes()).digest()
+    if key not in _rows:
+        if sum(map(len, _rows.values())) > MOST_VALUES_KEPT:
+            _rows.clear()
+        _rows[key] = np.fromiter(map(curve.evaluate, frames.tolist()), np.float32, len(frames))
+        if may_defer():
+            defer([None])  # a chance to pause
+    return _rows[key]
 
 
 def _strips(owner: Any) -> list[Any]:

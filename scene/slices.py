@@ -5,12 +5,13 @@ Blender would crash on a deleted F-curve, modifier or bone, but not on a deleted
 """
 
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from typing import Any, Generic, TypeVar
 
 Result = TypeVar("Result")
 Slices = Generator[Any, None, Result]
 
+MOST_TRIES = 100
 PAUSE = "pause"  # yielded before a step that cannot be sliced, so that it starts a slice
 
 
@@ -60,3 +61,33 @@ def within(context: Callable[[], Any], slices: Slices[Result]) -> Slices[Result]
         except StopIteration as end:
             return end.value
         yield said
+
+
+class _DeferredError(Exception):
+    """Holds the work that is to be done first."""
+
+
+_retrying: list[None] = []
+
+
+def in_slices(work: Callable[[], Result]) -> Slices[Result]:
+    """Does plain `work`. Where that calls `defer`, it is stopped, and later done from its start."""
+    for _ in range(MOST_TRIES):
+        _retrying.append(None)
+        try:
+            return work()
+        except _DeferredError as stopped:
+            (first,) = stopped.args
+        finally:
+            _retrying.pop()
+        yield from first
+    return work()
+
+
+def may_defer() -> bool:
+    return bool(_retrying)
+
+
+def defer(first: Iterable[Any]) -> None:
+    """Only if `may_defer`. `first` must leave its result where the next try will find it."""
+    raise _DeferredError(first)

@@ -52,11 +52,7 @@ def release(part: Part) -> None:
 
 
 def present(part: Part, keys: Iterable[str]) -> Values:
-    values = {key: getattr(*place) for key in keys if (place := _place(part, key))}
-    return {
-        key: value if isinstance(value, str | float | bool) else list(value)
-        for key, value in values.items()
-    }
+    return {key: _plain(getattr(*place)) for key in keys if (place := _place(part, key))}
 
 
 def own(part: Part, keys: Iterable[str]) -> Values:
@@ -76,9 +72,12 @@ def own_transforms(part: Part) -> Values:
 
 def apply(part: Part, values: Values) -> None:
     for key, value in values.items():
-        if present(part, [key]) not in ({}, {key: value}):
-            struct, name = _place(part, key)
-            setattr(struct, name, value)
+        if (place := _place(part, key)) and _plain(getattr(*place)) != value:
+            setattr(*place, value)
+
+
+def _plain(value: Any) -> Any:
+    return value if isinstance(value, str | float | bool) else [*value[:]]
 
 
 def paths(part: Part, keys: Iterable[str]) -> Iterator[str]:

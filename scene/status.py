@@ -12,7 +12,6 @@ import bpy
 
 from ..solver.errors import TrunnionError
 from . import idle
-from .idle import QUIET_SECONDS, redraw
 from .slices import Job, finished
 
 Problem = tuple[str, list[str]]  # a message, and the names of the parts at fault
@@ -97,7 +96,7 @@ def failure() -> tuple[Problem, float] | None:
 
 def note_progress(share: float | None) -> None:
     _state.progress = share
-    redraw()
+    idle.redraw()
 
 
 def progress() -> float | None:
@@ -109,17 +108,19 @@ def tick() -> float | None:
     """The timer. Returns the seconds until it is next due."""
     from .survey import survey
 
+    if _state.progress is not None or idle.is_rendering():
+        return idle.QUIET_SECONDS
     scene = bpy.context.scene
-    bpy.context.view_layer.update()
-    wait = _state.edited_at + QUIET_SECONDS + min(_state.cost, 1.0) - time.monotonic()
-    if wait > 0 or _state.progress is not None or idle.is_rendering():
-        return max(wait, QUIET_SECONDS)
+    bpy.context.view_layer.update()  # a script's edits have not been reported until then
+    wait = _state.edited_at + idle.QUIET_SECONDS + min(_state.cost, 1.0) - time.monotonic()
+    if wait > 0:
+        return max(wait, idle.QUIET_SECONDS)
     job = (_state.scene == scene.session_uid and _state.job) or Job(survey(scene))
     _state.job = None
     with suppress(ReferenceError), _surveying(scene):  # a deleted part starts it again
         if job.advance(idle.SLICE_SECONDS):
             _state.status, _state.cost = job.result, job.seconds
-            redraw()
+            idle.redraw()
             return None
         _state.job = job
     _state.stale = True

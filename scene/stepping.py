@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from .keys.actions import lifted
 from .memory import stepped
 from .parts import Part
 from .scaling.stacks import SIMULATIONS
-from .slices import PAUSE, Result, Slices, finished
+from .slices import PAUSE, Slices, defer, finished, may_defer
 
 if TYPE_CHECKING:
     import numpy as np
@@ -23,18 +23,12 @@ if TYPE_CHECKING:
 STEPPING_TO_SETUP = 3  # a slice steps at least so many times as long as lifting the bake took
 
 
-@dataclass
-class _State:
-    passes: int = 0
-    is_deferring: bool = False
-
-
-_state = _State()
+_passes: Counter[str] = Counter()
 
 
 def passes() -> int:
     """How many times the scene has been stepped through."""
-    return _state.passes
+    return _passes.total()
 
 
 def forget() -> None:
@@ -73,7 +67,7 @@ def stepping(
     scene: bpy.types.Scene, frames: Iterable[float], objects: Iterable[Any] = ()
 ) -> Generator[Any, None, None]:
     """The evaluated true scene at each frame."""
-    _state.passes += 1
+    _passes[scene.name] += 1
     frames = list(frames)
     with true_scene(scene, objects):
         world = scene.rigidbody_world
@@ -108,26 +102,9 @@ def stepped_values(
 
     shown, key = [owner] if isinstance(owner, bpy.types.Object) else [], (path, owner.session_uid)
     found = _sampled(scene, {key: read}, frames, shown)[key]
-    if not _state.is_deferring:  # only a reading is sure to end before the next edit
+    if not may_defer():  # only a reading is sure to end before the next edit
         del stepped[key, frames.tobytes()]
     return found
-
-
-def in_slices(work: Callable[[], Result]) -> Slices[Result]:
-    """Does `work`. If that needs the scene stepped, it is stopped, and done again after that."""
-    while True:
-        _state.is_deferring = True
-        try:
-            return work()
-        except _UnsteppedError as stopped:
-            (steps,) = stopped.args
-        finally:
-            _state.is_deferring = False
-        yield from steps
-
-
-class _UnsteppedError(Exception):
-    """Holds the steps that are to be taken first."""
 
 
 def _sampled(
@@ -135,8 +112,8 @@ def _sampled(
 ) -> dict[Any, "np.ndarray"]:
     at = frames.tobytes()
     if missing := {key: read for key, read in readers.items() if (key, at) not in stepped}:
-        if _state.is_deferring and len(frames) > 1 and not _simulates(scene):
-            raise _UnsteppedError(_steps(scene, missing, frames, objects, may_pause=True))
+        if may_defer() and len(frames) > 1 and not _simulates(scene):
+            defer(_steps(scene, missing, frames, objects, may_pause=True))
         finished(_steps(scene, missing, frames, objects, may_pause=False))
     return {key: stepped[key, at] for key in readers}
 

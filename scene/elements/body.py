@@ -12,13 +12,14 @@ from ...solver.scaling.poses import rigid, turn_between
 from ..builder import Builder
 from ..contact.release import release_time, write_release
 from ..keys import rotation
-from ..mass.bodies import Shape, mass_properties
+from ..mass.bodies import Shape, mass_properties, needs_shape
 from ..parts import Part
 from ..properties.release import is_released
 from ..reader import (
     MOST_SAMPLES_PER_FRAME,
     SAMPLES_PER_FRAME,
     Reader,
+    as_tuples,
     as_vector,
     body_name,
     float32_noise,
@@ -114,7 +115,9 @@ def _turned_to(axes: np.ndarray, quaternion: np.ndarray) -> Quaternion:
 
 def _with_mass(body: Body, part: Part, shape: Shape, axes: np.ndarray, reader: Reader) -> Body:
     settings = part.owner.trunnion_body
-    mass, centre, inertia = mass_properties(part, shape, reader.rest(part)[0], reader.scale)
+    mass, centre, inertia = 0.0, np.zeros(3), np.zeros((3, 3))
+    if needs_shape(part):
+        mass, centre, inertia = mass_properties(part, shape, reader.rest(part)[0], reader.scale)
     if settings.mass_from != "DENSITY":
         mass = 0.0 if settings.mass_from == "MASSLESS" else tidy(settings.mass)
     elif not (part.bone or shape.moments.any() or settings.animated):
@@ -125,14 +128,13 @@ def _with_mass(body: Body, part: Part, shape: Shape, axes: np.ndarray, reader: R
     if settings.mass_from in {"PARTICLE", "MASSLESS"}:
         inertia = np.zeros((3, 3))
     elif settings.use_inertia:
-        own = np.diag([tidy(each) for each in settings.moments])
-        own[PRODUCTS] = own[PRODUCTS[::-1]] = [tidy(each) for each in settings.products]
-        inertia = axes @ own @ axes.T
+        xx, yy, zz, xy, xz, yz = map(tidy, (*settings.moments[:], *settings.products[:]))
+        inertia = axes @ np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]) @ axes.T
     else:
         inertia[np.abs(inertia) < 1e-7 * np.sqrt(np.outer(*[np.abs(np.diag(inertia))] * 2))] = 0.0
         if is_simulated(part):
             reader.notes.setdefault(part, []).extend(shape.notes)
-    x, y, z = map(as_vector, (inertia + inertia.T) / 2)
+    x, y, z = map(as_vector, ((inertia + inertia.T) / 2).tolist())
     return replace(body, mass=mass, com=as_vector(body.com + centre), inertia=(x, y, z))
 
 
@@ -171,9 +173,9 @@ def keyed_path(part: Part, body: Body, reader: Reader) -> Path:
         )
         reader.notes.setdefault(part, []).append(note)
     return Path(
-        tuple(time_at(reader.scene, poses.frames[: len(X)]).tolist()),
-        tuple(map(tuple, positions.tolist())),
-        tuple(map(tuple, rotations.tolist())),
+        as_tuples(time_at(reader.scene, poses.frames[: len(X)])),
+        as_tuples(positions),
+        as_tuples(rotations),
         float(noise),
         float(rotation_noise),
     )

@@ -11,7 +11,7 @@ from ...solver.vehicle.description import Driver, Guide, Steering, Wheel
 from ..builder import Builder
 from ..parts import Part
 from ..properties.joint import is_joint
-from ..reader import Reader, as_vector, refuse, tidy
+from ..reader import Reader, as_tuples, as_vector, refuse, tidy
 from ..vehicles.paths import points_of
 from . import body, tyre
 
@@ -30,7 +30,7 @@ def read(part: Part, reader: Reader) -> Driver:
         values["guide"] = Guide(*(getattr(keyed, name) for name in Guide.__annotations__))
     elif settings.path:
         points, values["closed"] = points_of(reader, settings.path)
-        values["route"] = tuple(map(tuple, points.tolist()))
+        values["route"] = as_tuples(points)
     return Driver(
         part.name,
         reader.body(part, settings.body),

@@ -1,6 +1,8 @@
 """Terrain: evaluated meshes, or flat ground at the height of its Empty."""
 
+from collections import deque
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -9,11 +11,14 @@ import numpy as np
 from ...solver.values import Mesh
 from ...solver.vehicle.description import Terrain
 from .. import memory
+from ..arrays import column
 from ..builder import Builder
-from ..mass.shapes import SHAPED
-from ..parts import Part
+from ..mass.shapes import needs_evaluating
+from ..parts import SHAPED, Part
 from ..reader import Reader, refuse, tidy
 from ..rigging.meshes import evaluated_meshes
+
+_plain: deque[tuple[list[bytes], Any]] = deque(maxlen=4)
 
 
 def key(name: str) -> str:
@@ -47,17 +52,39 @@ def read(part: Part, reader: Reader) -> Terrain:
 
 def mesh_of(reader: Reader, objects: Iterable[Any]) -> Mesh:
     """All in one, in metres. A quick reading trusts earlier ones."""
-    vertices, triangles, count = [np.zeros((0, 3))], [np.zeros((0, 3), dtype=int)], 0
+    meshes = []
     for each in dict.fromkeys(each for each in objects if each.type in SHAPED):
         placed = ("terrain", reader.rest(Part(each)).tobytes())
         known = memory.shapes.get(each.session_uid)
         if not (reader.quick and known and known[0] == placed):
-            known = memory.shapes[each.session_uid] = placed, evaluated_meshes(reader.scene, [each])
-        (mesh,) = known[1]
-        vertices.append(mesh.vertices)
-        triangles.append(mesh.triangles + count)
-        count += len(mesh.vertices)
-    return Mesh(np.vstack(vertices) * reader.scale, np.vstack(triangles))
+            known = memory.shapes[each.session_uid] = placed, [_mesh(reader, each)]
+        meshes += known[1]
+    return _joined(tuple(meshes), reader.scale)
+
+
+def _mesh(reader: Reader, each: Any) -> Any:
+    """Blender is quick to hand over a mesh's own arrays, but not its triangles."""
+    if needs_evaluating(each) or each.modifiers or not each.data.polygons:
+        return evaluated_meshes(reader.scene, [each])[0]
+    data, attributes = each.data, each.data.attributes
+    content = [
+        reader.rest(Part(each)).tobytes(),
+        column(attributes["position"].data, "vector", np.float32, 3).tobytes(),
+        column(attributes[".corner_vert"].data, "value", np.int32).tobytes(),
+        column(data.polygons, "loop_start", np.int32).tobytes(),
+    ]
+    if not (found := next((mesh for known, mesh in _plain if known == content), None)):
+        _plain.append((content, found := evaluated_meshes(reader.scene, [each])[0]))
+    return found
+
+
+@lru_cache(maxsize=3)
+def _joined(meshes: tuple[Any, ...], scale: float) -> Mesh:
+    """Kept, since a Mesh knows its digest, which is slow to take."""
+    firsts = np.cumsum([0, *(len(each.vertices) for each in meshes)])
+    vertices = [np.zeros((0, 3)), *(each.vertices * scale for each in meshes)]
+    triangles = [each.triangles + first for each, first in zip(meshes, firsts, strict=False)]
+    return Mesh(np.vstack(vertices), np.vstack([np.zeros((0, 3), dtype=int), *triangles]))
 
 
 def write(terrain: Terrain, builder: Builder, objects: Iterable[Any] = ()) -> Any:

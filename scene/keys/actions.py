@@ -7,7 +7,8 @@ unchanged, except that keys they edit on those copies are handed back to it.
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -28,12 +29,14 @@ class Record:
 
     @classmethod
     def of(cls, each: Any) -> "Record":
-        return cls(**json.loads(each.trunnion_carried or "{}"))
+        return cls(**_parsed(each.trunnion_carried or "{}"))
 
     def store(self, each: Any) -> None:
-        text = json.dumps(asdict(self))
-        if text != each.trunnion_carried:
-            each.trunnion_carried = text
+        if vars(self) != _parsed(each.trunnion_carried or "{}"):
+            each.trunnion_carried = json.dumps(vars(self))
+
+
+_parsed = lru_cache(maxsize=4096)(json.loads)  # so a Record's dictionaries are never changed
 
 
 def is_taken(each: Any) -> bool:
@@ -46,14 +49,23 @@ def plays_bake(each: Any) -> bool:
 
 
 def is_baked_curve(curve: Any) -> bool:
-    return bool(curve.group) and curve.group.name.endswith(GROUP_SUFFIX)
+    return (group := curve.group) is not None and group.name.endswith(GROUP_SUFFIX)
+
+
+def others_in(bag: Any) -> list[Any]:
+    """The curves that are not baked. There are seldom any, which the groups tell at once."""
+    groups = bag.groups if bag else ()
+    baked = sum(len(group.channels) for group in groups if group.name.endswith(GROUP_SUFFIX))
+    if not bag or baked == len(bag.fcurves):
+        return []
+    return [curve for curve in bag.fcurves if not is_baked_curve(curve)]
 
 
 def own_curves(each: Any) -> dict[str, list[Any]]:
     """The user's curves by data path, with any edits made since the bake."""
-    pairs = [(curve.data_path, curve) for curve in curves.active_curves(each)]
-    if isinstance(each, bpy.types.Object) and plays_bake(each):
-        pairs = [pair for pair in pairs if not is_baked_curve(pair[1])]
+    is_baked, bag = isinstance(each, bpy.types.Object) and plays_bake(each), curves.active_bag(each)
+    pairs = [(c.data_path, c) for c in (others_in(bag) if is_baked else curves.curves_in(bag))]
+    if is_baked and each.trunnion_own_action:
         record = Record.of(each)
         pairs += _displaced(each, record, _own_bag(each, record))
     found: dict[str, list[Any]] = {}
@@ -62,7 +74,7 @@ def own_curves(each: Any) -> dict[str, list[Any]]:
     return found
 
 
-def take(each: Any, displaced: set[str], shared: Any) -> Any:
+def take(each: Any, displaced: Iterable[str], shared: Any) -> Any:
     """Make a baked action active, without the user's curves at `displaced`. Returns its bag.
 
     With slots, objects share the action `shared`, so that exporters see one clip.
@@ -81,9 +93,10 @@ def take(each: Any, displaced: set[str], shared: Any) -> Any:
     bag = curves.ensure_bag(data.action, getattr(data, "action_slot", None))
 
     own = curves.curves_in(_own_bag(each, record))
-    wanted = {_id(curve): curve for curve in own if curve.data_path not in displaced}
-    for curve in curves.curves_in(bag):
-        if not is_baked_curve(curve) and _id(curve) not in wanted:
+    left_out = set(displaced if own else ())
+    wanted = {_id(curve): curve for curve in own if curve.data_path not in left_out}
+    for curve in others_in(bag):
+        if _id(curve) not in wanted:
             curves.remove_curve(bag, curve)
     digests = {key: curves.digest(curve) for key, curve in wanted.items()}
     for key, curve in wanted.items():
@@ -145,7 +158,7 @@ def _hand_back(each: Any) -> None:
         return
     record = Record.of(each)
     _follow_renamed_bones(each, record)
-    playing = {_id(c): c for c in curves.active_curves(each) if not is_baked_curve(c)}
+    playing = {_id(c): c for c in others_in(curves.active_bag(each))}
     digests = {key: curves.digest(curve) for key, curve in playing.items()}
     if digests != record.carried:
         bag = _editable_bag(each, record)
@@ -184,7 +197,8 @@ def _follow_renamed_bones(each: Any, record: Record) -> None:
 
 
 def _bone_names(each: Any) -> dict[str, str]:
-    return {part.tagged(): part.bone for part in stash.holders(each) if part.bone}
+    holders = stash.holders(each) if each.pose else ()
+    return {part.tagged(): part.bone for part in holders if part.bone}
 
 
 def _set_aside(each: Any, record: Record) -> None:

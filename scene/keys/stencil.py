@@ -78,11 +78,12 @@ class Stencil:
 
     def played(self, channel: Channel) -> list[np.ndarray]:
         """A channel's values at each of the two tests."""
-        values, slopes, rises, found = channel.values, channel.slopes, _rises(channel.values), []
-        for ease, leaving, arriving in self._test_weights:
-            found.append(values + ease * rises + leaving * slopes)
-            found[-1][:, :-1] += arriving[:-1] * slopes[:, 1:]
-        return found
+        values, slopes = channel.values, channel.slopes
+        rises, next_slopes = _rises(values), np.roll(slopes, -1, axis=1)
+        return [
+            values + ease * rises + leaving * slopes + arriving * next_slopes
+            for ease, leaving, arriving in self._test_weights
+        ]
 
     def pieces(self, excess: np.ndarray) -> np.ndarray:
         """Into how many to split spans that miss by `excess` times too much, if there is room."""

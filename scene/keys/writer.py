@@ -101,7 +101,7 @@ def _write_object(animation: Animation, each: Any, parts: dict[Part, Ready], sha
         stash.hold(Part(each), weak)
         overrides.setdefault(Part(each), {}).update(weak)
 
-    displaced = {path for p in stash.holders(each) for path in stash.paths(p, stash.held(p))}
+    displaced = (path for p in stash.holders(each) for path in stash.paths(p, stash.held(p)))
     bag = actions.take(each, displaced, shared)
     for part, values in overrides.items():
         stash.apply(part, values)

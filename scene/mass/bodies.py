@@ -37,20 +37,15 @@ def shapes_of(rest: Poses, bodies: set[Part], quick: bool) -> dict[Part, Shape]:
 
 
 def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict[Part, Shape]]:
-    weighed = set(filter(_needs_shape, bodies))
+    weighed = set(filter(needs_shape, bodies))
     armatures = {body.object for body in weighed if body.object.pose}
-    sources = (
-        []
-        if not weighed
-        else [
-            each
-            for each in rest.animation.scene.objects
-            if _has_mass(each)
-            and (Part(each).body in weighed or shapes.skeleton(each) in armatures)
-        ]
-    )
+    sources = [
+        each
+        for each in (rest.animation.scene.objects if weighed else ())
+        if _has_mass(each) and (Part(each).body in weighed or shapes.skeleton(each) in armatures)
+    ]
     found = {body: Shape() for body in bodies}
-    rest.prepare(map(Part, sources))
+    yield from rest.preparing(map(Part, sources))
     for each, pieces in (yield from shapes.read_pieces(rest, sources, quick)).items():
         yield
         for piece in pieces:
@@ -81,7 +76,7 @@ def mass_properties(
     return float(mass), centre * metres, mass * (np.trace(spread) * np.eye(3) - spread)
 
 
-def _needs_shape(body: Part) -> bool:
+def needs_shape(body: Part) -> bool:
     """Not if all is given, as for a robot's link, whose meshes can take minutes to weigh."""
     settings = body.owner.trunnion_body
     if settings.mass_from == "DENSITY" or not settings.use_centre:

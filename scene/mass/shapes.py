@@ -12,14 +12,13 @@ import numpy as np
 from ...solver.geometry.mesh import Mesh
 from ..arrays import column
 from ..memory import shapes as remembered
-from ..parts import Part
+from ..parts import SHAPED, Part
 from ..sampling import Poses
 from ..scaling.stacks import CLOCKED, SIMULATIONS, is_cache, is_clocked, own_modifiers
 from ..slices import PAUSE, Slices
 from ..stepping import revealed, stepping, true_scene
 from . import moments
 
-SHAPED = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
 MOST_SOLIDS = 20_000
 
 _solids: dict[bytes, tuple[np.ndarray, str]] = {}
@@ -51,7 +50,7 @@ def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> Slices[dict[Any
         known = remembered.get(each.session_uid)
         if quick and known and known[0] == conditions:
             found[each] = known[1]
-        elif _needs_evaluating(each):
+        elif needs_evaluating(each):
             evaluated[each] = conditions
         else:
             found[each] = list(_pieces(rest, each, None))
@@ -122,7 +121,7 @@ def _posing(each: Any) -> list[Any]:
     return [m for m in (*_skinning(each), *filter(is_cache, each.modifiers)) if m.show_viewport]
 
 
-def _needs_evaluating(each: Any) -> bool:
+def needs_evaluating(each: Any) -> bool:
     if each.type != "MESH" or each.data.is_editmode or each.data.shape_keys:
         return True
     modifiers = [modifier for modifier in each.modifiers if modifier.show_viewport]
@@ -137,7 +136,7 @@ def _has_instances(each: Any) -> bool:
 def _pieces(rest: Poses, each: Any, depsgraph: Any) -> Iterator[Piece]:
     if each.type in SHAPED:
         stretch = np.diag([*_stretch(rest, each), 1.0])
-        if _needs_evaluating(each):
+        if needs_evaluating(each):
             source = each.evaluated_get(depsgraph)
             pieces = list(_mesh_pieces(each, source.to_mesh(), stretch))
             source.to_mesh_clear()
@@ -166,7 +165,10 @@ def _moved(piece: Piece, matrix: np.ndarray) -> Piece:
 def _mesh_pieces(each: Any, data: Any, matrix: np.ndarray) -> Iterator[Piece]:
     if data is None or not data.edges:
         return
-    vertices = column(data.vertices, "co", np.float32, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+    vertices = (
+        column(data.attributes["position"].data, "vector", np.float32, 3) @ matrix[:3, :3].T
+        + matrix[:3, 3]
+    )
     if not data.polygons:
         yield Piece(moments.wire(vertices, column(data.edges, "vertices", np.int32, 2)), "flat")
         return

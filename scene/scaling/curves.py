@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..curves import active_curves, plays
+from ..curves import active_bag, plays
+from ..keys.actions import others_in
 from ..parts import Part
 
 
@@ -20,7 +21,11 @@ def place_of(holder: Any) -> tuple[Any, str]:
 def setting_curves(holder: Any) -> dict[tuple[str, int], Any]:
     """The curves on the settings of a Part or a scene, by the setting's name and component."""
     block, prefix = place_of(holder)
-    return {key: each for key, each in _under(prefix, active_curves(block)).items() if plays(each)}
+    return {
+        key: each
+        for key, each in _under(prefix, others_in(active_bag(block))).items()
+        if plays(each)
+    }
 
 
 def setting_drivers(holder: Any) -> dict[tuple[str, int], Any]:

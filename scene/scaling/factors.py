@@ -1,6 +1,6 @@
 """Factors, Strength and Time Scale as functions of the frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ def keyed(scene: Any, holder: Any, *names: str) -> Values:
     block, prefix = place_of(holder)
     data = block.animation_data
     if not (data and (data.drivers or data.nla_tracks or setting_curves(holder))):
-        row = np.hstack([getattr(settings, name) for name in names])[None]
+        row = np.array([numbers_of(settings, names)])
         return lambda frames: row
     animation = Animation(scene)
 
@@ -29,6 +29,13 @@ def keyed(scene: Any, holder: Any, *names: str) -> Values:
         return np.hstack([np.broadcast_to(each, (rows, each.shape[1])) for each in columns])
 
     return remembered(values)
+
+
+def numbers_of(settings: Any, names: Iterable[str]) -> list[float]:
+    values = (getattr(settings, name) for name in names)
+    return [
+        each for value in values for each in ([value] if isinstance(value, float) else value[:])
+    ]
 
 
 def with_strength(factors: Values, strength: Values) -> Values:

@@ -11,10 +11,9 @@ from mathutils import Matrix
 from ...solver.scaling.corrections import Corrections
 from ...solver.scaling.poses import Poses, attached, inverse
 from ..keys import actions
-from ..parts import Part
+from ..parts import SHAPED, Part
 from . import extras, meshes, vertex_cache
 from .listing import used_entries
-from .shapes import DRAWN
 from .stacks import is_clocked
 from .study import Study
 from .true_steps import true_steps
@@ -29,7 +28,7 @@ def drawn_parts(scene: Any) -> list[Part]:
     return [
         Part(each)
         for each in scene.objects
-        if each.type in DRAWN and not each.hide_render and not extras.kind_of(each)
+        if each.type in SHAPED and not each.hide_render and not extras.kind_of(each)
         if not (has_car and _is_strut(each))
     ]
 

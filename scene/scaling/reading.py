@@ -1,9 +1,8 @@
 """Turns the settings of a listed part into an entry that the solver can evaluate."""
 
+import math
 from collections.abc import Container
 from typing import Any
-
-import numpy as np
 
 from ...solver.errors import TrunnionError
 from ...solver.scaling.baselines import AtFrame, Baseline, Smoothed, Static
@@ -72,7 +71,7 @@ def _keyed(study: Study, holder: Any, *names: str) -> Values:
 
 def read_factors(study: Study, part: Part, strength: Values, *names: str) -> Values:
     entry = part.owner.trunnion_scaling
-    if not np.isfinite(np.hstack([getattr(entry, name) for name in names])).all():
+    if not all(map(math.isfinite, factors.numbers_of(entry, names))):
         raise TrunnionError(f"A scaling factor of '{part.name}' is not a number", (part.name,))
     return factors.with_strength(_keyed(study, part, *names), strength)
 

@@ -5,10 +5,9 @@ import itertools
 import numpy as np
 
 from ...solver.scaling.poses import Array, inverse
-from ..parts import Part
+from ..parts import SHAPED, Part
 from .study import Study
 
-DRAWN = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 BOX = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 BONE_WIDTH = 0.1  # of its length
 
@@ -19,7 +18,7 @@ def outline(study: Study, part: Part) -> Array:
         box = (BOX * (BONE_WIDTH, 1.0, BONE_WIDTH) + (0.0, 1.0, 0.0)) * part.owner.bone.length / 2
         return _in_own_frame(study, part, part, box)
     family = [part.object, *part.object.children_recursive]
-    drawn = [each for each in family if each.type in DRAWN and Part(each).body == part.body]
+    drawn = [each for each in family if each.type in SHAPED and Part(each).body == part.body]
     boxes = [_in_own_frame(study, part, Part(each), np.array(each.bound_box)) for each in drawn]
     corners = np.vstack(boxes) if boxes else BOX[:0]
     if len(corners) and np.ptp(corners, axis=0).any():

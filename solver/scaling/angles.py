@@ -40,9 +40,10 @@ def rotation(angles: Array, order: str) -> Array:
     return R
 
 
-def _cos_sin(angles: Array, hand: float) -> tuple[Array | float, Array | float]:
-    """A hinge leaves two of the three angles at zero."""
-    return (np.cos(angles), hand * np.sin(angles)) if angles.any() else (1.0, 0.0)
+def _cos_sin(angles: Array, hand: float) -> tuple[Array | float, Array]:
+    if np.abs(angles).max(initial=0.0) < 1e-8:  # exact in float64, for two of a hinge's three
+        return 1.0, hand * angles
+    return np.cos(angles), hand * np.sin(angles)
 
 
 def principal(R: Array, order: str) -> Array:

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from ..errors import TrunnionError, listed
-from .poses import Array, Poses, remembered, world
+from .poses import Array, Poses, product, remembered, world
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Corrections:
                 known[each] = carried
             else:
                 change = node.change(frames)
-                known[each] = change if carried is None else carried @ change
+                known[each] = change if carried is None else product(carried, change)
         correction = known.get(key)
         return world(frames) if correction is None else correction
 
@@ -64,7 +64,7 @@ class Corrections:
         """`poses` as the node `key` carries them."""
         if not self.changes(key):
             return poses
-        return lambda frames: self.at(key, frames) @ poses(frames)
+        return lambda frames: product(self.at(key, frames), poses(frames))
 
     @staticmethod
     def _nothing_known(frames: Array) -> dict[Hashable, Array | None]:

@@ -9,7 +9,7 @@ import numpy as np
 from . import angles
 from .baselines import AtFrame, Smoothed, smoothed
 from .grid import Grid, interpolated, turn_grid
-from .poses import Array, Poses, compose, inverse, remembered, transposed
+from .poses import Array, Poses, compose, inverse, product, remembered
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Departure:
         split: Angles,
     ) -> None:
         self.X_Wc, self.X_Wr = X_Wc, X_Wr
-        self.X_rc = remembered(lambda frames: inverse(X_Wr(frames)) @ X_Wc(frames), calls=1)
+        self.X_rc = remembered(lambda frames: product(inverse(X_Wr(frames)), X_Wc(frames)), calls=1)
         self._ends = remembered(lambda frames: (X_Wr(frames), inverse(X_Wc(frames))))
         self.whole_frames = whole_frames
         self.components = remembered(self._components)
@@ -47,15 +47,13 @@ class Departure:
     def scaled(self, frames: Array, factors: Array) -> Array:
         """The scaled pose of `c` in its carrier. `factors`: translation then rotation, (N, 6)."""
         X_baseline = self._X_baseline(frames)
-        enlarged = factors * self.components(frames)
-        Q0, turn = X_baseline[:, :3, :3], angles.rotation(enlarged[:, 3:], self.order)
-        Q = turn @ Q0 if self.split.reference_axes else Q0 @ turn
-        return compose(Q, X_baseline[:, :3, 3] + enlarged[:, :3])
+        enlarged = np.multiply(factors, self.components(frames), order="F")
+        return self._moved(X_baseline, X_baseline[:, :3, 3], enlarged, self.order)
 
     def change(self, frames: Array, factors: Array) -> Array:
         """The rigid motion in the world that takes `c` to its scaled pose about the true `r`."""
         X_Wr, X_cW = self._ends(frames)
-        return X_Wr @ self.scaled(frames, factors) @ X_cW
+        return product(product(X_Wr, self.scaled(frames, factors)), X_cW)
 
     @cached_property
     def grid(self) -> Grid:
@@ -68,7 +66,13 @@ class Departure:
     def _components(self, frames: Array) -> Array:
         shift = self.X_rc(frames)[:, :3, 3] - self._X_baseline(frames)[:, :3, 3]
         turned = self._counted_angles(frames)
-        return np.hstack([shift, turned if self.split.accumulate else angles.wrapped(turned)])
+        turned = turned if self.split.accumulate else angles.wrapped(turned)
+        return np.array([*shift.T, *turned.T]).T  # each component's values adjacent
+
+    def _moved(self, X: Array, origin: Array | float, components: Array, order: str) -> Array:
+        Q0, turn = X[:, :3, :3], angles.rotation(components[:, 3:], order)
+        Q = product(turn, Q0) if self.split.reference_axes else product(Q0, turn)
+        return compose(Q, origin + components[:, :3])
 
     @cached_property
     def _counted_angles(self) -> Callable[[Array], Array]:
@@ -94,17 +98,11 @@ class Departure:
             self.whole_frames[-1],
             baseline,
         )
-
-        def poses(frames: Array) -> Array:
-            rows = slow(frames)
-            Q0, turn = X_first[:, :3, :3], angles.rotation(rows[:, 3:], order)
-            return compose(turn @ Q0 if self.split.reference_axes else Q0 @ turn, rows[:, :3])
-
-        return poses
+        return lambda frames: self._moved(X_first, 0.0, slow(frames), order)
 
     def _turn(self, frames: Array, X_baseline: Poses) -> Array:
-        Q, Q0_inverse = self.X_rc(frames)[:, :3, :3], transposed(X_baseline(frames)[:, :3, :3])
-        return Q @ Q0_inverse if self.split.reference_axes else Q0_inverse @ Q
+        Q, Q0_inverse = self.X_rc(frames)[:, :3, :3], X_baseline(frames)[:, :3, :3].swapaxes(1, 2)
+        return product(Q, Q0_inverse) if self.split.reference_axes else product(Q0_inverse, Q)
 
     def _order_for(self, turns: Array) -> str:
         order = self.split.order

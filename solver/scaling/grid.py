@@ -63,7 +63,7 @@ def _subdivided(frames: Array, steps: Array) -> Array:
 
 
 def interpolated(frames: Array, grid: Array, rows: Array) -> Array:
-    return np.stack([np.interp(frames, grid, column) for column in rows.T], axis=1)
+    return np.array([np.interp(frames, grid, column) for column in rows.T]).T
 
 
 def frame_ranges(frames: Array, most: int = 4) -> str:

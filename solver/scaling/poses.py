@@ -29,14 +29,25 @@ def compose(R: Array, p: Array) -> Array:
 
 
 def product(A: Array, B: Array) -> Array:
-    """`A @ B`. On a `stack`, it is several times quicker than numpy's, and gives another."""
+    """`A @ B` for square matrices, several times quicker on a `stack`. Do not change it."""
     if A.size + B.size < 1000:
         return A @ B
-    if B.ndim == 2 or len(B) == 1:
-        return np.matmul(B.reshape(B.shape[-2:]).T, _by_element(A)).transpose(2, 0, 1)
-    if A.ndim == 2 or len(A) == 1:
-        return np.matmul(A.reshape(A.shape[-2:]), _by_element(B).swapaxes(0, 1)).transpose(2, 1, 0)
+    if _is_one(B) and not _is_one(A):
+        return np.matmul(_first(B).T, _by_element(A)).transpose(2, 0, 1)
+    if _is_one(A) and not _is_one(B):
+        return np.matmul(_first(A), _by_element(B).swapaxes(0, 1)).transpose(2, 1, 0)
+    if _is_one(A):
+        return np.broadcast_to(_first(A) @ _first(B), np.broadcast_shapes(A.shape, B.shape))
     return np.einsum("ijn,jkn->ikn", _by_element(A), _by_element(B)).transpose(2, 0, 1)
+
+
+def _is_one(X: Array) -> bool:
+    """A single matrix, which may be broadcast to many."""
+    return X.ndim == 2 or len(X) == 1 or not X.strides[0]
+
+
+def _first(X: Array) -> Array:
+    return X if X.ndim == 2 else X[0]
 
 
 def _by_element(X: Array) -> Array:

@@ -1,7 +1,7 @@
 """The line that a driver follows, seen from above and measured by the distance along it."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -77,11 +77,17 @@ class Route:
         return np.asarray(chord / (np.linalg.norm(chord) or 1.0))
 
 
+route_of = lru_cache(maxsize=4)(Route)
+
+
 def strayings(driver: Driver, motion: Any) -> Iterator[str]:
     """Says where the car could not hold its route."""
     if not driver.route or driver.guide:
         return
-    route, times = Route(driver), np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2)
+    route, times = (
+        route_of(driver),
+        np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2),
+    )
     along, misses = route.nearest(motion.at(times).position(driver.body, driver.point))
     near = misses <= STRAY * driver.wheelbase
     lost = np.flatnonzero(~near & (np.cumsum(near) > 0 if near.any() else True))

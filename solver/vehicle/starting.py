@@ -13,7 +13,7 @@ from ..splines import path_pieces, table_pieces, values_at
 from .description import Driver, Terrain, Tyre, axle_of
 from .planning import rolling_sign
 from .road import Road, roads_of
-from .routes import Route
+from .routes import route_of
 from .tyres import loaded_radius, upright_loss
 
 BESIDE = 1.5  # wheelbases: a car that is this near to its route, and faces along it, stays put
@@ -83,7 +83,7 @@ def _jointed_to(mechanism: Mechanism, body: str) -> set[str]:
 def _on_route(driver: Driver, X_rest: np.ndarray) -> np.ndarray:
     if not driver.route or driver.guide:
         return X_rest
-    route, point, forward = Route(driver), X_rest[:3, 3], X_rest[:3, 0]
+    route, point, forward = route_of(driver), X_rest[:3, 3], X_rest[:3, 0]
     along, miss = route.nearest(point, forward)
     reach = BESIDE * driver.wheelbase
     is_beside = miss < reach and -reach < along < route.length

@@ -24,6 +24,7 @@ from trunnion import TrunnionError, api
 from trunnion.api.baking import bake_in_slices
 from trunnion.scene import curves
 from trunnion.scene.baking import write_motion
+from trunnion.solver.scaling import displacements
 from trunnion.solver.simulation import Simulation
 
 FRAMES = (1, 6.5, 13, 25)
@@ -296,6 +297,13 @@ def test_a_joint_added_or_moved_while_baked_is_placed_in_the_rest_pose(scene):
     hung = path_of(bob, FRAMES, (0, 0, 0.5))
     assert hung == pytest.approx(path_of(arm, FRAMES, (0.5, 0, 0)), abs=1e-4)
     assert hung[0] == pytest.approx((1, 0, 0), abs=1e-6) and np.ptp(hung) > 1
+
+
+def test_a_motion_that_is_sampled_in_blocks_gives_the_same_keys(monkeypatch):
+    monkeypatch.setattr(displacements, "POSES_AT_ONCE", 7)
+    arm, _ = pendulum()
+    api.bake()
+    assert swings(arm)
 
 
 def test_a_bake_that_is_dropped_midway_changes_nothing(scene):

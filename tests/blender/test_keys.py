@@ -8,10 +8,11 @@ from mathutils import Euler
 from support.scenes import armature, box, key, linked, snapshot, world
 from trunnion import TrunnionError
 from trunnion.scene import curves
+from trunnion.scene.keys import fitting
 from trunnion.scene.keys.writer import restore, write_shot
 from trunnion.scene.parts import Part
 from trunnion.scene.placing import place
-from trunnion.scene.sampling import true_matrices
+from trunnion.scene.sampling import Animation, true_matrices
 from trunnion.scene.shot import Shot
 from trunnion.solver.scaling.angles import ORDERS, rotation
 from trunnion.solver.scaling.poses import compose
@@ -146,6 +147,26 @@ def test_motion_at_and_near_gimbal_lock_is_right(scene, tilt, rates):
     track = tumbling(world(shaft), rates, (0, 0, 0))
     write(scene, {shaft: track})
     assert worst_miss(shaft, track, np.linspace(1, 4, 98)) < 5e-4
+
+
+def test_parts_fitted_together_get_the_keys_that_each_gets_alone(scene, monkeypatch):
+    monkeypatch.setattr(fitting, "KEYS_AT_ONCE", 60)
+    random, tracks = np.random.default_rng(0), {}
+    for number in range(24):
+        each = box(f"Box {number}")
+        scramble(each, random)
+        each.rotation_mode = ["XYZ", "QUATERNION"][number % 2]
+        rates = random.normal(size=3) * random.choice([0, 0.1, 2], size=3)
+        tracks[Part(each)] = tumbling(world(each), rates)
+
+    together = fitting.fit_keys(Animation(scene), tracks, tracks)
+
+    for part, keys in together.items():
+        alone = fitting.fit_keys(Animation(scene), tracks, [part])[part]
+        assert alone.mode == keys.mode and np.array_equal(alone.frames, keys.frames)
+        for name, channel in alone.channels.items():
+            assert keys.channels[name].values == pytest.approx(channel.values, abs=1e-9)
+            assert keys.channels[name].slopes == pytest.approx(channel.slopes, abs=1e-9)
 
 
 def test_a_tiny_fast_vibration_is_not_thinned_away(scene):

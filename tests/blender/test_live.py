@@ -4,10 +4,22 @@ import bpy
 import numpy as np
 import pytest
 
-from support.scenes import box, key, path_of, pendulum, seconds, snapshot, swinging_tip, world
+from support.scenes import (
+    armature,
+    box,
+    key,
+    path_of,
+    pendulum,
+    seconds,
+    snapshot,
+    swinging_tip,
+    world,
+)
 from trunnion import TrunnionError, api
 from trunnion.scene import idle as idle_time
-from trunnion.scene import live
+from trunnion.scene import live, memory, status, stepping
+from trunnion.scene.baking import bake_in_slices
+from trunnion.scene.slices import Job
 from trunnion.solver import simulation
 
 FRAMES = np.arange(1, 25, 3.5)
@@ -233,6 +245,79 @@ def test_a_constrained_carrier_settles_down(scene):
     api.finish_live()
     assert weight.trunnion_motion["trunnion_record"] == record
     assert world(weight, 25)[0, 3] == pytest.approx(1, abs=1e-4)
+
+
+def test_a_curve_deleted_in_any_pause_is_not_read_again(scene, slow):
+    """Playback can take in an edit without a word to any handler."""
+    scene.frame_end = 25
+    weight, carrier = box("Weight", (0.2, 0.2, 0.2)), box("Carrier")
+    api.add_body(weight, mass=2)
+    api.add_joint("fixed", carrier, weight, point=(0, 0, 0))
+    for pause in range(1, 14):
+        key(carrier, "location", {1: (0, 0, 0), 25: (1, 0, 0)})
+        job = Job(bake_in_slices(scene))
+        assert not any(job.advance(0.0) for _ in range(pause))
+        bpy.data.actions.remove(carrier.animation_data.action)
+        key(carrier, "location", {1: (0, 0, 0), 25: (2, 0, 0)})
+        while not job.advance(1.0):
+            pass
+        travel = world(weight, 25)[0, 3]
+        assert travel == pytest.approx(1 if api.is_outdated() else 2, abs=1e-4)
+
+
+def test_a_bone_renamed_midway_is_followed(scene, slow):
+    scene.frame_end = 25
+    rig = armature("Rig", {"arm": ((0, 0, 0), (0, 1, 0), "")})
+    api.add_body(rig.pose.bones["arm"], mass=1)
+    api.set_live()
+    while live.progress() is None:
+        live.tick()
+    rig.data.bones["arm"].name = "leg"
+    idle()
+    assert live.error() is None and not api.is_outdated()
+    assert world(rig.pose.bones["leg"], 25)[2, 3] == pytest.approx(-G / 2, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["stepped", "bones", "scaled"])
+def test_all_but_writing_comes_before_the_last_slice(scene, slow, monkeypatch, kind):
+    weight, spring = hanging()
+    if kind == "scaled":
+        api.add_scaling(weight, translation=2)
+    else:
+        rig = armature("Rig", {"a": ((0, 0, 0), (0, 1, 0), ""), "b": ((0, 1, 0), (0, 2, 0), "a")})
+        key(rig, "location", {1: (0, 0, 0), 25: (0, 1, 0)})
+        api.add_body(rig.pose.bones["b"])
+    if kind == "stepped":
+        monkeypatch.setattr(stepping, "SLICE_SECONDS", 0.0)
+        monkeypatch.setattr(stepping, "STEPPING_TO_SETUP", 0.0)
+        carrier = box("Carrier")
+        carrier.constraints.new("COPY_LOCATION").target = rig
+        api.add_joint("fixed", carrier, rig.pose.bones["b"], point=(0, 1, 0))
+    api.bake()
+    spring.trunnion_spring.stiffness = 80
+    scene.frame_set(7)
+    before, passes, job = snapshot(), stepping.passes(), Job(bake_in_slices(scene))
+    while True:
+        done = stepping.passes(), {key: id(each[1]) for key, each in memory.fitted.items()}
+        if job.advance(0.0):
+            break
+        assert snapshot() == before and scene.frame_current == 7
+    assert done == (stepping.passes(), {key: id(each[1]) for key, each in memory.fitted.items()})
+    assert not api.is_outdated()
+    if kind == "stepped":
+        assert done[0] > passes + 2
+        assert world(rig.pose.bones["b"], 25)[1, 3] == pytest.approx(2, abs=1e-4)
+
+
+def test_the_status_is_surveyed_in_slices_and_again_after_an_edit(scene, slow, monkeypatch):
+    monkeypatch.setattr(idle_time, "QUIET_SECONDS", -1.0)
+    weight, _ = hanging()
+    assert [status.tick() for _ in range(12)] == [0.0] * 12
+    weight.trunnion_body.mass = 3
+    weight.update_tag()
+    while status.tick() is not None:
+        pass
+    assert status.current(scene).masses == {"Weight": 3}
 
 
 def test_loading_a_file_midway(slow, tmp_path):

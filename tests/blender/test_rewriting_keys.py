@@ -1,9 +1,21 @@
 """Fitted keys are kept between rewrites, which must never show."""
 
+import bpy
 import numpy as np
 import pytest
 
-from support.scenes import box, path_of, pendulum, seconds, swing, world
+from support.scenes import (
+    armature,
+    box,
+    key,
+    mesh_object,
+    path_of,
+    pendulum,
+    seconds,
+    select,
+    swing,
+    world,
+)
 from trunnion import api
 from trunnion.scene import curves
 
@@ -41,6 +53,88 @@ def test_applying_again_follows_a_scripts_edit(edit):
         arm.parent = box("Parent", location=(0, 2, 0))
     api.apply_scaling()
     assert path_of(arm, FRAMES, (0.5, 0, 0)) == tips(0.25 if edit == "factor" else 0.5)
+
+
+@pytest.mark.parametrize("edit", ["keys", "roll"])
+def test_a_bones_keys_follow_an_edit_to_what_it_hangs_on(scene, edit):
+    scene.frame_end = 25
+    rig = armature("Rig", {"a": ((0, 0, 0), (0, 1, 0), ""), "b": ((0, 1, 0), (0, 2, 0), "a")})
+    key(rig, 'pose.bones["a"].location', {1: (0, 0, 0), 25: (1, 0, 0)})
+    api.add_body(rig.pose.bones["b"])
+    api.bake()
+    fallen = world(rig.pose.bones["b"], 25)
+    if edit == "keys":
+        key(rig, 'pose.bones["a"].location', {25: (3, 0, 0)})
+    else:
+        select(rig)
+        bpy.ops.object.mode_set(mode="EDIT")
+        rig.data.edit_bones["b"].roll = 1.0
+        bpy.ops.object.mode_set(mode="OBJECT")
+    api.apply_scaling()
+    assert world(rig.pose.bones["b"], 25) == pytest.approx(fallen, abs=1e-4)
+
+
+def test_keys_outlast_the_text_that_held_their_motion():
+    arm, (other, _) = halved(), pendulum("Other", y=1)
+    api.bake()
+    bpy.data.texts.remove(arm.trunnion_motion)
+
+    (note,) = api.apply_scaling()
+    api.bake(other)
+    api.clear_bake(other)
+
+    assert "'Arm' has been deleted" in note and api.is_outdated()
+    assert path_of(arm, FRAMES, (0.5, 0, 0)) == tips(0.5)
+    api.add_scaling(arm, rotation=0.25)
+    assert api.bake() == [] and not api.is_outdated()
+    assert path_of(arm, FRAMES, (0.5, 0, 0)) == tips(0.25)
+
+
+@pytest.mark.parametrize("only_it", [False, True])
+def test_keys_without_their_text_can_be_cleared(only_it):
+    arm, _ = pendulum()
+    api.bake()
+    bpy.data.texts.remove(arm.trunnion_motion)
+    api.clear_bake(arm if only_it else None)
+    assert not arm.animation_data and not api.is_outdated()
+
+
+def test_bake_reads_again_the_animation_that_it_only_scales(scene):
+    scene.frame_end, slider = 25, box()
+    key(slider, "location", {1: (0, 0, 0), 25: (1, 0, 0)})
+    api.add_scaling(slider, translation=2)
+    api.bake()
+    own = slider.trunnion_own_action
+    bag = curves.bag_of(own, own.slots[0] if curves.SLOTTED else None)
+    bag.fcurves[0].keyframe_points[1].co.y = 3
+    api.bake()
+    assert world(slider, 25)[0, 3] == pytest.approx(6, abs=1e-4)
+
+
+def test_a_long_curve_that_is_edited_is_sampled_again(scene):
+    scene.frame_end, weight, carrier = 600, box("Weight"), box("Carrier")
+    api.add_body(weight)
+    api.add_joint("fixed", carrier, weight, point=(0, 0, 0))
+    for travel in (1, 2):
+        key(carrier, "location", {1: (0, 0, 0), 600: (travel, 0, 0)})
+        api.bake()
+        assert world(weight, 600)[0, 3] == pytest.approx(travel, abs=1e-4)
+
+
+def test_a_terrain_that_a_script_edits_is_read_again(scene):
+    scene.frame_end = 49
+    corners = [(-5, -5, 0), (5, -5, 0), (5, 5, 0), (-5, 5, 0)]
+    road, wheel = mesh_object("Road", corners, [(0, 1, 2, 3)]), box("Wheel", location=(0, 0, 0.3))
+    api.add_body(wheel, mass=100)
+    api.add_joint("prismatic", None, wheel, point=(0, 0, 0.3))
+    terrain = api.add_terrain([road])
+    tyre = api.add_tyre(wheel, point=(0, 0, 0.3), axis=(0, 1, 0), radius=0.3, terrain=terrain)
+    tyre.trunnion_tyre.stiffness, tyre.trunnion_tyre.damping = 50_000, 2000
+    for height in (0.0, -0.01):
+        for vertex in road.data.vertices:
+            vertex.co.z = height
+        api.bake()
+        assert world(wheel, 49)[2, 3] == pytest.approx(height + 0.3 - 981 / 50_000, abs=1e-4)
 
 
 def test_a_leaning_wheel_that_spins_through_gimbal_lock_needs_few_keys(scene):
