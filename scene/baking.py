@@ -1,20 +1,17 @@
 """From rig to keys."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import bpy
 
 from ..formats.motion_file import motion_to_bytes
-from ..solver.errors import TrunnionError, listed
 from ..solver.motion import Motion
 from ..solver.simulation import RunError, Simulation
-from ..solver.validation import validate
 from . import memory, status, stepping, store, versioning
-from .elements.body import is_simulated
+from .choosing import baked_with, choose, stands_for
 from .fingerprint import fingerprint
 from .keys.keeping import fit_ahead
-from .keys.writer import check_can_be_keyed, restore, write_shot
+from .keys.writer import restore, write_shot
 from .measures.results import keeping_previous
 from .parts import Part, scene_parts
 from .properties.simulation import settings_of
@@ -22,9 +19,8 @@ from .reader import Reader
 from .rig import Rig, read_in_slices, split
 from .sampling import Animation
 from .scaling import apply as scaling
-from .scaling.listing import used_entries
 from .shot import Baked, Shot, baked_in, remember, shot_of, true_shot
-from .slices import PAUSE, Slices, finished
+from .slices import PAUSE, Slices
 from .timing import frame_at
 
 ALMOST = 0.99  # the share that is shown while keys are fitted
@@ -48,9 +44,9 @@ def bake_in_slices(
     memory.forget(keys=parts is None)
     status.note_failure(None)
     passes, reader = stepping.passes(), Reader(scene)
-    rigs = yield from _choose(reader, parts)
+    rigs = yield from choose(reader, parts)
     bodies = [part for rig in rigs for part in rig.bodies.values()]
-    replaced = list(scene_parts(scene)) if parts is None else _baked_with(scene, bodies)
+    replaced = list(scene_parts(scene)) if parts is None else baked_with(scene, bodies)
     if passes == stepping.passes():  # so a quick reading would be the same
         prints = yield from _fingerprints(rigs, rigs, reader.animation)
     else:
@@ -69,7 +65,7 @@ def bake_in_slices(
     yield PAUSE
     with keeping_previous(scene), store.changing(scene):
         texts = list(map(store.own_text, rigs))
-        store.drop(scene_parts(scene) if parts is None else _baked_with(scene, bodies), but=rigs)
+        store.drop(scene_parts(scene) if parts is None else baked_with(scene, bodies), but=rigs)
         for each, text in zip(results, texts, strict=True):
             filled = store.put(each.baked.rig, each.data, each.notes, each.fingerprint, text)
             remember(filled, each.baked.motion)
@@ -98,56 +94,13 @@ def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
     memory.forget()
     with store.changing(scene):
         if parts is not None:
-            store.drop(_baked_with(scene, [each for part in parts for each in _stands_for(part)]))
+            store.drop(baked_with(scene, [each for part in parts for each in stands_for(part)]))
             write_motion(scene)
             return
         restore(scene.objects)
         store.drop(scene_parts(scene))
         scaling.clear(scene)
         settings_of(scene).notes, settings_of(scene).fastest_turn = "", 0.0
-
-
-def chosen_rigs(scene: bpy.types.Scene, parts: list[Part] | None) -> list[Rig]:
-    """The mechanisms that these parts belong to, or all of them."""
-    return finished(_choose(Reader(scene), parts))
-
-
-def _choose(reader: Reader, parts: list[Part] | None) -> Slices[list[Rig]]:
-    whole = yield from read_in_slices(reader)
-    rigs = split(whole)
-    if parts is not None:
-        wanted = {each for part in parts for each in _stands_for(part)}
-        rigs = [rig for rig in rigs if wanted & {*rig.bodies.values(), *rig.elements.values()}]
-        if not rigs:
-            names = [part.name for part in parts]
-            raise TrunnionError(f"No mechanism includes {listed(names) or 'the selection'}", names)
-    for rig in [whole] if parts is None else rigs:
-        yield
-        for problem in rig.problems:
-            raise problem
-        if rig.bodies:
-            validate(rig.mechanism)
-    yield
-    # Linked mechanisms are left as they are, unless there is nothing else to bake.
-    rigs = [rig for rig in rigs if any(p.is_editable for p in rig.bodies.values())] or rigs
-    for part in (part for rig in rigs for part in rig.bodies.values() if is_simulated(part)):
-        check_can_be_keyed(part)
-    if not rigs and not used_entries(reader.scene):
-        raise TrunnionError("There is nothing to simulate: select an object and press Add Body")
-    return rigs
-
-
-def _stands_for(part: Part) -> list[Part]:
-    """The part, the body it rides on, and an armature's bones."""
-    bones = part.object.pose.bones if part.object.pose and not part.bone else ()
-    return [part, part.body or part, *(Part(part.object, bone.name) for bone in bones)]
-
-
-def _baked_with(scene: bpy.types.Scene, parts: Iterable[Part]) -> list[Part]:
-    """All parts that were baked together with any of these, as far as that is still known."""
-    texts = {part.owner.trunnion_motion for part in parts if store.is_stamped(part)}
-    stamped = filter(store.is_stamped, scene_parts(scene))
-    return [part for part in stamped if part.owner.trunnion_motion in texts]
 
 
 def _fingerprints(rigs: list[Rig], quick: list[Rig], animation: Animation) -> Slices[list[str]]:

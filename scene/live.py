@@ -21,7 +21,7 @@ from .slices import Job
 if TYPE_CHECKING:
     from .rebaking import Changes
 
-LONGEST_SLICE = 2  # times the usual one
+LONGEST_SLICE = 2.5  # times the usual one
 LOOKING_SHARE = 0.05  # of playback's time, the most that goes to looking for unreported edits
 
 

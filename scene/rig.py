@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice, takewhile
 from typing import Any
 
 import bpy
@@ -14,8 +13,7 @@ from ..solver.errors import TrunnionError
 from ..solver.mechanism import Body, Mechanism
 from ..solver.scaling.poses import product
 from ..solver.topology import separate
-from . import stash, store, units, versioning
-from .causes import followed_by
+from . import store, units, versioning
 from .elements import KINDS, body
 from .expressions import read_markers, without_faulty, without_unused
 from .flexible import with_flexible_parts
@@ -25,6 +23,7 @@ from .properties.joint import is_joint
 from .properties.reference import PartReference
 from .properties.simulation import settings_of
 from .reader import Reader, body_name, tidy
+from .rig_notes import note_unseen_leaders, overruled
 from .slices import Slices, finished, in_slices
 from .timing import time_at
 from .vehicles.starting import starters, with_cars_started
@@ -107,9 +106,9 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
         except TrunnionError as error:
             problems.append(TrunnionError(str(error), [*error.items, name]))
             lists["bodies"].append(Body(name, 0.0, reader.point(part)))  # others refer to it
-        reader.notes.setdefault(part, []).extend(_overruled(part, reader))
+        reader.notes.setdefault(part, []).extend(overruled(part, reader))
     for part in (*shapes, *reader.carriers):
-        _note_unseen_leaders(part, reader)
+        note_unseen_leaders(part, reader)
 
     settings = settings_of(scene)
     mechanism = Mechanism(
@@ -174,29 +173,3 @@ def _neighbours(element: Part) -> Iterator[str]:
                     yield from _neighbours(part)
                 elif part.body:
                     yield body_name(part.body)
-
-
-def _note_unseen_leaders(part: Part, reader: Reader) -> None:
-    """A note if a body's carrier or parent follows a simulated body, which is read at rest."""
-    above = islice(part.lineage(), int(body.is_simulated(part)), None)
-    for each in takewhile(lambda each: not body.is_simulated(each), above):
-        followed = followed_by(reader.animation, each) if reader.animation.is_indirect(each) else ()
-        for leader in filter(body.is_simulated, followed):
-            note = (
-                f"{each.name!r} follows {leader.name!r} by a constraint or a driver, which the "
-                "simulation does not see, so what it carries is misplaced. Parent it instead"
-            )
-            if note not in reader.notes.setdefault(leader, []):
-                reader.notes[leader].append(note)
-
-
-def _overruled(part: Part, reader: Reader) -> Iterator[str]:
-    """A note if a bake will switch off something of the user's. Limits become the joint's own."""
-    if not body.is_simulated(part) or not reader.animation.is_indirect(part):
-        return
-    kinds = set()
-    for holder, silent in reader.animation.rivals(part, stash.POSE).items():
-        active = [key for key, value in stash.own(holder, silent).items() if value != silent[key]]
-        kinds |= {stash.kind(holder, key) for key in active} - {"limits"}
-    if kinds:
-        yield f"While {part.name!r} is baked, its {' and '.join(sorted(kinds))} are switched off"

@@ -29,12 +29,14 @@ class Job(Generic[Result]):
     def advance(self, seconds: float) -> bool:
         """Works for about so long, and returns whether it is done."""
         Job.resumed += 1
-        started = time.monotonic()
+        started = now = time.monotonic()
         try:
             while True:
                 said = next(self._slices)
                 self.share = said if isinstance(said, float) else self.share
-                if said is PAUSE or time.monotonic() > started + seconds:
+                before, now = now, time.monotonic()
+                # The next step is likely to take as long as this one.
+                if said is PAUSE or now + (now - before) > started + seconds:
                     return False
         except StopIteration as end:
             self.result = end.value

@@ -12,8 +12,8 @@ from ...solver.errors import TrunnionError, listed
 from ...solver.mechanism import Coordinate, Drive, Mechanism, Table
 from ...solver.posing import CoordinateTarget, Poser
 from ...solver.restarting import with_coordinates
-from ..baking import chosen_rigs
 from ..builder import Builder
+from ..choosing import chosen_rigs
 from ..elements import coordinate
 from ..keys.writer import check_can_be_keyed
 from ..parts import Part

@@ -94,7 +94,9 @@ def plan(study: Study, parts: list[Part], followers: Iterable[Part] = ()) -> Sli
     car_factors = []
     for tree in trees:
         if own := {name: part for name, part in tree.parts.items() if part in cars}:
-            found = suspension.exaggerated(study, tree.simulated, own, list(tree.links), strength)
+            found = yield from suspension.exaggerated(
+                study, tree.simulated, own, list(tree.links), strength
+            )
             nodes |= suspension.with_changes(nodes, tree.keys, found)
             notes += found.notes
             car_factors += found.factors

@@ -11,6 +11,7 @@ from ..causes import followed_by
 from ..parts import Part
 from ..sampling import Animation, carried_matrices
 from ..shot import Baked, Shot
+from ..slices import Slices
 from ..timing import frame_grid, time_at
 from . import factors
 from .extras import kind_of
@@ -66,6 +67,13 @@ class Study:
         """What `make` gave for `key`, for as long as the `settings` stay the same."""
         if key not in self._kept or self._kept[key][0] != settings:
             self._kept[key] = settings, make()
+        return self._kept[key][1]
+
+    def keep_in_slices(
+        self, key: Hashable, settings: object, make: Callable[[], Slices[Kept]]
+    ) -> Slices[Kept]:
+        if key not in self._kept or self._kept[key][0] != settings:
+            self._kept[key] = settings, (yield from make())
         return self._kept[key][1]
 
     def versions_of(

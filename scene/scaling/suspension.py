@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from ...solver.errors import TrunnionError
 from ...solver.scaling.corrections import Node
@@ -10,7 +9,9 @@ from ...solver.scaling.poses import Array, Poses, Values, inverse, world
 from ...solver.scaling.simulated import Simulated
 from ...solver.vehicle.exaggeration import Enlargement, Ride, corrections
 from ..parts import Part
+from ..slices import Slices
 from . import reading
+from .curves import settings_of
 from .digest import described
 from .study import Study
 
@@ -37,21 +38,23 @@ def exaggerated(
     bodies: Mapping[str, Part],
     names: list[str],
     strength: Values,
-) -> Exaggerated:
+) -> Slices[Exaggerated]:
     """Of one mechanism. `bodies` have such an entry, and `names` are those of all its bodies."""
 
-    def work_out() -> Exaggerated:
-        found = [_enlargement(study, simulated, *each, strength) for each in bodies.items()]
+    def work_out() -> Slices[Exaggerated]:
+        found = []
+        for name, part in bodies.items():
+            found.append((yield from _enlargement(study, simulated, name, part, strength)))
         found = [each for each in found if (each.factors(study.frames) != 1.0).any()]
         factors = [column for each in found for column in each.factors(study.frames).T]
         if any(each.travel is not None for each in found):
-            changes = corrections(simulated, found)
+            changes = yield from corrections(simulated, found)
         else:
             changes = dict.fromkeys(names, _rigid(found[0])) if found else {}
         return Exaggerated(changes, [note for each in found for note in each.notes()], factors)
 
     settings = [described(part) for part in bodies.values()], list(bodies), strength
-    return study.keep(("suspension", simulated), settings, work_out)
+    return study.keep_in_slices(("suspension", simulated), settings, work_out)
 
 
 def with_changes(
@@ -91,10 +94,11 @@ def _rigid(enlargement: Enlargement) -> Poses:
 
 def _enlargement(
     study: Study, simulated: Simulated, name: str, part: Part, strength: Values
-) -> Enlargement:
-    entry: Any = part.owner.trunnion_scaling
-    ride = study.keep(
-        ("ride", part), entry.smoothing, lambda: Ride(simulated, name, entry.smoothing)
+) -> Slices[Enlargement]:
+    period = settings_of(part).smoothing
+    ride = yield from study.keep_in_slices(
+        ("ride", part), period, lambda: Ride(simulated, name, period).survey()
     )
+    entry = settings_of(part)
     factors = reading.read_factors(study, part, strength, "heave", "pitch", "roll")
     return Enlargement(ride, factors, entry.travel * simulated.unit if entry.keep_wheels else None)

@@ -1,6 +1,7 @@
 """Where a Motion has taken its bodies, by frame."""
 
 from collections.abc import Callable, Iterator
+from weakref import WeakSet
 
 import numpy as np
 
@@ -18,6 +19,7 @@ class Displacements:
         self.sample = remembered(lambda frames: motion.at(times(frames)), kept)
         self._motion, self._times = motion, times
         self._blocks = remembered(self._in_blocks, kept)
+        self._taken: WeakSet[Sample] = WeakSet()
 
     def of(self, body: str, frames: Array) -> Array:
         found = [each.displacement(body) for each in self._blocks(frames)]
@@ -27,9 +29,10 @@ class Displacements:
 
     def ahead(self, frames: Array) -> Iterator[None]:
         for block in self._blocks(frames):
-            for track in self._motion.tracks:
-                block.displacement(track.blueprint.mechanism.bodies[0].name)
+            for track in self._motion.tracks if block not in self._taken else ():
+                block.displacement(track.blueprint.mechanism.bodies[0].name)  # and so all of them
                 yield
+            self._taken.add(block)
 
     def _in_blocks(self, frames: Array) -> list[Sample]:
         count = len(frames) * len(self._motion.mechanism.bodies) // POSES_AT_ONCE

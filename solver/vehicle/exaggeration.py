@@ -1,7 +1,8 @@
 """Enlarges a vehicle's heave, pitch and roll above the smoothed road, with its wheels kept down."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..sampling import Sample
 from ..scaling.aims import FIRM
 from ..scaling.baselines import Smoothed, cubic, smoothed
 from ..scaling.grid import frame_ranges
-from ..scaling.poses import Array, Poses, Values, compose, inverse, remembered
+from ..scaling.poses import Array, Poses, Values, attached, compose, inverse, product, remembered
 from ..scaling.simulated import Simulated
 from ..targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from .description import Tyre, axle_of
@@ -24,12 +25,14 @@ KNEE = 0.7  # the share of the travel that is used before the enlargement eases
 HEIGHT_ERROR = 1e-4  # m
 MOST_ROUNDS = 6
 GRID_STEP = 0.25  # frames
+ROWS_AT_ONCE = 200  # of the grid, between chances to pause
 
 
 class Ride:
     """How one body moves above the road. It knows no factors, so it lasts while they are dragged.
 
-    Road that undulates within `period` frames is left out of the baseline.
+    Road that undulates within `period` frames is left out of the baseline. Use it only once
+    `survey` has run to its end.
     """
 
     def __init__(self, simulated: Simulated, body: str, period: float) -> None:
@@ -48,18 +51,25 @@ class Ride:
         self.middle = self._points.mean(axis=0)
         arms = (self._points - self.middle) @ self.axes[:, :2]
         self._places = np.column_stack([np.ones(len(arms)), arms])
+        self._smoothing = Smoothed(period, GRID_STEP)
+        self.departure = remembered(self._departure)
+
+    def survey(self) -> Generator[None, None, "Ride"]:
+        """Finds the road under the wheels, a slice at a time."""
+        simulated, mechanism, seats = self.simulated, self.simulated.mechanism, []
         first, last = simulated.whole_frames[[0, -1]]
-        self._road = smoothed(
-            lambda frames: self._seats(simulated.sample(frames)),
-            first,
-            last,
-            Smoothed(period, GRID_STEP),
-        )
+        for frames in _blocks(np.arange(first, last + GRID_STEP / 2, GRID_STEP)):
+            columns = []
+            for column in self._seats(simulated.sample(frames)):
+                columns.append(column)
+                yield
+            seats.append(np.column_stack(columns))
+        self._road = smoothed(lambda _: np.vstack(seats), first, last, self._smoothing)
         static = simulated.motion.at(np.zeros(1))
         if not mechanism.settle:
             static = start_of(assemble(replace(mechanism, settle=True), simulated.backend))
-        self._static = self._rises(static, self._seats(static))
-        self.departure = remembered(self._departure)
+        self._static = self._rises(static, np.column_stack(list(self._seats(static))))
+        return self
 
     def _departure(self, frames: Array) -> tuple[Array, Array]:
         """Heave, and the slopes of pitch and roll. Also each wheel's true travel."""
@@ -67,14 +77,12 @@ class Ride:
         lifts = self._static - self._rises(sample, self._road(frames))
         return lifts @ np.linalg.pinv(self._places, rcond=1e-3).T, self._rises(sample, None)
 
-    def _seats(self, sample: Sample) -> Array:
-        columns = []
+    def _seats(self, sample: Sample) -> Iterator[Array]:
         for tyre in self.tyres:
             centres = sample.position(tyre.body, tyre.point)
             seats, _ = self._roads[tyre.name].seats(centres, tyre.radius)
             # In a leap, the depth of the drop has no say in how the car rides before and after.
-            columns.append(np.maximum(seats, centres[:, 2] - 0.5 * tyre.radius))
-        return np.column_stack(columns)
+            yield np.maximum(seats, centres[:, 2] - 0.5 * tyre.radius)
 
     def _rises(self, sample: Sample, heights: Array | None) -> Array:
         """Of the wheels towards the body, if their centres were at these heights."""
@@ -131,7 +139,9 @@ class Enlargement:
         ]
 
 
-def corrections(simulated: Simulated, enlargements: Sequence[Enlargement]) -> dict[str, Poses]:
+def corrections(
+    simulated: Simulated, enlargements: Sequence[Enlargement]
+) -> Generator[None, None, dict[str, Poses]]:
     """For each body, from its true pose to the one that keeps every wheel on the ground.
 
     They are solved on a grid and joined by splines. As the car sees them they are small and
@@ -139,29 +149,40 @@ def corrections(simulated: Simulated, enlargements: Sequence[Enlargement]) -> di
     """
     first, last = simulated.whole_frames[[0, -1]]
     grid = np.arange(first, max(last, first + 1) + GRID_STEP / 2, GRID_STEP)
-    true, posed = simulated.sample(grid), _posed(simulated, enlargements, grid)
     ride = enlargements[0].ride
     X_rest = frame(ride.axes, ride.middle)
-    X_car = true.displacement(ride.body) @ X_rest
-    car = remembered(lambda frames: simulated.sample(frames).displacement(ride.body) @ X_rest)
+    car = remembered(attached(partial(simulated.displacements.of, ride.body), X_rest))
+    blocks: dict[str, list[Array]] = {body.name: [] for body in simulated.mechanism.bodies}
+    for frames in _blocks(grid):
+        posed = yield from _posed(simulated, enlargements, frames)
+        true, X_car = simulated.sample(frames), car(frames)
+        for body, rows in blocks.items():
+            change = product(posed.displacement(body), inverse(true.displacement(body)))
+            seen = product(product(inverse(X_car), change), X_car)
+            rows.append(np.hstack([seen[:, :3, 3], matrix_quaternion(seen[:, :3, :3])]))
+        yield
 
     def correction(body: str) -> Poses:
-        seen = inverse(X_car) @ posed.displacement(body) @ inverse(true.displacement(body)) @ X_car
-        rows = np.hstack([seen[:, :3, 3], matrix_quaternion(seen[:, :3, :3])])
-        rows = np.pad(rows, ((1, 2), (0, 0)), mode="reflect", reflect_type="odd")
+        rows = np.pad(np.vstack(blocks[body]), ((1, 2), (0, 0)), mode="reflect", reflect_type="odd")
 
         def at(frames: Array) -> Array:
             places = (np.clip(frames, first, grid[-1]) - first) / GRID_STEP + 1.0
             values, X = cubic(rows, places), car(frames)
             R = np.moveaxis(quaternion_matrix(values[:, 3:].T), 2, 0)
-            return simulated.in_units(X @ compose(R, values[:, :3]) @ inverse(X))
+            return simulated.in_units(product(product(X, compose(R, values[:, :3])), inverse(X)))
 
         return remembered(at, calls=2)
 
-    return {body.name: correction(body.name) for body in simulated.mechanism.bodies}
+    return {body: correction(body) for body in blocks}
 
 
-def _posed(simulated: Simulated, enlargements: Sequence[Enlargement], frames: Array) -> Sample:
+def _blocks(frames: Array) -> list[Array]:
+    return np.array_split(frames, 1 + len(frames) // ROWS_AT_ONCE)
+
+
+def _posed(
+    simulated: Simulated, enlargements: Sequence[Enlargement], frames: Array
+) -> Generator[None, None, Sample]:
     mechanism, true = simulated.mechanism, simulated.sample(frames)
     tyres, centres = mechanism.tyres, {body.name: body.com for body in mechanism.bodies}
     held = [axle.name for each in tyres if (axle := axle_of(each, mechanism))]
@@ -187,6 +208,7 @@ def _posed(simulated: Simulated, enlargements: Sequence[Enlargement], frames: Ar
         ups.append(up * slant / np.maximum(slant * slant, 0.25))
         aims.append(carried + ups[-1] * np.sum((centre - carried) * normal, axis=1, keepdims=True))
         normals.append(normal)
+        yield
     wanted, found = _heights(true, tyres, normals), true
     # A wheel on links does not move straight up, so its aim moves until its height is right.
     for _ in range(MOST_ROUNDS):
@@ -194,6 +216,7 @@ def _posed(simulated: Simulated, enlargements: Sequence[Enlargement], frames: Ar
         errors = np.clip(wanted - _heights(found, tyres, normals), -0.05, 0.05)
         if np.abs(errors).max() < HEIGHT_ERROR:
             break
+        yield
         reached = (found.position(each.body, each.point) for each in tyres)
         aims = [p + up * e[:, None] for p, up, e in zip(reached, ups, errors, strict=True)]
     return found
