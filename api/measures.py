@@ -19,6 +19,7 @@ from ..scene.measures.meter import Measure, Meter, sample_times
 from ..scene.measures.results import plot_of, take_listed
 from ..scene.parts import Owner
 from ..scene.plots.image import save_png
+from ..scene.slices import finished
 from ..solver.errors import TrunnionError
 from ..solver.measures.quantities import QUANTITIES, SCALAR
 from . import arguments
@@ -133,7 +134,7 @@ def save_plot(path: str | os.PathLike[str], *, size: Iterable[int] = (1600, 900)
     width, height = arguments.numbers(size, "size", (2,), "a width and a height").astype(int)
     if not IMAGE_SIDES[0] <= min(width, height) <= max(width, height) <= IMAGE_SIDES[1]:
         raise TrunnionError("An image's sides must be from {} to {} pixels".format(*IMAGE_SIDES))
-    results = take_listed(scene)
+    results = finished(take_listed(scene))
     for entry, result in zip(_listed(scene), results.entries, strict=True):
         if result.problem and (entry.plot or entry.across):
             raise TrunnionError(f"Measure {entry.label!r}: {result.problem}")

@@ -11,8 +11,7 @@ import bpy
 import numpy as np
 
 from ..scene.elements.joint import LABELS
-from ..scene.mass.shapes import SHAPED
-from ..scene.parts import Owner, Part, scene_parts
+from ..scene.parts import SHAPED, Owner, Part, scene_parts
 from ..scene.rigging import detecting, mating, meshes, splitting
 from ..scene.rigging.detecting import Proposal
 from ..scene.sampling import rest_matrix

@@ -10,8 +10,7 @@ import numpy as np
 from ..scene.builder import building
 from ..scene.elements import aero, driver, tyre
 from ..scene.elements import terrain as terrains
-from ..scene.mass.shapes import SHAPED
-from ..scene.parts import Owner, Part, with_role
+from ..scene.parts import SHAPED, Owner, Part, with_role
 from ..scene.reader import Reader, as_vector, body_name
 from ..scene.vehicles.survey import measure_wheels
 from ..solver.errors import TrunnionError

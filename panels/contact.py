@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from ..scene.parts import Part, active_part
+from ..scene.parts import SHAPED, Part, active_part
 from ..scene.properties.joint import is_joint
 from .base import ElementPanel, Panel, draw_optional, draw_reference
-
-SHAPED = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
 
 
 def _draw_side(layout: Any, settings: Any, kind: str, prefix: str) -> None:

@@ -12,7 +12,7 @@ from .choosing import baked_with, choose, stands_for
 from .fingerprint import fingerprint
 from .keys.keeping import fit_ahead
 from .keys.writer import restore, write_shot
-from .measures.results import keeping_previous
+from .measures.results import keep_previous, previous_values
 from .parts import Part, scene_parts
 from .properties.simulation import settings_of
 from .reader import Reader
@@ -62,14 +62,17 @@ def bake_in_slices(
         yield
     kept = baked_in(scene, replaced) if parts else ()
     yield from _fit_ahead(scene, shot_of((*kept, *(each.baked for each in results))))
+    previous = yield from previous_values(scene)
     yield PAUSE
-    with keeping_previous(scene), store.changing(scene):
+    with store.changing(scene):
         texts = list(map(store.own_text, rigs))
         store.drop(scene_parts(scene) if parts is None else baked_with(scene, bodies), but=rigs)
         for each, text in zip(results, texts, strict=True):
             filled = store.put(each.baked.rig, each.data, each.notes, each.fingerprint, text)
             remember(filled, each.baked.motion)
-        return write_motion(scene)
+        notes = write_motion(scene)
+    keep_previous(scene, previous)
+    return notes
 
 
 def write_motion(scene: bpy.types.Scene) -> list[str]:

@@ -6,6 +6,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from . import idle, live, memory, status, versioning
+from .measures import live as measures
 from .scaling import live as scaling
 
 
@@ -27,6 +28,7 @@ def _before_replacing(*_: Any) -> None:
     live.drop()
     status.outdate()
     status.note_failure(None)
+    measures.forget()
     memory.forget()
 
 

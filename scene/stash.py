@@ -73,7 +73,7 @@ def own_transforms(part: Part) -> Values:
 def apply(part: Part, values: Values) -> None:
     for key, value in values.items():
         if (place := _place(part, key)) and _plain(getattr(*place)) != value:
-            setattr(*place, value)
+            setattr(place[0], place[1], value)
 
 
 def _plain(value: Any) -> Any:

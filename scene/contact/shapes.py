@@ -16,8 +16,7 @@ from ...solver.values import Mesh
 from ..arrays import column
 from ..builder import Builder
 from ..mass.bodies import ROD_RADIUS
-from ..mass.shapes import SHAPED
-from ..parts import Part
+from ..parts import SHAPED, Part
 from ..reader import Reader, as_vector
 from ..riding import ride_on
 from ..stepping import revealed

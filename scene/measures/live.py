@@ -1,11 +1,14 @@
 """The listed measures' latest results, for drawing. A timer takes them again after an edit."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import bpy
 
 from .. import idle, status
+from ..slices import Job
 
 if TYPE_CHECKING:
     from .results import Result, Results
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 @dataclass
 class _State:
     results: "Results | None" = None
+    job: "Job[Results] | None" = None
     scene: int = 0
     # The rig's status is replaced whenever edits pause, so it tells when to measure again.
     status: Any = None
@@ -42,11 +46,17 @@ def result_of(entry: Any) -> "Result | None":
 
 
 def refresh(scene: Any) -> "Results":
+    job = _begin(scene)
+    job.advance(math.inf)
+    _state.results, _state.scene, _state.job = job.result, scene.session_uid, None
+    return job.result
+
+
+def _begin(scene: Any) -> "Job[Results]":
     from .results import take_listed
 
     _state.stale, _state.status = False, status.current(scene)
-    _state.results, _state.scene = take_listed(scene), scene.session_uid
-    return _state.results
+    return Job(take_listed(scene))
 
 
 def outdate() -> None:
@@ -55,12 +65,19 @@ def outdate() -> None:
 
 
 def forget() -> None:
-    _state.results, _state.scene = None, 0
+    _state.results, _state.job, _state.scene = None, None, 0
 
 
 def _refresh_when_idle() -> float | None:
     if status.progress() is not None or idle.is_rendering():
         return idle.QUIET_SECONDS
-    refresh(bpy.context.scene)
-    idle.redraw()
-    return None
+    scene, job, _state.job = bpy.context.scene, _state.job, None
+    if not job or _state.stale or status.current(scene) is not _state.status:
+        job = _begin(scene)
+    with suppress(ReferenceError):  # a deleted part starts it again
+        if job.advance(idle.SLICE_SECONDS):
+            _state.results, _state.scene = job.result, scene.session_uid
+            idle.redraw()
+            return None
+        _state.job = job
+    return 0.0

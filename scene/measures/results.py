@@ -1,7 +1,7 @@
 """Takes the scene's listed measures, with all that the sidebar and the viewport show of them."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,8 +14,11 @@ from .. import stepping, store, units
 from ..parts import Part
 from ..plots.layout import Curve, Plot
 from ..scaling.factors import slowed_clock, speeds
+from ..slices import Slices
 from ..timing import time_at
 from .meter import Measure, Meter
+
+Previous = dict[Measure, tuple[str, np.ndarray]]  # a signature, and the table of values
 
 
 @dataclass
@@ -37,7 +40,7 @@ class Results:
     true_time: Callable[[float], float]  # of a frame on show
 
 
-def take_listed(scene: Any) -> Results:
+def take_listed(scene: Any) -> Slices[Results]:
     entries = scene.trunnion_measures.entries
     stepping.forget()
     try:
@@ -48,10 +51,11 @@ def take_listed(scene: Any) -> Results:
         return Results([Result(problem=str(error)) for _ in entries], lambda frame: 0.0)
     shown = np.arange(scene.frame_start, scene.frame_end + 1)
     passed = clock(shown)
-    return Results(
-        [_result(meter, entry, times) for entry in entries],
-        lambda frame: float(np.interp(frame, shown, passed)),
-    )
+    results: list[Result] = []
+    while len(results) < len(scene.trunnion_measures.entries):
+        results.append(_result(meter, scene.trunnion_measures.entries[len(results)], times))
+        yield
+    return Results(results, lambda frame: float(np.interp(frame, shown, passed)))
 
 
 def true_times(scene: Any) -> Callable[[np.ndarray], np.ndarray]:
@@ -93,22 +97,36 @@ def plot_of(scene: Any, results: Results) -> Plot:
     return Plot(tuple(curves), across)
 
 
-@contextmanager
-def keeping_previous(scene: Any) -> Iterator[None]:
-    """Around a bake. If that succeeds, each listed measure keeps the values that it had."""
-    kept = []
+def previous_values(scene: Any) -> Slices[Previous]:
+    """What the listed measures show before a bake."""
+    found = {}
     if scene.trunnion_measures.entries and store.stored(scene):
         with suppress(TrunnionError):
             meter = Meter(scene)
             times = meter.fine_times()
-            for entry in scene.trunnion_measures.entries:
+            for measure in _listed(scene).values():
+                yield
                 with suppress(TrunnionError):
-                    measure = Measure.listed(entry)
-                    kept.append((entry, measure, meter.take(measure, times)))
-    yield
-    for entry, measure, series in kept:
-        entry["previous"] = np.column_stack([series.times, series.values]).ravel()
-        entry.previous_of = _signature(measure, series)
+                    series = meter.take(measure, times)
+                    table = np.column_stack([series.times, series.values]).ravel()
+                    found[measure] = _signature(measure, series), table
+    return found
+
+
+def keep_previous(scene: Any, values: Previous) -> None:
+    """Once the bake has succeeded."""
+    for index, measure in _listed(scene).items() if values else ():
+        if measure in values:
+            entry = scene.trunnion_measures.entries[index]
+            entry.previous_of, entry["previous"] = values[measure]
+
+
+def _listed(scene: Any) -> dict[int, Measure]:
+    found = {}
+    for index, entry in enumerate(scene.trunnion_measures.entries):
+        with suppress(TrunnionError):
+            found[index] = Measure.listed(entry)
+    return found
 
 
 def _result(meter: Meter, entry: Any, times: np.ndarray) -> Result:

@@ -11,8 +11,8 @@ from ...solver.errors import TrunnionError
 from ...solver.geometry.mesh import Mesh
 from ...solver.vehicle.axles import WheelShape, fit_wheel, sideways
 from ..arrays import column
-from ..mass.shapes import SHAPED, skeleton
-from ..parts import Part, scene_parts
+from ..mass.shapes import skeleton
+from ..parts import SHAPED, Part, scene_parts
 from ..reader import Reader, body_name
 from ..rigging.meshes import evaluated_meshes
 
