@@ -1,6 +1,6 @@
 """Imports each robot of `example-robot-data`, and compares it with Pinocchio's reading of it.
 
-Needs `pip install pin example-robot-data` beside bpy. Arguments choose files by part of the name.
+uv run -p 3.13 --group robots python benchmarks/urdf_robots.py [parts of file names]
 """
 
 import os

@@ -82,14 +82,11 @@ def quaternion_matrix(quaternion: np.ndarray) -> np.ndarray:
 
 def matrix_quaternion(R: np.ndarray) -> np.ndarray:
     """The unit quaternion, with w >= 0, of each rotation in an array (..., 3, 3)."""
-    trace = np.trace(R, axis1=-2, axis2=-1)
-    transposed = np.swapaxes(R, -1, -2)
-    skew = (R - transposed)[..., [2, 0, 1], [1, 2, 0]]
-    outer = np.empty((*R.shape[:-2], 4, 4))  # 4 q qᵀ
-    outer[..., 0, 0] = 1.0 + trace
-    outer[..., 0, 1:] = outer[..., 1:, 0] = skew
-    outer[..., 1:, 1:] = R + transposed + (1.0 - trace)[..., None, None] * np.eye(3)
-    best = np.argmax(np.diagonal(outer, axis1=-2, axis2=-1), axis=-1)
-    quaternion = np.take_along_axis(outer, best[..., None, None], axis=-2)[..., 0, :]
-    quaternion /= np.linalg.norm(quaternion, axis=-1, keepdims=True)
-    return np.where(quaternion[..., :1] < 0, -quaternion, quaternion)
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(R, (-2, -1), (0, 1))
+    wx, wy, wz, sxy, sxz, syz = zy - yz, xz - zx, yx - xy, xy + yx, xz + zx, yz + zy
+    w, x, y, z = 1.0 + xx + yy + zz, 1.0 + xx - yy - zz, 1.0 - xx + yy - zz, 1.0 - xx - yy + zz
+    # Each row of 4 q qᵀ is a multiple of q. The one with the largest diagonal is the most exact.
+    outer = np.array([[w, wx, wy, wz], [wx, x, sxy, sxz], [wy, sxy, y, syz], [wz, sxz, syz, z]])
+    first, second = np.where(w >= x, *outer[:2]), np.where(y >= z, *outer[2:])
+    q = np.where(np.maximum(w, x) >= np.maximum(y, z), first, second)
+    return np.moveaxis(q * (np.where(q[0] < 0, -1.0, 1.0) / np.sqrt((q * q).sum(axis=0))), 0, -1)

@@ -23,8 +23,6 @@ FOLLOWS = {
     "displace": "constraints",
     "project": "constraints",
 }
-# A solve is unrolled if that takes no more operations than this, and this many for each link.
-UNROLLED, UNROLLED_FOR_A_LINK = 5_000, 500
 
 
 class Kernels:
@@ -72,7 +70,8 @@ class Kernels:
         moved = shifted(instant.plan.links, instant.moving, instant.positions, shift)
         self.outputs["displace"] = {"moved": moved}
 
-    def add_dynamics(self, may_unroll: bool) -> None:
+    def add_dynamics(self, most_unrolled: int) -> None:
+        """The solves are unrolled if that takes no more operations than the most."""
         instant = self._instant
         forces, articulated = Forces(instant), instant.articulated
         rates = position_rates(
@@ -97,8 +96,7 @@ class Kernels:
             rows.append(_scaled(articulated.gather(loads), [1.0] * len(instant.speeds)))
         demand = [-gauge.acceleration for gauge in self._gauges[: self.drives_end]]
         self._add_weighing(gathered, rows, demand)
-        allowed = UNROLLED + UNROLLED_FOR_A_LINK * len(instant.plan.links)
-        if may_unroll and unrolled_size(rows) <= allowed:
+        if unrolled_size(rows) <= most_unrolled:
             self._add_solves(free, rows, demand)
 
     def _add_weighing(self, gathered: Sparse, rows: list[Sparse], demand: list[Scalar]) -> None:

@@ -1,5 +1,6 @@
 """A plan's structure, compiled: the kernels that the routines call, and the memory they share."""
 
+from dataclasses import replace
 from itertools import zip_longest
 from math import prod
 from typing import Any
@@ -12,6 +13,7 @@ from .compiler.inputs import Inputs, traced
 from .compiler.routines import Layout
 from .compiler.scalars import Scalar
 from .compiler.tape import Kernel, Tape
+from .dynamics.articulated import lumped
 from .dynamics.instant import Instant
 from .dynamics.multipliers import first_neighbours
 from .dynamics.plan import TARGET_WIDTHS, Plan, speed_units
@@ -48,9 +50,9 @@ class Model:
         early = Layout(Work, ENTRIES, inputs)
         tape = Tape()
         read = {name: tape.loads(early.address(name), *inputs[name]) for name in list(inputs)[:-1]}
-        instant = Instant(
-            traced(plan, tape, early.address("numbers")), read["clock"], read["point"]
-        )
+        symbolic = traced(plan, tape, early.address("numbers"))
+        symbolic = replace(symbolic, links=lumped(symbolic.links))
+        instant = Instant(symbolic, read["clock"], read["point"])
         kernels = Kernels(instant, read)
         self.owners, self._on_loop = kernels.owners, kernels.on_loop
         self.closures, self.drives_end = kernels.closures, kernels.drives_end
@@ -72,8 +74,8 @@ class Model:
             )
         if self.owners:
             kernels.add_constraints()
-        if dynamic:  # in numpy, LAPACK is quicker than the many levels of an unrolled solve
-            kernels.add_dynamics(may_unroll=backend == "wasm")
+        if dynamic:  # numpy has LAPACK, which is quicker for all but the smallest solves
+            kernels.add_dynamics(5_000 + 500 * len(plan.links) if backend == "wasm" else 600)
         self._is_unrolled = kernels.is_unrolled
         self._spans = _spans(kernels, *self._layout.arrays["jacobian"][1])
         stores = {

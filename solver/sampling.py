@@ -105,10 +105,11 @@ class Sample:
 
     def displacement(self, body: str) -> np.ndarray:
         """The 4 x 4 matrix that takes the body from the rest pose to where it is."""
-        D = np.zeros((len(self.times), 4, 4))
-        D[:, :3, :3] = self._body(body, readings.poses)[:, :3]
-        D[:, :3, 3], D[:, 3, 3] = self.position(body, (0.0, 0.0, 0.0)), 1.0
-        return D
+        pose = self._body(body, readings.poses).transpose(1, 2, 0)
+        D = np.empty((4, 4, len(self.times)))  # with time last in memory, as keys are fitted
+        D[:3, :3], D[3, :3], D[3, 3] = pose[:3], 0.0, 1.0
+        D[:3, 3] = pose[3] - self._centre(body) @ D[:3, :3]
+        return D.transpose(2, 0, 1)
 
     def position(self, body: str, point: Vector) -> np.ndarray:
         return self._body(body, readings.poses)[:, 3] + self._arm(body, point)
@@ -222,10 +223,11 @@ class Sample:
         states = self.states_of(body)
         return states.read(reading)[:, states.blueprint.body_index[body]]
 
+    def _centre(self, body: str) -> np.ndarray:
+        if body == GROUND:
+            return np.zeros(3)
+        blueprint = self._blueprints[self._bodies[body]]
+        return np.array(blueprint.mechanism.bodies[blueprint.body_index[body]].com)
+
     def _arm(self, body: str, point: Vector) -> np.ndarray:
-        R = self._body(body, readings.poses)[:, :3]
-        arm = np.asarray(point, dtype=float)
-        if body != GROUND:
-            blueprint = self.states_of(body).blueprint
-            arm = arm - blueprint.mechanism.bodies[blueprint.body_index[body]].com
-        return np.asarray(R @ arm)
+        return np.asarray(self._body(body, readings.poses)[:, :3] @ (point - self._centre(body)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from time import perf_counter
 
 from .assembly import Assembly
+from .background import in_background
 from .compiler.backends import choose_backend
 from .errors import TrunnionError
 from .goals import with_goals_driven
@@ -42,22 +43,40 @@ class Simulation:
         self._notes: list[str] = []
         self._fault: TrunnionError | None = None
         self._progress = self._work()
+        self._share = 0.0
+        self._slice: Iterator[None] | None = None
 
     def advance(self) -> float:
-        """Works for one slice, and returns the share that is done: 1 only at the end."""
-        deadline = perf_counter() + SLICE
-        for share in self._progress:
-            if perf_counter() > deadline:
-                return min(share, 0.999)
-        if self._fault:
-            raise self._fault
-        return 1.0
+        """Works for about one slice, and returns the share that is done: 1 only at the end.
+
+        What takes longer, such as compiling, goes on in the background until the next call.
+        """
+        if self._mechanism.custom_forces:  # a user's function may touch Blender's data
+            self._work_a_slice()
+        else:
+            self._slice = self._slice or in_background(self._work_a_slice)
+            for _ in self._slice:
+                return min(self._share, 0.999)
+            self._slice = None
+        return self._share
 
     def motion(self) -> Motion:
         """Finishes the work that is left."""
-        while self.advance() < 1.0:
+        for _ in self._slice or ():
             pass
+        while self._share < 1.0:
+            self._work_a_slice()
         return self._result()
+
+    def _work_a_slice(self) -> None:
+        deadline = perf_counter() + SLICE
+        for share in self._progress:
+            self._share = min(share, 0.999)
+            if perf_counter() > deadline:
+                return
+        if self._fault:
+            raise self._fault
+        self._share = 1.0
 
     def _result(self) -> Motion:
         motion = Motion(self._mechanism, tuple(self._tracks), tuple(self._notes))

@@ -5,6 +5,7 @@ from dataclasses import is_dataclass
 from itertools import pairwise
 from math import dist, hypot
 from typing import Any, get_args
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -37,6 +38,8 @@ _NEVER_NEGATIVE = frozenset(
     | {"friction", "max_effort", "bounce", "noise", "position_noise", "rotation_noise"}
 )
 _DIRECTIONS = ("axis", "axis2", "axis_b", "rotation", "rotations")
+# Items are frozen, so one that has passed need not be read through again.
+_sound: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 
 def validate(mechanism: Mechanism) -> None:
@@ -73,6 +76,7 @@ def validate_item(item: Any, bodies: Collection[str], joints: Mapping[str, Joint
     """One body, joint or other element, given the names (the ground's too) that it may refer to."""
     for problem in _problems(item, bodies, joints):
         raise _refusal(item, problem)
+    _sound[id(item)] = item
 
 
 def _refusal(item: Any, problem: str) -> TrunnionError:
@@ -96,10 +100,18 @@ def _settings(mechanism: Mechanism) -> Problems:
 def _problems(item: Any, bodies: Collection[str], joints: Mapping[str, Joint]) -> Problems:
     if not item.name:
         yield "it needs a name"
+    for value in (getattr(item, field) for field in BODY_FIELDS if hasattr(item, field)):
+        if value not in bodies:
+            yield f"there is no body {value!r}{suggestion(value, bodies)}"
+    if _sound.get(id(item)) is not item:
+        yield from _own_problems(item)
+    if isinstance(item, Coupler):
+        yield from _coupler(item, joints)
+
+
+def _own_problems(item: Any) -> Problems:
     for field, value in vars(item).items():
         yield from _numbers(field, value)
-        if field in BODY_FIELDS and value not in bodies:
-            yield f"there is no body {value!r}{suggestion(value, bodies)}"
     if hasattr(item, "a") and item.a == item.b:
         yield f"both of its ends are on {item.a!r}: choose two different bodies"
     if getattr(item, "axis2", None) and hypot(*cross(unit(item.axis), unit(item.axis2))) < 1e-6:
@@ -108,8 +120,6 @@ def _problems(item: Any, bodies: Collection[str], joints: Mapping[str, Joint]) -
         yield from _body(item)
     elif isinstance(item, Joint):
         yield from _joint(item)
-    elif isinstance(item, Coupler):
-        yield from _coupler(item, joints)
     elif isinstance(item, Spring):
         if item.point_a == item.point_b and (item.rest_length or item.preload):
             yield "its ends are at one point, so it has no direction: move one of them"

@@ -9,36 +9,41 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..errors import TrunnionError
+from .fusing import fused
 from .inputs import Inputs
 from .levels import Levels
 from .routines import Call, Layout, Vector, Workspace
 from .scalars import sin
+from .singles import Singles
 from .tape import Family, Kernel, Tape, schedule
 
 if TYPE_CHECKING:
     from .wasm.machine import WasmProgram
 
 BACKENDS = ("auto", "numpy", "wasm")
+TERMS_IN_A_LEVEL = 55  # on floats, that take as long as one level does in numpy
 
 
 class _NumpyProgram:
     def __init__(self, layout: Layout, tape: Tape, families: list[Family]) -> None:
         self._layout = layout
-        self._families = [(list(family), Levels(tape, family)) for family in families]
+        self._families = [(list(family), _quicker(tape, family)) for family in families]
         self.end = layout.end
 
     def start(self, words: int) -> Workspace:
         work = self._layout.workspace(self._layout, np.zeros(words))
-        for names, levels in self._families:
-            pool = levels.pool()
+        for names, runner in self._families:
+            pool = runner.pool()
             for name in names:
-                setattr(work, name, partial(_run, levels, name, pool, work.memory))
+                setattr(work, name, partial(runner.run, name, pool, work.memory, work.memory))
         return work
 
 
-def _run(levels: Levels, name: str, pool: np.ndarray, memory: np.ndarray) -> None:
-    with np.errstate(all="ignore"):
-        levels.run(name, pool, memory, memory)
+def _quicker(tape: Tape, family: Family) -> Levels | Singles:
+    kernels = fused(tape, family)
+    first = next(iter(kernels.values()))
+    is_narrow = first.term_count + 4 * len(first.calls) < TERMS_IN_A_LEVEL * first.depth
+    return Singles(tape, kernels) if is_narrow else Levels(tape, kernels)
 
 
 class Program:

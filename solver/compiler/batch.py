@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .fusing import fused
 from .inputs import Inputs, traced
 from .levels import Levels
 from .tape import Kernel, Tape, schedule
@@ -34,7 +35,7 @@ class Batch:
 
             self._in_wasm = cases_in_wasm(tape, family["batch"], starts[-1] - 1)
         if not self._in_wasm:
-            self._levels = Levels(tape, family)
+            self._levels = Levels(tape, fused(tape, family))
 
     def __call__(self, inputs: Inputs, *vectors: np.ndarray) -> np.ndarray:
         """Each of `vectors`, and the result, has a row for each case."""

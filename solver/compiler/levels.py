@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .fusing import Fused, Term
 from .scalars import FUNCTIONS
-from .tape import LEAVES, Family, Schedule, Tape, result_count
+from .tape import LEAVES, Tape, result_count
 
-Term = tuple[int, int]  # a product of two operands
 Step = Callable[[np.ndarray, np.ndarray], None]  # given the pool of values and the tables
 
 
@@ -23,26 +23,14 @@ class _Stage:
 
 
 class Levels:
-    """Kernels as vector calls on a pool of values, which may hold a column for each of many cases.
+    """Kernels as vector calls on a pool of values, which may have a column for each of many cases."""
 
-    Sums of products are fused, since the time goes into calls and not into arithmetic.
-    """
-
-    def __init__(self, tape: Tape, family: Family) -> None:
+    def __init__(self, tape: Tape, family: dict[str, Fused]) -> None:
         self._tape, self._records = tape, tape.records
         self._one = tape.operand(1.0)
         self._slots: dict[int, int] = {}  # by operand: a negated value has a slot of its own
         self._constants: dict[int, float] = {}
         self.size = 0
-        self._uses: dict[int, int] = defaultdict(int)
-        for each in family.values():
-            for index in each.operations:
-                record = tape.records[index]
-                fuses = record[0] == "add"
-                for operand in record[1:]:
-                    self._uses[abs(operand)] += 1 if fuses else 2
-            for operand in each.stores.values():
-                self._uses[abs(operand)] += 2
         self._stages = {name: self._stage(each) for name, each in family.items()}
 
     def pool(self, *cases: int) -> np.ndarray:
@@ -58,8 +46,8 @@ class Levels:
             step(pool, tables)
         memory[stage.store_addresses] = pool[stage.store_slots]
 
-    def _stage(self, schedule: Schedule) -> _Stage:
-        sums, calls = self._fuse(schedule)
+    def _stage(self, kernel: Fused) -> _Stage:
+        schedule, sums, calls = kernel.schedule, dict(kernel.sums), kernel.calls
         outputs = list(schedule.stores.values())
         depths: dict[int, int] = {}
         groups: dict[tuple[int, str], list[int]] = defaultdict(list)
@@ -106,27 +94,6 @@ class Levels:
         return _Stage(
             _indices(loads), _indices(loads.values()), steps, _indices(schedule.stores), stored
         )
-
-    def _fuse(self, schedule: Schedule) -> tuple[dict[int, list[Term]], dict[int, list[int]]]:
-        """Sums of products, with the parts that only one sum uses merged in, and other calls."""
-        sums: dict[int, list[Term]] = {}
-        calls: dict[int, list[int]] = {}
-        for index in schedule.operations:
-            operation, *operands = self._records[index]
-            if operation == "multiply":
-                sums[index] = [(operands[0], operands[1])]
-            elif operation == "add":
-                terms: list[Term] = []
-                for operand in operands:
-                    if self._uses[abs(operand)] == 1 and abs(operand) in sums:
-                        merged = sums.pop(abs(operand))
-                        terms += merged if operand > 0 else [(-a, b) for a, b in merged]
-                    else:
-                        terms.append((operand, self._one))
-                sums[index] = terms
-            else:
-                calls[index] = operands
-        return sums, calls
 
     def _sums(self, target: slice, sums: list[list[Term]], loads: dict[int, int]) -> Step:
         terms = [term for each in sums for term in each]

@@ -5,13 +5,13 @@ Everything is in the world's axes about each link's own origin, so that a step t
 a shift, and no precision is lost far from the world's origin.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..compiler.scalars import Scalar, is_zero
 from ..frames import cross
-from .kinematics import WORLD, Inertia, Link, MovingLink
+from .kinematics import IDENTITY, WORLD, Inertia, Link, MovingLink
 from .loads import Loads, shift_wrench
 
 _UPPER = [(i, j) for i in range(6) for j in range(i, 6)]
@@ -37,6 +37,25 @@ def placed(inertia: Inertia, R: np.ndarray) -> Mass:
         for j in range(i, 3):
             tensor[i, j] = tensor[j, i] = half[i] @ R[j] + (alike if i == j else 0.0)
     return Mass(inertia.mass, R @ inertia.p_LC, tensor)
+
+
+def lumped(links: tuple[Link, ...]) -> tuple[Link, ...]:
+    """With each weld's inertia moved to its parent: the same motion, for less work."""
+    inertias = [link.inertia for link in links]
+    for index in reversed(range(len(links))):
+        link, own = links[index], inertias[index]
+        if link.kind == "weld" and own and link.parent != WORLD:
+            mass, other = placed(own, link.R_PM), inertias[link.parent]
+            moved = Inertia(mass.mass, link.p_PM + mass.r, mass.tensor)
+            inertias[index], inertias[link.parent] = None, _joined(other, moved) if other else moved
+    return tuple(replace(link, inertia=each) for link, each in zip(links, inertias, strict=True))
+
+
+def _joined(a: Inertia, b: Inertia) -> Inertia:
+    total, r = a.mass + b.mass, b.p_LC - a.p_LC
+    share = b.mass / total
+    apart = (IDENTITY * (r @ r) - np.outer(r, r)) * (a.mass * share)
+    return Inertia(total, a.p_LC + r * share, a.I_L + b.I_L + apart)
 
 
 def _spatial(mass: Mass | None) -> np.ndarray:

@@ -1,0 +1,139 @@
+"""Runs tapes on Python's floats, one at a time: quicker than numpy where few can go together."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .fusing import Fused, Term
+from .scalars import FUNCTIONS
+from .tape import Tape
+
+Product = tuple[int, int, int, float, int]  # target = a * b * sign + c
+Call = tuple[int, Callable[..., Any], list[int]]  # target = function(*arguments)
+
+# Where these raise, numpy's own give infinity or not a number.
+_QUICK: dict[str, Callable[..., float]] = {
+    "divide": operator.truediv,
+    "abs": abs,
+    "select": lambda test, positive, otherwise: positive if test > 0.0 else otherwise,
+    "minimum": lambda a, b: a if a < b or a != a else b,
+    "maximum": lambda a, b: a if a > b or a != a else b,
+} | {name: getattr(math, name) for name in ("sqrt", "sin", "cos", "atan2", "exp", "log")}
+_SAFE = {_QUICK[name]: FUNCTIONS[name] for name in _QUICK}
+_READS: dict[str, Callable[..., Any]] = {
+    "fetch": lambda tables, address: float(tables[int(address)]),
+    "locate": lambda tables, start, count, x: float(
+        tables[int(start) : int(start + count)].searchsorted(x, side="right")
+    ),
+}
+
+
+class Singles:
+    """Kernels as steps on a pool of values. Its first entry is the memory that holds the tables."""
+
+    def __init__(self, tape: Tape, family: dict[str, Fused]) -> None:
+        self._tape = tape
+        self._first_pool: list[Any] = [None]
+        self._slots: dict[int, int] = {}
+        self._loads: dict[int, int] = {}
+        self._runs: list[tuple[list[Product], list[Call]]] = []
+        self._kernels = {name: self._kernel(each) for name, each in family.items()}
+
+    def pool(self) -> list[Any]:
+        return self._first_pool.copy()
+
+    def run(self, name: str, pool: list[Any], memory: np.ndarray, tables: np.ndarray) -> None:
+        loaded, addresses, runs, stored, targets = self._kernels[name]
+        pool[0], pool[loaded] = tables, memory[addresses].tolist()
+        for products, calls in runs:
+            for target, a, b, sign, c in products:
+                pool[target] = pool[a] * pool[b] * sign + pool[c]
+            for target, function, arguments in calls:
+                values = [pool[each] for each in arguments]
+                try:
+                    pool[target] = function(*values)
+                except (ArithmeticError, ValueError):
+                    if function not in _SAFE:
+                        raise
+                    pool[target] = float(_SAFE[function](*values))
+        memory[targets] = [pool[each] for each in stored]
+
+    def _kernel(self, kernel: Fused) -> tuple[Any, ...]:
+        records, outputs = self._tape.records, kernel.schedule.stores
+        used = {abs(each) for index in kernel.schedule.operations for each in records[index][1:]}
+        loads = [
+            each for each in used.union(map(abs, outputs.values())) if records[each][0] == "load"
+        ]
+        first = len(self._first_pool)
+        self._slots.update((each, self._new_slot()) for each in loads)
+        loaded = slice(first, len(self._first_pool))
+        self._runs = [([], [])]
+        for index in kernel.schedule.operations:
+            if index in kernel.sums:
+                self._slots[index] = self._sum(kernel.sums[index])
+            elif index in kernel.calls:
+                self._slots[index] = self._call(records[index][0], kernel.calls[index])
+        stored = list(map(self._signed, outputs.values()))
+        addresses = np.array([records[each][1] for each in loads], dtype=np.intp)
+        return loaded, addresses, self._runs, stored, np.array(list(outputs), dtype=np.intp)
+
+    def _new_slot(self, value: float = 0.0) -> int:
+        self._first_pool.append(value)
+        return len(self._first_pool) - 1
+
+    def _slot(self, index: int) -> int:
+        if index not in self._slots:
+            self._slots[index] = self._new_slot(self._tape.records[index][1])
+        return self._slots[index]
+
+    def _signed(self, operand: int) -> int:
+        return (
+            self._slot(operand) if operand >= 0 else self._sum([(operand, self._tape.operand(1.0))])
+        )
+
+    def _sum(self, terms: list[Term]) -> int:
+        """It starts from a term that needs no step of its own, if there is one."""
+        one, target = self._tape.operand(1.0), self._new_slot()
+        plain = next((term for term in terms if term[0] > 0 and term[1] == one), None)
+        rest, total = terms.copy(), self._slot(0)
+        if plain and len(terms) > 1:
+            rest.remove(plain)
+            total = self._slot(plain[0])
+        if self._runs[-1][1]:
+            self._runs.append(([], []))
+        for a, b in rest:
+            sign = math.copysign(1.0, a)
+            self._runs[-1][0].append((target, self._slot(abs(a)), self._slot(b), sign, total))
+            total = target
+        return target
+
+    def _call(self, operation: str, operands: list[int]) -> int:
+        arguments, target = list(map(self._signed, operands)), self._new_slot()
+        function: Callable[..., Any]
+        if operation == "query":
+            function = _query(self._tape.routines[self._tape.number(operands[0])])
+            arguments[0] = 0
+        elif operation == "result":
+            function, arguments = operator.itemgetter(self._tape.number(operands[1])), arguments[:1]
+        elif operation in _READS:
+            function, arguments = _READS[operation], [0, *arguments]
+        else:
+            function = _QUICK.get(operation) or _as_float(FUNCTIONS[operation])
+        self._runs[-1][1].append((target, function, arguments))
+        return target
+
+
+def _as_float(function: Callable[..., Any]) -> Callable[..., float]:
+    return lambda *values: float(function(*values))
+
+
+def _query(routine: Callable[..., Any]) -> Callable[..., list[float]]:
+    """A routine counts on numpy's floats, which never raise."""
+
+    def query(tables: np.ndarray, start: float, count: float, *values: float) -> list[float]:
+        return list(map(float, routine(tables[int(start) : int(start + count)], *np.array(values))))
+
+    return query
