@@ -139,7 +139,7 @@ class Assembly:
             inertias = self._inertias(felt)
         if inertias or any(starts.values()):
             blueprint.tune(Tuning(starts, inertias))
-            linkage.model.load(work, blueprint.inputs)
+            linkage.load()
 
     def _inertias(self, indices: list[int]) -> dict[Name, float]:
         """What each coordinate has to move, with the other joints held where the loops allow."""

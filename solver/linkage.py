@@ -41,6 +41,25 @@ class Linkage:
             for each in blueprint.plan.targets
         )
         self.work.curved[balls if in_tree else slice(None)] = 1.0
+        self._set_scales()
+
+    def load(self) -> None:
+        """Takes in the blueprint's numbers, once it has been tuned."""
+        self.model.load(self.work, self.blueprint.inputs)
+        self._set_scales()
+
+    def _set_scales(self) -> None:
+        work, layout, blueprint = self.work, self.layout, self.blueprint
+        slides = [link.position for link in blueprint.plan.links if link.kind == "slide"]
+        memories, speeds = slice(layout.memories, layout.latches), slice(layout.speeds, None)
+        self.state_units = units = np.ones(layout.size)  # what counts as one, of each state
+        units[slides], units[speeds] = blueprint.size, work.units
+        units[memories] = blueprint.elements.memory_units
+        work.nudges[:] = 1e-9 * units
+        work.nudges[speeds] *= 10.0
+        work.nudges[memories] *= 1e5
+        work.scale_slope[: layout.memories] = 1e-5  # only so that rounding error stays below it
+        work.scale_slope[speeds] = 1.0
 
     def row_name(self, row: int) -> str:
         return self.blueprint.owner_name(self.model.owners[row])

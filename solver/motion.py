@@ -40,7 +40,7 @@ class Track:
 
     def states_at(self, times: np.ndarray) -> np.ndarray:
         steps, x = self._locate(times)
-        return self._sum(steps, np.cumprod(_OFFSETS + x[:, None] * _SLOPES, axis=1), slice(None))
+        return self._sum(steps, (_OFFSETS + x[:, None] * _SLOPES).cumprod(axis=1), slice(None))
 
     def accelerations_at(self, times: np.ndarray) -> np.ndarray:
         """The rates of the speeds."""
@@ -57,7 +57,7 @@ class Track:
         """Each time's step, and how far through it that is."""
         steps = self.starts[1:].searchsorted(times, side="right")
         x = (times - self.starts[steps]) / self.lengths[steps]
-        return steps, np.minimum(np.maximum(x, 0.0), 1.0)
+        return steps, np.minimum(x, 1.0)
 
     def _sum(self, steps: np.ndarray, weights: np.ndarray, columns: slice) -> np.ndarray:
         terms = self.terms[:, :, columns]
@@ -136,7 +136,7 @@ class Motion:
 
     def at(self, times: ArrayLike) -> Sample:
         """Before time zero and after the end, the mechanism holds its pose."""
-        wanted = np.atleast_1d(np.asarray(times, dtype=float))
+        wanted = np.array(times, dtype=float, ndmin=1)
         if wanted.ndim != 1 or not len(wanted) or not np.isfinite(wanted).all():
             raise TrunnionError("The times to sample must be a list of finite numbers")
         if len(wanted) > MAX_SAMPLES:

@@ -37,8 +37,8 @@ def read(
             state = np.concatenate([state[: layout.speeds], np.zeros(layout.speed_count)])
         return reading(Instant(plan, clock, state, None if posed else rates))
 
-    clocks = np.ones((len(states), 3))
-    clocks[:, 0] = 0.0 if times is None else times
+    clocks = np.empty((len(states), 3))
+    clocks[:, 0], clocks[:, 2] = 0.0 if times is None else times, 1.0
     # The last instant belongs to the piece of a table that leads up to it.
     clocks[:, 1] = np.minimum(clocks[:, 0], blueprint.mechanism.duration * (1.0 - 1e-12))
     vectors = (clocks, states, states[:, :0] if accelerations is None else accelerations)

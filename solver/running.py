@@ -1,5 +1,7 @@
 """Steps one assembled group of bodies through time, a slice at a time."""
 
+from bisect import bisect_left, bisect_right
+
 import numpy as np
 
 from .dynamics.signals import Timetable
@@ -27,39 +29,24 @@ class Run:
     def __init__(self, linkage: Linkage, end: float) -> None:
         self.linkage = linkage
         self.end = end
-        work, blueprint = linkage.work, linkage.blueprint
+        work, blueprint, layout = linkage.work, linkage.blueprint, linkage.layout
         work.state[:] = work.point
         work.time, work.step, work.piece_end = 0.0, FIRST_STEP, -1.0
         work.implicit, work.suspicion, work.patience = False, 0.0, 0.0
         work.tolerance = step_tolerance(blueprint.mechanism.accuracy)
+        work.low_order = True  # the first steps are short whatever the order
         work.drives_may_kink = blueprint.elements.signals.has_prescribed_formula
-        self._set_scales()
-        breaks = [
-            each.breaks for _, each in blueprint.inputs.lookups if isinstance(each, Timetable)
-        ]
-        self._breaks = np.unique(np.concatenate([blueprint.elements.signals.stops, *breaks]))
+        # Errors count against a radian or the size, so the result does not depend on the units.
+        work.scale_floor[:] = linkage.state_units
+        work.scale_floor[layout.memories : layout.latches] *= 1e-3 / work.tolerance
+        tables = (each for _, each in blueprint.inputs.lookups if isinstance(each, Timetable))
+        breaks = (time for each in set(tables) for time in each.breaks.tolist())
+        self._breaks = sorted({*blueprint.elements.signals.stops, *breaks})
         work.best_drive_pivot = work.drive_pivot
         self._ranks = [(0.0, work.rank)]
         self._knots: list[np.ndarray] = []
         self._bytes = 0
         self._first_cost = work.cost
-
-    def _set_scales(self) -> None:
-        """Errors count against a radian or the size, so the result does not depend on the units."""
-        work, layout, blueprint = self.linkage.work, self.linkage.layout, self.linkage.blueprint
-        units = np.ones(layout.size)
-        units[[link.position for link in blueprint.plan.links if link.kind == "slide"]] = (
-            blueprint.size
-        )
-        units[layout.speeds :] = work.units
-        work.nudges[:] = 1e-9 * units
-        work.nudges[layout.speeds :] *= 10.0
-        memories = np.array(blueprint.elements.memory_units)
-        work.nudges[layout.memories : layout.latches] = 1e-4 * memories
-        units[layout.memories : layout.latches] = 1e-3 * memories / work.tolerance
-        work.scale_floor[:] = units
-        work.scale_slope[: layout.memories] = 1e-5  # only so that rounding error stays below it
-        work.scale_slope[layout.speeds :] = 1.0
 
     @property
     def is_done(self) -> bool:
@@ -68,11 +55,11 @@ class Run:
     def advance(self, evaluations: float, until: float = np.inf) -> None:
         work = self.linkage.work
         # A break that is within rounding of the present or of the end makes no step of its own.
-        first = np.searchsorted(self._breaks, work.time * (1.0 + 1e-13), side="right")
-        stops = self._breaks[first : first + STOPS]
-        work.stops[:] = self.end
-        work.stops[: len(stops)] = np.where(stops < self.end * (1.0 - 1e-13), stops, self.end)
-        work.stops[:] = np.minimum(work.stops, until)
+        first = bisect_right(self._breaks, work.time * (1.0 + 1e-13))
+        last = min(bisect_left(self._breaks, min(self.end * (1.0 - 1e-13), until)), first + STOPS)
+        work.stops[:] = min(self.end, until)
+        if first < last:
+            work.stops[: last - first] = self._breaks[first:last]
         spent = work.cost
         work.budget = spent + evaluations
         work.expect(self._work_left(evaluations))
@@ -105,7 +92,7 @@ class Run:
         self._bytes += knots.nbytes
         while self._knots:
             last = self._knots.pop()
-            if len(valid := last[: np.searchsorted(last[:, 0], self.linkage.work.time)]):
+            if len(valid := last[: last[:, 0].searchsorted(self.linkage.work.time)]):
                 self._knots.append(valid)
                 break
 

@@ -105,14 +105,15 @@ class Sample:
 
     def displacement(self, body: str) -> np.ndarray:
         """The 4 x 4 matrix that takes the body from the rest pose to where it is."""
-        pose = self._body(body, readings.poses).transpose(1, 2, 0)
+        pose = self._pose(body)
         D = np.empty((4, 4, len(self.times)))  # with time last in memory, as keys are fitted
         D[:3, :3], D[3, :3], D[3, 3] = pose[:3], 0.0, 1.0
         D[:3, 3] = pose[3] - self._centre(body) @ D[:3, :3]
         return D.transpose(2, 0, 1)
 
     def position(self, body: str, point: Vector) -> np.ndarray:
-        return self._body(body, readings.poses)[:, 3] + self._arm(body, point)
+        pose = self._pose(body)
+        return np.asarray((point - self._centre(body)) @ pose[:3] + pose[3]).T
 
     def velocity(self, body: str, point: Vector) -> np.ndarray:
         w, v = np.swapaxes(self._body(body, readings.velocities), 0, 1)
@@ -223,6 +224,10 @@ class Sample:
         states = self.states_of(body)
         return states.read(reading)[:, states.blueprint.body_index[body]]
 
+    def _pose(self, body: str) -> np.ndarray:
+        """With time last."""
+        return self._body(body, readings.poses).transpose(1, 2, 0)
+
     def _centre(self, body: str) -> np.ndarray:
         if body == GROUND:
             return np.zeros(3)
@@ -230,4 +235,4 @@ class Sample:
         return np.array(blueprint.mechanism.bodies[blueprint.body_index[body]].com)
 
     def _arm(self, body: str, point: Vector) -> np.ndarray:
-        return np.asarray(self._body(body, readings.poses)[:, :3] @ (point - self._centre(body)))
+        return np.asarray((point - self._centre(body)) @ self._pose(body)[:3]).T

@@ -38,21 +38,21 @@ class Batch:
             self._levels = Levels(tape, fused(tape, family))
 
     def __call__(self, inputs: Inputs, *vectors: np.ndarray) -> np.ndarray:
-        """Each of `vectors`, and the result, has a row for each case."""
-        cases = np.concatenate(vectors, axis=1)
-        result = np.empty((len(cases), prod(self._shape)))
+        """Each of `vectors`, and the result, has a row for each case. In memory, cases go last."""
+        cases = np.concatenate(vectors, axis=1).T
+        result = np.empty((prod(self._shape), cases.shape[1]))
         (self._in_wasm or self._in_numpy)(inputs, cases, result)
-        return result.reshape(len(cases), *self._shape)
+        return result.T.reshape(cases.shape[1], *self._shape)
 
     def _in_numpy(self, inputs: Inputs, cases: np.ndarray, result: np.ndarray) -> None:
         end = self._first_number + len(inputs.numbers)
         numbers, tables = inputs.apart
         group = max(8, POOL_WORDS // (self._levels.size + end))
-        for start in range(0, len(cases), group):
-            part = cases[start : start + group]
-            memory = np.empty((end + result.shape[1], len(part)))
-            memory[1 : self._first_number] = part.T
+        for start in range(0, cases.shape[1], group):
+            part = cases[:, start : start + group]
+            memory = np.empty((end + len(result), part.shape[1]))
+            memory[1 : self._first_number] = part
             memory[self._first_number : end] = numbers[:, None]
             with np.errstate(all="ignore"):
-                self._levels.run("batch", self._levels.pool(len(part)), memory, tables)
-            result[start : start + group] = memory[end:].T
+                self._levels.run("batch", self._levels.pool(part.shape[1]), memory, tables)
+            result[:, start : start + group] = memory[end:]

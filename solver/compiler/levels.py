@@ -23,7 +23,7 @@ class _Stage:
 
 
 class Levels:
-    """Kernels as vector calls on a pool of values, which may have a column for each of many cases."""
+    """Kernels as vector calls on a pool of values, with a column for each case if there are many."""
 
     def __init__(self, tape: Tape, family: dict[str, Fused]) -> None:
         self._tape, self._records = tape, tape.records

@@ -17,6 +17,8 @@ WATCHED = 0.3  # below this, the path is checked for swerving
 FLAT = 0.02  # below this it is bridged anyway
 SWERVE = 0.05  # radians between the path and the line to the crossing
 LONGEST_MOVE = 0.5  # radians in one step, for a joint of a loop
+GENTLE = 0.45  # the least fall of the margin in a radian that is reckoned with
+FINE_TOLERANCE = 1e-8  # that of the default accuracy
 PROBE = 5e-4
 
 
@@ -26,6 +28,13 @@ def longest_move(work: Work) -> float:
         return max(0.3 * work.margin, 1e-6)
     share = 0.35 if work.margin < WATCHED else 0.5
     return min(LONGEST_MOVE, max(share * work.margin, 0.5 * work.flat_margin))
+
+
+def longest_move_onward(work: Work) -> float:
+    """A rough run may go farther, on a way along which the margin has fallen only gently."""
+    roughness = np.sqrt(np.sqrt(np.sqrt(work.tolerance / FINE_TOLERANCE)))
+    boldness = min(roughness, 1.0 / max(work.steepness, GENTLE))
+    return min(LONGEST_MOVE, longest_move(work) * (1.0 if work.exact else max(boldness, 1.0)))
 
 
 def forget_bridges(work: Work) -> None:

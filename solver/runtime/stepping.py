@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.routines import Vector
-from .choice import longest_move
+from .choice import longest_move_onward
 from .explicit import finish_high, finish_low, try_high, try_low
 from .implicit import finish_implicit, try_implicit
 from .projection import (
@@ -20,6 +20,7 @@ GUARD_PRECISION = 1e-7  # seconds
 DEAD_POINT = 1e-3  # of the best leverage that the drives have had
 IMPACT_TIME = 1e-2  # seconds
 JOLT = 100.0  # tolerances: a gap or a slip that the step's own error does not explain
+CHEAP = 20.0  # evaluations: a factorisation that costs no more than a step
 RUNAWAY = 1e7  # radians, or sizes, a second
 
 
@@ -55,7 +56,7 @@ def begin_piece(work: Work, stop: float) -> int:
             return status
         apply_impulse(work, False)
     restart(work)
-    work.last_step = 0.0
+    work.last_step, work.steepness = 0.0, 2.0
     return FINE
 
 
@@ -76,9 +77,9 @@ def take_step(work: Work, stop: float) -> int:
     # In an impact, what counts is the error beside the whole jump in speed.
     violence = np.max(np.abs(work.stages[0, work.first_speed :] / work.units), initial=0.0)
     work.scale[work.first_speed :] += work.tolerance * IMPACT_TIME * violence * work.units
-    reach = longest_move(work)
+    reach = longest_move_onward(work)
     longest = min(work.allowed_step, reach / (loop_speed(work, work.state) + 1e-300))
-    growth = 6.0
+    growth = 6.0 if work.time > 0.0 else 50.0
     while True:
         step = min(work.step, longest)
         if not step > 4e-16 * work.time + 1e-20:
@@ -93,7 +94,9 @@ def take_step(work: Work, stop: float) -> int:
         work.step = step * (max(step_factor(work, error), 0.15) if 1.0 < error < np.inf else 0.4)
         growth = 1.0
     factor = min(step_factor(work, error), growth)
-    if work.implicit and 0.9 < factor < 1.3:  # not worth factorising again
+    if work.implicit and 0.9 < factor < (
+        1.1 if work.factor_cost < CHEAP else 1.3
+    ):  # not worth factorising again
         factor = 1.0
     work.step = max(step * factor, work.step if ends_piece and factor >= 1.0 else 0.0)
     status = accept(work, step, stop if ends_piece else work.time + step)
@@ -162,7 +165,9 @@ def accept(work: Work, step: float, end: float) -> int:
     work.stages[0] = work.end_rate
     status = GUARDED if guarded else FINE
     if work.drives_end > 0 and not guarded:
+        margin, move = work.margin, step * loop_speed(work, work.trial)
         status = return_to_loops(work)
+        work.steepness = max((margin - work.margin) / (move + 1e-12), 0.5 * work.steepness)
     work.state[:] = work.point
     work.best_drive_pivot = max(work.best_drive_pivot, work.drive_pivot)
     if work.drive_pivot < DEAD_POINT * work.best_drive_pivot:

@@ -5,6 +5,7 @@ from .work import Work
 SUSPECT = 1.5  # a step this many times the fastest time constant is held back by stiffness
 WINDOW = 10  # steps over which the pace is measured
 FIRST_PATIENCE = 4.0
+NEARLY = 0.6  # of the explicit pace: implicit steps also damp what holds them back, so they go on
 COST_RATIO = 2.2  # of a step of the higher order to one of the lower
 
 
@@ -67,7 +68,7 @@ def change_order(work: Work) -> None:
 def judge_implicit(work: Work) -> None:
     if pace(work) > work.explicit_pace:
         work.patience *= 0.5
-    elif work.step < 3.0 * work.window_step:
+    elif work.step < 3.0 * work.window_step and pace(work) < NEARLY * work.explicit_pace:
         work.patience = 2.0 * work.patience + WINDOW  # so failed trials cost ever less
         switch(work, False)
     open_window(work)

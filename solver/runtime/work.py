@@ -85,6 +85,7 @@ class Work(Workspace):
     softness: Vector
     usual: Vector  # the largest pivot seen, for the first, second, ... row chosen from a joint
     margin: float  # the least ratio of a pivot to its usual value
+    steepness: float  # how fast the margin has lately fallen, for each radian
     chosen_margin: float  # when the rows were chosen, like their squared pivots
     chosen_pivots: Vector
     drive_pivot: float  # the least of the drives'

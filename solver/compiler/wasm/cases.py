@@ -11,7 +11,7 @@ from ..tape import Schedule, Tape
 from .engine import Sandbox, library
 from .interpreter import LANES, WIDTH, Cases, Script, interpret_cases, script_of
 
-GROUP_WORDS = 1 << 15  # of inputs and results in one call
+GROUP_WORDS = 1 << 16  # of inputs and results in one call
 
 
 def cases_in_wasm(
@@ -30,7 +30,7 @@ class _Runner:
         code[1::WIDTH] %= rows  # the results' addresses count from the end
         group = LANES * (1 + GROUP_WORDS // (LANES * (width + results)))
         shapes = {"script": code.shape, "pool": (rows, LANES)}
-        shapes |= {"inputs": (group, width), "results": (group, results)}
+        shapes |= {"inputs": (width, group), "results": (results, group)}
         layout = Layout(Cases, (interpret_cases,), shapes)
         self._sandbox = Sandbox(layout.end)
         (self._interpret,) = self._sandbox.add(library(layout.routines, Cases)).values()
@@ -40,11 +40,11 @@ class _Runner:
         self._lock = Lock()  # all mechanisms of one structure share it
 
     def __call__(self, inputs: Inputs, cases: np.ndarray, result: np.ndarray) -> None:
-        work, (group, width) = self._work, self._work.inputs.shape
+        work, (width, group) = self._work, self._work.inputs.shape
         with self._lock:
             work.pool[1 + width :][: len(inputs.numbers)] = inputs.numbers[:, None]
-            for start in range(0, len(cases), group):
-                work.count = count = min(group, len(cases) - start)
-                work.inputs[:count] = cases[start : start + group]
+            for start in range(0, cases.shape[1], group):
+                work.count = count = min(group, cases.shape[1] - start)
+                work.inputs[:, :count] = cases[:, start : start + group]
                 self._interpret(self._sandbox.store)
-                result[start : start + group] = work.results[:count]
+                result[:, start : start + group] = work.results[:, :count]

@@ -177,14 +177,17 @@ class Emitter:
         return Elements(places.length, at, 0)
 
     def elementwise(self, operation: str, *operands: Value) -> Value:
+        return self.mapped(partial(self.operate, operation), operation in wasm.PAIRED, *operands)
+
+    def mapped(self, function: Callable[..., Number], takes_pairs: bool, *operands: Value) -> Value:
         lengths = [self.length(each) for each in operands if not isinstance(each, Number)]
 
         def at(index: Number, kind: bytes, count: int) -> list[Number]:
             runs = [self.run(each, index, kind, count) for each in operands]
-            return [self.operate(operation, *each) for each in zip(*runs, strict=True)]
+            return list(map(function, *runs))
 
         pairs = list(map(_pairs, operands))
-        most = max(pairs) if operation in wasm.PAIRED and all(pairs) else 0
+        most = max(pairs) if takes_pairs and all(pairs) else 0
         return Elements(lengths[0], at, most) if lengths else at(constant(0), F64, 1)[0]
 
     def length(self, value: View | Elements) -> Number:

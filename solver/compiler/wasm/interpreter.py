@@ -93,7 +93,7 @@ def interpret_kernel(work: Workspace, number: int) -> None:
 
 
 def signed(memory: Vector, address: int) -> float:
-    return -memory[-address] if address < 0 else memory[address]
+    return memory[abs(address)] * sign(address)
 
 
 def apply(kind: int, first: float, last: float, middle: float) -> float:
@@ -123,9 +123,12 @@ def apply(kind: int, first: float, last: float, middle: float) -> float:
 
 
 class Cases(Workspace):
-    """A case's inputs are the first values of the pool after 0, and its results the last."""
+    """Each matrix has a column for each case. The pool holds the ones that are being worked on.
 
-    pool: Matrix  # a column for each of the cases that are being worked on
+    Inputs go to its rows from 1 on, and results come from its last.
+    """
+
+    pool: Matrix
     inputs: Matrix
     results: Matrix
     count: int
@@ -134,21 +137,16 @@ class Cases(Workspace):
 def interpret_cases(work: Cases) -> None:
     pool, inputs, results = work.pool, work.inputs, work.results
     for start in range(0, work.count, LANES):
-        lanes = min(LANES, work.count - start)
-        for lane in range(lanes):
-            given = inputs[start + lane]
-            for column in range(len(given)):
-                pool[1 + column, lane] = given[column]
+        for row in range(len(inputs)):
+            pool[1 + row, :LANES] = inputs[row, start:]
         interpret_lanes(work.script, pool)
-        for lane in range(lanes):
-            found = results[start + lane]
-            for column in range(len(found)):
-                found[column] = pool[len(pool) - len(found) + column, lane]
+        for row in range(len(results)):
+            results[row, start:][:LANES] = pool[len(pool) - len(results) + row]
 
 
 def interpret_lanes(code: Indices, pool: Matrix) -> None:
     for at in range(0, len(code), WIDTH):
-        kind, target, a, b, c = code[at], code[at + 1], code[at + 2], code[at + 3], code[at + 4]
+        kind, target, a, b = code[at], code[at + 1], code[at + 2], code[at + 3]
         if kind == MULTIPLY:
             pool[target, :LANES] = pool[a] * pool[b]
         elif kind == ADD:
@@ -156,10 +154,17 @@ def interpret_lanes(code: Indices, pool: Matrix) -> None:
         elif kind == SUBTRACT:
             pool[target, :LANES] = pool[a] - pool[b]
         elif kind == COPY:
-            pool[target, :LANES] = pool[abs(a)] * (-1.0 if a < 0 else 1.0)
+            pool[target, :LANES] = pool[abs(a)] * sign(a)
+        elif kind == SIN:
+            pool[target, :LANES] = np.sin(pool[abs(a)] * sign(a))
+        elif kind == COS:
+            pool[target, :LANES] = np.cos(pool[abs(a)] * sign(a))
         else:
+            c = code[at + 4]
             for lane in range(LANES):
-                x = pool[abs(a), lane] * (-1.0 if a < 0 else 1.0)
-                y = pool[abs(b), lane] * (-1.0 if b < 0 else 1.0)
-                z = pool[abs(c), lane] * (-1.0 if c < 0 else 1.0)
-                pool[target, lane] = apply(kind, x, y, z)
+                x, y = pool[abs(a), lane] * sign(a), pool[abs(b), lane] * sign(b)
+                pool[target, lane] = apply(kind, x, y, pool[abs(c), lane] * sign(c))
+
+
+def sign(address: int) -> float:
+    return -1.0 if address < 0 else 1.0

@@ -337,6 +337,8 @@ class _Body(Emitter):
             return self.elementwise(_ELEMENTWISE[function], *arguments)
         if function in _INTRINSICS:
             return _INTRINSICS[function](self, *arguments)
+        if function in (np.sin, np.cos):
+            return self.mapped(lambda x: self._invoke(_ELEMENTARY[function], [x]), True, *arguments)
         return self._invoke(_ELEMENTARY.get(function, function), arguments)
 
     def _invoke(self, routine: Callable[..., Any], arguments: list[Any]) -> Any:
