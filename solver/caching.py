@@ -17,7 +17,7 @@ def cached(key: Hashable, build: Callable[[], Built]) -> Built:
     with _lock:
         if (built := _kept.pop(key, None)) is not None:
             _kept[key] = built
-            return built  # type: ignore[no-any-return]
+            return built
     built = _uncollected(build)
     with _lock:
         _kept[key] = built

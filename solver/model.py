@@ -146,7 +146,7 @@ def _spans(kernels: Kernels, count: int, width: int) -> np.ndarray:
     """
     spans = np.tile([[0], [width], [0]], count)
     weighted = kernels.outputs.get("weigh_rows", {}).get("weighted_rows", [])
-    rows = [row | more for row, more in zip_longest(kernels.jacobian, weighted, fillvalue={})]
+    rows = [row | (more or {}) for row, more in zip_longest(kernels.jacobian, weighted)]
     for index, (row, first) in enumerate(zip(rows, first_neighbours(rows), strict=True)):
         spans[:, index] = (min(row, default=0), max(row, default=-1) + 1, first)
     return spans

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class _Stage:
 
 
 class Levels:
-    """Kernels as vector calls on a pool of values, with a column for each case if there are many."""
+    """Kernels as vector calls on a pool of values, which may have a column for each case."""
 
     def __init__(self, tape: Tape, family: dict[str, Fused]) -> None:
         self._tape, self._records = tape, tape.records
@@ -33,7 +34,7 @@ class Levels:
         self.size = 0
         self._stages = {name: self._stage(each) for name, each in family.items()}
 
-    def pool(self, *cases: int) -> np.ndarray:
+    def pool(self, *cases: int) -> Any:
         pool = np.empty((self.size, *cases))
         pool.T[..., list(self._constants)] = list(self._constants.values())
         return pool

@@ -21,7 +21,8 @@ _QUICK: dict[str, Callable[..., float]] = {
     "select": lambda test, positive, otherwise: positive if test > 0.0 else otherwise,
     "minimum": lambda a, b: a if a < b or a != a else b,
     "maximum": lambda a, b: a if a > b or a != a else b,
-} | {name: getattr(math, name) for name in ("sqrt", "sin", "cos", "atan2", "exp", "log")}
+    **{name: getattr(math, name) for name in ("sqrt", "sin", "cos", "atan2", "exp", "log")},
+}
 _SAFE = {_QUICK[name]: FUNCTIONS[name] for name in _QUICK}
 _READS: dict[str, Callable[..., Any]] = {
     "fetch": lambda tables, address: float(tables[int(address)]),
@@ -42,7 +43,7 @@ class Singles:
         self._runs: list[tuple[list[Product], list[Call]]] = []
         self._kernels = {name: self._kernel(each) for name, each in family.items()}
 
-    def pool(self) -> list[Any]:
+    def pool(self) -> Any:
         return self._first_pool.copy()
 
     def run(self, name: str, pool: list[Any], memory: np.ndarray, tables: np.ndarray) -> None:

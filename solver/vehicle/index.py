@@ -33,7 +33,7 @@ BASIS = np.array([[_spline_term(power, node) for node in range(6)] for power in 
 @lru_cache(maxsize=3)
 def index_of(mesh: Mesh) -> Blob:
     corners = np.asarray(mesh.vertices, dtype=float)[mesh.triangles]
-    corners = corners[np.argsort(_z_order(corners[:, 0] + corners[:, 1] + corners[:, 2]))]
+    corners = corners[_halved(corners[:, 0] + corners[:, 1] + corners[:, 2])]
     corners = np.concatenate([corners, np.repeat(corners[-1:], -len(corners) % LEAF, axis=0)])
     points = corners.reshape(-1, 3 * LEAF, 3).swapaxes(0, 1)
     first_leaf = 1 << (points.shape[1] - 1).bit_length()
@@ -52,13 +52,19 @@ def index_of(mesh: Mesh) -> Blob:
     return Blob(np.concatenate([start, boxes.ravel(), corners.ravel()]))
 
 
-def _z_order(points: np.ndarray) -> np.ndarray:
-    """Keys that keep neighbours together, seen from above."""
-    low, extent = points[:, :2].min(axis=0), np.ptp(points[:, :2], axis=0).max() or 1.0
-    bits = ((points[:, :2] - low) * ((2**30 - 1) / extent)).astype(np.int64)
-    for shift in (16, 8, 4, 2, 1):
-        bits = (bits | bits << shift) & ((2**64 - 1) // (2**shift + 1))
-    return np.asarray(bits[:, 0] | bits[:, 1] << 1)
+def _halved(points: np.ndarray) -> np.ndarray:
+    """An order in which each box's points are parted across their longer side, seen from above."""
+    size = LEAF << ((len(points) - 1) // LEAF).bit_length()
+    order = np.arange(size)
+    places = np.full((2, size), np.nan, dtype=np.float32)  # the padding always goes last
+    places[:, : len(points)] = (points[:, :2] - points[0, :2]).T
+    while size > LEAF:
+        boxes = places.reshape(2, -1, size)
+        width, depth = np.fmax.reduce(boxes, axis=2) - np.fmin.reduce(boxes, axis=2)
+        parted = np.argpartition(np.where((width >= depth)[:, None], *boxes), size // 2, axis=1)
+        moves = (parted + np.arange(0, len(order), size)[:, None]).ravel()
+        order, places, size = order[moves], places.take(moves, axis=1), size // 2
+    return order[order < len(points)]
 
 
 def box_after(box: int) -> int:

@@ -5,6 +5,8 @@ quintic B-spline joins them. That is exact on a plane, has four derivatives acro
 does not depend on how finely the mesh is cut. What lies above the wheel is passed under.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..compiler.routines import Vector
@@ -27,8 +29,9 @@ from .index import (
 SPACING = 0.3  # of the lattice, in radii
 WALL = 0.25  # a facet whose normal points up less than this carries nothing
 
-# A wheel's notebook: the cell that it is in, that cell's nodes, their weights, and recent nodes.
-KEY, PATCH, WEIGHTS, RECENT, RECENT_SIDE = 0, 4, 40, 64, 16
+# A wheel's notebook: the cell that it is in, that cell's nodes, their weights, the leaf that
+# last carried the ball, and recent nodes.
+KEY, PATCH, WEIGHTS, LAST_LEAF, RECENT, RECENT_SIDE = 0, 4, 40, 64, 65, 16
 
 
 def seat(
@@ -39,14 +42,14 @@ def seat(
     if not abs(x) + abs(y) + abs(z) < 1e9 * step:  # a trial step that has gone wild
         return data[BOTTOM] - radius, 0.0, 0.0
     book = NOTEBOOKS + NOTEBOOK_SIZE * int(notebook)
-    i, j, ceiling = np.floor(x / step), np.floor(y / step), _ceiling(z, radius)
+    i, j, ceiling = np.floor(x / step), np.floor(y / step), _ceiling(data, z, radius)
     if not _is_noted(data, book + KEY, i, j, ceiling, radius):
         for node in range(36):
             row, column = i + (node // 6 - 2), j + (node % 6 - 2)
             place = int(_wrapped(row) * RECENT_SIDE + _wrapped(column))
             at = book + RECENT + 5 * place
             if not _is_noted(data, at, row, column, ceiling, radius):
-                data[at + 4] = _lowered(data, row * step, column * step, ceiling, radius)
+                data[at + 4] = _lowered(data, book, row * step, column * step, ceiling, radius)
             data[book + PATCH + node] = data[at + 4]
     weights = data[book + WEIGHTS : book + WEIGHTS + 24]
     _weigh(data[SPLINE:NOTEBOOKS], weights[:12], x / step - i)
@@ -69,7 +72,7 @@ def seats(
     step, around = SPACING * r, np.arange(-2.0, 4.0)
     i, j = np.floor(x / step), np.floor(y / step)
     rows, columns = i[:, None, None] + around[:, None], j[:, None, None] + around
-    ceilings = np.asarray(_ceiling(z, r))[:, None, None]  # type: ignore[arg-type]
+    ceilings = np.asarray(_ceiling(data, z, r))[:, None, None]  # type: ignore[arg-type]
     nodes = np.stack(np.broadcast_arrays(rows, columns, ceilings)).reshape(3, -1)
     order = np.lexsort(nodes)
     is_new = np.concatenate([[True], np.diff(nodes[:, order]).any(axis=0)])
@@ -89,9 +92,10 @@ def seats(
 seat.for_arrays = seats  # type: ignore[attr-defined]
 
 
-def _ceiling(z: float, radius: float) -> float:
+def _ceiling(data: Vector, z: float, radius: float) -> float:
     """The highest seat that counts. It changes in steps, so that what is noted stays of use."""
-    return (np.floor(2.0 * z / radius) + 3.0) * 0.5 * radius
+    above_all = data[BOXES + 6 + 5] + 1.01 * radius
+    return np.minimum((np.floor(2.0 * z / radius) + 3.0) * 0.5 * radius, above_all)
 
 
 def _wrapped(number: float) -> float:
@@ -120,9 +124,14 @@ def _all_weights(t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return powers @ BASIS, (powers[:, :5] * np.arange(1, 6)) @ BASIS[1:]
 
 
-def _lowered(data: Vector, x: float, y: float, ceiling: float, radius: float) -> float:
-    """Where there is nothing to rest on, the seat is below the whole terrain."""
-    best, box = data[BOTTOM] - radius, 1
+def _lowered(data: Vector, book: int, x: float, y: float, ceiling: float, radius: float) -> float:
+    """Where there is nothing to rest on, the seat is below the whole terrain.
+
+    The last leaf is tried first, since a good height rules out most boxes.
+    """
+    best, box, tried = data[BOTTOM] - radius, 1, int(data[book + LAST_LEAF])
+    if tried > 0:
+        best = _on_leaf(data, tried, x, y, ceiling, radius, best)
     while box > 0:
         at = BOXES + 6 * box
         dx = gap(data, at, x)
@@ -133,12 +142,21 @@ def _lowered(data: Vector, x: float, y: float, ceiling: float, radius: float) ->
         elif box < data[FIRST_LEAF]:
             box = 2 * box
         else:
-            for number in range(LEAF):
-                at = first_triangle(data, box) + 9 * number
-                height = _on_triangle(data[at : at + 9], x, y, radius, best)
-                if best < height <= ceiling:
-                    best = height
+            height = best if box == tried else _on_leaf(data, box, x, y, ceiling, radius, best)
+            if height > best:
+                best, data[book + LAST_LEAF] = height, box
             box = box_after(box)
+    return best
+
+
+def _on_leaf(
+    data: Vector, leaf: int, x: float, y: float, ceiling: float, radius: float, best: float
+) -> float:
+    for number in range(LEAF):
+        at = first_triangle(data, leaf) + 9 * number
+        height = _on_triangle(data[at : at + 9], x, y, radius, best)
+        if best < height <= ceiling:
+            best = height
     return best
 
 
@@ -165,21 +183,37 @@ def _all_lowered(data: np.ndarray, nodes: np.ndarray, radius: float) -> np.ndarr
     owner, box = np.arange(nodes.shape[1]), np.ones(nodes.shape[1], dtype=int)
     for level in range(first_leaf.bit_length()):
         if level:
-            owner, box = np.repeat(owner, 2), (2 * box[:, None] + [0, 1]).ravel()
-        bounds, places = boxes[box].T, nodes[:, owner]
-        apart = np.maximum(np.maximum(bounds[:2] - places[:2], places[:2] - bounds[3:5]), 0.0)
-        near = (np.sum(apart * apart, axis=0) <= radius * radius) & (bounds[2] <= places[2])
-        owner, box = owner[near], box[near]
+            owner, box = np.tile(owner, 2), np.concatenate([2 * box, 2 * box + 1])
+        x, y, ceiling = nodes.take(owner, axis=1)
+        low_x, low_y, bottom, high_x, high_y, _ = boxes.take(box, axis=0).T
+        dx, dy = x - np.clip(x, low_x, high_x), y - np.clip(y, low_y, high_y)
+        room = radius * radius - dx * dx - dy * dy
+        near = np.flatnonzero((room >= 0.0) & (bottom <= ceiling))
+        owner, box, room = owner[near], box[near], room[near]
     best = np.full(nodes.shape[1], data[BOTTOM] - radius)
-    x, y, ceiling = nodes[:, owner]
-    for number in range(LEAF):
-        corners = leaves[box - first_leaf, number].T
-        plane, a, b = _on_plane(corners, x, y, radius)
-        edges = [_on_edge(corners, start, (start + 3) % 9, x, y, radius) for start in (0, 3, 6)]
-        is_inside = (a >= 0.0) & (b >= 0.0) & (a + b <= 1.0)
-        heights = np.where(is_inside, plane, np.minimum(plane, np.max(edges, axis=0)))
-        np.maximum.at(best, owner, np.where(heights <= ceiling, heights, -FAR))
+    # The leaves right under a node come first, and rule out most others.
+    is_under = room == radius * radius
+    for is_due in (is_under, ~is_under):
+        due = np.flatnonzero(is_due & (boxes[box, 5] + np.sqrt(room) > best[owner]))
+        owners = np.repeat(owner[due], LEAF)
+        corners = np.ascontiguousarray(leaves[box[due] - first_leaf].reshape(-1, 9).T)
+        _raise(best, owners, corners, nodes[:, owners], radius)
     return best
+
+
+def _raise(
+    best: np.ndarray, owners: np.ndarray, corners: np.ndarray, nodes: Any, radius: float
+) -> None:
+    """Each owner's best height, by one triangle for each time that it is listed."""
+    x, y, ceiling = nodes
+    plane, a, b = _on_plane(corners, x, y, radius)
+    is_inside = np.asarray((a >= 0.0) & (b >= 0.0) & (a + b <= 1.0))
+    np.maximum.at(best, owners, np.where(is_inside & (plane <= ceiling), plane, -FAR))
+    due = np.flatnonzero(~is_inside & (plane > best[owners]))
+    corners, x, y = corners[:, due], x[due], y[due]
+    edges = [_on_edge(corners, start, (start + 3) % 9, x, y, radius) for start in (0, 3, 6)]
+    heights = np.max(edges, axis=0)
+    np.maximum.at(best, owners[due], np.where(heights <= ceiling[due], heights, -FAR))
 
 
 def _on_plane(corners: Vector, x: float, y: float, radius: float) -> tuple[float, float, float]:

@@ -20,7 +20,7 @@ def cases_in_wasm(
     """None if it reads tables. A case is at the addresses 1 to `width`, and the numbers follow."""
     first = 1 + max([width] + [record[1] for record in tape.records if record[0] == "load"])
     script = script_of(tape, [schedule], first)
-    return script and _Runner(script, width, len(schedule.stores))
+    return _Runner(script, width, len(schedule.stores)) if script else None
 
 
 class _Runner:

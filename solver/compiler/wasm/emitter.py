@@ -172,7 +172,7 @@ class Emitter:
 
     def gather(self, view: View, places: View) -> Elements:
         def at(index: Number, kind: bytes, count: int) -> list[Number]:
-            return self.run(view, *self.run(places, index))
+            return self.run(view, self.run(places, index)[0])
 
         return Elements(places.length, at, 0)
 

@@ -64,9 +64,7 @@ def compiled_as_written(code: bytes) -> Module:
 
 
 @cache
-def library(
-    routines: tuple[Callable[..., Any], ...], workspace: type[Workspace] = Workspace
-) -> Module:
+def library(routines: tuple[Callable[..., Any], ...], workspace: Any = Workspace) -> Module:
     """Exports the routines in order, and imports the workspace's kernels.
 
     They read all sizes from the header, so one module serves every layout.

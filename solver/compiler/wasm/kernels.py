@@ -19,7 +19,7 @@ REGISTERS = 15
 NEAR = 60  # operations: a value that is not needed again so soon is not worth a register
 CHUNK = 1500  # operations in a function, since the compiler's time grows faster than its length
 
-_CALLED = {
+_CALLED: dict[str, Callable[..., Any]] = {
     "sin": elementary.sines_and_cosines,
     "cos": elementary.sines_and_cosines,
     "atan2": elementary.atan2,
@@ -128,7 +128,7 @@ class _Writer:
 
     def kernel(self, schedule: Schedule) -> int:
         order = self._calls_first(schedule.operations)
-        self._uses = uses = defaultdict(list)
+        uses = self._uses = defaultdict[int, list[int]](list)
         for place in range(len(order) - 1, -1, -1):
             record = self._records[order[place]]
             for operand in record[1:] if record[0] != "load" else ():

@@ -86,7 +86,7 @@ class _Machine:
         return exports
 
     def _use(self, kernels: dict[str, Any]) -> None:
-        layout = self._program.layout
+        layout: Any = self._program.layout
         imports = [kernels[name] for name in kernel_names(layout.workspace)]
         exports = self._sandbox.add(library(layout.routines, layout.workspace), imports)
         self._entries = dict(zip(layout.routines, exports.values(), strict=True))

@@ -80,7 +80,8 @@ def _is_short(definition: ast.FunctionDef) -> bool:
 
 
 def _view(kind: str, parts: list[Number]) -> View:
-    return View(parts[0], parts[1], *parts[2:], type=I32 if kind == "Indices" else F64)  # type: ignore[misc]
+    width = parts[2] if len(parts) > 2 else None
+    return View(parts[0], parts[1], width, I32 if kind == "Indices" else F64)
 
 
 class Translator:
@@ -104,7 +105,9 @@ class Translator:
         if id(array) not in self._arrays:
             assert self.workspace is not Workspace, "a query keeps its arrays in its data"
             data = self.module.data
-            self._arrays[id(array)] = View(constant(len(data)), *map(constant, array.shape))
+            self._arrays[id(array)] = _view(
+                "Vector", list(map(constant, (len(data), *array.shape)))
+            )
             data += array.astype("<f8").tobytes()
             assert len(data) <= 8 * HEADER, "the routines' constant arrays outgrew their room"
         return self._arrays[id(array)]
