@@ -1,10 +1,12 @@
 """From rig to keys."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import bpy
 
 from ..formats.motion_file import motion_to_bytes
+from ..solver.background import in_background
 from ..solver.motion import Motion
 from ..solver.simulation import RunError, Simulation
 from . import memory, status, stepping, store, versioning
@@ -45,34 +47,48 @@ def bake_in_slices(
     status.note_failure(None)
     passes, reader = stepping.passes(), Reader(scene)
     rigs = yield from choose(reader, parts)
-    bodies = [part for rig in rigs for part in rig.bodies.values()]
-    replaced = list(scene_parts(scene)) if parts is None else baked_with(scene, bodies)
-    if passes == stepping.passes():  # so a quick reading would be the same
-        prints = yield from _fingerprints(rigs, rigs, reader.animation)
-    else:
+    replaced = _replaced(scene, rigs, replace_all=parts is None)
+    quick = rigs
+    if passes != stepping.passes():  # so a quick reading would not be the same
         reader = Reader(scene, store.Guesses(rigs, replaced))
-        quick = yield from read_in_slices(reader)
-        prints = yield from _fingerprints(rigs, split(quick), reader.animation)
+        quick = split((yield from read_in_slices(reader)))
+    prints = yield from _fingerprints(rigs, quick, reader.animation)
     results = []
     for done, (rig, found) in enumerate(zip(rigs, prints, strict=True)):
         motion, said = yield from _simulate(scene, rig, until_failure, done, len(rigs))
         yield ALMOST * (done + 1) / len(rigs)
         notes = [*rig.notes, *motion.notes, *said]
-        results.append(_Result(Baked(rig, motion, scene), motion_to_bytes(motion), notes, found))
+        data = yield from in_background(partial(motion_to_bytes, motion))
+        results.append(_Result(Baked(rig, motion, scene), data, notes, found))
         yield
     kept = baked_in(scene, replaced) if parts else ()
     yield from _fit_ahead(scene, shot_of((*kept, *(each.baked for each in results))))
     previous = yield from previous_values(scene)
     yield PAUSE
-    with store.changing(scene):
-        texts = list(map(store.own_text, rigs))
-        store.drop(scene_parts(scene) if parts is None else baked_with(scene, bodies), but=rigs)
-        for each, text in zip(results, texts, strict=True):
-            filled = store.put(each.baked.rig, each.data, each.notes, each.fingerprint, text)
-            remember(filled, each.baked.motion)
-        notes = write_motion(scene)
+    notes = _store_and_write(scene, results, replace_all=parts is None)
     keep_previous(scene, previous)
     return notes
+
+
+def _store_and_write(
+    scene: bpy.types.Scene, results: list[_Result], replace_all: bool
+) -> list[str]:
+    rigs = [each.baked.rig for each in results]
+    with store.changing(scene):
+        texts = list(map(store.own_text, rigs))
+        store.drop(_replaced(scene, rigs, replace_all), but=rigs)
+        for index, each in enumerate(results):
+            texts[index] = store.put(each.baked.rig, each.notes, each.fingerprint, texts[index])
+            remember(texts[index], each.baked.motion)
+        notes = write_motion(scene)
+        for each, text in zip(results, texts, strict=True):
+            store.put_motion(text, each.data)
+    return notes
+
+
+def _replaced(scene: bpy.types.Scene, rigs: list[Rig], replace_all: bool) -> list[Part]:
+    bodies = (part for rig in rigs for part in rig.bodies.values())
+    return list(scene_parts(scene)) if replace_all else baked_with(scene, bodies)
 
 
 def write_motion(scene: bpy.types.Scene) -> list[str]:

@@ -138,7 +138,7 @@ def _simulate(scene: Any) -> None:
             _state.fails_again = hasattr(failure, "motion")  # a run that failed midway
         except ReferenceError:  # a part has been deleted since the last look
             drop()
-            _state.look = Job(changes(scene))
+            _state.edited = True
     if _state.job:
         status.outdate()  # so that no survey takes time from the job
     scaling.update_own()

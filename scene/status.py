@@ -124,7 +124,7 @@ def tick() -> float | None:
             return None
         _state.job = job
     _state.stale = True
-    return 0.0
+    return 0.0 if _state.job else idle.QUIET_SECONDS
 
 
 @contextmanager

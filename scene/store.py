@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .rig import Rig
 
 MARK = "trunnion_record"
-CONTENTS = (MARK, "motion", "fingerprint")
+DESCRIPTION = (MARK, "fingerprint")
 
 
 def is_baked(part: Part) -> bool:
@@ -97,13 +97,13 @@ def own_text(rig: "Rig") -> Any:
     return text if all(p.owner.trunnion_baked_as == name for p, name in names.items()) else None
 
 
-def put(rig: "Rig", motion: bytes, notes: Iterable[str], fingerprint: str, text: Any = None) -> Any:
-    """Into `text` if there is one, which lets Live work without steps of Undo."""
+def put(rig: "Rig", notes: Iterable[str], fingerprint: str, text: Any = None) -> Any:
+    """All but the motion. Into `text` if there is one, so that Live needs no steps of Undo."""
     if text is None:
         text = bpy.data.texts.new(".Trunnion Motion")
         text.use_fake_user = False
         text.write("Trunnion keeps a simulated motion here. Clear Bake removes it.\n")
-    _fill(text, {"motion": motion, "fingerprint": fingerprint})
+    text["fingerprint"] = fingerprint
     text[MARK] = json.dumps(
         {
             "id": uuid.uuid4().hex,
@@ -118,6 +118,13 @@ def put(rig: "Rig", motion: bytes, notes: Iterable[str], fingerprint: str, text:
     return text
 
 
+def put_motion(text: Any, motion: bytes) -> None:
+    """Last of all, since `changing` would need a copy of many megabytes to take it back."""
+    if "motion" in text:
+        del text["motion"]  # Blender cuts bytes at their first zero when it overwrites others
+    text["motion"] = motion
+
+
 def drop(parts: Iterable[Part], but: Iterable["Rig"] = ()) -> None:
     spared = {part for rig in but for part in _names(rig)}
     for part in [part for part in parts if part not in spared and is_stamped(part)]:
@@ -129,12 +136,13 @@ def changing(scene: bpy.types.Scene) -> Iterator[None]:
     """All or nothing. Motion that is left without parts is deleted."""
     before = {p: (p.owner.trunnion_motion, p.owner.trunnion_baked_as) for p in _baked(scene)}
     texts = {text for text, _ in before.values() if text and not text.library}
-    contents = {text: {key: text[key] for key in CONTENTS if key in text} for text in texts}
+    contents = {text: {key: text[key] for key in DESCRIPTION if key in text} for text in texts}
     try:
         yield
     except BaseException:
         for text, values in contents.items():
-            _fill(text, values)
+            for key, value in values.items():
+                text[key] = value
         drop(_baked(scene))
         for part, (text, name) in before.items():
             _stamp(part, text, name)
@@ -143,14 +151,6 @@ def changing(scene: bpy.types.Scene) -> Iterator[None]:
         for text in [text for text in bpy.data.texts if text.get(MARK) and not text.library]:
             if not _users(text):
                 bpy.data.texts.remove(text)
-
-
-def _fill(text: Any, values: dict[str, Any]) -> None:
-    """Old values go first: Blender cuts bytes at their first zero when it overwrites others."""
-    for key in filter(text.__contains__, CONTENTS):
-        del text[key]
-    for key, value in values.items():
-        text[key] = value
 
 
 def _users(text: Any) -> int:

@@ -1,10 +1,11 @@
 """Works out a scene's status: freedoms, loops, problems, and whether the bake is outdated."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import bpy
 import numpy as np
 
+from ..solver.background import in_background
 from ..solver.compiler.backends import wasm_problem
 from ..solver.diagnosis import diagnose
 from ..solver.errors import TrunnionError
@@ -18,7 +19,7 @@ from .sampling import Animation
 from .slices import Slices, finished
 from .status import Problem, Status
 
-LARGEST_UNASKED = 60  # bodies; diagnosing more would make editing stutter
+LARGEST_UNASKED = 60  # bodies; diagnosing more would take too long after each edit
 
 
 def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
@@ -49,7 +50,8 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
         if len(rig.bodies) > LARGEST_UNASKED and not thorough:
             status.checked = False
         elif not rig.problems:
-            diagnosis = _diagnosed(rig.mechanism, settings_of(scene).backend.lower())
+            work = partial(_diagnosed, rig.mechanism, settings_of(scene).backend.lower())
+            diagnosis = yield from in_background(work)
             status.freedoms += diagnosis.freedoms
             status.loops += diagnosis.loops
             status.redundant += diagnosis.redundant

@@ -80,4 +80,4 @@ def _refresh_when_idle() -> float | None:
             idle.redraw()
             return None
         _state.job = job
-    return 0.0
+    return 0.0 if _state.job else idle.QUIET_SECONDS
