@@ -30,7 +30,7 @@ ALLOWED = 1e-3
 STEPS_PER_SAMPLE = sorted({round(1.3**power) for power in range(32)})
 ACCURACIES = [0.1 / 1.3**power for power in range(32)]
 PATIENCE = 3.0  # seconds: a peer that needs longer than this for a run is given up on
-REPEATS = 5
+ROUNDS = 12  # the sides take turns, so that a busy spell of the machine slows them alike
 
 
 def timed(work):
@@ -43,8 +43,8 @@ def meets(paths, reference):
     return cases.farthest(paths, reference["probes"]) <= ALLOWED * reference["size"]
 
 
-def trunnion_times(mechanism, reference):
-    """Warm, cold, and the peak of Python's memory."""
+def trunnion_side(mechanism, reference):
+    """A function that times one warm and one cold run, and the peak of Python's memory."""
 
     def run():
         return cases.probe_paths(loose, reference["times"], "wasm")[0]
@@ -56,48 +56,48 @@ def trunnion_times(mechanism, reference):
         sample = Motion(loose, (stepper.track(),)).at(reference["times"])
         return [sample.position(probe.body, probe.point) for probe in loose.probes]
 
+    def attempt():
+        forget_compiled()
+        cold = timed(run)[0]
+        runs = (partial(run_alone, Assembly(loose, "wasm").linkage) for _ in range(4))
+        return min(timed(each)[0] for each in runs), cold
+
     for accuracy in ACCURACIES:
         loose = replace(mechanism, accuracy=accuracy)
         if meets(run(), reference):
             break
-    warm = min(
-        timed(partial(run_alone, Assembly(loose, "wasm").linkage))[0] for _ in range(4 * REPEATS)
-    )
-    colds = []
-    for _ in range(REPEATS):
-        forget_compiled()
-        colds.append(timed(run)[0])
     tracemalloc.start()
     run()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return warm, min(colds), peak
+    return attempt, peak
 
 
-def peer_times(peer, mechanism, reference):
-    """Warm and cold. Infinite if it cannot get there."""
+def peer_side(peer, mechanism, reference):
+    """Likewise, at its fastest setting. The times are infinite if it cannot get there."""
     start = simulate(replace(mechanism, duration=1e-6)).at(0.0)
-    best = (np.inf, np.inf)
-    for setting in peer.SETTINGS:
 
-        def attempt(steps, setting=setting):
+    def attempt(steps, setting):
+        with contextlib.redirect_stdout(io.StringIO()):
             building, run = timed(
                 lambda: peer.probe_paths(mechanism, reference["times"], steps, setting, start)
             )
             running, paths = timed(run)
-            return running, building + running, meets(paths, reference)
+        return running, building + running, meets(paths, reference)
 
+    good, best = [], np.inf
+    for setting in peer.SETTINGS:
         for steps in STEPS_PER_SAMPLE:
             try:
-                with contextlib.redirect_stdout(io.StringIO()):
-                    running, _, is_good = attempt(steps)
+                running, _, is_good = attempt(steps, setting)
             except (ValueError, RuntimeError):  # it gave up at this step
                 continue
             if is_good:
-                best = min(best, *(attempt(steps)[:2] for _ in range(REPEATS)))
-            if is_good or running > min(PATIENCE, 1.5 * best[0]):
+                good.append((steps, setting))
+                best = min(best, running)
+            if is_good or running > min(PATIENCE, 2.0 * best):
                 break
-    return best
+    return lambda: min((attempt(*each)[:2] for each in good), default=(np.inf, np.inf))
 
 
 def milliseconds(seconds):
@@ -119,8 +119,9 @@ def main():
     ratios = []
     for name in NAMES:
         case = cases.load(name)
-        warm, cold, peak = trunnion_times(*case)
-        peers = [peer_times(peer, *case) for peer in (exudyn_peer, mujoco_peer)]
+        ours, peak = trunnion_side(*case)
+        sides = [ours, *(peer_side(peer, *case) for peer in (exudyn_peer, mujoco_peer))]
+        (warm, cold), *peers = np.min([[side() for side in sides] for _ in range(ROUNDS)], axis=0)
         ratios.append(np.min(peers, axis=0) / (warm, cold))
         cells = [milliseconds(warm), milliseconds(cold), f"{peak / 2**20:.1f}"]
         cells += [milliseconds(each[0]) for each in peers] + [f"{each:.2g}" for each in ratios[-1]]

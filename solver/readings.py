@@ -30,19 +30,20 @@ def read(
     times: np.ndarray | None = None,
 ) -> np.ndarray:
     """A row for each state. Without accelerations only the pose counts, as if at rest."""
-    layout, posed = blueprint.plan.state, accelerations is None
+    layout, posed, timed = blueprint.plan.state, accelerations is None, times is not None
 
-    def function(plan: Plan, clock: np.ndarray, state: np.ndarray, rates: np.ndarray) -> Any:
+    def function(plan: Plan, state: np.ndarray, *more: np.ndarray) -> Any:
         if posed:
             state = np.concatenate([state[: layout.speeds], np.zeros(layout.speed_count)])
-        return reading(Instant(plan, clock, state, None if posed else rates))
+        clock = np.array([*more[-1], 1.0] if timed else [0.0, 0.0, 1.0])
+        return reading(Instant(plan, clock, state, None if posed else more[0]))
 
-    clocks = np.empty((len(states), 3))
-    clocks[:, 0], clocks[:, 2] = 0.0 if times is None else times, 1.0
-    # The last instant belongs to the piece of a table that leads up to it.
-    clocks[:, 1] = np.minimum(clocks[:, 0], blueprint.mechanism.duration * (1.0 - 1e-12))
-    vectors = (clocks, states, states[:, :0] if accelerations is None else accelerations)
-    return _run(function, (reading, posed), blueprint, vectors)
+    vectors = [states] if accelerations is None else [states, accelerations]
+    if times is not None:
+        # The last instant belongs to the piece of a table that leads up to it.
+        inside = np.minimum(times, blueprint.mechanism.duration * (1.0 - 1e-12))
+        vectors.append(np.column_stack([times, inside]))
+    return _run(function, (reading, posed, timed), blueprint, vectors)
 
 
 def shift(blueprint: Blueprint, states: np.ndarray, shifts: np.ndarray) -> np.ndarray:
@@ -52,13 +53,11 @@ def shift(blueprint: Blueprint, states: np.ndarray, shifts: np.ndarray) -> np.nd
         instant = Instant(plan, np.zeros(3), state)
         return shifted(plan.links, instant.moving, instant.positions, amounts * speed_units(plan))
 
-    positions = _run(function, shift, blueprint, (states, shifts))
+    positions = _run(function, shift, blueprint, [states, shifts])
     return np.hstack([positions, states[:, positions.shape[1] :]])
 
 
-def _run(
-    function: Any, key: Any, blueprint: Blueprint, vectors: tuple[np.ndarray, ...]
-) -> np.ndarray:
+def _run(function: Any, key: Any, blueprint: Blueprint, vectors: list[np.ndarray]) -> np.ndarray:
     widths = [vector.shape[1] for vector in vectors]
     backend = choose_backend(blueprint.backend)
     batch = cached(

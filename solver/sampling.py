@@ -26,11 +26,9 @@ class States:
 
     def read(self, reading: readings.Reading) -> np.ndarray:
         if reading not in self._readings:
-            moving = reading not in (readings.poses, readings.separations)
-            accelerations = self.accelerations if moving else None
-            self._readings[reading] = readings.read(
-                reading, self.blueprint, self.states, accelerations, self.times
-            )
+            is_posed = reading in (readings.poses, readings.separations)
+            motion = () if is_posed else (self.accelerations, self.times)
+            self._readings[reading] = readings.read(reading, self.blueprint, self.states, *motion)
         return self._readings[reading]
 
     def column(self, name: Name) -> int:

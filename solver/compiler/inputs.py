@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -52,15 +53,11 @@ class TracedLookup:
         return [tape.apply("fetch", first + float(column)) for column in range(self.width)]
 
 
-class _Structure(tuple[Any, ...]):
-    """It is long, and looked up for every reading."""
+class Structure:
+    """Stands for a long description: while it is in use, all equal ones get this same object."""
 
-    @cached_property
-    def _hash(self) -> int:
-        return super().__hash__()
 
-    def __hash__(self) -> int:
-        return self._hash
+_structures: WeakValueDictionary[Hashable, Structure] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +125,8 @@ def split(data: object) -> Inputs:
             structure.append(item)
 
     visit(data)
-    return Inputs(_Structure(structure), np.array(numbers, dtype=float), tuple(lookups))
+    shared = _structures.setdefault(tuple(structure), Structure())
+    return Inputs(shared, np.array(numbers, dtype=float), tuple(lookups))
 
 
 def traced(data: Data, tape: Tape, address: int) -> Data:

@@ -26,9 +26,14 @@ def consider_switching(work: Work, step: float, longest: float) -> None:
             work.suspicion = max(work.suspicion - 0.5, 0.0)
         if work.suspicion == 0.0:
             open_window(work)
-        elif work.suspicion >= FIRST_PATIENCE + work.patience:
+        elif work.suspicion >= FIRST_PATIENCE + work.patience and has_room(work):
             work.explicit_pace = pace(work)
             switch(work, True)
+
+
+def has_room(work: Work) -> bool:
+    """Whether enough steps are left for a trial to pay."""
+    return work.time + WINDOW * work.step < work.stops[len(work.stops) - 1]
 
 
 def choose_order(work: Work, step: float, longest: float) -> None:

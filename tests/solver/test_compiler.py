@@ -1,23 +1,30 @@
 from __future__ import annotations
 
+import operator
+
 import numpy as np
 import pytest
 
 from support.machines import random_mechanism
-from trunnion.solver.assembly import Assembly
-from trunnion.solver.compiler import scalars
+from trunnion.solver.caching import forget_compiled
+from trunnion.solver.compiler import backends, scalars
 from trunnion.solver.compiler.backends import Program
-from trunnion.solver.compiler.inputs import split
+from trunnion.solver.compiler.batch import Batch
+from trunnion.solver.compiler.inputs import Inputs, split
 from trunnion.solver.compiler.routines import Call, Indices, Layout, Matrix, Vector, Workspace
 from trunnion.solver.compiler.tape import Kernel, Tape
-from trunnion.solver.dynamics.forces import Forces
-from trunnion.solver.dynamics.instant import Instant
-from trunnion.solver.dynamics.loads import jacobian_row
-from trunnion.solver.dynamics.rows import closure_rows
-from trunnion.solver.runtime import evaluate
+from trunnion.solver.compiler.wasm import keeping, machine
 from trunnion.solver.runtime.linear import factorise, solve
+from trunnion.solver.simulation import simulate
 
 COUNT = 200
+SHAPES = {
+    "numbers": (COUNT,),
+    "given": (2 * COUNT,),
+    "results": (2 * COUNT,),
+    "matrix": (9, 9),
+    "order": (9,),
+}
 
 
 class Bench(Workspace):
@@ -26,11 +33,13 @@ class Bench(Workspace):
     results: Vector
     matrix: Matrix
     order: Indices
-    kernel: Call
+    first: Call
+    second: Call
 
 
-def run_kernel(work: Bench) -> None:
-    work.kernel()
+def run_kernels(work: Bench) -> None:
+    work.first()
+    work.second()
 
 
 def solve_system(work: Bench) -> None:
@@ -38,20 +47,27 @@ def solve_system(work: Bench) -> None:
     solve(work.matrix, work.order, work.given[: len(work.order)], work.results[: len(work.order)])
 
 
-def bench(backend, function=None):
-    shapes = {
-        "numbers": (0,),
-        "given": (2 * COUNT,),
-        "results": (COUNT,),
-        "matrix": (9, 9),
-        "order": (9,),
-    }
-    layout = Layout(Bench, (run_kernel, solve_system), shapes)
-    tape = Tape()
-    pairs = tape.loads(layout.address("given"), 2 * COUNT).reshape(2, -1).T
-    values = [function(x, y) for x, y in pairs] if function else []
-    kernel = Kernel(dict(enumerate(values, layout.address("results"))))
-    return Program(backend, layout, tape, {"kernel": kernel}).start(split(()))
+@pytest.fixture(params=["levels", "singles", "interpreted", "compiled"])
+def run(request, monkeypatch):
+    """Runs `function(given, numbers)` in each way that a kernel can be run."""
+    monkeypatch.setattr(backends, "TERMS_IN_A_LEVEL", 0 if request.param == "levels" else np.inf)
+    monkeypatch.setattr(machine, "BREAK_EVEN", 0 if request.param == "compiled" else np.inf)
+    backend = "numpy" if request.param in ("levels", "singles") else "wasm"
+
+    def run(function, given, numbers=()):
+        layout, tape = Layout(Bench, (run_kernels, solve_system), SHAPES), Tape()
+        loads = (tape.loads(layout.address(name), *SHAPES[name]) for name in ("given", "numbers"))
+        stores = list(enumerate(function(*loads), layout.address("results")))
+        kernels = {
+            "first": Kernel(dict(stores[::2])),
+            "second": Kernel(dict(stores[1::2]), "first"),
+        }
+        work = Program(backend, layout, tape, kernels).start(Inputs((), np.array(numbers), ()))
+        work.given[: len(given)] = given
+        work.call(run_kernels)
+        return work.results[: len(stores)].copy()
+
+    return run
 
 
 FUNCTIONS = {
@@ -66,21 +82,89 @@ FUNCTIONS = {
 }
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
-def test_operations_match_floats(name, backend):
-    work = bench(backend, FUNCTIONS[name])
+def wide_ranging():
     random = np.random.default_rng(1)
-    x, y = random.normal(size=(2, COUNT)) * 10.0 ** random.uniform(-4, 2, (2, COUNT))
-    work.given[:] = np.concatenate([x, y])
+    return random.normal(size=(2, COUNT)) * 10.0 ** random.uniform(-4, 2, (2, COUNT))
 
-    work.call(run_kernel)
 
-    expected = [FUNCTIONS[name](*pair) for pair in zip(x, y, strict=True)]
-    assert work.results == pytest.approx(expected, rel=1e-14, abs=1e-15)
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_operations_match_floats(name, run):
+    def function(given, _):
+        return list(map(FUNCTIONS[name], *given.reshape(2, -1)))
+
+    given = wide_ranging().ravel()
+    assert run(function, given) == pytest.approx(function(given, ()), rel=1e-14, abs=1e-15)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_batches_match_floats(name, backend):
+    x, y = np.tile(wide_ranging(), 200)[:, 3:]  # more than go in one call, and no round number
+    batch = Batch(lambda _, x, y: [FUNCTIONS[name](x[0], y[0]), -x[0], 2.0], (), [1, 1], backend)
+
+    results = batch(split(()), x[:, None], y[:, None])
+
+    expected = np.resize(list(map(FUNCTIONS[name], x[:COUNT], y[:COUNT])), len(x))
+    np.testing.assert_allclose(results.T, [expected, -x, 2.0 + 0 * x], rtol=1e-14, atol=1e-15)
+
+
+def test_what_has_no_value_is_not_a_number_and_does_not_raise(run):
+    def function(given, _):
+        zero, minus, infinity = given[:3]
+        lost = scalars.sqrt(minus)
+        picked = [
+            each(*pair)
+            for each in (scalars.minimum, scalars.maximum)
+            for pair in ((lost, zero), (zero, lost))
+        ]
+        return [
+            1.0 / zero,
+            scalars.log(zero),
+            scalars.exp(-1e3 * minus),
+            scalars.sin(infinity),
+            *picked,
+        ]
+
+    results = run(function, [0.0, -1.0, np.inf])
+
+    np.testing.assert_equal(results, [np.inf, -np.inf, np.inf] + [np.nan] * 5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_tangled_tape_matches_floats(seed, run):
+    """Far more values are alive than there are registers, across chunks and kernels."""
+    operations = [operator.add, operator.sub, operator.mul] * 5 + [
+        lambda x, y: scalars.sin(x) + scalars.cos(y),
+        lambda x, y: scalars.select(x, -y, x),
+    ]
+
+    def function(given, numbers):
+        random, values = np.random.default_rng(seed), [*given[:30], *numbers[:30]]
+        for _ in range(1500):
+            reach = random.choice([8, 60, len(values)])
+            x, y = (values[-1 - place] for place in random.integers(reach, size=2))
+            values.append(scalars.clip(random.choice(operations)(x, y), -1.5, 1.5) * 0.7)
+        return values[::-4]
+
+    given, numbers = np.random.default_rng(seed).normal(size=(2, 30))
+    assert run(function, given, numbers) == pytest.approx(function(given, numbers), abs=1e-11)
+
+
+def test_a_run_is_the_same_to_the_last_bit_whenever_it_is_compiled(monkeypatch):
+    mechanism, tracks = random_mechanism(3, count=4, loops=1, duration=6.0), []
+    for calls in (0, 400, np.inf):
+        forget_compiled()
+        monkeypatch.setattr(machine, "BREAK_EVEN", calls)
+        tracks += simulate(mechanism, "wasm").tracks
+
+    assert len(tracks[0].starts) > 50
+    for track in tracks[1:]:
+        np.testing.assert_array_equal(track.terms, tracks[0].terms)
 
 
 def test_dense_solve_pivots(backend):
-    work = bench(backend)
+    layout = Layout(Bench, (run_kernels, solve_system), SHAPES)
+    kernels = {"first": Kernel({}), "second": Kernel({})}
+    work = Program(backend, layout, Tape(), kernels).start(split(()))
     random = np.random.default_rng(2)
     matrix, x = random.normal(size=(9, 9)) * (1 - np.eye(9)), random.normal(size=9)
     work.matrix[:], work.given[:9] = matrix, x @ matrix
@@ -95,34 +179,25 @@ def test_traced_code_cannot_branch_on_a_value():
         bool(Tape().load(0))
 
 
-def direct_accelerations(plan, state):
-    """By inverse dynamics on floats and a dense solve: no tape and no articulated bodies."""
-    count, clock = plan.state.speed_count, np.array([0.0, 0.0, 1.0])
+def test_kept_code_is_used_only_if_it_is_whole_and_from_these_sources(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.pycache_prefix", str(tmp_path))
+    assert keeping.read("routines") is None
+    keeping.write("routines", b"machine code")
+    assert keeping.read("routines") == b"machine code"
+    assert keeping.read("others") is None
 
-    def unbalanced(accelerations):
-        forces = Forces(Instant(plan, clock, state, accelerations)).loads.generalised()
-        return np.array([forces[speed] for speed in range(count)], dtype=float)
-
-    force = unbalanced(np.zeros(count))
-    mass = np.array([force - unbalanced(each) for each in np.eye(count)])
-    instant = Instant(plan, clock, state)
-    gauges = [gauge for _, gauge in closure_rows(instant)]
-    rows = [jacobian_row(each, plan.links, instant.moving) for each in gauges]
-    J = np.array([[row.get(speed, 0.0) for speed in range(count)] for row in rows]).reshape(
-        -1, count
-    )
-    system = np.block([[mass, J.T], [J, np.zeros((len(J), len(J)))]])
-    wanted = np.concatenate([force, [-each.acceleration for each in gauges]])
-    return np.linalg.solve(system, wanted)[:count]
+    with monkeypatch.context() as patch:
+        patch.setattr(keeping, "_sources_digest", lambda: b"edited")
+        assert keeping.read("routines") is None
+    (path,) = tmp_path.rglob("*.bin")
+    path.write_bytes(path.read_bytes()[:-1])
+    assert keeping.read("routines") is None
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_compiled_dynamics_match_direct_evaluation(seed, backend):
-    assembly = Assembly(random_mechanism(seed, count=6, loops=seed % 2, damping=0.5), backend)
-    work, plan = assembly.linkage.work, assembly.blueprint.plan
-    work.point += np.random.default_rng(seed).normal(size=plan.state.size) * 0.2
+def test_code_that_cannot_be_kept_is_no_fault(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr("sys.pycache_prefix", str(tmp_path / "file"))
 
-    work.call(evaluate)
+    keeping.write("routines", b"machine code")
 
-    expected = direct_accelerations(plan, work.point.copy())
-    assert work.rate[plan.state.speeds :] == pytest.approx(expected, rel=1e-8, abs=1e-8)
+    assert keeping.read("routines") is None

@@ -28,7 +28,7 @@ class _Runner:
         (code,) = script.instructions
         rows = script.end + results
         code[1::WIDTH] %= rows  # the results' addresses count from the end
-        group = LANES * (1 + GROUP_WORDS // (LANES * (width + results)))
+        group = LANES * (1 + GROUP_WORDS // (LANES * (1 + width + results)))
         shapes = {"script": code.shape, "pool": (rows, LANES)}
         shapes |= {"inputs": (width, group), "results": (results, group)}
         layout = Layout(Cases, (interpret_cases,), shapes)

@@ -5,6 +5,7 @@ It does the same arithmetic as a compiled kernel, to the last bit.
 
 from __future__ import annotations
 
+from array import array
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,13 +50,15 @@ def script_of(tape: Tape, schedules: list[Schedule], first: int) -> Script | Non
     records = tape.records
     tables = []
     for schedule in schedules:
-        rows = [
-            (_CODES.get(record[0], -1), index, record[1], record[-1], record[len(record) // 2])
-            for index in schedule.operations
-            for record in (records[index],)
-        ]
-        rows += [(COPY, 0, operand, operand, operand) for operand in schedule.stores.values()]
-        tables.append(np.array(rows, dtype=np.int32).reshape(-1, WIDTH))
+        numbers: list[int] = []
+        for index in schedule.operations:
+            record = records[index]
+            numbers += (_CODES.get(record[0], -1), index, record[1], record[-1], 0)
+            if record[0] == "select":
+                numbers[-1] = record[2]
+        for operand in schedule.stores.values():
+            numbers += (COPY, 0, operand, 0, 0)
+        tables.append(np.frombuffer(array("i", numbers), dtype=np.int32).reshape(-1, WIDTH))
     whole = np.concatenate(tables)
     if (whole[:, 0] < 0).any():
         return None

@@ -16,7 +16,6 @@ from .binary import F64, FLOAT, I32
 
 PREPARE = "prepare"  # the export that must be called whenever the constant inputs have changed
 REGISTERS = 15
-NEAR = 60  # operations: a value that is not needed again so soon is not worth a register
 CHUNK = 1500  # operations in a function, since the compiler's time grows faster than its length
 
 _CALLED: dict[str, Callable[..., Any]] = {
@@ -139,8 +138,8 @@ class _Writer:
         calls = []
         for start in range(0, len(order) or 1, CHUNK):
             self._code, self._free_locals = [], _LOCALS.copy()
-            for place, index in enumerate(order[start : start + CHUNK], start):
-                self._operate(place, index, stores.pop(index, None))
+            for index in order[start : start + CHUNK]:
+                self._operate(index, stores.pop(index, None))
             self._empty_registers()
             if start + CHUNK >= len(order):
                 self._store([store for each in stores.values() for store in each])
@@ -162,7 +161,7 @@ class _Writer:
         moved = set(first)
         return first + [index for index in operations if index not in moved]
 
-    def _operate(self, place: int, index: int, stores: list[tuple[int, int]] | None) -> None:
+    def _operate(self, index: int, stores: list[tuple[int, int]] | None) -> None:
         operation, *operands = self._records[index]
         if operation == "load":
             self._code.append(self._push(index) + wasm.setter(self._house(index)))
@@ -175,11 +174,11 @@ class _Writer:
         held, uses = self._held, self._uses
         for operand in operands:
             value = abs(operand)
-            if value not in held and len(uses[value]) > 1 and uses[value][-2] < place + NEAR:
-                self._hold(value, self._push(value), operands)
+            if value not in held and len(uses[value]) > 1:
+                self._hold(value, self._push(value))
         code = self._compute(operation, operands)
         self._finish_with(operands)
-        self._hold(index, code, ())
+        self._hold(index, code)
         if index in self._lasting:
             self._code.append(held[index] + wasm.setter(self._house(index)))
         if stores:
@@ -187,11 +186,11 @@ class _Writer:
         if not uses[index]:
             self._free_locals.append(held.pop(index))
 
-    def _hold(self, value: int, code: bytes, spared: Any) -> None:
+    def _hold(self, value: int, code: bytes) -> None:
         """In a register. If none is free, the value that is needed last gives way."""
         held, uses = self._held, self._uses
         if len(held) >= REGISTERS:
-            latest = max([(uses[each][-1], each) for each in held if each not in spared])[1]
+            latest = max([(uses[each][-1], each) for each in held])[1]
             # `code` may read a global that has just been freed, so it runs first.
             self._code.append(code)
             self._release(latest)

@@ -18,7 +18,7 @@ from .engine import (
 from .interpreter import interpret_kernel, script_of
 from .kernels import PREPARE, called_routines, write_kernels
 
-BREAK_EVEN = 1500  # calls of an interpreted kernel that take about as long as compiling it
+BREAK_EVEN = 4000  # calls of an interpreted kernel that take about as long as compiling it
 
 
 class WasmProgram:

@@ -1,0 +1,75 @@
+"""The compiled equations of motion, against a direct evaluation."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from support.machines import random_body, random_joint, random_mechanism
+from support.mechanisms import coupled_cranks
+from trunnion.solver.assembly import Assembly
+from trunnion.solver.dynamics.forces import Forces
+from trunnion.solver.dynamics.instant import Instant
+from trunnion.solver.dynamics.loads import jacobian_row
+from trunnion.solver.dynamics.rows import closure_rows
+from trunnion.solver.runtime import evaluate
+
+
+def direct_accelerations(plan, state):
+    """By inverse dynamics on floats and a dense solve: no tape and no articulated bodies."""
+    count, clock = plan.state.speed_count, np.array([0.0, 0.0, 1.0])
+
+    def unbalanced(accelerations):
+        forces = Forces(Instant(plan, clock, state, accelerations)).loads.generalised()
+        return np.array([forces[speed] for speed in range(count)], dtype=float)
+
+    force = unbalanced(np.zeros(count))
+    mass = np.array([force - unbalanced(each) for each in np.eye(count)])
+    instant = Instant(plan, clock, state)
+    gauges = [gauge for _, gauge in closure_rows(instant)]
+    rows = [jacobian_row(each, plan.links, instant.moving) for each in gauges]
+    J = np.array([[row.get(speed, 0.0) for speed in range(count)] for row in rows]).reshape(
+        -1, count
+    )
+    system = np.block([[mass, J.T], [J, np.zeros((len(J), len(J)))]])
+    wanted = np.concatenate([force, [-each.acceleration for each in gauges]])
+    return np.linalg.solve(system, wanted)[:count]
+
+
+def assert_matches_direct_evaluation(mechanism, backend, seed=0, unrolled=True):
+    assembly = Assembly(mechanism, backend)
+    work, plan = assembly.linkage.work, assembly.blueprint.plan
+    work.point += np.random.default_rng(seed).normal(size=plan.state.size) * 0.2
+    work.is_unrolled &= unrolled
+
+    work.call(evaluate)
+
+    expected = direct_accelerations(plan, work.point.copy())
+    assert work.rate[plan.state.speeds :] == pytest.approx(expected, rel=1e-8, abs=1e-8)
+
+
+@pytest.mark.parametrize("unrolled", [True, False])
+@pytest.mark.parametrize("seed", range(6))
+def test_random_mechanisms(seed, unrolled, backend):
+    mechanism = random_mechanism(seed, count=6, loops=seed % 2, damping=0.5)
+    assert_matches_direct_evaluation(mechanism, backend, seed, unrolled)
+
+
+def test_welded_bodies_move_as_one(backend):
+    random, mechanism = np.random.default_rng(7), random_mechanism(7, count=3)
+    parents = {"first": "body2", "second": "first", "third": "ground"}
+    joints = [random_joint(name, "fixed", parent, name, random) for name, parent in parents.items()]
+    joints.append(random_joint("beyond", "revolute", "second", "last", random))
+    bodies = [random_body(name, random) for name in [*parents, "last"]]
+    welded = replace(
+        mechanism, bodies=(*mechanism.bodies, *bodies), joints=(*mechanism.joints, *joints)
+    )
+    assert_matches_direct_evaluation(welded, backend)
+
+
+def test_the_work_of_coupled_loops_grows_with_their_number():
+    small, large = (Assembly(coupled_cranks(count), "wasm").linkage for count in (6, 51))
+
+    assert large.work.is_unrolled
+    for kernel in ("forces", "project"):
+        assert large.model.operations[kernel] < 12 * small.model.operations[kernel]
