@@ -55,9 +55,7 @@ class TRUNNION_OT_make_car(Operator):
     front: fields.choice("Front", "The front suspension", SUSPENSIONS)
     rear: fields.choice("Rear", "The rear suspension", SUSPENSIONS)
     roughness: fields.choice("Roughness", "Fine bumps on top of the road's mesh", ROUGHNESS)
-    collide: fields.switch(
-        "Body Hits Ground", "Let the body scrape and roll over on the terrain. It bakes more slowly"
-    )
+    collide: fields.switch("Body Hits Ground", "Let the body scrape and roll over on the terrain")
     flip: fields.switch("Flip Front and Rear", "For a car that comes out facing backwards")
 
     @classmethod

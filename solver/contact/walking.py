@@ -6,7 +6,7 @@
 import numpy as np
 
 from ..compiler.routines import Vector
-from ..vehicle.nearest import nearest_point
+from ..vehicle.nearest import clearance, nearest_point
 from . import pad as at
 from .pad import BOX_WORDS, BOXES, COUNT, FIRST, FIRST_LEAF, HALVES, TRIANGLE_WORDS, get, placed
 from .pressing import is_clear, press
@@ -163,6 +163,10 @@ def _mesh_against_ground(pad: Vector, index: Vector, number: int) -> None:
     x, y, z = placed(pad, pad[box], pad[box + 1], pad[box + 2])
     extent = _extent(pad, box, 2)
     if pad[at.KIND] == at.TERRAIN:
+        hx, hy, least = _extent(pad, box, 0), _extent(pad, box, 1), pad[at.REACH] + pad[at.MARGIN]
+        above = clearance(index, x, y, z - extent, hx, hy, max(least, 0.0))
+        if above > 0.0 and is_clear(pad, above):
+            return
         hx, hy, hz = get(pad, box + HALVES)
         extent = np.sqrt(hx * hx + hy * hy + hz * hz)
     reach = (

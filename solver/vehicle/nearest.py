@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.routines import Vector
-from .index import BOXES, FIRST_LEAF, LEAF, box_after, first_triangle, gap
+from .index import BOXES, FAR, FIRST_LEAF, LEAF, box_after, first_triangle, gap
 
 
 def nearest_point(
@@ -34,6 +34,31 @@ def nearest_point(
     nx, ny, nz = _normal(data, found)
     side = -1.0 if nz < 0.0 else 1.0
     return px, py, pz, side * nx, side * ny, side * nz, np.sqrt(least)
+
+
+def clearance(
+    data: Vector, x: float, y: float, bottom: float, half_x: float, half_y: float, least: float
+) -> float:
+    """How far, at least, an upright box is from all that is below or beside it.
+
+    It is quick, and gives up with 0 where that may be under `least`.
+    """
+    found, box = FAR, 1
+    while box > 0:
+        at = BOXES + 6 * box
+        dx = max(gap(data, at, x) - half_x, 0.0)
+        dy = max(gap(data, at + 1, y) - half_y, 0.0)
+        dz = max(bottom - data[at + 5], 0.0)
+        distance = np.sqrt(dx * dx + dy * dy + dz * dz)
+        is_leaf = box >= data[FIRST_LEAF]
+        # A bound that only just passes would allow only short steps.
+        if distance > (least if is_leaf else 3.0 * least):
+            found, box = min(found, distance), box_after(box)
+        elif is_leaf:
+            return 0.0
+        else:
+            box = 2 * box
+    return found
 
 
 def _normal(data: Vector, at: int) -> tuple[float, float, float]:

@@ -7,7 +7,7 @@ from support.cars import grid_mesh, joined
 from trunnion.solver.values import Mesh
 from trunnion.solver.vehicle.description import Terrain
 from trunnion.solver.vehicle.index import index_of
-from trunnion.solver.vehicle.nearest import nearest_point
+from trunnion.solver.vehicle.nearest import clearance, nearest_point
 from trunnion.solver.vehicle.road import road_of
 from trunnion.solver.vehicle.seats import SPACING, seat
 
@@ -79,3 +79,17 @@ def test_roughness_has_the_variance_of_its_class(grade, density):
     assert np.mean(variances) == pytest.approx(density * 0.1**2 * (1 / 0.1 - 1 / 0.5), rel=0.15)
     assert len(set(variances)) == 12
     assert road.waves == road_of(Terrain("Other", roughness=grade, seed=11)).waves
+
+
+def test_a_box_is_never_nearer_than_its_clearance():
+    random = np.random.default_rng(3)
+    mesh = grid_mesh(lambda x, y: 0.5 * np.sin(x) * np.cos(y), *[np.linspace(-4, 4, 40)] * 2)
+    data, found = index_of(mesh).breaks, []
+    for x, y, bottom in random.uniform((-5, -5, -1), (5, 5, 1.5), (60, 3)):
+        found.append(clearance(data, x, y, bottom, 0.6, 0.3, 0.05))
+        apart = np.maximum(np.abs(mesh.vertices[:, :2] - (x, y)) - (0.6, 0.3), 0)
+        below = np.maximum(bottom - mesh.vertices[:, 2], 0)
+        nearest = np.linalg.norm(np.c_[apart, below], axis=1).min()
+        assert found[-1] <= nearest + 1e-12
+        assert found[-1] > 0.05 or nearest < 0.4
+    assert 10 < np.count_nonzero(found) < 55
