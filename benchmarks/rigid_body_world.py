@@ -18,7 +18,9 @@ FRAMES = 250
 REPEATS = 3  # the best time counts, on both sides
 WANTED_GAP = 1e-4  # metres
 DEFAULTS = (10, 10)  # substeps a frame, and solver iterations
-SETTINGS = sorted(product((10, 30, 100, 300, 1000), (10, 30, 100, 300, 1000)), key=np.prod)
+SETTINGS = sorted(
+    product((10, 20, 30, 50, 100, 200, 300, 500, 700, 1000), (1, 3, 10, 30)), key=np.prod
+)
 PATIENCE = 60.0  # seconds of tuning for each mechanism, from the cheapest setting up
 
 

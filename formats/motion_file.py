@@ -24,7 +24,7 @@ def motion_to_bytes(motion: Motion) -> bytes:
     arrays = (
         each for track in motion.tracks for each in (track.starts, track.lengths, track.terms)
     )
-    numbers = (array.astype("<f8").tobytes() for array in arrays)
+    numbers = (np.ascontiguousarray(array, "<f8").data for array in arrays)
     return b"".join([json.dumps(header).encode(), b"\n", *numbers])
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .wasm.machine import WasmProgram
 
 BACKENDS = ("auto", "numpy", "wasm")
-TERMS_IN_A_LEVEL = 55  # on floats, that take as long as one level does in numpy
+TERMS_IN_A_LEVEL = 35  # on floats, that take as long as one level does in numpy
 
 
 class _NumpyProgram:
@@ -41,8 +41,8 @@ class _NumpyProgram:
 
 def _quicker(tape: Tape, family: Family) -> Levels | Singles:
     kernels = fused(tape, family)
-    first = next(iter(kernels.values()))
-    is_narrow = first.term_count + 4 * len(first.calls) < TERMS_IN_A_LEVEL * first.depth
+    main = max(kernels.values(), key=lambda each: len(each.schedule.operations))
+    is_narrow = main.term_count + 3 * len(main.calls) < TERMS_IN_A_LEVEL * main.depth
     return Singles(tape, kernels) if is_narrow else Levels(tape, kernels)
 
 

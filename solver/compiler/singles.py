@@ -11,8 +11,9 @@ from .fusing import Fused, Term
 from .scalars import FUNCTIONS
 from .tape import Tape
 
-Product = tuple[int, int, int, float, int]  # target = a * b * sign + c
-Call = tuple[int, Callable[..., Any], list[int]]  # target = function(*arguments)
+# What a step does, where it goes, and the places a, b, c and d. A call's c is its function.
+Step = tuple[int, int, Any, int, Any, int]
+AB_MINUS_CD, AB_PLUS_CD, C_PLUS_AB, C_MINUS_AB, OF_A, OF_A_AND_B, OF_MANY = range(7)
 
 # Where these raise, numpy's own give infinity or not a number.
 _QUICK: dict[str, Callable[..., float]] = {
@@ -40,26 +41,32 @@ class Singles:
         self._first_pool: list[Any] = [None]
         self._slots: dict[int, int] = {}
         self._loads: dict[int, int] = {}
-        self._runs: list[tuple[list[Product], list[Call]]] = []
+        self._steps: list[Step] = []
         self._kernels = {name: self._kernel(each) for name, each in family.items()}
 
     def pool(self) -> Any:
         return self._first_pool.copy()
 
     def run(self, name: str, pool: list[Any], memory: np.ndarray, tables: np.ndarray) -> None:
-        loaded, addresses, runs, stored, targets = self._kernels[name]
+        loaded, addresses, steps, stored, targets = self._kernels[name]
         pool[0], pool[loaded] = tables, memory[addresses].tolist()
-        for products, calls in runs:
-            for target, a, b, sign, c in products:
-                pool[target] = pool[a] * pool[b] * sign + pool[c]
-            for target, function, arguments in calls:
-                values = [pool[each] for each in arguments]
+        for kind, target, a, b, c, d in steps:  # literals, since a name costs a look-up
+            if kind == 0:
+                pool[target] = pool[a] * pool[b] - pool[c] * pool[d]
+            elif kind == 1:
+                pool[target] = pool[a] * pool[b] + pool[c] * pool[d]
+            elif kind == 2:
+                pool[target] = pool[c] + pool[a] * pool[b]
+            elif kind == 3:
+                pool[target] = pool[c] - pool[a] * pool[b]
+            elif kind == OF_MANY:
+                pool[target] = c(*[pool[each] for each in a])
+            else:
+                values = (pool[a],) if kind == OF_A else (pool[a], pool[b])
                 try:
-                    pool[target] = function(*values)
+                    pool[target] = c(*values)
                 except (ArithmeticError, ValueError):
-                    if function not in _SAFE:
-                        raise
-                    pool[target] = float(_SAFE[function](*values))
+                    pool[target] = float(_SAFE[c](*values))
         memory[targets] = [pool[each] for each in stored]
 
     def _kernel(self, kernel: Fused) -> tuple[Any, ...]:
@@ -71,7 +78,7 @@ class Singles:
         first = len(self._first_pool)
         self._slots.update((each, self._new_slot()) for each in loads)
         loaded = slice(first, len(self._first_pool))
-        self._runs = [([], [])]
+        self._steps = []
         for index in kernel.schedule.operations:
             if index in kernel.sums:
                 self._slots[index] = self._sum(kernel.sums[index])
@@ -79,7 +86,7 @@ class Singles:
                 self._slots[index] = self._call(records[index][0], kernel.calls[index])
         stored = list(map(self._signed, outputs.values()))
         addresses = np.array([records[each][1] for each in loads], dtype=np.intp)
-        return loaded, addresses, self._runs, stored, np.array(list(outputs), dtype=np.intp)
+        return loaded, addresses, self._steps, stored, np.array(list(outputs), dtype=np.intp)
 
     def _new_slot(self, value: float = 0.0) -> int:
         self._first_pool.append(value)
@@ -96,18 +103,14 @@ class Singles:
         )
 
     def _sum(self, terms: list[Term]) -> int:
-        """It starts from a term that needs no step of its own, if there is one."""
-        one, target = self._tape.operand(1.0), self._new_slot()
-        plain = next((term for term in terms if term[0] > 0 and term[1] == one), None)
-        rest, total = terms.copy(), self._slot(0)
-        if plain and len(terms) > 1:
-            rest.remove(plain)
-            total = self._slot(plain[0])
-        if self._runs[-1][1]:
-            self._runs.append(([], []))
-        for a, b in rest:
-            sign = math.copysign(1.0, a)
-            self._runs[-1][0].append((target, self._slot(abs(a)), self._slot(b), sign, total))
+        target, total = self._new_slot(), self._slot(0)
+        rest = [(a >= 0, self._slot(abs(a)), self._slot(b)) for a, b in sorted(terms, reverse=True)]
+        if len(rest) > 1 and rest[0][0]:
+            (_, a, b), (adds, c, d), *rest = rest
+            self._steps.append((AB_PLUS_CD if adds else AB_MINUS_CD, target, a, b, c, d))
+            total = target
+        for adds, a, b in rest:
+            self._steps.append((C_PLUS_AB if adds else C_MINUS_AB, target, a, b, total, 0))
             total = target
         return target
 
@@ -123,7 +126,11 @@ class Singles:
             function, arguments = _READS[operation], [0, *arguments]
         else:
             function = _QUICK.get(operation) or _as_float(FUNCTIONS[operation])
-        self._runs[-1][1].append((target, function, arguments))
+        if function in _SAFE and len(arguments) < 3:
+            kind = OF_A if len(arguments) == 1 else OF_A_AND_B
+            self._steps.append((kind, target, arguments[0], arguments[-1], function, 0))
+        else:
+            self._steps.append((OF_MANY, target, arguments, 0, function, 0))
         return target
 
 
