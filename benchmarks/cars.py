@@ -23,6 +23,7 @@ def bumps(cuts):
 def main():
     wishbones = {"front": "double_wishbone", "rear": "double_wishbone"}
     flat = None
+    print("| Road | Steps | Seconds | Over flat ground |\n|---|---|---|---|")
     for label, mechanism in (
         ("Flat ground", car()),
         ("Roughness of class C", car(terrain=Terrain("Road", roughness="C"))),
@@ -30,12 +31,12 @@ def main():
         ("Bumps, 1,000,000 triangles", car(terrain=bumps(708))),
         ("Bumps, 100,000 triangles, double wishbones", car(terrain=bumps(225), **wishbones)),
     ):
-        simulate(driven(mechanism, 0.01, speed=15.0, route=bend(60.0)), "wasm")
+        simulate(driven(mechanism, 3.0, speed=15.0, route=bend(60.0)), "wasm")
         started = process_time()
         motion = simulate(driven(mechanism, 10.0, speed=15.0, route=bend(60.0)), "wasm")
         seconds = process_time() - started
         flat = flat or seconds
-        print(f"| {label} | {len(motion.knots):,} | {seconds:.1f} | {seconds / flat:.1f} |")
+        print(f"| {label} | {len(motion.knots):,} | {seconds:.2f} | {seconds / flat:.1f} |")
 
 
 if __name__ == "__main__":

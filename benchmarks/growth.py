@@ -10,6 +10,7 @@ import numpy as np
 
 from trunnion.solver.assembly import Assembly
 from trunnion.solver.caching import forget_compiled
+from trunnion.solver.compiler.wasm import machine
 from trunnion.solver.running import Run
 from trunnion.solver.simulation import simulate
 
@@ -64,6 +65,7 @@ def cost(measure, mechanism):
 
 
 def main():
+    machine.BREAK_EVEN = -1  # both sizes are compiled, though a short run would not be
     crank = driven(four_bar(duration=10.0), "A:crank", 6.0)
     pairs = {
         "Links, 100 to 1,000: an evaluation": (evaluation, chain(100, 10.0), chain(1000, 100.0)),

@@ -38,11 +38,10 @@ class Simulation:
     def __init__(self, mechanism: Mechanism, backend: str = "auto") -> None:
         validate(mechanism)
         self._mechanism = mechanism
-        self._backend = choose_backend(backend)
         self._tracks: list[Track] = []
         self._notes: list[str] = []
         self._fault: TrunnionError | None = None
-        self._progress = self._work()
+        self._progress = self._work(backend)
         self._share = 0.0
         self._slice: Iterator[None] | None = None
 
@@ -83,12 +82,13 @@ class Simulation:
         remarks = [text for each in self._mechanism.drivers for text in strayings(each, motion)]
         return Motion(self._mechanism, tuple(self._tracks), (*self._notes, *remarks))
 
-    def _work(self) -> Iterator[float]:
+    def _work(self, backend: str) -> Iterator[float]:
         parts = separate(self._mechanism)
         end, failure = self._mechanism.duration, None
         try:
+            backend = choose_backend(backend)  # the first time, this loads and checks wasmtime
             for index, part in enumerate(parts):
-                assembly = Assembly(with_goals_driven(part, self._backend), self._backend)
+                assembly = Assembly(with_goals_driven(part, backend), backend)
                 self._notes += assembly.notes
                 run = Run(assembly.linkage, end)
                 try:

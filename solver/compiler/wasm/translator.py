@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import ast
 import builtins
-import linecache
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,8 +13,10 @@ import numpy as np
 from ..routines import HEADER, Workspace
 from . import binary as wasm
 from . import elementary
-from .binary import F64, I32, PAIR
+from .binary import F64, I32
 from .emitter import Emitter, Number, View, as_type, constant
+from .intrinsics import ELEMENTARY, ELEMENTWISE, INTRINSICS
+from .sources import definition_of, is_short, statements_of
 
 _TYPES = {"float": F64, "int": I32, "bool": I32}
 _ARRAY_PARTS = {"Vector": 2, "Matrix": 3, "Indices": 2}
@@ -34,49 +34,6 @@ _OPERATORS = {
     ast.LtE: "le",
     ast.GtE: "ge",
 }
-_ELEMENTWISE: dict[Any, str] = {
-    abs: "abs",
-    min: "minimum",
-    max: "maximum",
-    np.abs: "abs",
-    np.sqrt: "sqrt",
-    np.floor: "floor",
-    np.rint: "nearest",
-    np.minimum: "minimum",
-    np.maximum: "maximum",
-}
-
-
-_ELEMENTARY: dict[Any, Any] = {
-    np.exp: elementary.exp,
-    np.log: elementary.log,
-    np.arctan2: elementary.atan2,
-    np.sin: elementary.sin,
-    np.cos: elementary.cos,
-}
-
-
-@cache
-def _definitions(filename: str) -> dict[str, ast.FunctionDef]:
-    tree = ast.parse("".join(linecache.getlines(filename)))
-    return {each.name: each for each in tree.body if isinstance(each, ast.FunctionDef)}
-
-
-def _definition(routine: Callable[..., Any]) -> ast.FunctionDef:
-    return _definitions(routine.__code__.co_filename)[routine.__name__]
-
-
-def _statements(definition: ast.FunctionDef) -> list[ast.stmt]:
-    return definition.body[1:] if ast.get_docstring(definition) else definition.body
-
-
-@cache
-def _is_short(definition: ast.FunctionDef) -> bool:
-    """Plain arithmetic and then a result, which is quicker in place than called."""
-    *steps, last = _statements(definition)
-    has_arrays = any(isinstance(each, ast.Slice | ast.MatMult) for each in ast.walk(definition))
-    is_plain = all(isinstance(each, ast.Assign) for each in steps)
-    return is_plain and isinstance(last, ast.Return) and not has_arrays
 
 
 def _view(kind: str, parts: list[Number]) -> View:
@@ -98,7 +55,7 @@ class Translator:
         if routine not in self._functions:
             function = wasm.Function()
             self._functions[routine] = (self.module.add(function), function)
-            _Body(self, function, routine.__globals__).translate(_definition(routine))
+            _Body(self, function, routine.__globals__).translate(definition_of(routine))
         return self._functions[routine]
 
     def array(self, array: np.ndarray) -> View:
@@ -134,7 +91,7 @@ class _Body(Emitter):
                 self._variables[argument.arg] = self._owner.workspace
         names = [each.id for each in ast.walk(definition.returns) if isinstance(each, ast.Name)]  # type: ignore[arg-type]
         self.function.results = [_TYPES[name] for name in names if name != "tuple"]
-        self._run(_statements(definition))
+        self._run(statements_of(definition))
         if self.function.results:
             self.emit(wasm.UNREACHABLE)
 
@@ -336,17 +293,17 @@ class _Body(Emitter):
             return self.emit(wasm.call(function))
         if function is abs and getattr(arguments[0], "type", None) == I32:
             return self.operate("maximum", arguments[0], self.operate("negate", arguments[0]))
-        if function in _ELEMENTWISE:
-            return self.elementwise(_ELEMENTWISE[function], *arguments)
-        if function in _INTRINSICS:
-            return _INTRINSICS[function](self, *arguments)
+        if function in ELEMENTWISE:
+            return self.elementwise(ELEMENTWISE[function], *arguments)
+        if function in INTRINSICS:
+            return INTRINSICS[function](self, *arguments)
         if function in (np.sin, np.cos):
-            return self.mapped(lambda x: self._invoke(_ELEMENTARY[function], [x]), True, *arguments)
-        return self._invoke(_ELEMENTARY.get(function, function), arguments)
+            return self.mapped(lambda x: self._invoke(ELEMENTARY[function], [x]), True, *arguments)
+        return self._invoke(ELEMENTARY.get(function, function), arguments)
 
     def _invoke(self, routine: Callable[..., Any], arguments: list[Any]) -> Any:
         routine = getattr(routine, "portable", routine)
-        if _is_short(_definition(routine)):
+        if is_short(definition_of(routine)):
             return self._inline(routine, arguments)
         index, function = self._owner.function(routine)
         passed = [each for each in arguments if each is not self._owner.workspace]
@@ -358,7 +315,7 @@ class _Body(Emitter):
 
     def _inline(self, routine: Callable[..., Any], arguments: list[Any]) -> Any:
         """Given pairs, it works on pairs."""
-        definition, outer = _definition(routine), (self._globals, self._variables)
+        definition, outer = definition_of(routine), (self._globals, self._variables)
         self._globals, self._variables = routine.__globals__, {}
         for parameter, value in zip(definition.args.args, arguments, strict=True):
             if value is self._owner.workspace:
@@ -367,45 +324,8 @@ class _Body(Emitter):
                 self._bind(parameter.arg, Number(F64, as_type(value, F64)))
             else:
                 self._bind(parameter.arg, value)
-        *steps, last = _statements(definition)
+        *steps, last = statements_of(definition)
         self._run(steps)
         result = self._visit(last.value)  # type: ignore[attr-defined]
         self._globals, self._variables = outer
         return result
-
-
-def _polynomial(body: Emitter, coefficients: tuple[float, ...], x: Number) -> Number:
-    """Estrin's scheme, whose terms do not wait for one another as Horner's do."""
-    terms = list(map(constant, coefficients))
-    while len(terms) > 1:
-        pairs = zip(terms[::2], terms[1::2], strict=False)
-        odd_one = terms[-1:] if len(terms) % 2 else []
-        terms = [body.operate("add", a, body.operate("multiply", b, x)) for a, b in pairs] + odd_one
-        x = body.operate("multiply", x, x)
-    return terms[0]
-
-
-def _power_of_two(body: Emitter, exponent: Number) -> Number:
-    biased = body.operate("add", exponent, constant(1023.0))
-    return body.local(F64, biased.code + wasm.TO_LONG + wasm.LONG_SHIFT_LEFT + wasm.FROM_BITS)
-
-
-def _binary_exponent(body: Emitter, x: Number) -> Number:
-    biased = body.local(F64, x.code + wasm.TO_BITS + wasm.LONG_SHIFT_RIGHT + wasm.LONG_TO_FLOAT)
-    return body.operate("subtract", biased, constant(1023.0))
-
-
-_INTRINSICS: dict[Any, Callable[..., Any]] = {
-    len: lambda body, view: view.length,
-    int: lambda body, x: body.local(I32, as_type(x, F64) + wasm.TO_INT),
-    float: lambda body, x: body.local(F64, as_type(x, F64)),
-    np.sum: lambda body, values: body.reduce("add", values),
-    np.max: lambda body, values, initial=None: body.reduce("maximum", values, initial),
-    elementary.side_by_side: lambda body, x, y: body.local(
-        PAIR, as_type(x, PAIR) + y.code + wasm.REPLACE_SECOND
-    ),
-    elementary.apart: lambda body, pair: body.lanes(pair),
-    elementary.polynomial: _polynomial,
-    elementary.power_of_two: _power_of_two,
-    elementary.binary_exponent: _binary_exponent,
-}
