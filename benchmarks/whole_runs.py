@@ -29,6 +29,7 @@ NAMES = ("bricard", "double_four_bar", "andrews_squeezer", "double_wishbone", "h
 ALLOWED = 1e-3
 STEPS_PER_SAMPLE = sorted({round(1.3**power) for power in range(32)})
 ACCURACIES = [0.1 / 1.3**power for power in range(32)]
+WARM_RUNS = 4  # one after another
 PATIENCE = 3.0  # seconds: a peer that needs longer than this for a run is given up on
 ROUNDS = 12  # the sides take turns, so that a busy spell of the machine slows them alike
 
@@ -59,7 +60,8 @@ def trunnion_side(mechanism, reference):
     def attempt():
         forget_compiled()
         cold = timed(run)[0]
-        runs = (partial(run_alone, Assembly(loose, "wasm").linkage) for _ in range(4))
+        Assembly(loose, "wasm").linkage.work.expect(np.inf)  # compiles, as a few runs would
+        runs = [partial(run_alone, Assembly(loose, "wasm").linkage) for _ in range(WARM_RUNS)]
         return min(timed(each)[0] for each in runs), cold
 
     for accuracy in ACCURACIES:

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 import bpy
 import numpy as np
 
-from ..solver.background import in_background
+from ..solver.background import solving_in_background
 from ..solver.compiler.backends import wasm_problem
 from ..solver.diagnosis import diagnose
 from ..solver.errors import TrunnionError
@@ -51,7 +51,7 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
             status.checked = False
         elif not rig.problems:
             work = partial(_diagnosed, rig.mechanism, settings_of(scene).backend.lower())
-            diagnosis = yield from in_background(work)
+            diagnosis = yield from solving_in_background(rig.mechanism, work)
             status.freedoms += diagnosis.freedoms
             status.loops += diagnosis.loops
             status.redundant += diagnosis.redundant

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import readings
+from .background import stop_if_dropped
 from .errors import TrunnionError, listed
 from .model import model_of
 from .planning import Blueprint
@@ -130,6 +131,7 @@ class Linkage:
 
     def reach(self, values: np.ndarray, weights: np.ndarray) -> None:
         """Moves towards the blueprint's targets. There is a weight for each of their rows."""
+        stop_if_dropped()
         self.work.goal[:], self.work.weights[:] = values, weights
         if self.work.call(reach) != FINE:
             raise self._open_loop()

@@ -61,6 +61,7 @@ class Model:
                 f"The loops, couplers and drives around {blueprint.mechanism.bodies[0].name!r} make"
                 f" {self.drives_end:,} equations; the limit is {MAX_ROWS:,}"
             )
+        # Its size is known only now, so it comes right after the other inputs.
         inputs["enforced"] = (self.drives_end,)
         read["enforced"] = tape.loads(early.end, self.drives_end)
         self._leaders = _leaders(plan)

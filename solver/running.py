@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 
+from .background import stop_if_dropped
 from .dynamics.signals import Timetable
 from .errors import TrunnionError
 from .faults import run_fault
@@ -31,10 +32,9 @@ class Run:
         self.end = end
         work, blueprint, layout = linkage.work, linkage.blueprint, linkage.layout
         work.state[:] = work.point
-        work.time, work.step, work.piece_end = 0.0, FIRST_STEP, -1.0
-        work.implicit, work.suspicion, work.patience = False, 0.0, 0.0
+        work.time = 0.0
+        self._start_afresh()
         work.tolerance = step_tolerance(blueprint.mechanism.accuracy)
-        work.low_order = True  # the first steps are short whatever the order
         work.drives_may_kink = blueprint.elements.signals.has_prescribed_formula
         # Errors count against a radian or the size, so the result does not depend on the units.
         work.scale_floor[:] = linkage.state_units
@@ -48,11 +48,20 @@ class Run:
         self._bytes = 0
         self._first_cost = work.cost
 
+    def _start_afresh(self) -> None:
+        """With no trace of earlier steps, which may have gone past this time."""
+        work = self.linkage.work
+        work.step, work.piece_end, work.slopes_age = FIRST_STEP, -1.0, -1
+        work.implicit, work.low_order = False, True  # the first steps are short whatever the order
+        work.suspicion = work.patience = work.order_votes = work.order_patience = 0.0
+        work.promised_step = work.low_hope = work.order_steps = 0
+
     @property
     def is_done(self) -> bool:
         return bool(self.linkage.work.time >= self.end)
 
     def advance(self, evaluations: float, until: float = np.inf) -> None:
+        stop_if_dropped()
         work = self.linkage.work
         # A break that is within rounding of the present or of the end makes no step of its own.
         first = bisect_right(self._breaks, work.time * (1.0 + 1e-13))
@@ -112,7 +121,8 @@ class Run:
             self.linkage.take_branch(state[self.linkage.layout.speeds :] / work.units)
         work.obeys_drives = True
         work.state[:] = work.point
-        work.piece_end, work.slopes_age, work.best_drive_pivot = -1.0, -1, 0.0
+        work.best_drive_pivot = 0.0
+        self._start_afresh()
         self._ranks.append((time, work.rank))
 
     def track(self, since: float = 0.0) -> Track:

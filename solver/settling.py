@@ -31,7 +31,7 @@ def settle(linkage: Linkage) -> None:
     creep = np.zeros(layout.speed_count)
     try:
         while run.end <= longest and work.cost < budget:
-            run.advance(2e3)
+            run.advance(300.0)
             run.forget()
             creep = work.state[layout.speeds :].copy()
             if run.is_done:

@@ -1,15 +1,17 @@
 """From a Mechanism to its Motion."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from functools import partial
 from time import perf_counter
 
 from .assembly import Assembly
-from .background import in_background
+from .background import solving_in_background
 from .compiler.backends import choose_backend
 from .errors import TrunnionError
 from .goals import with_goals_driven
 from .mechanism import Mechanism
-from .motion import Motion, Track
+from .motion import Motion
 from .releasing import Releases
 from .running import Run
 from .topology import separate
@@ -17,6 +19,7 @@ from .validation import validate
 from .vehicle.routes import strayings
 
 SLICE = 0.03  # seconds of work between chances to show progress or to cancel
+Outcome = float | Motion | TrunnionError  # the share that is done, or how it ended
 
 
 class RunError(TrunnionError):
@@ -35,71 +38,68 @@ def simulate(mechanism: Mechanism, backend: str = "auto") -> Motion:
 class Simulation:
     """A simulation that is worked on in slices. Dropping it cancels it."""
 
+    # Nothing that it holds refers back to it, so that dropping it takes effect at once.
+
     def __init__(self, mechanism: Mechanism, backend: str = "auto") -> None:
         validate(mechanism)
         self._mechanism = mechanism
-        self._tracks: list[Track] = []
-        self._notes: list[str] = []
-        self._fault: TrunnionError | None = None
-        self._progress = self._work(backend)
-        self._share = 0.0
-        self._slice: Iterator[None] | None = None
+        self._next_slice = partial(_a_slice, _simulating(mechanism, backend))
+        self._slice: Generator[None, None, Outcome] | None = None
+        self._outcome: Outcome = 0.0
 
     def advance(self) -> float:
         """Works for about one slice, and returns the share that is done: 1 only at the end.
 
         What takes longer, such as compiling, goes on in the background until the next call.
         """
-        if self._mechanism.custom_forces:  # a user's function may touch Blender's data
-            self._work_a_slice()
-        else:
-            self._slice = self._slice or in_background(self._work_a_slice)
-            for _ in self._slice:
-                return min(self._share, 0.999)
-            self._slice = None
-        return self._share
+        if isinstance(self._outcome, float):
+            self._slice = self._slice or solving_in_background(self._mechanism, self._next_slice)
+            try:
+                next(self._slice)
+            except StopIteration as end:
+                self._slice, self._outcome = None, end.value
+        if isinstance(self._outcome, TrunnionError):
+            raise self._outcome
+        return min(self._outcome, 0.999) if isinstance(self._outcome, float) else 1.0
 
     def motion(self) -> Motion:
         """Finishes the work that is left."""
-        for _ in self._slice or ():
+        while self._slice:
+            self.advance()
+        while isinstance(self._outcome, float):
+            self._outcome = self._next_slice()
+        if isinstance(self._outcome, TrunnionError):
+            raise self._outcome
+        return self._outcome
+
+
+def _a_slice(outcomes: Iterator[Outcome]) -> Outcome:
+    deadline = perf_counter() + SLICE
+    try:
+        while isinstance(outcome := next(outcomes), float) and perf_counter() < deadline:
             pass
-        while self._share < 1.0:
-            self._work_a_slice()
-        return self._result()
+    except TrunnionError as error:
+        return error
+    return outcome
 
-    def _work_a_slice(self) -> None:
-        deadline = perf_counter() + SLICE
-        for share in self._progress:
-            self._share = min(share, 0.999)
-            if perf_counter() > deadline:
-                return
-        if self._fault:
-            raise self._fault
-        self._share = 1.0
 
-    def _result(self) -> Motion:
-        motion = Motion(self._mechanism, tuple(self._tracks), tuple(self._notes))
-        remarks = [text for each in self._mechanism.drivers for text in strayings(each, motion)]
-        return Motion(self._mechanism, tuple(self._tracks), (*self._notes, *remarks))
-
-    def _work(self, backend: str) -> Iterator[float]:
-        parts = separate(self._mechanism)
-        end, failure = self._mechanism.duration, None
+def _simulating(mechanism: Mechanism, backend: str) -> Iterator[Outcome]:
+    backend = choose_backend(backend)  # the first time, this loads and checks wasmtime
+    parts, end, failure = separate(mechanism), mechanism.duration, None
+    tracks, notes = [], []
+    for index, part in enumerate(parts):
+        assembly = Assembly(with_goals_driven(part, backend), backend)
+        notes += assembly.notes
+        run = Run(assembly.linkage, end)
         try:
-            backend = choose_backend(backend)  # the first time, this loads and checks wasmtime
-            for index, part in enumerate(parts):
-                assembly = Assembly(with_goals_driven(part, backend), backend)
-                self._notes += assembly.notes
-                run = Run(assembly.linkage, end)
-                try:
-                    yield from ((index + share) / len(parts) for share in _slices(run, self._notes))
-                except TrunnionError as error:  # the other parts need only come as far
-                    end, failure = float(run.linkage.work.time), error
-                self._tracks.append(run.track())
-        except TrunnionError as error:
-            self._fault = error
-        else:
-            self._fault = failure and RunError(failure, self._result())
+            yield from ((index + share) / len(parts) for share in _slices(run, notes))
+        except TrunnionError as error:  # the other parts need only come as far
+            end, failure = float(run.linkage.work.time), error
+        tracks.append(run.track())
+    motion = Motion(mechanism, tuple(tracks))
+    notes += [text for each in mechanism.drivers for text in strayings(each, motion)]
+    motion = replace(motion, notes=tuple(notes))
+    yield RunError(failure, motion) if failure else motion
 
 
 def _slices(run: Run, notes: list[str]) -> Iterator[float]:

@@ -40,7 +40,6 @@ class Singles:
         self._tape = tape
         self._first_pool: list[Any] = [None]
         self._slots: dict[int, int] = {}
-        self._loads: dict[int, int] = {}
         self._steps: list[Step] = []
         self._kernels = {name: self._kernel(each) for name, each in family.items()}
 

@@ -112,7 +112,9 @@ def remember(work: Work, bridge: Vector) -> None:
 def find_changes(work: Work) -> None:
     """How each watched row changes for a unit of motion, beyond what firmer rows span."""
     positions, changes = work.point[: work.first_turn], work.changes
-    work.shift[:] = work.heading * (PROBE / (np.max(np.abs(work.heading * work.on_loop)) + 1e-300))
+    work.shift[:] = work.heading * (
+        PROBE / (np.max(np.abs(work.heading * work.on_loop), initial=0.0) + 1e-300)
+    )
     work.shift *= work.on_loop
     work.unprobed[:] = positions
     work.displace()

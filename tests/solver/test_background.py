@@ -1,12 +1,14 @@
-from threading import Event
+from dataclasses import replace
+from threading import Event, current_thread
 
 import numpy as np
 import pytest
 
 from support.mechanisms import four_bar
 from trunnion.solver import simulation
-from trunnion.solver.background import in_background
+from trunnion.solver.background import in_background, solving_in_background
 from trunnion.solver.errors import TrunnionError
+from trunnion.solver.running import Run
 from trunnion.solver.simulation import Simulation, simulate
 
 
@@ -54,3 +56,32 @@ def test_a_simulation_gives_way_while_its_assembly_is_held_up(backend, monkeypat
         release.set()
 
     np.testing.assert_array_equal(run.motion().tracks[0].terms, expected.tracks[0].terms)
+
+
+def test_dropping_a_simulation_ends_its_settling_and_frees_it(monkeypatch):
+    started, dropped, slices, advance = Event(), Event(), [], Run.advance
+
+    def counted(run, *arguments):
+        started.set()
+        dropped.wait()
+        advance(run, *arguments)
+        slices.append(run)
+
+    monkeypatch.setattr(Run, "advance", counted)
+    run = Simulation(replace(four_bar(), settle=True))
+    run.advance()
+    started.wait()
+
+    del run
+    dropped.set()
+    finished(in_background(list))
+
+    assert slices == []
+
+
+def test_a_mechanism_with_a_custom_force_stays_on_the_calling_thread():
+    plain = four_bar()
+    custom = replace(plain, custom_forces=("any",))
+
+    assert finished(solving_in_background(custom, current_thread)) is current_thread()
+    assert finished(solving_in_background(plain, current_thread)) is not current_thread()

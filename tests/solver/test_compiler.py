@@ -161,6 +161,21 @@ def test_a_run_is_the_same_to_the_last_bit_whenever_it_is_compiled(monkeypatch):
         np.testing.assert_array_equal(track.terms, tracks[0].terms)
 
 
+def test_an_interrupted_compile_is_tried_again(monkeypatch):
+    def interrupt(code):
+        raise KeyboardInterrupt
+
+    mechanism = random_mechanism(4, count=2)
+    forget_compiled()
+    expected = simulate(mechanism, "wasm").tracks[0].terms
+    monkeypatch.setattr(machine, "BREAK_EVEN", 0)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(machine, "compiled_as_written", interrupt)
+        simulate(mechanism, "wasm")
+
+    np.testing.assert_array_equal(simulate(mechanism, "wasm").tracks[0].terms, expected)
+
+
 def test_dense_solve_pivots(backend):
     layout = Layout(Bench, (run_kernels, solve_system), SHAPES)
     kernels = {"first": Kernel({}), "second": Kernel({})}
@@ -188,6 +203,10 @@ def test_kept_code_is_used_only_if_it_is_whole_and_from_these_sources(tmp_path, 
 
     with monkeypatch.context() as patch:
         patch.setattr(keeping, "_sources_digest", lambda: b"edited")
+        assert keeping.read("routines") is None
+    with monkeypatch.context() as patch:
+        patch.setattr(keeping, "LOADED_AT", 0.0)  # as if the sources had changed since
+        keeping.write("others", b"mixed code")
         assert keeping.read("routines") is None
     (path,) = tmp_path.rglob("*.bin")
     path.write_bytes(path.read_bytes()[:-1])

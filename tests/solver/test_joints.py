@@ -74,6 +74,14 @@ def test_a_body_with_no_freedom_stays_and_loads_its_joints(count, backend):
     assert end.reaction("weld0")[0] == pytest.approx([0, 0, G / count, 0, 0, 0])
 
 
+def test_a_body_that_is_welded_at_two_points_shares_its_weight(backend):
+    welds = tuple(Joint(f"at {x}", "fixed", GROUND, "part", (x, 0.0, 0.0)) for x in (-1, 1))
+
+    end = simulate(Mechanism(bodies=(lump("part"),), joints=welds), backend).at(1.0)
+
+    assert end.reaction("at 1")[0, :3] == pytest.approx([0, 0, G / 2])
+
+
 def test_a_thrown_body_follows_a_parabola(backend):
     ball = lump("ball", velocity=(1.0, 0.0, 4.0), angular_velocity=(0.0, 9.0, 0.0))
 

@@ -13,11 +13,11 @@ import numpy as np
 from ..routines import Indices, Matrix, Vector, Workspace
 from ..tape import Schedule, Tape
 
-_KINDS = "multiply add subtract copy divide sqrt sin cos atan2 exp log abs floor minimum maximum"
-_CODES = {name: code for code, name in enumerate([*_KINDS.split(), "select"])}
-MULTIPLY, ADD, SUBTRACT, COPY, DIVIDE, SQRT, SIN, COS, ATAN2, EXP, LOG, ABS, FLOOR, MIN, MAX = (
-    range(15)
-)
+MULTIPLY, ADD, SUBTRACT, COPY, DIVIDE, SQRT, SIN, COS = range(8)
+ATAN2, EXP, LOG, ABS, FLOOR, MINIMUM, MAXIMUM, SELECT = range(8, 16)
+_CODES = {"multiply": MULTIPLY, "add": ADD, "divide": DIVIDE, "sqrt": SQRT, "abs": ABS}
+_CODES |= {"sin": SIN, "cos": COS, "atan2": ATAN2, "exp": EXP, "log": LOG, "floor": FLOOR}
+_CODES |= {"minimum": MINIMUM, "maximum": MAXIMUM, "select": SELECT}
 WIDTH = 5  # of an instruction: its kind, its target, and three addresses that a sign may negate
 LANES = 16  # cases at a time
 
@@ -100,6 +100,7 @@ def signed(memory: Vector, address: int) -> float:
 
 
 def apply(kind: int, first: float, last: float, middle: float) -> float:
+    """To the operands of a record. Only a selection has a middle one."""
     if kind == DIVIDE:
         return first / last
     if kind == SQRT:
@@ -118,9 +119,9 @@ def apply(kind: int, first: float, last: float, middle: float) -> float:
         return abs(first)
     if kind == FLOOR:
         return np.floor(first)
-    if kind == MIN:
+    if kind == MINIMUM:
         return min(first, last)
-    if kind == MAX:
+    if kind == MAXIMUM:
         return max(first, last)
     return middle if first > 0.0 else last
 

@@ -1,7 +1,7 @@
 """Runs a workspace's routines and kernels in wasm. Kernels are compiled once that pays."""
 
 from collections.abc import Callable
-from functools import cached_property
+from threading import Lock
 from typing import Any
 
 from ..routines import Layout, Workspace
@@ -30,19 +30,22 @@ class WasmProgram:
         self.script = script_of(tape, list(schedules.values()), layout.end)
         self.names = list(schedules)
         self.end = self.script.end + self.script.words if self.script else layout.end
+        self._compiling = Lock()  # a run in the background may be at it
         self.calls = 0.0  # so far, in all workspaces
 
     @property
     def is_interpreted(self) -> bool:
         return bool(self.script and self._source and self.calls < BREAK_EVEN)
 
-    @cached_property
+    @property
     def module(self) -> Module:
-        assert self._source
-        first, (count,) = self.layout.arrays["numbers"]
-        code = write_kernels(*self._source, range(first, first + count), pages(self.layout.end))
-        self._source = None
-        return compiled_as_written(code)
+        with self._compiling:
+            if self._source:
+                first, (count,) = self.layout.arrays["numbers"]
+                constant = range(first, first + count)
+                code = write_kernels(*self._source, constant, pages(self.layout.end))
+                self._module, self._source = compiled_as_written(code), None
+        return self._module
 
     def start(self, words: int) -> Workspace:
         sandbox = Sandbox(words)
