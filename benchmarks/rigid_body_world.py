@@ -3,7 +3,7 @@
 import os
 import sys
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import pairwise
 from math import pi
 from time import process_time
 
@@ -18,10 +18,8 @@ FRAMES = 250
 REPEATS = 3  # the best time counts, on both sides
 WANTED_GAP = 1e-4  # metres
 DEFAULTS = (10, 10)  # substeps a frame, and solver iterations
-SETTINGS = sorted(
-    product((10, 20, 30, 50, 100, 200, 300, 500, 700, 1000), (1, 3, 10, 30)), key=np.prod
-)
-PATIENCE = 60.0  # seconds of tuning for each mechanism, from the cheapest setting up
+SUBSTEPS = (10, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 850, 1000, 1200)
+ITERATIONS = (10, 5, 3, 30)
 
 
 @dataclass(frozen=True)
@@ -124,13 +122,18 @@ def bake_to_keyframes():
 
 def tuned(linkage):
     """The fastest setting that keeps the gap. If none does, the one that comes nearest."""
-    tried = {}
-    for setting in SETTINGS:
-        met = [each for each in tried if tried[each][1] <= WANTED_GAP]
-        if not any(np.all(np.less_equal(each, setting)) for each in met):
-            tried[setting] = seconds, _ = with_bullet(linkage, *setting)
-            spent = sum(each for each, _ in tried.values())
-            if spent > PATIENCE or any(seconds > 2 * tried[each][0] for each in met):
+    tried, fastest = {}, np.inf
+    for iterations in ITERATIONS:
+        for substeps in SUBSTEPS:
+            # The gap shrinks no faster than the square of the substep, so some need no trial.
+            if any(
+                n == iterations and gap * (fewer / substeps) ** 2 > 2 * WANTED_GAP
+                for (fewer, n), (_, gap) in tried.items()
+            ):
+                continue
+            tried[substeps, iterations] = seconds, gap = with_bullet(linkage, substeps, iterations)
+            fastest = min(fastest, seconds) if gap <= WANTED_GAP else fastest
+            if seconds >= fastest:
                 break
     best = min(tried, key=lambda each: (max(tried[each][1], WANTED_GAP), tried[each][0]))
     return best, tried[best]

@@ -129,7 +129,7 @@ def main():
         cells += [milliseconds(each[0]) for each in peers] + [f"{each:.2g}" for each in ratios[-1]]
         print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
     warm, cold = np.exp(np.mean(np.log(ratios), axis=0))
-    print(f"| Geometric mean | | | | | | {warm:.2g} | {cold:.2g} |")
+    print(f"| Geometric mean | | | | | | {warm:.3g} | {cold:.2g} |")
 
 
 if __name__ == "__main__":

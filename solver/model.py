@@ -124,8 +124,8 @@ class Model:
         work.places[:] = np.searchsorted(work.solved, self._leaders)
         work.eliminated[:] = self._leaders != np.arange(size)
         evaluation = self.operations["forces"] + 20 * size + 200
-        work.factor_cost = 4.0 * unknowns**3 / evaluation
-        work.solve_cost = (12.0 * unknowns**2 + 3.0 * size**2 + 100.0 * size) / evaluation
+        work.factor_cost = 2.5 * unknowns**3 / evaluation
+        work.solve_cost = (9.0 * unknowns**2 + 3.0 * size**2 + 100.0 * size) / evaluation
 
     def load(self, work: Work, inputs: Inputs) -> None:
         self._program.load(work, inputs)

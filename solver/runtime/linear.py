@@ -1,8 +1,8 @@
-"""The dense solves. Each has scalar loops for wasm and a twin that calls LAPACK."""
+"""The solves with the rows. Each has scalar loops for wasm and a twin that calls LAPACK."""
 
 import numpy as np
 
-from ..compiler.routines import Indices, Matrix, Vector, in_numpy
+from ..compiler.routines import Matrix, Vector, in_numpy
 from .work import Work
 
 
@@ -117,49 +117,3 @@ def deflate(work: Work, rows: Matrix, direction: Vector) -> None:
                 row[start:stop] -= along * direction[start:stop]
                 work.lengths[i] -= along * along
                 beginnings[i], endings[i] = min(beginnings[i], start), max(endings[i], stop)
-
-
-def _invert(matrix: Matrix, order: Indices) -> None:
-    try:
-        matrix[:] = np.linalg.inv(matrix)
-    except np.linalg.LinAlgError:
-        matrix[:] = np.nan
-
-
-@in_numpy(_invert)
-def factorise(matrix: Matrix, order: Indices) -> None:
-    """In place, into a form that only `solve` knows: here LU, with partial pivoting."""
-    size = len(matrix)
-    for k in range(size):
-        order[k] = k
-    for k in range(size):
-        best = k
-        for i in range(k + 1, size):
-            if abs(matrix[i, k]) > abs(matrix[best, k]):
-                best = i
-        if best != k:
-            order[k], order[best] = order[best], order[k]
-            for j in range(size):
-                matrix[k, j], matrix[best, j] = matrix[best, j], matrix[k, j]
-        for i in range(k + 1, size):
-            if matrix[i, k] != 0.0:
-                matrix[i, k] /= matrix[k, k]
-                multiple = matrix[i, k]
-                matrix[i, k + 1 :] -= multiple * matrix[k, k + 1 :]
-
-
-def _multiply(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
-    x[:] = right @ matrix
-
-
-@in_numpy(_multiply)
-def solve(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
-    """x @ matrix = right, which it may overwrite."""
-    for i in range(len(x)):
-        known = right[i] / matrix[i, i]
-        right[i] = known
-        right[i + 1 :] -= known * matrix[i, i + 1 :]
-    for i in range(len(x) - 1, -1, -1):
-        known = right[i]
-        x[order[i]] = known
-        right[:i] -= known * matrix[i, :i]

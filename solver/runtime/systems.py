@@ -4,7 +4,7 @@ Where a position's rate is just its speed, the position is eliminated, which oft
 """
 
 from ..compiler.routines import Vector
-from .linear import factorise, solve
+from .elimination import factorise, factorise_complex, solve, solve_complex
 from .tableaux import ALPHA, BETA, GAMMA
 from .work import Work
 
@@ -12,7 +12,6 @@ SQUARED = ALPHA * ALPHA + BETA * BETA
 
 
 def factorise_systems(work: Work, step: float) -> None:
-    """The complex system is a real one of twice the size."""
     solved, real, paired = work.solved, work.real_system, work.paired_system
     size = len(solved)
     paired[:] = 0.0
@@ -29,11 +28,8 @@ def factorise_systems(work: Work, step: float) -> None:
             real[place] -= slopes * (1.0 / GAMMA)
             paired[place, :size] -= slopes * (ALPHA / SQUARED)
             paired[place, size:] += slopes * (BETA / SQUARED)
-    for place in range(size):
-        paired[size + place, :size] = -paired[place, size:]
-        paired[size + place, size:] = paired[place, :size]
     factorise(real, work.real_order)
-    factorise(paired, work.paired_order)
+    factorise_complex(paired, work.paired_order)
     work.factored_step = step
     work.cost += work.factor_cost
 
@@ -57,7 +53,7 @@ def solve_paired(work: Work, b: Vector, x: Vector) -> None:
     x2[:] = eliminated * (c * b2 - s * b1)
     reduce(work, b1, x1, work.reduced[:size])
     reduce(work, b2, x2, work.reduced[size:])
-    solve(work.paired_system, work.paired_order, work.reduced, work.solution)
+    solve_complex(work.paired_system, work.paired_order, work.reduced, work.solution)
     b1[:] = work.solution[work.places]
     b2[:] = work.solution[size:][work.places]
     x1 += b1 + eliminated * (c * b1 + s * b2 - b1)

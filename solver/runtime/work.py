@@ -238,9 +238,9 @@ def shapes(
         ("eliminated places", (stiff,)),
         ("paired paired_change", (2 * stiff,)),
         ("real_system", (unknowns, unknowns)),
-        ("solved real_order", (unknowns,)),
-        ("paired_system", (2 * unknowns, 2 * unknowns)),
-        ("paired_order reduced solution", (2 * unknowns,)),
+        ("solved real_order paired_order", (unknowns,)),
+        ("paired_system", (unknowns, 2 * unknowns)),
+        ("reduced solution", (2 * unknowns,)),
         ("increments transformed", (3, stiff)),
     ]
     return {name: shape for names, shape in by_shape for name in names.split()}

@@ -14,7 +14,7 @@ from trunnion.solver.compiler.inputs import Inputs, split
 from trunnion.solver.compiler.routines import Call, Indices, Layout, Matrix, Vector, Workspace
 from trunnion.solver.compiler.tape import Kernel, Tape
 from trunnion.solver.compiler.wasm import keeping, machine
-from trunnion.solver.runtime.linear import factorise, solve
+from trunnion.solver.runtime.elimination import factorise, factorise_complex, solve, solve_complex
 from trunnion.solver.simulation import simulate
 
 COUNT = 200
@@ -23,6 +23,7 @@ SHAPES = {
     "given": (2 * COUNT,),
     "results": (2 * COUNT,),
     "matrix": (9, 9),
+    "paired": (9, 18),
     "order": (9,),
 }
 
@@ -32,6 +33,7 @@ class Bench(Workspace):
     given: Vector
     results: Vector
     matrix: Matrix
+    paired: Matrix
     order: Indices
     first: Call
     second: Call
@@ -45,6 +47,8 @@ def run_kernels(work: Bench) -> None:
 def solve_system(work: Bench) -> None:
     factorise(work.matrix, work.order)
     solve(work.matrix, work.order, work.given[: len(work.order)], work.results[: len(work.order)])
+    factorise_complex(work.paired, work.order)
+    solve_complex(work.paired, work.order, work.given[9:27], work.results[9:27])
 
 
 @pytest.fixture(params=["levels", "singles", "interpreted", "compiled"])
@@ -169,24 +173,28 @@ def test_an_interrupted_compile_is_tried_again(monkeypatch):
     forget_compiled()
     expected = simulate(mechanism, "wasm").tracks[0].terms
     monkeypatch.setattr(machine, "BREAK_EVEN", 0)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch:
         patch.setattr(machine, "compiled_as_written", interrupt)
-        simulate(mechanism, "wasm")
+        with pytest.raises(KeyboardInterrupt):
+            simulate(mechanism, "wasm")
 
     np.testing.assert_array_equal(simulate(mechanism, "wasm").tracks[0].terms, expected)
 
 
-def test_dense_solve_pivots(backend):
+def test_dense_solves_pivot(backend):
     layout = Layout(Bench, (run_kernels, solve_system), SHAPES)
     kernels = {"first": Kernel({}), "second": Kernel({})}
     work = Program(backend, layout, Tape(), kernels).start(split(()))
     random = np.random.default_rng(2)
     matrix, x = random.normal(size=(9, 9)) * (1 - np.eye(9)), random.normal(size=9)
     work.matrix[:], work.given[:9] = matrix, x @ matrix
+    twisted, z = matrix + 1j * matrix.T, x + 1j * random.normal(size=9)
+    work.paired[:] = np.hstack([twisted.real, twisted.imag])
+    work.given[9:27] = *(z @ twisted).real, *(z @ twisted).imag
 
     work.call(solve_system)
 
-    assert work.results[:9] == pytest.approx(x, rel=1e-10)
+    assert work.results[:27] == pytest.approx([*x, *z.real, *z.imag], rel=1e-10)
 
 
 def test_traced_code_cannot_branch_on_a_value():
