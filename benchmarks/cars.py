@@ -12,6 +12,8 @@ from support.cars import bend, car, driven, ground
 from trunnion.solver.simulation import simulate
 from trunnion.solver.vehicle.description import Terrain
 
+REPEATS = 5
+
 
 def bumps(cuts):
     def height(x, y):
@@ -31,10 +33,11 @@ def main():
         ("Bumps, 1,000,000 triangles", car(terrain=bumps(708))),
         ("Bumps, 100,000 triangles, double wishbones", car(terrain=bumps(225), **wishbones)),
     ):
-        simulate(driven(mechanism, 3.0, speed=15.0, route=bend(60.0)), "wasm")
-        started = process_time()
-        motion = simulate(driven(mechanism, 10.0, speed=15.0, route=bend(60.0)), "wasm")
-        seconds = process_time() - started
+        shot, seconds = driven(mechanism, 10.0, speed=15.0, route=bend(60.0)), np.inf
+        for _ in range(REPEATS):
+            started = process_time()
+            motion = simulate(shot, "wasm")
+            seconds = min(seconds, process_time() - started)
         flat = flat or seconds
         print(f"| {label} | {len(motion.knots):,} | {seconds:.2f} | {seconds / flat:.1f} |")
 

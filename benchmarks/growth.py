@@ -17,7 +17,7 @@ from trunnion.solver.simulation import simulate
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.mechanisms import chain, coupled_cranks, driven, four_bar
 
-REPEATS = 5
+ROUNDS = 8  # the sizes take turns, and the best time of each counts
 
 
 def evaluation(mechanism):
@@ -55,13 +55,13 @@ def side_by_side(mechanism, count):
     return replace(mechanism, **lists)
 
 
-def cost(measure, mechanism):
+def peak_memory(measure, mechanism):
     forget_compiled()
     tracemalloc.start()
     _, module_bytes = measure(mechanism)
     peak = tracemalloc.get_traced_memory()[1] + module_bytes
     tracemalloc.stop()
-    return np.array([min(measure(mechanism)[0] for _ in range(REPEATS)), peak])
+    return peak
 
 
 def main():
@@ -81,8 +81,10 @@ def main():
         ),
     }
     print("| Ten times the | Times the time | Times the memory |\n|---|---|---|")
-    for name, (measure, small, large) in pairs.items():
-        time, memory = cost(measure, large) / cost(measure, small)
+    for name, (measure, *sizes) in pairs.items():
+        peaks = [peak_memory(measure, each) for each in sizes]
+        times = np.min([[measure(each)[0] for each in sizes] for _ in range(ROUNDS)], axis=0)
+        time, memory = times[1] / times[0], peaks[1] / peaks[0]
         print(f"| {name} | {time:.1f} | {memory:.1f} |", flush=True)
 
 
