@@ -44,8 +44,12 @@ def write(coupler: Coupler, builder: Builder) -> Any:
     joints = [builder.joints[name] for name in coupler.joints]
     points = [rest_matrix(builder.scene, joint)[:3, 3] * builder.scale for joint in joints]
     builder.parts[f"{coupler.name} Joint"] = joints[0]
+    if (carrier := joints[0].parent) and all(joint.parent == carrier for joint in joints):
+        builder.parts[f"{coupler.name} Carrier"] = carrier
     point = as_vector(np.mean(points, axis=0))
-    empty = builder.empty(coupler.name, "COUPLER", point, "", f"{coupler.name} Joint")
+    empty = builder.empty(
+        coupler.name, "COUPLER", point, f"{coupler.name} Carrier", f"{coupler.name} Joint"
+    )
     empty.empty_display_type = "CUBE"
     settings = empty.trunnion_coupler
     settings.type, settings.reverse = coupler.type.upper(), coupler.reverse

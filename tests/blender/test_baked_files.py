@@ -311,6 +311,6 @@ def test_a_bake_that_is_dropped_midway_changes_nothing(scene):
     scene.frame_end, scene.trunnion.backend = 20000, "NUMPY"
     before = snapshot()
     slices = bake_in_slices()
-    assert 0 < next(share for share in slices if isinstance(share, float)) < 1
+    assert next(share for share in slices if isinstance(share, float) and share > 0) < 0.9
     slices.close()
     assert snapshot() == before

@@ -281,6 +281,18 @@ def test_the_ghost_of_a_car_is_its_true_motion_without_the_struts(scene):
     assert not [each for each in scene.objects if "Coil Ghost" in each.name]
 
 
+def test_the_anti_roll_bars_ride_along(scene):
+    scene.frame_end = 12
+    body, wheels = model()
+    api.make_car(body, wheels, speed=10)
+    api.bake()
+    bars = [each for each in scene.objects if each.trunnion_role == "COUPLER"]
+    assert len(bars) == 2
+    for bar in bars:
+        first, last = (np.linalg.solve(world(body, f), world(bar, f)) for f in (1, 12))
+        assert last == pytest.approx(first, abs=1e-4)
+
+
 def test_a_body_that_collides_rests_on_its_belly(scene):
     scene.frame_end = 5
     body, wheels = model()
