@@ -5,6 +5,7 @@ Names, a bake's own changes, and values that depend on the current frame are lef
 
 import hashlib
 import re
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
@@ -12,9 +13,11 @@ import bpy
 import numpy as np
 
 from . import curves, stash
+from .arrays import column
 from .keys.actions import own_curves
 from .parts import Part
 from .sampling import Animation, has_indirect_parent
+from .scaling.stacks import own_modifiers
 
 # These change no pose, or Blender writes them as it evaluates.
 IGNORED = {"active", "select", "show_expanded", "lock", "strip_time", "set_inverse_pending"}
@@ -34,18 +37,32 @@ class Causes:
         self._seen: set[Any] = set()
         self._pending: list[tuple[Part, bool]] = []
 
-    def gather(self, start: Part) -> None:
+    def gather(self, start: Part, with_lineage: bool = False) -> None:
+        """`with_lineage` counts all that moves it and its parents, be it only plain keys."""
         for driver in _drivers(start.object, start.path("trunnion_")):
             if "trunnion_scaling" not in driver.data_path:
                 self.found.append(self._driver(driver))
         target = Part.referred(start.owner.trunnion_goal.target) if start.role == "GOAL" else None
-        self._pending += [(part, False) for part in (start, target) if part]
+        self._pending += [(start, with_lineage), *([(target, False)] if target else [])]
         while self._pending:
             part, is_cause = self._pending.pop()
             is_cause = is_cause or self.animation.is_indirect(part)
             if self._is_new(part, is_cause):
                 self._pending += [(part.parent, is_cause)] if part.parent else []
                 self.found += [list(self._movers(part))] if is_cause else []
+
+    def geometry(self, each: Any) -> list[Any]:
+        """What shows most edits to an object's shape, without evaluating it."""
+        modifiers = own_modifiers(each)
+        moving = _moving_paths(each) if modifiers else ()
+        found = [[(m.type, self._settings(m, moving)) for m in modifiers]]
+        data = each.data
+        if each.type != "MESH":
+            return [*found, self._shape(each)]
+        if data.is_editmode or not data.vertices:
+            return found
+        positions = column(data.attributes["position"].data, "vector", np.float32, 3)
+        return [*found, len(data.edges), len(data.loops), zlib.crc32(positions.data)]
 
     def _is_new(self, *key: Any) -> bool:
         is_new = key not in self._seen
@@ -146,8 +163,9 @@ class Causes:
             elif field.type in {"BOOLEAN", "INT", "FLOAT", "ENUM"}:
                 is_array = getattr(field, "is_array", False)
                 value = np.ravel(value).tolist() if is_array else value
-                is_default = value == (list(field.default_array) if is_array else field.default)
-                if not (is_default or (moving and struct.path_from_id(name) in moving)):
+                if not (
+                    value == _default(field) or (moving and struct.path_from_id(name) in moving)
+                ):
                     found.append([name, sorted(value) if isinstance(value, set) else value])
         return found
 
@@ -180,6 +198,12 @@ def followed_by(animation: Animation, part: Part) -> set[Part]:
     causes = Causes(animation)
     causes.gather(part)
     return {each for target in causes.followed for each in target.lineage()}
+
+
+def _default(field: Any) -> Any:
+    if getattr(field, "is_array", False):
+        return list(field.default_array)
+    return field.default_flag if field.is_enum_flag else field.default
 
 
 def _drivers(block: Any, paths: str | tuple[str, ...]) -> list[Any]:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache, lru_cache
+from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from ..solver.mechanism import Body, Coordinate
 from ..solver.topology import BODY_FIELDS
 from .causes import Causes
 from .elements import KINDS
+from .elements.body import is_simulated
+from .parts import Part
 from .rig import Rig
 from .sampling import Animation
 from .slices import Slices
@@ -50,14 +53,21 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
                 vehicles[item.name] = found[-1]
             yield
     causes = Causes(animation)
+    carried = {part for part in rig.bodies.values() if _has_moving_parent(animation, part)}
     for part in (*rig.bodies.values(), *rig.elements.values()):
-        causes.gather(part)
+        causes.gather(part, with_lineage=part in carried)
         yield
     found += map(_hashed, causes.found)
     if (start := animation.scene.frame_start) != 1:  # Blender's default
         found.append(_hashed(start))
     settings = [getattr(mechanism, name) for name in ("gravity", "duration", "settle")]
     return _hashed(sorted(found), _plain([*settings, mechanism.accuracy, mechanism.clearance]))
+
+
+def _has_moving_parent(animation: Animation, part: Part) -> bool:
+    """A body's keys are relative to its parent, so they hold only while that moves as it did."""
+    above = takewhile(lambda each: not is_simulated(each), islice(part.lineage(), 1, None))
+    return any(animation.is_indirect(each) or not animation.is_still(each) for each in above)
 
 
 @lru_cache(maxsize=MOST_KEPT)

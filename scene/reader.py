@@ -76,8 +76,8 @@ class Reader:
         self.quick = guesses is not None
         self.scale = units.metres_per_unit(scene)
         self.animation = Animation(scene)
-        self._guesses, self._guess = guesses, guesses.rest if guesses else None
-        self.rest = Poses(self.animation, scene.frame_start, guess=self._guess)
+        self._guesses = guesses
+        self.rest = self._poses_at(scene.frame_start)
         self.notes: dict[Part, list[str]] = {}
         self.carriers: dict[Part, bool] = {}  # no body, yet referred to: whether it moves
         self.variables: list[Variable] = []  # those that stand for a turned vector's components
@@ -87,9 +87,13 @@ class Reader:
 
     def poses(self, per_frame: int) -> Poses:
         if per_frame not in self._poses:
-            frames = frame_grid(self.scene, per_frame)
-            self._poses[per_frame] = Poses(self.animation, frames, guess=self._guess)
+            self._poses[per_frame] = self._poses_at(frame_grid(self.scene, per_frame))
         return self._poses[per_frame]
+
+    def _poses_at(self, frames: Any) -> Poses:
+        if guesses := self._guesses:
+            return Poses(self.animation, frames, guess=guesses.rest, is_sure=guesses.has_rest)
+        return Poses(self.animation, frames)
 
     def length(self, value: float) -> float:
         return tidy(value) * self.scale

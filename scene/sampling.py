@@ -8,6 +8,7 @@ import hashlib
 import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import bpy
@@ -116,7 +117,7 @@ class Animation:
 class Poses:
     """World matrices at some frames. Parts in `tracks` follow those, and carry their children.
 
-    `guess`, if given, stands in for stepping the scene.
+    `guess`, if given, stands in for stepping the scene. `is_sure` tells where it is exact.
     """
 
     def __init__(
@@ -125,11 +126,12 @@ class Poses:
         frames: ArrayLike,
         tracks: Mapping[Part, Track] | None = None,
         guess: Callable[[Part], np.ndarray] | None = None,
+        is_sure: Callable[[Part], bool] = lambda part: False,
     ) -> None:
         self.animation = animation
         self.frames = np.atleast_1d(np.asarray(frames, dtype=float))
         self._tracks = tracks or {}
-        self._guess = guess
+        self._guess, self._is_sure = guess, is_sure
         self._known: dict[Part, np.ndarray] = {}
 
     def __call__(self, part: Part) -> np.ndarray:
@@ -162,12 +164,12 @@ class Poses:
                 if each in self._known or each in ordered:
                     break
                 chain.append(each)
-                if each in self._tracks or self.animation.is_indirect(each):
+                if each in self._tracks or self._needs_stepping(each):
                     break
             ordered.update(dict.fromkeys(reversed(chain)))
             yield
         free = [part for part in ordered if part not in self._tracks]
-        self._step(list(filter(self.animation.is_indirect, free)))
+        self._step(list(filter(self._needs_stepping, free)))
         for part in ordered:
             if part in self._tracks:
                 self._known[part] = self._tracks[part](self.frames)
@@ -177,6 +179,16 @@ class Poses:
                 message = f"The transform of {part.name!r} is not a number: reset it"
                 raise TrunnionError(message, [part.name])
             yield
+
+    def _needs_stepping(self, part: Part) -> bool:
+        """A bake knows the rest pose of a body, but not that of the constrained part it is on."""
+        is_indirect = self.animation.is_indirect
+        if is_indirect(part):
+            return True
+        if not ((parent := part.parent) and self._is_sure(part)):
+            return False
+        above = takewhile(lambda each: each.role != "BODY", parent.lineage())
+        return any(map(is_indirect, above))
 
     def _basis(self, part: Part) -> np.ndarray:
         values = self.animation.rest_values(part)

@@ -82,10 +82,17 @@ class Guesses:
         """The rest pose when it was baked, or else the pose on show."""
         import numpy as np
 
+        rest = self._baked_rest(part)
+        return np.array(part.matrix_world if rest is None else rest, dtype=float)
+
+    def has_rest(self, part: Part) -> bool:
+        """Whether it was baked as a body or a carrier."""
+        return self._baked_rest(part) is not None
+
+    def _baked_rest(self, part: Part) -> Any:
         text = None if part in self._baked else part.owner.trunnion_motion
         known = record(text)["rest"] if text and MARK in text else {}
-        rest = self._rest.get(part, known.get(part.owner.trunnion_baked_as))
-        return np.array(part.matrix_world if rest is None else rest, dtype=float)
+        return self._rest.get(part, known.get(part.owner.trunnion_baked_as))
 
 
 def own_text(rig: "Rig") -> Any:

@@ -13,7 +13,7 @@ from ...solver.vehicle.description import Terrain
 from .. import memory
 from ..arrays import column
 from ..builder import Builder
-from ..mass.shapes import needs_evaluating
+from ..mass.shapes import made_of, needs_evaluating
 from ..parts import SHAPED, Part
 from ..reader import Reader, refuse, tidy
 from ..rigging.meshes import evaluated_meshes
@@ -54,7 +54,7 @@ def mesh_of(reader: Reader, objects: Iterable[Any]) -> Mesh:
     """All in one, in metres. A quick reading trusts earlier ones."""
     meshes = []
     for each in dict.fromkeys(each for each in objects if each.type in SHAPED):
-        placed = ("terrain", reader.rest(Part(each)).tobytes())
+        placed = ("terrain", reader.rest(Part(each)).tobytes(), made_of(reader.rest, each))
         known = memory.shapes.get(each.session_uid)
         if not (reader.quick and known and known[0] == placed):
             known = memory.shapes[each.session_uid] = placed, [_mesh(reader, each)]

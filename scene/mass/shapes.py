@@ -11,6 +11,7 @@ import numpy as np
 
 from ...solver.geometry.mesh import Mesh
 from ..arrays import column
+from ..causes import Causes
 from ..memory import shapes as remembered
 from ..parts import SHAPED, Part
 from ..sampling import Poses
@@ -91,7 +92,17 @@ def _evaluated_pieces(rest: Poses, evaluated: list[Any], quick: bool) -> dict[An
 def _conditions(rest: Poses, each: Any) -> Any:
     armature = skeleton(each)
     bones = [(bone.name, bone.trunnion_role) for bone in armature.pose.bones] if armature else []
-    return _stretch(rest, each).astype(np.float32).round(5).tolist(), bones
+    return _stretch(rest, each).astype(np.float32).round(5).tolist(), bones, made_of(rest, each)
+
+
+def made_of(rest: Poses, each: Any) -> list[Any]:
+    """Blender reports no edit to a disabled or instanced object, nor one before a frame change."""
+    found = Causes(rest.animation).geometry(each)
+    if each.instance_type == "COLLECTION" and (collection := each.instance_collection):
+        found.append(collection.instance_offset[:])
+        for member in filter(has_shape, collection.all_objects):
+            found += [rest(Part(member)).tobytes(), made_of(rest, member)]
+    return found
 
 
 def _changes(each: Any) -> bool:

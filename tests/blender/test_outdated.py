@@ -4,9 +4,12 @@ import bpy
 import pytest
 
 from support.scenes import (
+    box,
     key,
     linked,
+    path_of,
     pendulum,
+    swinging_tip,
 )
 from trunnion import api
 from trunnion.scene import curves, status
@@ -142,3 +145,84 @@ def test_a_body_that_changes_shape_stays_current_on_any_frame(scene):
     api.apply_scaling()
     assert not api.is_outdated()
     assert (arm.active_shape_key_index, arm.show_only_shape_key) == (1, False)
+
+
+def disabled(weight):
+    weight.hide_viewport = True
+
+
+def instanced(weight):
+    holder = linked("Holder")
+    holder.parent, weight.parent = weight.parent, None
+    holder.instance_type = "COLLECTION"
+    holder.instance_collection = bpy.data.collections.new("Weights")
+    holder.instance_collection.objects.link(weight)
+    bpy.context.scene.collection.objects.unlink(weight)
+
+
+UNREPORTED = {
+    "mesh": lambda each: (setattr(each.data.vertices[0].co, "x", -0.7), each.data.update()),
+    "modifier": lambda each: setattr(each.modifiers[0], "count", 3),
+    "location": lambda each: setattr(each.location, "x", 0.3),
+}
+
+
+@pytest.mark.parametrize("edit", UNREPORTED.values(), ids=UNREPORTED)
+@pytest.mark.parametrize("hide", [disabled, instanced, None])
+def test_an_edit_to_a_shape_counts_though_blender_does_not_report_it(scene, hide, edit):
+    weight = box("Weight", (0.2, 0.2, 0.2))
+    weight.parent = pendulum()[0]
+    weight.modifiers.new("Array", "ARRAY")
+    if hide:
+        hide(weight)
+    api.bake()
+    assert not api.is_outdated()
+    edit(weight)
+    scene.frame_set(9)
+    assert api.is_outdated()
+
+
+def test_an_unreported_edit_to_a_terrain_counts(scene):
+    scene.frame_end, road, wheel = 3, box("Road", (9, 9, 1)), box("Wheel", location=(0, 0, 0.8))
+    api.add_body(wheel, mass=100)
+    api.add_tyre(
+        wheel, point=(0, 0, 0.8), axis=(0, 1, 0), radius=0.3, terrain=api.add_terrain([road])
+    )
+    api.bake()
+    assert not api.is_outdated()
+    UNREPORTED["mesh"](road)
+    scene.frame_set(2)
+    assert api.is_outdated()
+
+
+def keyed(cart):
+    key(cart, "location", {1: 0.0, 25: 0.2}, index=0)
+    return lambda: key(cart, "location", {25: 0.5}, index=0)
+
+
+@pytest.mark.parametrize("move", [keyed, constrained, driven_by_a_property, in_a_strip])
+def test_live_keeps_a_body_on_its_hinge_when_its_parents_motion_is_edited(scene, move):
+    arm, _ = pendulum()
+    arm.parent = linked("Cart")
+    edit = move(arm.parent)
+    api.bake()
+    scene.frame_set(9)
+    assert not api.is_outdated()
+    edit()
+    assert api.is_outdated()
+    api.set_live()
+    api.finish_live()
+    assert path_of(arm, [9, 20], (0.5, 0, 0)) == pytest.approx(swinging_tip([9, 20]), abs=1e-2)
+
+
+def test_a_carrier_on_a_constrained_parent_stays_current_on_any_frame(scene):
+    _, hinge = pendulum()
+    cart = linked("Cart")
+    cart.parent = linked("Dolly")
+    constrained(cart.parent)
+    hinge.trunnion_joint.a.point_to(Part(cart))
+    api.bake()
+    scene.frame_set(9)
+    assert not api.is_outdated()
+    cart.location.z = 0.1
+    assert api.is_outdated()
