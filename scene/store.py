@@ -175,8 +175,9 @@ def _stamp(part: Part, text: Any, name: str) -> None:
 
 
 def _names(rig: "Rig") -> dict[Part, str]:
+    """A terrain is in every mechanism, so it can point to no one motion."""
     named = (*rig.elements.items(), *rig.bodies.items())
-    return {part: name for name, part in named if part.is_editable}
+    return {part: name for name, part in named if part.is_editable and part.role != "TERRAIN"}
 
 
 @lru_cache(maxsize=64)
