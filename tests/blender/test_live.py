@@ -350,14 +350,15 @@ def test_undo_and_redo_bring_the_motion_with_the_setting(slow, finished):
     assert bounces(stiffness=80)
 
 
-def test_a_terrain_does_not_make_live_bake_other_mechanisms_or_add_undo_steps():
-    other, _ = hanging("Other", x=3)
+@pytest.mark.parametrize("name", ["Anvil", "Yoke"])  # baked before and after the Weight
+def test_a_terrain_does_not_make_live_bake_other_mechanisms_or_add_undo_steps(name):
+    other, _ = hanging(name, x=3)
     api.add_terrain()
     _, spring = started()
     kept, texts = other.trunnion_motion["trunnion_record"], set(bpy.data.texts)
     spring.trunnion_spring.stiffness = 80
     idle()
-    assert bounces(stiffness=80) and bounces("Other")
+    assert bounces(stiffness=80) and bounces(name)
     assert set(bpy.data.texts) == texts and other.trunnion_motion["trunnion_record"] == kept
 
 
