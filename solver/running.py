@@ -35,6 +35,7 @@ class Run:
         work.time = 0.0
         self._start_afresh()
         work.tolerance = step_tolerance(blueprint.mechanism.accuracy)
+        work.roughness = (work.tolerance / step_tolerance(Mechanism.accuracy)) ** 0.125
         work.drives_may_kink = blueprint.elements.signals.has_prescribed_formula
         # Errors count against a radian or the size, so the result does not depend on the units.
         work.scale_floor[:] = linkage.state_units

@@ -72,7 +72,7 @@ class StartingSpeeds:
         linkage, work = self._linkage, self._linkage.work
         if linkage.has_rows:
             work.call(refresh)
-        chosen = work.chosen[: work.chosen_count].copy()
+        chosen = work.chosen[: work.chosen_count]
         every_way = np.eye(len(work.units))
         # What an animated body carries starts at rest on it, and not at rest in the world.
         paths = [

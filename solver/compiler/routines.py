@@ -7,8 +7,8 @@ subset is:
   `Workspace`;
 - assignments, `if`, `while`, `for` over `range`, `break`, `continue`, `return`, calls of other
   routines and of the workspace's kernels, and module-level numbers and arrays;
-- elements, rows and slices of arrays, a vector at `Indices`,
-  elementwise arithmetic, `@`, `np.sum` and `np.max`.
+- elements, rows and slices of arrays, a vector at `Indices`, elementwise arithmetic, `@`, `np.sum`
+  and `largest`.
 
 Routines allocate nothing, so an array expression must be assigned to a slice or reduced at once.
 It is evaluated element by element: its target may appear on the right only at the same index.
@@ -44,6 +44,11 @@ def in_numpy(fast: Callable[..., Any]) -> Callable[[Routine], Routine]:
         return fast  # type: ignore[return-value]
 
     return decorate
+
+
+def largest(values: Vector) -> float:
+    """The greatest size among them: 0 if there are none, as where a mechanism has no freedom."""
+    return np.max(np.abs(values), initial=0.0)
 
 
 class _Cell:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .fusing import Fused, Term
 from .scalars import FUNCTIONS
-from .tape import Tape
+from .tape import Tape, taken_in
 
 # What a step does, where it goes, and the places a, b, c and d. A call's c is its function.
 Step = tuple[int, int, Any, int, Any, int]
@@ -70,9 +70,8 @@ class Singles:
 
     def _kernel(self, kernel: Fused) -> tuple[Any, ...]:
         records, outputs = self._tape.records, kernel.schedule.stores
-        used = {abs(each) for index in kernel.schedule.operations for each in records[index][1:]}
         loads = [
-            each for each in used.union(map(abs, outputs.values())) if records[each][0] == "load"
+            each for each in taken_in(self._tape, kernel.schedule) if records[each][0] == "load"
         ]
         first = len(self._first_pool)
         self._slots.update((each, self._new_slot()) for each in loads)

@@ -186,6 +186,13 @@ class Schedule:
 Family = dict[str, Schedule]  # a kernel and those that run after it
 
 
+def taken_in(tape: Tape, schedule: Schedule) -> set[int]:
+    """The records that the kernel uses, but does not work out."""
+    records = tape.records
+    used = {abs(operand) for index in schedule.operations for operand in records[index][1:]}
+    return used.union(map(abs, schedule.stores.values())).difference(schedule.operations)
+
+
 def schedule(tape: Tape, kernels: dict[str, Kernel]) -> list[Family]:
     families: dict[str, Family] = {}
     for name, kernel in kernels.items():

@@ -8,7 +8,7 @@ crossing. That line meets the path again on the far side.
 
 import numpy as np
 
-from ..compiler.routines import Matrix, Vector
+from ..compiler.routines import Matrix, Vector, largest
 from .ranking import STRONG, WEAK, longest, rank_closures, rank_drives, start_from, take
 from .work import Work
 
@@ -18,7 +18,6 @@ FLAT = 0.02  # below this it is bridged anyway
 SWERVE = 0.05  # radians between the path and the line to the crossing
 LONGEST_MOVE = 0.5  # radians in one step, for a joint of a loop
 GENTLE = 0.45  # the least fall of the margin in a radian that is reckoned with
-FINE_TOLERANCE = 1e-8  # that of the default accuracy
 PROBE = 5e-4
 
 
@@ -32,8 +31,7 @@ def longest_move(work: Work) -> float:
 
 def longest_move_onward(work: Work) -> float:
     """A rough run may go farther, on a way along which the margin has fallen only gently."""
-    roughness = np.sqrt(np.sqrt(np.sqrt(work.tolerance / FINE_TOLERANCE)))
-    boldness = min(roughness, 1.0 / max(work.steepness, GENTLE))
+    boldness = min(work.roughness, 1.0 / max(work.steepness, GENTLE))
     return min(LONGEST_MOVE, longest_move(work) * (1.0 if work.exact else max(boldness, 1.0)))
 
 
@@ -112,9 +110,7 @@ def remember(work: Work, bridge: Vector) -> None:
 def find_changes(work: Work) -> None:
     """How each watched row changes for a unit of motion, beyond what firmer rows span."""
     positions, changes = work.point[: work.first_turn], work.changes
-    work.shift[:] = work.heading * (
-        PROBE / (np.max(np.abs(work.heading * work.on_loop), initial=0.0) + 1e-300)
-    )
+    work.shift[:] = work.heading * (PROBE / (largest(work.heading * work.on_loop) + 1e-300))
     work.shift *= work.on_loop
     work.unprobed[:] = positions
     work.displace()

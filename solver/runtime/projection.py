@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..compiler.routines import largest
 from .choice import WATCHED, choose_rows, forget_bridges
 from .linear import correct, note_pivots
 from .ranking import STRONG
@@ -55,8 +56,8 @@ def close(work: Work) -> float:
         else:
             work.shift[:] = 0.0
             correct(work, work.jacobian, work.shortfall, work.shift)
-        change = np.max(np.abs(work.shift), initial=0.0)
-        if not np.max(np.abs(work.shift * work.on_loop), initial=0.0) < 1.0:
+        change = largest(work.shift)
+        if not largest(work.shift * work.on_loop) < 1.0:
             break
         move(work)
         if iteration == 0:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..compiler.routines import largest
 from .choice import choose_rows, forget_bridges, longest_move
 from .linear import correct
 from .projection import close_on_branch, move, refresh
@@ -40,15 +41,13 @@ def close_loosely(work: Work) -> float:
         soften_closures(work, noise_pivot(work) * noise_pivot(work) + 0.01 * min(gap * gap, 1.0))
         work.shift[:] = 0.0
         correct(work, work.jacobian, work.shortfall, work.shift)
-        work.shift *= min(
-            1.0, STRIDE / (np.max(np.abs(work.shift * work.on_loop), initial=0.0) + 1e-300)
-        )
+        work.shift *= min(1.0, STRIDE / (largest(work.shift * work.on_loop) + 1e-300))
         if not descend(work, gap):
             break
         previous = gap
     work.softness[:] = 0.0
     refresh(work)
-    return np.max(np.abs(work.shortfall[: work.closures]), initial=0.0)
+    return largest(work.shortfall[: work.closures])
 
 
 def descend(work: Work, gap: float) -> bool:
@@ -74,8 +73,8 @@ def stride(work: Work, length: float) -> bool:
     work.shift[:] = work.heading
     correct(work, work.jacobian, work.zeros, work.shift)
     work.softness[:] = 0.0
-    longest = np.max(np.abs(work.shift * work.on_loop), initial=0.0)
-    if not longest > 1e-3 * np.max(np.abs(work.heading), initial=0.0):
+    longest = largest(work.shift * work.on_loop)
+    if not longest > 1e-3 * largest(work.heading):
         return False
     work.shift *= length / longest
     work.travelled[:] = work.shift
@@ -159,8 +158,8 @@ def plan_move(work: Work, damping: float) -> float:
     work.shift[:] = 0.0
     correct(work, work.jacobian, work.shortfall, work.shift)
     work.chosen_count = hard
-    on_loops = np.max(np.abs(work.shift * work.on_loop), initial=0.0) / longest_move(work)
-    turning = np.max(np.abs(work.shift * work.curved), initial=0.0) / STRIDE
+    on_loops = largest(work.shift * work.on_loop) / longest_move(work)
+    turning = largest(work.shift * work.curved) / STRIDE
     excess = max(on_loops, turning)
     work.shift *= 1.0 / max(1.0, excess)
     expected = 0.0
@@ -181,7 +180,7 @@ def reach(work: Work) -> int:
     caution = 1e-3
     for _ in range(MOST_MOVES):
         expected = plan_move(work, caution * min(np.sqrt(miss), 1.0) + 1e-14)
-        if np.max(np.abs(work.shift), initial=0.0) < 1e-11 or miss - expected < 1e-15 * miss:
+        if largest(work.shift) < 1e-11 or miss - expected < 1e-15 * miss:
             break
         work.home[:] = work.point
         work.home_bridges[:] = work.remembered

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiler.routines import Vector
+from ..compiler.routines import Vector, largest
 from .choice import longest_move_onward
 from .explicit import finish_high, finish_low, try_high, try_low
 from .implicit import finish_implicit, try_implicit
@@ -75,7 +75,7 @@ def restart(work: Work) -> None:
 def take_step(work: Work, stop: float) -> int:
     work.scale[:] = work.tolerance * (work.scale_floor + work.scale_slope * np.abs(work.state))
     # In an impact, what counts is the error beside the whole jump in speed.
-    violence = np.max(np.abs(work.stages[0, work.first_speed :] / work.units), initial=0.0)
+    violence = largest(work.stages[0, work.first_speed :] / work.units)
     work.scale[work.first_speed :] += work.tolerance * IMPACT_TIME * violence * work.units
     reach = longest_move_onward(work)
     longest = min(work.allowed_step, reach / (loop_speed(work, work.state) + 1e-300))
@@ -94,9 +94,8 @@ def take_step(work: Work, stop: float) -> int:
         work.step = step * (max(step_factor(work, error), 0.15) if 1.0 < error < np.inf else 0.4)
         growth = 1.0
     factor = min(step_factor(work, error), growth)
-    if work.implicit and 0.9 < factor < (
-        1.1 if work.factor_cost < CHEAP else 1.3
-    ):  # not worth factorising again
+    worth_factorising = 1.1 if work.factor_cost < CHEAP else 1.3
+    if work.implicit and 0.9 < factor < worth_factorising:
         factor = 1.0
     work.step = max(step * factor, work.step if ends_piece and factor >= 1.0 else 0.0)
     status = accept(work, step, stop if ends_piece else work.time + step)
@@ -121,7 +120,7 @@ def step_factor(work: Work, error: float) -> float:
 
 
 def loop_speed(work: Work, state: Vector) -> float:
-    return np.max(np.abs(state[work.first_speed :] * work.on_loop / work.units), initial=0.0)
+    return largest(state[work.first_speed :] * work.on_loop / work.units)
 
 
 def missed_kink(work: Work) -> bool:
@@ -130,10 +129,7 @@ def missed_kink(work: Work) -> bool:
         return False
     work.constraints()
     rows = work.shortfall[work.closures : work.drives_end]
-    return (
-        np.max(np.abs(rows * work.standing[work.closures : work.drives_end]))
-        > JOLT * work.tolerance
-    )
+    return largest(rows * work.standing[work.closures : work.drives_end]) > JOLT * work.tolerance
 
 
 def tripped(work: Work) -> bool:
@@ -172,7 +168,7 @@ def accept(work: Work, step: float, end: float) -> int:
     work.best_drive_pivot = max(work.best_drive_pivot, work.drive_pivot)
     if work.drive_pivot < DEAD_POINT * work.best_drive_pivot:
         return STALLED
-    if np.max(np.abs(work.state[work.first_speed :] / work.units), initial=0.0) > RUNAWAY:
+    if largest(work.state[work.first_speed :] / work.units) > RUNAWAY:
         return STALLED
     return status
 
@@ -185,7 +181,7 @@ def return_to_loops(work: Work) -> int:
         return status
     jolted = work.correction > JOLT * work.tolerance
     if work.drives_may_kink:
-        jolted = jolted or np.max(np.abs(work.slip)) > JOLT * work.tolerance
+        jolted = jolted or largest(work.slip) > JOLT * work.tolerance
     if bridged or work.bridges > 0 or jolted:
         apply_impulse(work, work.chosen_count == work.rank)
         restart(work)

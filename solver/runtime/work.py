@@ -137,6 +137,7 @@ class Work(Workspace):
     drag: float
     drives_may_kink: bool
     tolerance: float
+    roughness: float  # how much longer that lets steps be than at the default accuracy
     scale_floor: Vector  # an error counts as 1 at tolerance * (floor + slope * |value|)
     scale_slope: Vector
     scale: Vector

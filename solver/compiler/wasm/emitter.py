@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from math import inf
 from operator import add, neg, sub
 
 from . import binary as wasm
@@ -209,9 +208,10 @@ class Emitter:
         with self.count(done, target.length) as index:
             self.store(target, index, self.run(value, index))
 
-    def reduce(self, operation: str, value: Value, initial: Number | None = None) -> Number:
+    def reduce(self, operation: str, value: Value) -> Number:
+        """From zero on."""
         assert not isinstance(value, Number)
-        total = self.copy(initial or constant(0.0 if operation == "add" else -inf))
+        total = self.copy(constant(0.0))
         done, length = constant(0), self.length(value)
         if operation == "add" and _pairs(value) and _is_unrolled(length):
             pairs = self.run(value, done, PAIR, (length.known or 0) // 2)

@@ -53,15 +53,15 @@ def script_of(tape: Tape, schedules: list[Schedule], first: int) -> Script | Non
         numbers: list[int] = []
         for index in schedule.operations:
             record = records[index]
-            numbers += (_CODES.get(record[0], -1), index, record[1], record[-1], 0)
+            if record[0] not in _CODES:
+                return None
+            numbers += (_CODES[record[0]], index, record[1], record[-1], 0)
             if record[0] == "select":
                 numbers[-1] = record[2]
         for operand in schedule.stores.values():
             numbers += (COPY, 0, operand, 0, 0)
         tables.append(np.frombuffer(array("i", numbers), dtype=np.int32).reshape(-1, WIDTH))
     whole = np.concatenate(tables)
-    if (whole[:, 0] < 0).any():
-        return None
     is_used = np.zeros(len(records), dtype=bool)
     is_used[np.abs(whole[:, 1:])] = True
     addresses = first - 1 + np.cumsum(is_used)

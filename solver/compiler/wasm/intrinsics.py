@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..routines import largest
 from . import binary as wasm
 from . import elementary
 from .binary import F64, I32, PAIR
@@ -58,7 +59,7 @@ INTRINSICS: dict[Any, Callable[..., Any]] = {
     int: lambda body, x: body.local(I32, as_type(x, F64) + wasm.TO_INT),
     float: lambda body, x: body.local(F64, as_type(x, F64)),
     np.sum: lambda body, values: body.reduce("add", values),
-    np.max: lambda body, values, initial=None: body.reduce("maximum", values, initial),
+    largest: lambda body, values: body.reduce("maximum", body.elementwise("abs", values)),
     elementary.side_by_side: lambda body, x, y: body.local(
         PAIR, as_type(x, PAIR) + y.code + wasm.REPLACE_SECOND
     ),

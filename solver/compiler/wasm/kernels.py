@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from ..tape import Family, Schedule, Tape, result_count
+from ..tape import Family, Schedule, Tape, result_count, taken_in
 from . import binary as wasm
 from . import elementary
 from .binary import F64, FLOAT, I32
@@ -55,7 +55,7 @@ def write_kernels(tape: Tape, families: list[Family], constant: range, pages: in
         }
         for family in families
     ]
-    needs = [[_operands(tape, each) for each in family.values()] for family in varying]
+    needs = [[taken_in(tape, each) for each in family.values()] for family in varying]
     wanted = fixed.intersection(index for family in needs for each in family for index in each)
     module.exports[PREPARE] = writer.prepare(fixed, wanted)
     for family, (_, *later) in zip(varying, needs, strict=True):
@@ -70,13 +70,6 @@ def _signature(routine: Callable[..., Any]) -> wasm.Function:
     *kinds, _ = map(str, getattr(routine, "portable", routine).__annotations__.values())
     parameters = [each for kind in kinds for each in ([F64] if "float" in kind else [I32, I32])]
     return wasm.Function(parameters, [F64] * result_count(routine))
-
-
-def _operands(tape: Tape, schedule: Schedule) -> set[int]:
-    """That the kernel uses, but does not work out."""
-    records = tape.records
-    used = {abs(operand) for index in schedule.operations for operand in records[index][1:]}
-    return used.union(map(abs, schedule.stores.values())).difference(schedule.operations)
 
 
 def _fixed(tape: Tape, schedules: list[Schedule], constant: range) -> set[int]:
@@ -104,7 +97,7 @@ class _Writer:
         self._lasting: set[int] = set()
         self._borrowed: set[int] = set()  # whose globals are free again after their last use
         self._free_globals: list[bytes] = []
-        self._held: dict[int, bytes] = {}  # likewise for those in registers
+        self._held: dict[int, bytes] = {}  # the code that gets each value that is in a register
         self._free_locals: list[bytes] = []
         self._uses: dict[int, list[int]] = {}  # where each value is still needed, the next last
         self._partners: dict[int, int] = {}  # angles whose sines are found in one call

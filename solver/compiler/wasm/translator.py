@@ -288,7 +288,7 @@ class _Body(Emitter):
 
     def _call(self, node: ast.Call) -> Any:
         function = self._visit(node.func)
-        arguments = [self._visit(each) for each in (*node.args, *(k.value for k in node.keywords))]
+        arguments = [self._visit(each) for each in node.args]
         if isinstance(function, int):
             return self.emit(wasm.call(function))
         if function is abs and getattr(arguments[0], "type", None) == I32:
