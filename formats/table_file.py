@@ -152,7 +152,7 @@ def _sections(rows: list[_Row], columns: tuple[int, ...]) -> tuple[list[_Row], l
     # A faulty first row of data must not pass for a title.
     start = above[-1] + 1 if above else 0
     start = next(i for i in range(start, first + 1) if count(rows[i]) >= len(columns) - 1)
-    end = max(index for index, row in enumerate(rows) if count(row)) + 1
+    end = next(i for i in range(len(rows), 0, -1) if count(rows[i - 1]))
     repeated = [row.cells for row in headings]
     return headings, [
         row

@@ -20,8 +20,7 @@ def note_unseen_leaders(part: Part, reader: Reader) -> None:
                 f"{each.name!r} follows {leader.name!r} by a constraint or a driver, which the "
                 "simulation does not see, so what it carries is misplaced. Parent it instead"
             )
-            if note not in reader.notes.setdefault(leader, []):
-                reader.notes[leader].append(note)
+            reader.notes.setdefault(leader, []).append(note)
 
 
 def overruled(part: Part, reader: Reader) -> Iterator[str]:

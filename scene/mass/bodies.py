@@ -8,7 +8,7 @@ import numpy as np
 from ...solver.errors import listed
 from ..parts import Part
 from ..sampling import Poses
-from ..slices import Slices, finished
+from ..slices import Slices
 from . import moments, shapes
 
 ROD_RADIUS = 1 / 20  # of a bare bone, as a share of its length
@@ -31,12 +31,8 @@ class Shape:
         return [ASSUMPTIONS[kind].format(listed(names)) for kind, names in self.assumed.items()]
 
 
-def shapes_of(rest: Poses, bodies: set[Part], quick: bool) -> dict[Part, Shape]:
-    """Each body's own geometry, its children's, and what is weighted to it."""
-    return finished(shapes_in_slices(rest, bodies, quick))
-
-
 def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict[Part, Shape]]:
+    """Each body's own geometry, its children's, and what is weighted to it."""
     weighed = set(filter(needs_shape, bodies))
     armatures = {body.object for body in weighed if body.object.pose}
     sources = [

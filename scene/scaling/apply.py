@@ -93,8 +93,9 @@ def _scaled(scene: Any, true: Shot, with_extras: bool) -> Slices[ScaledShot]:
         notes.append("The caption needs a camera. Add one, and make it the scene's")
 
     tracks = {part: scaling.corrections.applied(part, study.matrices(part)) for part in keyed}
-    haunted = ghost.haunted(study, scaling.corrections, drawn, keyed, deformed)
-    if haunted and with_extras:
+    if with_extras and (
+        haunted := ghost.haunted(study, scaling.corrections, drawn, keyed, deformed)
+    ):
         tracks |= ghost.show(study, haunted)
     versions = study.versions_of(scaling.corrections, tracks)
     return replace(

@@ -14,7 +14,7 @@ from .air import AIR_REPORTS, Air
 from .description import UP, Aero, Driver, Steering, Tyre, Wheel, axle_of
 from .driving import DRIVER_REPORTS, DrivenWheel, Driving, Follower, Leader, SteeredJoint
 from .road import Road, roads_of
-from .routes import Route
+from .routes import route_of
 from .tyres import (
     GEOMETRY_REPORTS,
     TYRE_REPORTS,
@@ -177,7 +177,7 @@ def _steered(planner: ElementPlanner, driver: Driver, steering: Steering) -> Ste
 
 def _follower(planner: ElementPlanner, driver: Driver) -> Follower:
     body = next(each for each in planner.mechanism.bodies if each.name == driver.body)
-    point, forward, route = np.array(driver.point), unit(driver.axis), Route(driver)
+    point, forward, route = np.array(driver.point), unit(driver.axis), route_of(driver)
     if body.start:
         R = quaternion_matrix(np.array(body.start.rotation))
         point, forward = body.start.position + R @ (point - body.com), R @ forward
