@@ -12,6 +12,7 @@ from ..scene.elements import contact
 from ..scene.parts import Owner, Part
 from ..scene.properties.contact import SHAPES
 from ..scene.properties.joint import is_joint
+from ..scene.properties.release import is_animated_body
 from ..scene.timing import time_at
 from ..solver.contact.description import Contact
 from ..solver.errors import TrunnionError
@@ -104,7 +105,7 @@ def set_release(
     frame = optional_number(frame, "frame")
     loads = [optional_number(force, "force"), optional_number(torque, "torque")]
     problem = None
-    if not is_joint(part) and not (part.role == "BODY" and part.owner.trunnion_body.animated):
+    if not is_joint(part) and not is_animated_body(part):
         problem = "is neither a joint nor an animated body, so it has nothing to let go of"
     elif not is_joint(part) and loads != [None, None]:
         problem = "is a body: only a joint can break"

@@ -89,7 +89,7 @@ def add_joint(
         joint = replace(joint, point2=Reader(bpy.context.scene).point(Part.of(b)))
     if kind == "curve":
         joint = on_curve(joint, Part.optional(a), Reader(bpy.context.scene))
-    return _add("joints", joint, parts)
+    return add_element("joints", joint, parts)
 
 
 @arguments.naming
@@ -122,7 +122,7 @@ def add_spring(
         curve=optional_curve(curve, "curve"),
         damping_curve=optional_curve(damping_curve, "damping_curve"),
     )
-    return _add("springs", spring, parts)
+    return add_element("springs", spring, parts)
 
 
 @arguments.naming
@@ -153,7 +153,7 @@ def add_bushing(
         angular_stiffness=vector(angular_stiffness, "angular_stiffness"),
         angular_damping=vector(angular_damping, "angular_damping"),
     )
-    return _add("bushings", bushing, parts)
+    return add_element("bushings", bushing, parts)
 
 
 @arguments.naming
@@ -178,7 +178,7 @@ def add_force(
         axes=parts.name(axes),
         reaction=parts.name(reaction),
     )
-    return _add("forces", load, parts)
+    return add_element("forces", load, parts)
 
 
 @arguments.naming
@@ -199,7 +199,7 @@ def add_goal(
         made = replace(made, target=arguments.signals(target, "target"))
     elif target is not None:
         parts[goal.target_name(made.name)] = arguments.part_in_scene(target)
-    return _add("goals", made, parts)
+    return add_element("goals", made, parts)
 
 
 @arguments.naming
@@ -207,7 +207,7 @@ def add_probe(body: Owner, *, point: Triple, name: str | None = None) -> Any:
     """A point whose path `trunnion simulate` reports, once the mechanism is exported."""
     parts = NamedParts()
     probe = data.Probe(name or "Probe", parts.name(Part.of(body)), position(point, "point"))
-    return _add("probes", probe, parts)
+    return add_element("probes", probe, parts)
 
 
 @arguments.naming
@@ -243,7 +243,7 @@ def add_coupler(
         return coupler.write(tie, builder)
 
 
-def _add(field: str, item: Any, parts: NamedParts) -> Any:
+def add_element(field: str, item: Any, parts: NamedParts) -> Any:
     validate_item(item, {GROUND, *parts}, {})
     with building(bpy.context.scene, parts) as builder:
         return next(kind for kind in KINDS if kind.field == field).write(item, builder)

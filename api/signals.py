@@ -11,16 +11,17 @@ import numpy as np
 
 from ..formats.table_file import read_columns
 from ..scene.builder import building
-from ..scene.elements import custom, variable
+from ..scene.elements import variable
 from ..scene.parts import Owner, Part
 from ..scene.properties.fields import LONGEST_NAME
 from ..solver import custom as laws
 from ..solver.custom import register_force
 from ..solver.errors import TrunnionError, suggestion
-from ..solver.mechanism import GROUND, CustomForce, Signal, Table, Variable
+from ..solver.mechanism import CustomForce, Signal, Table, Variable
 from ..solver.validation import validate_item
 from . import arguments
 from .arguments import Pairs
+from .elements import add_element
 
 __all__ = ["add_custom_force", "load_table", "register_force", "set_variable", "traced"]
 
@@ -94,9 +95,7 @@ def add_custom_force(
         reaction=parts.name(reaction),
         parameters=tuple(arguments.numbers(parameters, "parameters", (-1,), "numbers").tolist()),
     )
-    validate_item(force, {GROUND, *parts}, {})
-    with building(bpy.context.scene, parts) as builder:
-        return custom.write(force, builder)
+    return add_element("custom_forces", force, parts)
 
 
 def _table(x: np.ndarray, y: np.ndarray, smooth: bool, extrapolate: bool) -> Table:

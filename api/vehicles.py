@@ -11,9 +11,10 @@ from ..scene.builder import building
 from ..scene.elements import aero, driver, tyre
 from ..scene.elements import terrain as terrains
 from ..scene.parts import SHAPED, Owner, Part, with_role
-from ..scene.reader import Reader, as_vector, body_name
+from ..scene.reader import Reader, body_name
 from ..scene.vehicles.survey import measure_wheels
 from ..solver.errors import TrunnionError
+from ..solver.frames import as_vector
 from ..solver.mechanism import GROUND, ZERO, Body, Mechanism
 from ..solver.validation import validate
 from ..solver.vehicle.description import Aero, Driver, Steering, Terrain, Tyre, Wheel

@@ -9,16 +9,16 @@ from mathutils import Vector
 from ..scene import idle
 from ..scene.overlay import drawing
 from ..scene.parts import Part, select_only
-from ..scene.properties.joint import JOINT_TYPES
+from ..scene.properties.joint import ONE_POINT_TYPES
 from ..solver.errors import TrunnionError, listed
 from .base import Operator
-
-TYPES: Any = [each for each in JOINT_TYPES if each[0] not in {"DISTANCE", "CURVE"}]
 
 
 class ProposedJoint(bpy.types.PropertyGroup):
     use: props.BoolProperty(name="Use", description="Add this joint", default=True)
-    type: props.EnumProperty(name="Type", description="What the joint allows", items=TYPES)
+    type: props.EnumProperty(
+        name="Type", description="What the joint allows", items=ONE_POINT_TYPES
+    )
     a: props.StringProperty(name="Part A", description="The part that holds the joint")
     b: props.StringProperty(name="Part B", description="The part that moves in it")
     point: props.FloatVectorProperty(name="Point", description="Where the joint is")

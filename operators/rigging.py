@@ -6,13 +6,13 @@ from bpy import props
 
 from ..scene import units
 from ..scene.parts import Part, select_only, selected_parts
-from ..scene.properties.joint import JOINT_TYPES
+from ..scene.properties.joint import JOINT_TYPES, ONE_POINT_TYPES
 from ..solver.errors import TrunnionError
 from .base import Operator
 
 FROM_SHAPE: Any = (
     ("AUTO", "From Shape", "A hinge for what is round, a ball for a sphere, a slider for an edge"),
-    *(each for each in JOINT_TYPES if each[0] not in {"DISTANCE", "CURVE"}),
+    *ONE_POINT_TYPES,
 )
 AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1)}
 AXIS_ITEMS: Any = (

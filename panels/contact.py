@@ -4,6 +4,7 @@ from typing import Any
 
 from ..scene.parts import SHAPED, Part, active_part
 from ..scene.properties.joint import is_joint
+from ..scene.properties.release import is_animated_body
 from .base import ElementPanel, Panel, draw_optional, draw_reference
 
 
@@ -61,7 +62,7 @@ class TRUNNION_PT_release(Panel):
         part = active_part(context)
         if part is None:
             return False
-        return is_joint(part) or (part.role == "BODY" and part.owner.trunnion_body.animated)
+        return is_joint(part) or is_animated_body(part)
 
     def fill(self, layout: Any, context: Any) -> None:
         part = active_part(context)

@@ -51,11 +51,10 @@ def _settings(layout: Any, entry: Any) -> None:
     column = layout.column()
     column.prop(entry, "name", placeholder=entry.label)
     column.prop(entry, "quantity")
-    is_turn = entry.quantity in ("ORIENTATION", "ZXZ", "ZYX", "PROJECTED_ANGLES")
     defaults = {
         "action": "All" if entry.quantity in ("ENERGY", "GAP") else "",
         "base": "World",
-        "reference": "Base" if is_turn else "World",
+        "reference": "Base" if entry.is_turn else "World",
     }
     for name, default in defaults.items():
         if entry.uses(name):

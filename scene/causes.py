@@ -232,6 +232,4 @@ def _digests(found: Iterable[Any], paths: tuple[str, ...]) -> list[Any]:
 
 
 def _numbers(points: Any, name: str, width: int) -> str:
-    values = np.zeros(len(points) * width, dtype=np.float32)
-    points.foreach_get(name, values)
-    return hashlib.sha1(values.tobytes()).hexdigest()
+    return hashlib.sha1(column(points, name, np.float32, width).tobytes()).hexdigest()

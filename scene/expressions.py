@@ -7,14 +7,14 @@ from typing import Any
 from ..solver.errors import TrunnionError
 from ..solver.expressions import names_in
 from ..solver.expressions.scope import Scope, expressions_in
-from ..solver.frames import joint_frames
+from ..solver.frames import as_vector, joint_frames
 from ..solver.mechanism import GROUND, Marker, Mechanism
 from ..solver.scaling.poses import rigid
 from ..solver.topology import BODY_FIELDS, element_lists
 from .builder import Builder
 from .parts import Part
 from .properties.signals import part_named
-from .reader import Reader, as_vector, direction
+from .reader import Reader, direction
 
 
 def read_markers(lists: Mapping[str, Any], reader: Reader) -> list[Marker]:

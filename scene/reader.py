@@ -11,7 +11,7 @@ import numpy as np
 from ..solver.contact.description import Shape
 from ..solver.errors import TrunnionError
 from ..solver.expressions.parser import parse
-from ..solver.frames import cross
+from ..solver.frames import as_vector, cross
 from ..solver.mechanism import GROUND, Signal, Table, Variable, Vector
 from . import stepping, units
 from .arrays import column
@@ -30,11 +30,6 @@ MOST_SAMPLES_PER_FRAME = 64
 def tidy(value: float) -> float:
     """The number that was typed, of which a property holds the nearest float32."""
     return float(str(np.float32(value))) + 0.0
-
-
-def as_vector(values: Any) -> Vector:
-    x, y, z = values.tolist() if isinstance(values, np.ndarray) else values
-    return float(x) + 0.0, float(y) + 0.0, float(z) + 0.0
 
 
 def as_tuples(rows: np.ndarray) -> tuple[Any, ...]:

@@ -1,11 +1,18 @@
 """Frames of the rest pose, and rotations as floats."""
 
+from typing import Any
+
 import numpy as np
 
 from .mechanism import Bushing, Joint, Marker, Vector
 
 # Products of rotations that should be exactly 0 or ±1 are off by a few units in the last place.
 ROUNDING = 1e-14
+
+
+def as_vector(values: Any) -> Vector:
+    x, y, z = values.tolist() if isinstance(values, np.ndarray) else values
+    return float(x) + 0.0, float(y) + 0.0, float(z) + 0.0
 
 
 def unit(vector: Vector | np.ndarray) -> np.ndarray:
@@ -90,3 +97,9 @@ def matrix_quaternion(R: np.ndarray) -> np.ndarray:
     first, second = np.where(w >= x, *outer[:2]), np.where(y >= z, *outer[2:])
     q = np.where(np.maximum(w, x) >= np.maximum(y, z), first, second)
     return np.moveaxis(q * (np.where(q[0] < 0, -1.0, 1.0) / np.sqrt((q * q).sum(axis=0))), 0, -1)
+
+
+def without_flips(quaternions: np.ndarray) -> np.ndarray:
+    """The same rotations, a row each, with the signs that keep each near the one before."""
+    flips = np.sum(quaternions[1:] * quaternions[:-1], axis=1) < 0
+    return quaternions * np.cumprod(np.append(1.0, np.where(flips, -1.0, 1.0)))[:, None]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .compiler.inputs import Lookup
+from .frames import without_flips
 from .mechanism import Path, Table
 
 POWERS = 5  # a cubic, and room for its integral
@@ -22,9 +23,7 @@ def table_pieces(table: Table) -> Lookup:
 def path_pieces(path: Path) -> Lookup:
     """Seven channels: the position, and the rotation's quaternion."""
     rotations = np.array(path.rotations, dtype=float)
-    rotations /= np.linalg.norm(rotations, axis=1, keepdims=True)
-    flips = np.sum(rotations[1:] * rotations[:-1], axis=1) < 0
-    rotations[1:] *= np.cumprod(np.where(flips, -1.0, 1.0))[:, None]
+    rotations = without_flips(rotations / np.linalg.norm(rotations, axis=1, keepdims=True))
     noise = np.array([path.position_noise] * 3 + [0.5 * path.rotation_noise] * 4)
     x, y, pieces = _fit(
         np.array(path.times, dtype=float), np.hstack([path.positions, rotations]), noise
@@ -37,11 +36,15 @@ def spline_pieces(x: np.ndarray, y: np.ndarray) -> Lookup:
     return _with_ends(x, y, _cubics(x, y), extrapolate=True)
 
 
+def derivative(lookup: Lookup) -> Lookup:
+    coefficients = lookup.rows[:, 1:].reshape(len(lookup.rows), -1, POWERS)
+    lowered = np.roll(coefficients * np.arange(POWERS), -1, axis=2).reshape(len(lookup.rows), -1)
+    return Lookup(lookup.breaks, np.column_stack([lookup.rows[:, 0], lowered]))
+
+
 def with_slopes(lookup: Lookup) -> Lookup:
     """With as many channels again, which are the first ones' derivatives."""
-    coefficients = lookup.rows[:, 1:].reshape(len(lookup.rows), -1, POWERS)
-    slopes = np.roll(coefficients * np.arange(POWERS), -1, axis=2)
-    return Lookup(lookup.breaks, np.hstack([lookup.rows, slopes.reshape(len(slopes), -1)]))
+    return Lookup(lookup.breaks, np.hstack([lookup.rows, derivative(lookup).rows[:, 1:]]))
 
 
 def integral(lookup: Lookup) -> Lookup:

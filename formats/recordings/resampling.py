@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...solver.frames import matrix_quaternion, quaternion_matrix
+from ...solver.frames import matrix_quaternion, quaternion_matrix, without_flips
 from ...solver.mechanism import Table
 from ...solver.scaling import angles
 from ...solver.splines import table_pieces, values_at
@@ -29,8 +29,7 @@ def rotation_spline(times: np.ndarray, turns: np.ndarray, convention: str) -> Cu
     if convention != "QUATERNION" and _spins_fast(turns, cosines):
         by_angles = spline(times, turns)
         return lambda at: _rotations(by_angles(at), convention)
-    signs = np.cumprod(np.append(1.0, np.where(cosines < 0, -1.0, 1.0)))
-    smooth = spline(times, quaternions * signs[:, None])
+    smooth = spline(times, without_flips(quaternions))
     return lambda at: quaternion_matrix(smooth(at).T).transpose(2, 0, 1)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.frames import joint_frames
+from ...solver.frames import as_vector, joint_frames
 from ...solver.mechanism import (
     COORDINATES,
     LENGTH_COORDINATES,
@@ -21,7 +21,7 @@ from ...solver.mechanism import (
 from ...solver.scaling.poses import rigid
 from ..armatures import FREE, LOCKED, Range
 from ..parts import Part
-from ..reader import Reader, as_vector, direction, tidy
+from ..reader import Reader, direction, tidy
 
 Freedom = tuple[str, int]  # "lin" or "ang", and an axis of the constraint
 ALL: tuple[Freedom, ...] = tuple((kind, axis) for kind in ("lin", "ang") for axis in range(3))

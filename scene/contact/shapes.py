@@ -10,14 +10,14 @@ import numpy as np
 
 from ...solver.contact.description import Shape
 from ...solver.contact.fitting import fitted, model_of
-from ...solver.frames import axes_along
+from ...solver.frames import as_vector, axes_along
 from ...solver.scaling import angles
 from ...solver.values import Mesh
-from ..arrays import column
+from ..arrays import column, joined
 from ..builder import Builder
 from ..mass.bodies import ROD_RADIUS
 from ..parts import SHAPED, Part
-from ..reader import Reader, as_vector
+from ..reader import Reader
 from ..riding import ride_on
 from ..stepping import revealed
 
@@ -29,7 +29,7 @@ def shapes_of(part: Part, reader: Reader) -> list[Shape]:
     plain = [each for each in meshes if each.trunnion_shape in {"AUTO", "MESH"}]
     shapes = {}
     if len(plain) > 1:
-        shapes[part.name] = Shape("", "mesh", mesh=_joined([meshes.pop(each) for each in plain]))
+        shapes[part.name] = Shape("", "mesh", mesh=joined([meshes.pop(each) for each in plain]))
     for each, mesh in meshes.items():
         x, _, z = map(as_vector, reader.axes(Part(each)).T)
         name = f"{each.name_full} (itself)" if each.name_full in shapes else each.name_full
@@ -77,12 +77,6 @@ def _arrays(data: Any) -> tuple[np.ndarray, np.ndarray]:
         return np.zeros((0, 3)), np.zeros((0, 3), dtype=int)
     triangles = column(data.loop_triangles, "vertices", np.int32, 3)
     return column(data.vertices, "co", np.float32, 3), triangles
-
-
-def _joined(meshes: list[Mesh]) -> Mesh:
-    starts = np.cumsum([0, *(len(each.vertices) for each in meshes)])
-    triangles = [each.triangles + start for each, start in zip(meshes, starts, strict=False)]
-    return Mesh(np.vstack([each.vertices for each in meshes]), np.vstack(triangles))
 
 
 def _bone(part: Part, reader: Reader) -> Shape:

@@ -7,11 +7,12 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
+from ...solver.frames import as_vector
 from ...solver.mechanism import Joint
 from ..builder import Builder
 from ..centre_lines import points_along
 from ..parts import Part
-from ..reader import Reader, as_vector
+from ..reader import Reader
 from ..riding import ride_on
 
 SAMPLES = 200  # along the whole curve

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ...solver.frames import axes_along
+from ...solver.frames import as_vector, axes_along
 from ...solver.vehicle.description import Aero
 from ..builder import Builder
 from ..parts import Part
-from ..reader import Reader, as_vector, tidy
+from ..reader import Reader, tidy
 
 NUMBERS = ("area", "drag", "side", "lift", "density")
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ...solver.frames import matrix_quaternion, quaternion_matrix
+from ...solver.frames import as_vector, matrix_quaternion, quaternion_matrix
 from ...solver.mechanism import Body, Path, Pose, Quaternion, Table
 from ...solver.scaling.poses import rigid, turn_between
 from ..builder import Builder
@@ -20,7 +20,6 @@ from ..reader import (
     SAMPLES_PER_FRAME,
     Reader,
     as_tuples,
-    as_vector,
     body_name,
     float32_noise,
     refuse,

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ...solver.frames import axes_along
+from ...solver.frames import as_vector, axes_along
 from ...solver.mechanism import Bushing
 from ..builder import Builder
 from ..parts import Part
-from ..reader import Reader, as_vector, tidy
+from ..reader import Reader, tidy
 from .joint import axis_pair
 
 RATES = ("stiffness", "damping", "angular_stiffness", "angular_damping")

@@ -6,11 +6,12 @@ from typing import Any
 import bpy
 
 from ...solver.contact.description import Contact, Shape
+from ...solver.frames import as_vector
 from ...solver.values import GROUND, ZERO
 from ..builder import Builder
 from ..contact.shapes import rides_on, shape_key, shapes_of
 from ..parts import Part, is_in_scene
-from ..reader import Reader, as_vector, refuse, tidy
+from ..reader import Reader, refuse, tidy
 from ..sampling import rest_matrix
 from . import terrain
 from .body import is_simulated

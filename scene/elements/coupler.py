@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ...solver.frames import as_vector
 from ...solver.mechanism import Coupler
 from ..builder import Builder
 from ..parts import Part
 from ..properties.coupler import COUPLER_TYPES
 from ..properties.joint import is_joint
-from ..reader import Reader, as_vector, refuse, tidy
+from ..reader import Reader, refuse, tidy
 from ..sampling import rest_matrix
 
 LABELS = {identifier.lower(): label for identifier, label, _ in COUPLER_TYPES}

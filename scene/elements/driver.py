@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.frames import axes_along
+from ...solver.frames import as_vector, axes_along
 from ...solver.mechanism import Body, Path
 from ...solver.vehicle.description import Driver, Guide, Steering, Wheel
 from ..builder import Builder
 from ..parts import Part
 from ..properties.joint import is_joint
-from ..reader import Reader, as_tuples, as_vector, refuse, tidy
+from ..reader import Reader, as_tuples, refuse, tidy
 from ..vehicles.paths import points_of
 from . import body, tyre
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.frames import axes_along, joint_frames
+from ...solver.frames import as_vector, axes_along, joint_frames
 from ...solver.mechanism import Coordinate, Joint, Vector
 from ..builder import Builder
 from ..contact.release import with_release, write_release
 from ..contact.tracks import curve_for, on_curve
 from ..parts import Part
 from ..properties.joint import JOINT_TYPES, joint_offset
-from ..reader import AXIS_NOISE, Reader, as_vector, body_name, refuse
+from ..reader import AXIS_NOISE, Reader, body_name, refuse
 from . import coordinate
 
 LABELS = {identifier.lower(): label for identifier, label, _ in JOINT_TYPES}

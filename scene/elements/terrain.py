@@ -11,7 +11,7 @@ import numpy as np
 from ...solver.values import Mesh
 from ...solver.vehicle.description import Terrain
 from .. import memory
-from ..arrays import column
+from ..arrays import column, joined
 from ..builder import Builder
 from ..mass.shapes import made_of, needs_evaluating
 from ..parts import SHAPED, Part
@@ -78,13 +78,8 @@ def _mesh(reader: Reader, each: Any) -> Any:
     return found
 
 
-@lru_cache(maxsize=3)
-def _joined(meshes: tuple[Any, ...], scale: float) -> Mesh:
-    """Kept, since a Mesh knows its digest, which is slow to take."""
-    firsts = np.cumsum([0, *(len(each.vertices) for each in meshes)])
-    vertices = [np.zeros((0, 3)), *(each.vertices * scale for each in meshes)]
-    triangles = [each.triangles + first for each, first in zip(meshes, firsts, strict=False)]
-    return Mesh(np.vstack(vertices), np.vstack([np.zeros((0, 3), dtype=int), *triangles]))
+# Kept, since a Mesh knows its digest, which is slow to take.
+_joined = lru_cache(maxsize=3)(joined)
 
 
 def write(terrain: Terrain, builder: Builder, objects: Iterable[Any] = ()) -> Any:

@@ -19,7 +19,7 @@ from ..elements.body import is_simulated
 from ..parts import Part
 from ..reader import MOST_SAMPLES_PER_FRAME, SAMPLES_PER_FRAME, float32_noise
 from ..sampling import Animation, Poses
-from ..scaling.true_steps import posed_steps
+from ..scaling.true_steps import posed_matrices
 from ..shot import Baked, true_shot
 from ..timing import frame_grid, time_at
 
@@ -80,10 +80,7 @@ class Markers:
 
     def _matrices(self, part: Part, frames: np.ndarray) -> np.ndarray:
         if self._follows_simulation(part):
-            steps = posed_steps(self.scene, self.shot.tracks, frames, [part.object])
-            return np.array(
-                [Part(part.object.evaluated_get(each), part.bone).matrix_world for each in steps]
-            )
+            return posed_matrices(self.scene, self.shot.tracks, [part], frames)[part]
         at_rest = {
             each: lambda frames, X=baked.rig.rest[name]: X[None]
             for each, (baked, name) in self._simulated.items()

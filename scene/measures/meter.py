@@ -11,7 +11,7 @@ from ...solver.errors import TrunnionError
 from ...solver.measures import relative, simulated
 from ...solver.measures.exporting import times_at_rate
 from ...solver.measures.frame_motion import FrameMotion
-from ...solver.measures.quantities import QUANTITIES, SCALAR
+from ...solver.measures.quantities import QUANTITIES, SCALAR, TURNS
 from ...solver.measures.series import Series
 from ..parts import Part, is_in_scene
 from ..properties.joint import is_joint
@@ -110,7 +110,7 @@ class Meter:
     def _between(self, measure: Measure, times: np.ndarray) -> Series:
         quantity = QUANTITIES[measure.quantity]
         is_angle = measure.quantity in relative.ANGLES
-        is_turn = is_angle or measure.quantity == "ORIENTATION"
+        is_turn = measure.quantity in TURNS
         reference = measure.reference or (measure.base if is_turn else None)
 
         def frames(at: np.ndarray) -> list[FrameMotion]:

@@ -24,6 +24,8 @@ JOINT_TYPES = (
     ("FREE", "Free", "Holds nothing, but its six coordinates take drives, springs and limits"),
     ("CURVE", "On Curve", "Point on curve: a point of body B runs along a curve, and turns freely"),
 )
+# The others need a second point or a curve.
+ONE_POINT_TYPES = tuple(each for each in JOINT_TYPES if each[0] not in {"DISTANCE", "CURVE"})
 BONE_AXES = tuple((axis, axis, f"The bone's own {axis} axis") for axis in "XYZ")
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...solver.measures.quantities import QUANTITIES, RATES, VECTOR
+from ...solver.measures.quantities import QUANTITIES, RATES, TURNS, VECTOR
 from ...solver.mechanism import COORDINATES
 from ..measures import live
 from ..parts import Part
@@ -96,6 +96,10 @@ class MeasureSettings(bpy.types.PropertyGroup):
 
     def shows(self, column: int) -> bool:
         return column >= MOST_SWITCHES or self.columns[column]
+
+    @property
+    def is_turn(self) -> bool:
+        return self.quantity in TURNS
 
     @property
     def label(self) -> str:

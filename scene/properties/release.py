@@ -18,12 +18,15 @@ class ReleaseSettings(bpy.types.PropertyGroup):
     torque: fields.number("Torque", "That breaks the joint, in N m", default=1000.0, min=0.0)
 
 
+def is_animated_body(part: Part) -> bool:
+    return part.role == "BODY" and part.owner.trunnion_body.animated
+
+
 def is_released(part: Part) -> bool:
     """Whether an animated body is simulated from some frame on."""
     owner = part.owner
-    is_animated = part.role == "BODY" and owner.trunnion_body.animated
     return (
-        is_animated
+        is_animated_body(part)
         and owner.is_property_set("trunnion_release")
         and owner.trunnion_release.use_frame
     )

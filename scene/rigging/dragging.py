@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from ...solver.frames import as_vector
 from ...solver.posing import PointTarget, Poser
 from .. import stash
 from ..parts import Part
-from ..reader import as_vector, body_name
+from ..reader import body_name
 from . import reposing
 
 

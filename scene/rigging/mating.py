@@ -7,13 +7,12 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ...solver.frames import rotation_between
+from ...solver.frames import as_vector, rotation_between
 from ...solver.geometry.fitting import Feature, across
 from ...solver.posing import Poser
 from .. import units
 from ..parts import Part
 from ..placing import place
-from ..reader import as_vector
 from ..sampling import true_matrices
 from . import reposing
 from .linkage import linked_to

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...solver.frames import as_vector
 from ...solver.mechanism import Body, Joint
 from ...solver.vehicle.axles import WheelShape
 from ...solver.vehicle.cars import Car
@@ -16,7 +17,7 @@ from ..modelling import struts
 from ..modelling.paints import IRON, STEEL, YELLOW
 from ..modelling.solids import ball, new_mesh, rod
 from ..parts import Part
-from ..reader import as_vector, body_name
+from ..reader import body_name
 
 CALLIPER_MASS = 1e-3  # of its wheel's: the knuckle's mass already counts it in
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ..frames import axes_along
+from ..frames import as_vector, axes_along
 from ..geometry import mesh as geometry
 from ..values import Mesh, Vector
 from .description import Shape
@@ -37,7 +37,7 @@ def fitted(mesh: Mesh, kind: str, axis: Vector, axis2: Vector) -> Shape:
     own = axes_along(axis, axis2)
     if kind == "plane":
         top = centre + own[:, 2] * ((points - centre) @ own[:, 2]).max()
-        return Shape("", "plane", point=_vector(top), axis=axis)
+        return Shape("", "plane", point=as_vector(top), axis=axis)
     # A rotation that has been applied to the mesh still shows in how its vertices spread.
     principal = np.linalg.eigh(np.cov(points.T))[1]
     frames = [np.roll(axes, turn, axis=1) for axes in (own, principal) for turn in range(3)]
@@ -56,12 +56,12 @@ def _around(kind: str, points: np.ndarray, centre: np.ndarray, axes: np.ndarray)
     middle, sides = 0.5 * (local.min(axis=0) + local.max(axis=0)), np.ptp(local, axis=0)
     if kind == "sphere":
         radius = float(np.linalg.norm(local, axis=1).max())
-        return Shape("", "sphere", point=_vector(centre), radius=radius)
-    shape = Shape("", "box", point=_vector(centre + axes @ middle), axis=_vector(axes[:, 2]))
+        return Shape("", "sphere", point=as_vector(centre), radius=radius)
+    shape = Shape("", "box", point=as_vector(centre + axes @ middle), axis=as_vector(axes[:, 2]))
     if kind == "box":
-        return replace(shape, axis2=_vector(axes[:, 0]), size=_vector(sides))
+        return replace(shape, axis2=as_vector(axes[:, 0]), size=as_vector(sides))
     radius, length = float(np.hypot(*local[:, :2].T).max()), float(sides[2])
-    shape = replace(shape, point=_vector(centre + axes[:, 2] * middle[2]), radius=radius)
+    shape = replace(shape, point=as_vector(centre + axes[:, 2] * middle[2]), radius=radius)
     if kind == "cylinder":
         return replace(shape, type="cylinder", length=length)
     return replace(shape, type="capsule", length=max(length - 2.0 * radius, 1e-6 * radius))
@@ -113,8 +113,3 @@ def model_of(shape: Shape, plane_width: float) -> Mesh:
     welded = geometry.Mesh(rings.reshape(-1, 3), triangles).cleaned()
     used, triangles = np.unique(welded.triangles, return_inverse=True)
     return Mesh(welded.vertices[used], triangles)
-
-
-def _vector(values: np.ndarray) -> Vector:
-    x, y, z = (values + 0.0).tolist()
-    return x, y, z

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..frames import matrix_quaternion
+from ..frames import matrix_quaternion, without_flips
 
 # An arrow shorter than this has no direction of its own: float32 poses are that noisy.
 SHORTEST = 2e-6
@@ -33,9 +33,7 @@ def projected(Q: np.ndarray) -> np.ndarray:
 
 
 def _quaternions(Q: np.ndarray) -> np.ndarray:
-    q = matrix_quaternion(Q)
-    q[1:] *= np.cumprod(np.where(np.sum(q[1:] * q[:-1], axis=1) < 0, -1.0, 1.0))[:, None]
-    return q.T
+    return without_flips(matrix_quaternion(Q)).T
 
 
 def _euler(by_sum: np.ndarray, by_difference: np.ndarray) -> tuple[np.ndarray, ...]:

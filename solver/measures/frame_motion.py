@@ -7,7 +7,7 @@ import numpy as np
 from ..compiler.inputs import Lookup
 from ..frames import quaternion_matrix
 from ..sampling import Sample
-from ..splines import POWERS, values_at
+from ..splines import derivative, values_at
 from ..values import ZERO
 
 
@@ -45,8 +45,8 @@ class FrameMotion:
         """On the pieces of `splines.path_pieces`: the curve that an animated body follows."""
         # The last instant belongs to the piece that leads up to it.
         times = np.minimum(times, np.nextafter(path.breaks[-1], -np.inf))
-        slope = _derivative(path)
-        curves = [values_at(each, times) for each in (path, slope, _derivative(slope))]
+        slope = derivative(path)
+        curves = [values_at(each, times) for each in (path, slope, derivative(slope))]
         p, v, a = (each[:, :3] for each in curves)
         q, rate, second_rate = (each[:, 3:] for each in curves)
         square = np.sum(q * q, axis=1, keepdims=True)
@@ -76,12 +76,6 @@ class FrameMotion:
 
     def from_world(self, vectors: np.ndarray) -> np.ndarray:
         return np.asarray(np.einsum("nji,nj->ni", self.R, vectors))
-
-
-def _derivative(lookup: Lookup) -> Lookup:
-    coefficients = lookup.rows[:, 1:].reshape(len(lookup.rows), -1, POWERS)
-    lowered = np.roll(coefficients * np.arange(POWERS), -1, axis=-1).reshape(len(lookup.rows), -1)
-    return Lookup(lookup.breaks, np.column_stack([lookup.rows[:, 0], lowered]))
 
 
 def _over(a: np.ndarray, b: np.ndarray) -> np.ndarray:

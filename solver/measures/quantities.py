@@ -63,3 +63,4 @@ QUANTITIES = {
 }
 # Those whose derivative can be taken in the moving reference frame.
 RATES = frozenset({"VELOCITY", "ACCELERATION", "ANGULAR_ACCELERATION"})
+TURNS = ("ORIENTATION", "ZXZ", "ZYX", "PROJECTED_ANGLES")  # whose reference is the base, unless set

@@ -4,6 +4,7 @@ import numpy as np
 
 from . import angles
 from .frame_motion import FrameMotion
+from .quantities import TURNS
 from .series import with_magnitude
 
 ANGLES = {"ZXZ": angles.zxz, "ZYX": angles.zyx, "PROJECTED_ANGLES": angles.projected}
@@ -19,7 +20,7 @@ def between(
     """With `moving_frame`, rates are those that an observer riding on the reference sees."""
     if quantity == "RADIAL_VELOCITY":
         return _radial_velocity(action.p - base.p, action.v - base.v)[:, None]
-    if quantity == "ORIENTATION" or quantity in ANGLES:
+    if quantity in TURNS:
         # This is R_base' R_action where the reference is the base.
         Q = _transposed(reference.R) @ action.R @ _transposed(base.R) @ reference.R
         return Q.reshape(-1, 9) if quantity == "ORIENTATION" else ANGLES[quantity](Q)

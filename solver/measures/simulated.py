@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..errors import TrunnionError, suggestion
-from ..mechanism import COORDINATES, LENGTH_COORDINATES, Joint
+from ..mechanism import LENGTH_COORDINATES, Joint
 from ..motion import Motion
+from ..planning import full_name
 from ..sampling import Sample
 from .frame_motion import FrameMotion
 from .quantities import QUANTITIES, SCALAR, VECTOR
@@ -32,11 +33,7 @@ def of_joint(
         reaction = sample.reaction(joint.name)
         vectors = reaction[:, :3] if quantity == "REACTION_FORCE" else reaction[:, 3:]
         return _vector(sample, vectors, reference, QUANTITIES[quantity].unit)
-    own = COORDINATES[joint.type]
-    name = coordinate or next(iter(own), "coordinate")
-    if name not in own:
-        message = f"Joint {joint.name!r} has no {name}{suggestion(name, own)}"
-        raise TrunnionError(message, [joint.name])
+    _, name = full_name({joint.name: joint}, joint.name, coordinate)
     position, effort = ("m", "N") if name in LENGTH_COORDINATES else ("rad", "N m")
     readings, unit = {
         "COORDINATE": ([sample.coordinate], position),

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import TrunnionError, suggestion
-from ..frames import unit
+from ..frames import as_vector, unit
 from ..mechanism import Body, Mechanism
 from .axles import Stance, WheelShape
 from .description import Aero, Driver, Terrain, Tyre, Wheel
 from .presets import DRIVES, SUSPENSIONS, Tune
-from .starting import as_vector
 from .suspensions import LINK_SHARE, WHEEL_SHARE, Bar, Corner, Links, simple, solid_axle
 from .tyres import upright_loss
 from .wishbones import double_wishbone, macpherson

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from ..errors import TrunnionError
-from ..frames import axes_along, frame, inverse, matrix_quaternion
-from ..mechanism import Body, Mechanism, Path, Pose, Table, Vector
+from ..frames import as_vector, axes_along, frame, inverse, matrix_quaternion
+from ..mechanism import Body, Mechanism, Path, Pose, Table
 from ..restarting import with_coordinates
 from ..splines import path_pieces, table_pieces, values_at
 from .description import Driver, Terrain, Tyre, axle_of
@@ -63,11 +63,6 @@ def _placement(
     for _ in range(3 if tyres else 0):
         D = _lowered(D, X_rest, tyres, roads)
     return X_rest, D
-
-
-def as_vector(values: np.ndarray) -> Vector:
-    x, y, z = (np.asarray(values, dtype=float) + 0.0).tolist()
-    return x, y, z
 
 
 def _jointed_to(mechanism: Mechanism, body: str) -> set[str]:

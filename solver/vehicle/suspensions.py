@@ -8,11 +8,10 @@ from math import sqrt
 
 import numpy as np
 
-from ..frames import unit
+from ..frames import as_vector, unit
 from ..mechanism import Body, Coordinate, Coupler, Joint, JointSpring, Spring, Table
 from .axles import Stance, WheelShape
 from .description import Steering
-from .starting import as_vector
 
 # rad/s, of a wheel on the steering's stiffness. That is as a real car's: more costs many steps.
 STEERING_FREQUENCY = 130.0

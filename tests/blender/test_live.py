@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from support.scenes import (
+    G,
     armature,
     box,
     key,
@@ -23,7 +24,6 @@ from trunnion.scene.slices import Job
 from trunnion.solver import simulation
 
 FRAMES = np.arange(1, 25, 3.5)
-G = 9.81
 
 
 def idle():

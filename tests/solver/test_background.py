@@ -5,19 +5,12 @@ import numpy as np
 import pytest
 
 from support.mechanisms import four_bar
+from trunnion.scene.slices import finished
 from trunnion.solver import simulation
 from trunnion.solver.background import in_background, solving_in_background
 from trunnion.solver.errors import TrunnionError
 from trunnion.solver.running import Run
 from trunnion.solver.simulation import Simulation, simulate
-
-
-def finished(job):
-    try:
-        while True:
-            next(job)
-    except StopIteration as end:
-        return end.value
 
 
 def test_the_caller_gets_the_result_or_the_error():
