@@ -1,50 +1,47 @@
-"""Making a car of a body and its wheels, and exaggerating its suspension."""
+"""Making a car of a model, changing and removing it, and exaggerating its suspension."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import bpy
-import numpy as np
 
-from ..scene import store, units
-from ..scene.builder import building
-from ..scene.elements import terrain as terrains
+from ..scene import store, units, versioning
+from ..scene.builder import Builder
 from ..scene.parts import Owner, Part, with_role
-from ..scene.reader import Reader, body_name
+from ..scene.reader import Reader
 from ..scene.scaling import live
-from ..scene.stepping import true_scene
-from ..scene.vehicles import making, survey
+from ..scene.vehicles import changing, making, roads
+from ..scene.vehicles.active import car_for
+from ..scene.vehicles.layout import Orders
+from ..scene.vehicles.listing import ROLES
+from ..scene.vehicles.members import Job, car_of, is_car, job_of
 from ..scene.vehicles.paths import points_of
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import Body
-from ..solver.validation import validate
-from ..solver.vehicle.axles import stance_of
-from ..solver.vehicle.cars import lay_out_car
-from ..solver.vehicle.description import Terrain
-from ..solver.vehicle.presets import DRIVES, PRESETS, SUSPENSIONS, Tune
-from ..solver.vehicle.starting import on_the_road
+from ..solver.vehicle.description import ROUGHNESS_CLASSES
+from ..solver.vehicle.presets import DRIVES, PRESETS, SUSPENSIONS
 from . import arguments
 from .arguments import Value
-from .bodies import add_body
-from .contact import add_contact
 from .scaling import add_scaling
 from .vehicles import terrain_objects
 
-__all__ = ["exaggerate_suspension", "make_car"]
+__all__ = ["assign_to_car", "change_car", "exaggerate_suspension", "make_car", "remove_car"]
 
 SMOOTHING_SECONDS = 1.0
+SIZES = (0.01, 200.0)  # m
+
+Objects = Owner | bpy.types.Collection | Iterable[Owner]
 
 
 @arguments.naming
 def make_car(
-    body: Owner,
-    wheels: Iterable[Owner],
+    body: Objects,
+    wheels: Iterable[Owner] | None = None,
     *,
     terrain: Any = None,
     path: bpy.types.Object | None = None,
     speed: Value = 0.0,
-    preset: str = "saloon",
+    preset: str | None = None,
+    size: float | None = None,
     suspension: str | Sequence[str] = "simple",
     drive: str | None = None,
     mass: float | None = None,
@@ -55,71 +52,94 @@ def make_car(
     roughness: str | None = None,
     flip: bool = False,
     collide: bool = False,
+    show_links: bool = False,
     callipers: Iterable[Owner] | None = None,
 ) -> Any:
-    """Rig objects or bones as a car. Returns its driver's Empty, which stands for the car.
+    """Rig a model as a car. Returns its driver's Empty, which stands for the car.
 
-    `terrain` is an object, several, a collection or a terrain's Empty; without it the ground is
-    flat under the wheels. `suspension` is one kind, or the front's and the rear's. A body that is
-    already animated keeps its motion, unless it is given a `path`.
+    Without `wheels`, `body` is the whole model: objects, a root or a collection. Its wheels, and
+    any road and path, are found by their shapes. With `wheels`, it is the one object or bone that
+    is the body. `size` is the real vehicle's length in metres. A body that is already animated
+    keeps its motion, unless it is given a `path`.
     """
-    scene, chassis = bpy.context.scene, arguments.editable(body)
-    rims = [arguments.editable(each) for each in arguments.parts(wheels) or ()]
-    _check_parts(scene, chassis, rims)
-    given = {"mass": mass, "ride_frequency": ride_frequency, "damping_ratio": damping_ratio}
-    tune = _tune(preset, suspension, drive, given | {"travel": travel, "grip": grip})
+    scene = bpy.context.scene
+    numbers = {"mass": mass, "ride_frequency": ride_frequency, "damping_ratio": damping_ratio}
+    numbers |= {"travel": travel, "grip": grip}
+    orders = _orders(preset, size, suspension, drive, numbers, collide, show_links)
     wanted = arguments.signal(speed, "The car's speed")
-    shared = Part(terrain) if getattr(terrain, "trunnion_role", "") == "TERRAIN" else None
-    roads = [] if shared else terrain_objects(terrain)
+    if roughness:
+        roughness = arguments.choice(roughness, "roughness", map(str.lower, ROUGHNESS_CLASSES))
+    road = None if terrain is None else _road(terrain)
+    trip = making.Trip(road, _path(path), (roughness or "").upper(), bool(flip))
+    versioning.stamp(scene)
+    if wheels is None:
+        brakes = [each.object for each in _editable(callipers)]
+        car = making.make_of_model(scene, _objects(body), brakes, orders, trip)
+    else:
+        chassis, rims = arguments.editable(body), _editable(wheels)  # type: ignore[arg-type]
+        _check_parts(scene, chassis, rims)
+        car = making.make_of_parts(scene, chassis, rims, _editable(callipers), orders, trip)
+    per_metre = 1.0 / units.metres_per_unit(scene)
+    Builder(scene, {}).set_signal(Part(car), "trunnion_driver.speed", wanted, per_metre)
+    return car
 
-    with true_scene(scene):
-        scene.frame_set(scene.frame_start)
-        reader = Reader(scene)
-        brakes = arguments.parts(callipers) or survey.named_callipers(reader)
-        others = {chassis, *rims, *brakes, *map(Part, roads)}
-        shapes = survey.measure_wheels(reader, rims, others)
-        route, closed = (
-            points_of(reader, arguments.part_in_scene(path).object) if path else (None, False)
+
+@arguments.naming
+def change_car(
+    car: Owner,
+    *,
+    terrain: Any = ...,
+    path: Any = ...,
+    preset: str | None = None,
+    size: float | None = None,
+    suspension: str | Sequence[str] | None = None,
+    drive: str | None = None,
+    mass: float | None = None,
+    ride_frequency: float | None = None,
+    damping_ratio: float | None = None,
+    travel: float | None = None,
+    grip: float | None = None,
+    flip: bool = False,
+    collide: bool | None = None,
+    show_links: bool | None = None,
+) -> None:
+    """Change a made car in place. What is not given stays, but a preset brings its own numbers.
+
+    A `terrain` of None is flat ground, and a `path` of None is none.
+    """
+    scene, driver = bpy.context.scene, _made_car(car)
+    numbers = {"mass": mass, "ride_frequency": ride_frequency, "damping_ratio": damping_ratio}
+    numbers |= {"travel": travel, "grip": grip}
+    orders = _orders(preset, size, suspension, drive, numbers, collide, show_links)
+    road = None if terrain is ... else _road(terrain)
+    curve = driver.trunnion_driver.path if path is ... else _path(path)
+    versioning.stamp(scene)
+    changing.change(scene, driver, orders, bool(flip), road, curve)
+
+
+def assign_to_car(car: Owner, objects: Objects, role: str, *, link: Owner | None = None) -> None:
+    """Say what objects are to a car: body, wheel, calliper, strut, road or none.
+
+    A strut is stretched between the body and the nearest wheel, or rides on the body `link`.
+    """
+    scene, driver = bpy.context.scene, _made_car(car)
+    role = arguments.choice(role, "role in a car called", (each[0].lower() for each in ROLES))
+    chosen = [arguments.editable(each).object for each in _objects(objects)]
+    carrier = arguments.optional_part(link)
+    if carrier and (role != "strut" or car_of(carrier) != driver or job_of(carrier) != Job.RIG):
+        problem = (
+            f"is not a link of {driver.name!r}" if role == "strut" else "can only carry a strut"
         )
-        course = None if path else _keyed_course(reader, chassis)
-        ahead = survey.find_forward(shapes, survey.surface(reader, chassis, others), course, route)
-        stance = stance_of(shapes, -ahead if flip else ahead)
-        surfaces = {each: survey.surface(reader, each, others).vertices for each in brakes}
-        if shared:
-            ground = terrains.read(shared, reader)
-        else:
-            mesh = terrains.mesh_of(reader, roads) if roads else None
-            height = 0.0 if roads else float(stance.X_WC[2, 3])
-            ground = Terrain(f"{chassis.name} Terrain", mesh, height, str(roughness or "").upper())
+        raise TrunnionError(f"{carrier.name!r} {problem}", [carrier.name])
+    versioning.stamp(scene)
+    changing.assign(
+        scene, driver, chosen, role, carrier if carrier and carrier.role == "BODY" else None
+    )
 
-    gravity = float(np.linalg.norm(units.gravity(scene))) or 9.81
-    car = lay_out_car(body_name(chassis), stance, tune, ground, gravity)
-    centres = {part: each.mean(axis=0) for part, each in surfaces.items() if len(each)}
-    car = making.with_callipers(car, shapes, centres)
-    driver = replace(car.mechanism.drivers[0], speed=wanted)
-    car = replace(car, mechanism=replace(car.mechanism, drivers=(driver,)))
-    validate(car.mechanism)
-    stations: Any = () if route is None else tuple(map(tuple, route.tolist()))
-    on_the_road(car.mechanism, replace(driver, route=stations, closed=closed))
 
-    own = {body_name(each): each for each in (chassis, *rims, *brakes)}
-    with building(scene, own | ({terrains.key(ground.name): shared} if shared else {})) as builder:
-        builder.collection = bpy.data.collections.new(f"{chassis.name} Rig")
-        builder.created.append(builder.collection)
-        scene.collection.children.link(builder.collection)
-        made = making.build_links(builder, car, shapes[0].radius, roads)
-        for each in car.mechanism.bodies:
-            if each.name in own:
-                _make_body(own[each.name], each, reader.scale)
-    settings = made.trunnion_driver
-    settings.path, settings.start_on_road = path, True
-    settings.guide.point_to(None if course is None else chassis)
-    with live.paused():
-        chassis.owner.trunnion_scaling.travel = tune.travel / reader.scale
-    if collide:
-        road = settings.wheels[0].tyre.trunnion_tyre.terrain
-        add_contact(chassis.owner, road, bounce=0.1, name=f"{chassis.name} Contact")
-    return made
+def remove_car(car: Owner) -> None:
+    """Delete all that Make Car made, and give the model back as it was."""
+    changing.remove(bpy.context.scene, _made_car(car))
 
 
 def exaggerate_suspension(
@@ -170,40 +190,64 @@ def _check_parts(scene: Any, chassis: Part, wheels: list[Part]) -> None:
         if [chassis, *wheels].count(part) > 1:
             problem = "is given twice: a car needs one body and each wheel once"
         elif part in taken:
-            problem = "is part of a car already: edit that, or delete its Rig collection first"
+            problem = "is part of a car already: change that, or remove it first"
         elif part.role not in {"", "BODY"}:
             problem = f"is a {part.role.lower()}, and cannot be a car's body or wheel"
         if problem:
             raise TrunnionError(f"{part.name!r} {problem}", [part.name])
 
 
-def _tune(preset: str, suspension: Any, drive: str | None, numbers: dict[str, Any]) -> Tune:
-    tune = PRESETS[arguments.choice(str(preset).replace("-", "_"), "preset", PRESETS)]
+def _made_car(owner: Owner) -> Any:
+    part = arguments.editable(owner)
+    if not ((car := car_for(part)) and is_car(car)):
+        raise TrunnionError(f"{part.name!r} is not part of a car that Make Car made", [part.name])
+    return car
+
+
+def _objects(given: Any) -> list[Any]:
+    found: list[Any] = []
+    for each in arguments.several(given):
+        if isinstance(each, bpy.types.Collection):
+            found += each.all_objects
+        else:
+            found.append(arguments.part_in_scene(each).object)
+    return list(dict.fromkeys(found))
+
+
+def _editable(owners: Any) -> list[Part]:
+    return [arguments.editable(each) for each in arguments.parts(owners) or ()]
+
+
+def _road(terrain: Any) -> roads.Road:
+    is_shared = getattr(terrain, "trunnion_role", "") == "TERRAIN"
+    return Part(terrain) if is_shared else terrain_objects(terrain)
+
+
+def _path(path: Any) -> Any:
+    if path is not None:
+        points_of(Reader(bpy.context.scene), arguments.part_in_scene(path).object)
+    return path
+
+
+def _orders(
+    preset: Any, size: Any, suspension: Any, drive: Any, numbers: dict[str, Any], *switches: Any
+) -> Orders:
     kinds = suspension if isinstance(suspension, tuple | list) else [suspension] * 2
     if len(kinds) != 2:
         raise TrunnionError(
             f"Give one kind of suspension, or the front's and the rear's, not {kinds}"
         )
-    front, rear = (arguments.choice(each, "suspension", SUSPENSIONS) for each in kinds)
-    changes: dict[str, Any] = {
-        name: arguments.number(value, name) for name, value in numbers.items() if value is not None
-    }
-    drive = arguments.choice(drive or tune.drive, "drive", DRIVES)
-    return replace(tune, front=front, rear=rear, drive=drive, **changes)
-
-
-def _keyed_course(reader: Reader, chassis: Part) -> np.ndarray | None:
-    """The way that an animated body mostly moves, as seen in its rest pose."""
-    X = reader.poses(1)(chassis)
-    steps = np.diff(X[:, :3, 3], axis=0)
-    if not steps.any():
-        return None
-    own = np.linalg.solve(X[:-1, :3, :3], steps[..., None]).sum(axis=0)
-    return np.asarray((X[0, :3, :3] @ own)[:, 0])
-
-
-def _make_body(part: Part, body: Body, scale: float) -> None:
-    centre = np.divide(body.com, scale).tolist()
-    add_body(part.owner, mass=body.mass, com=centre, inertia=body.inertia)
-    if part.bone:
-        part.owner.trunnion_joint.to_parent = False
+    pair: Any = suspension and tuple(arguments.choice(k, "suspension", SUSPENSIONS) for k in kinds)
+    size = arguments.optional_number(size, "size")
+    if size is not None and not SIZES[0] <= size <= SIZES[1]:
+        raise TrunnionError(f"A car's size is from {SIZES[0]:g} to {SIZES[1]:g} m, not {size:g}")
+    return Orders(
+        None
+        if preset is None
+        else arguments.choice(str(preset).replace("-", "_"), "preset", PRESETS),
+        size,
+        {name: arguments.number(each, name) for name, each in numbers.items() if each is not None},
+        arguments.choice(drive, "drive", DRIVES) if drive else None,
+        pair,
+        *switches,
+    )

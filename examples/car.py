@@ -85,6 +85,7 @@ def rally_car(bench: Bench, paint: Paint = RED) -> Any:
         ride_frequency=1.5,
         travel=0.2,
         callipers=callipers,
+        show_links=True,
     )
     (rig,) = car.users_collection
     bpy.context.scene.collection.children.unlink(rig)

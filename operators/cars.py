@@ -1,89 +1,201 @@
-"""Make Car and Exaggerate Suspension."""
+"""Making, changing and removing a car, and Exaggerate Suspension."""
 
 from typing import Any
 
 import bpy
 
-from ..scene.parts import selected_parts
+from ..scene.parts import Part, select_only, selected_parts
 from ..scene.properties import fields
-from ..scene.properties.vehicles import DRIVES, PRESETS, ROUGHNESS, SUSPENSIONS, TUNES
+from ..scene.properties.cars import TUNED, tuning
+from ..scene.properties.vehicles import PRESETS, ROUGHNESS, TUNES
 from ..scene.units import metres_per_unit
-from ..scene.vehicles.finding import chassis_in
+from ..scene.vehicles.active import car_in, chassis_in
+from ..scene.vehicles.listing import ROLES, groups_of, size_sentence
 from .base import Operator, select_new
 
-TUNED = ("mass", "ride_frequency", "damping_ratio", "travel", "grip")
+NUMBERS = tuple(name for name, *_ in TUNED)
+# A button starts from the model or from the car, and not from what was last typed.
+FRESH: Any = {"options": {"SKIP_SAVE"}}
 
 
 def _take_preset(self: Any, context: bpy.types.Context) -> None:
     tune = TUNES[self.preset.lower()]
-    for name in TUNED:
+    for name in NUMBERS:
         setattr(self, name, getattr(tune, name))
     self.drive = tune.drive.upper()
 
 
-class TRUNNION_OT_make_car(Operator):
+class Tuning(Operator):
+    """A button with a car's settings. Those that are not set are left to the model or the car."""
+
+    preset: fields.choice("Preset", "Sets the values below", PRESETS, update=_take_preset, **FRESH)
+    flip: fields.switch("Flip Front and Rear", "For a car that faces backwards", **FRESH)
+
+    def given(self) -> dict[str, Any]:
+        names = ("preset", "size", *NUMBERS, "drive", "collide", "show_links", "flip")
+        return {
+            name: getattr(self, name) for name in names if self.properties.is_property_set(name)
+        }
+
+    def show(self, car: Any) -> None:
+        """The car's settings, for those that are not set."""
+        given = self.given() | {
+            end: getattr(self, end)
+            for end in ("front", "rear")
+            if self.properties.is_property_set(end)
+        }
+        for name in ("preset", *tuning()):
+            setattr(self, name, given.get(name, getattr(car.trunnion_car, name)))
+
+    def draw_tuning(self, *more: str) -> None:
+        layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        groups = (more, ("preset", "size", "front", "rear"), (*NUMBERS, "drive"))
+        for names in (*groups, ("collide", "show_links", "flip")):
+            column = layout.column()
+            for name in names:
+                column.prop(self, name)
+
+
+Tuning.__annotations__.update(tuning(**FRESH))
+
+
+class TRUNNION_OT_make_car(Tuning):
     bl_idname = "trunnion.make_car"
     bl_label = "Make Car"
     bl_description = (
-        "Rig the selected body and wheels as a car. Select a road mesh and a curve too, "
-        "and it drives along them"
+        "Find the body and the wheels of the selected model, and rig it as a car. Select a road "
+        "and a curve too, and it drives along them"
     )
 
-    preset: fields.choice("Preset", "Sets the values below", PRESETS, update=_take_preset)
     speed: fields.number("Speed", "At the start. Key it later", unit="VELOCITY", default=10)
-    mass: fields.number("Mass (kg)", "With the wheels", default=TUNES["saloon"].mass, min=0.01)
-    ride_frequency: fields.number(
-        "Ride Frequency (Hz)",
-        "How fast the body bounces: 1 is soft, 2 is firm",
-        default=TUNES["saloon"].ride_frequency,
-        min=0.2,
-    )
-    damping_ratio: fields.number(
-        "Damping Ratio",
-        "0.2 floats, 0.7 hardly bounces",
-        default=TUNES["saloon"].damping_ratio,
-        min=0.01,
-    )
-    travel: fields.number(
-        "Travel (m)",
-        "From the ride height to either stop",
-        default=TUNES["saloon"].travel,
-        min=1e-3,
-    )
-    grip: fields.number("Grip", "The tyres' friction", default=TUNES["saloon"].grip, min=0.01)
-    drive: fields.choice("Drive", "The wheels that are driven", DRIVES)
-    front: fields.choice("Front", "The front suspension", SUSPENSIONS)
-    rear: fields.choice("Rear", "The rear suspension", SUSPENSIONS)
     roughness: fields.choice("Roughness", "Fine bumps on top of the road's mesh", ROUGHNESS)
-    collide: fields.switch("Body Hits Ground", "Let the body scrape and roll over on the terrain")
-    flip: fields.switch("Flip Front and Rear", "For a car that comes out facing backwards")
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        if len(selected_parts(context)) < 2:
-            return "Select the car's body and its wheels, and any road and path"
-        return None
+        if context.mode not in {"OBJECT", "POSE"}:
+            return "Go to Object Mode"
+        return None if _model(context) else "Select the car's model, and any road and path"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.draw_tuning("speed", "roughness")
 
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
-        from ..scene.vehicles.survey import sorted_out
 
-        found = sorted_out(selected_parts(context))
         car = api.make_car(
-            found.body.owner,
-            [each.owner for each in found.wheels],
-            terrain=found.terrain,
-            path=found.path,
+            *_model(context),
             speed=self.speed * metres_per_unit(context.scene),
-            preset=self.preset,
             suspension=(self.front, self.rear),
-            drive=self.drive,
             roughness=None if self.roughness == "NONE" else self.roughness,
-            flip=self.flip,
-            collide=self.collide,
-            **{name: getattr(self, name) for name in TUNED},
+            **self.given(),
         )
+        self.show(car)
+        is_resized = car.trunnion_driver.scale != 1.0
+        self.report({"WARNING" if is_resized else "INFO"}, size_sentence(car))
         select_new(context, car)
+
+
+def _model(context: Any) -> tuple[Any, ...]:
+    """The first arguments of `make_car`. Of several bones, the one nearest the root is the body."""
+    parts = selected_parts(context)
+    if (
+        context.mode == "POSE"
+        and len(parts) > 3
+        and len(parts) < len(context.visible_pose_bones or ()) + (len(parts) < 12)
+    ):
+        body = min(reversed(parts), key=lambda each: len(list(each.lineage())))
+        wheels = [each for each in parts if each != body and "liper" not in each.bone.lower()]
+        return body.owner, [each.owner for each in wheels]
+    objects = context.selected_objects
+    if not objects and context.collection != context.scene.collection:
+        objects = list(context.collection.all_objects)
+    return (objects,) if objects else ()
+
+
+class CarButton(Operator):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if context.mode not in {"OBJECT", "POSE"}:
+            return "Go to Object Mode"
+        return None if car_in(context) else "Make a car, and select it"
+
+
+class TRUNNION_OT_change_car(Tuning, CarButton):
+    bl_idname = "trunnion.change_car"
+    bl_label = "Change Car"
+    bl_description = (
+        "Change the preset, the size or the suspension. Its links and springs are then made anew"
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Any:
+        if self.given():
+            return self.execute(context)
+        self.show(car_in(context))
+        return context.window_manager.invoke_props_dialog(self, width=340)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.draw_tuning()
+
+    def run(self, context: bpy.types.Context) -> None:
+        from .. import api
+
+        car = car_in(context)
+        self.show(car)
+        api.change_car(car, suspension=(self.front, self.rear), **self.given())
+
+
+class TRUNNION_OT_assign_to_car(CarButton):
+    bl_idname = "trunnion.assign_to_car"
+    bl_label = "Assign to Car"
+
+    role: fields.choice("Role", "What the selected objects are to the car", ROLES)
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return next(tip for role, _, tip in ROLES if role == properties.role)
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        has_parts = any(not each.trunnion_role for each in context.selected_objects)
+        return super().obstacle(context) or (None if has_parts else "Select the objects to assign")
+
+    def run(self, context: bpy.types.Context) -> None:
+        from .. import api
+
+        objects = [each for each in context.selected_objects if not each.trunnion_role]
+        active = context.active_object
+        is_link = (
+            self.role == "STRUT"
+            and active in context.selected_objects
+            and active.trunnion_role == "BODY"
+        )
+        api.assign_to_car(car_in(context), objects, self.role, link=active if is_link else None)
+
+
+class TRUNNION_OT_select_in_car(CarButton):
+    bl_idname = "trunnion.select_in_car"
+    bl_label = "Select"
+    bl_description = "Select these objects"
+
+    group: fields.text("Group", "Its label in the list")
+
+    def run(self, context: bpy.types.Context) -> None:
+        groups = groups_of(context.scene, car_in(context))
+        select_only(
+            context, [Part(o) for each in groups if each.label == self.group for o in each.objects]
+        )
+
+
+class TRUNNION_OT_remove_car(CarButton):
+    bl_idname = "trunnion.remove_car"
+    bl_label = "Remove Car"
+    bl_description = "Delete the car's rig and its bake, and give the model back as it was"
+
+    def run(self, context: bpy.types.Context) -> None:
+        from .. import api
+
+        api.remove_car(car_in(context))
 
 
 class TRUNNION_OT_exaggerate_suspension(Operator):
@@ -103,4 +215,11 @@ class TRUNNION_OT_exaggerate_suspension(Operator):
         api.exaggerate_suspension(chassis_in(context).owner, self.factor)
 
 
-CLASSES = (TRUNNION_OT_make_car, TRUNNION_OT_exaggerate_suspension)
+CLASSES = (
+    TRUNNION_OT_make_car,
+    TRUNNION_OT_change_car,
+    TRUNNION_OT_assign_to_car,
+    TRUNNION_OT_select_in_car,
+    TRUNNION_OT_remove_car,
+    TRUNNION_OT_exaggerate_suspension,
+)

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.overlay.drawing import draw
+from ..scene.overlay import cars, drawing
 from .base import Panel
 
 _handlers: list[Any] = []
@@ -23,7 +23,7 @@ class TRUNNION_PT_overlay(Panel):
         layout.active = settings.show
         column = layout.column(align=True)
         column.use_property_split = False
-        for name in ("joints", "limits", "springs", "centres"):
+        for name in ("joints", "limits", "springs", "centres", "cars"):
             column.prop(settings, name)
         layout.prop(settings, "size")
 
@@ -32,8 +32,10 @@ CLASSES = (TRUNNION_PT_overlay,)
 
 
 def register() -> None:
-    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
+    for draw in (cars.draw, drawing.draw):
+        _handlers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
 
 
 def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+    while _handlers:
+        bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")

@@ -8,7 +8,7 @@ from ..scene.chains import beam_of
 from ..scene.parts import Part
 from ..scene.scaling.listing import active_entry, lost_markers
 from ..scene.scaling.stacks import is_modal
-from .base import Panel, draw_keyable, draw_problem, draw_reference, draw_text
+from .base import Panel, draw_keyable, draw_optional, draw_problem, draw_reference, draw_text
 
 PATH_ICONS: dict[str, Any] = {
     "BODY": "OBJECT_DATA",
@@ -115,9 +115,10 @@ def draw_suspension(layout: Any, part: Part) -> None:
     row = layout.row()
     row.use_property_split = False
     row.prop(entry, "keep_wheels")
-    row = layout.row()
-    row.active = entry.keep_wheels
-    row.prop(entry, "travel")
+    column = layout.column()
+    column.active = entry.keep_wheels
+    column.prop(entry, "travel")
+    draw_optional(column, entry, "room", "Arch Room")
     layout.prop(entry, "smoothing", text="Road Period")
 
 

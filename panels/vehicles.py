@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..scene.parts import Part, active_part
+from ..scene.vehicles.members import is_car
 from .base import ElementPanel, draw_reference, row_button
 from .expressions import draw_signal
 
@@ -29,6 +30,8 @@ class TRUNNION_PT_driver(ElementPanel):
         draw_reference(layout, settings.body, "Body")
         draw_driving(layout, driver)
         layout.prop(settings, "start_on_road")
+        if not is_car(driver.object):  # its Size sets this
+            layout.prop(settings, "scale")
 
 
 class TRUNNION_PT_driver_wheels(ElementPanel):

@@ -17,13 +17,16 @@ from .properties.signals import part_named
 from .reader import Reader, direction
 
 
-def read_markers(lists: Mapping[str, Any], reader: Reader) -> list[Marker]:
+def read_markers(
+    lists: Mapping[str, Any], elements: Mapping[str, Part], reader: Reader
+) -> list[Marker]:
     """The objects, bones and joints that the expressions in these lists of elements measure."""
     items = [item for each in lists.values() for item in each]
-    names = {name for item in items for role, name in _names_used(item) if role == "marker"}
+    users = {n: item.name for item in items for role, n in _names_used(item) if role == "marker"}
     markers = []
-    for name in sorted(names - {GROUND}):
+    for name in sorted(users.keys() - {GROUND}):
         if part := part_named("marker", name):
+            reader.turn_to(part.body or elements.get(users[name]))
             R = rigid(reader.rest(part))[0, :3, :3]
             axes = (as_vector(direction(R[:, column])) for column in (2, 0))
             markers.append(Marker(name, reader.carrier(part), reader.point(part), *axes))

@@ -1,6 +1,6 @@
 """Puts a scene's flexible parts into its Mechanism."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,16 @@ PASCALS_IN_GPA = 1e9
 
 
 def with_flexible_parts(
-    mechanism: Mechanism, bodies: Mapping[str, Part], rest: Mapping[str, np.ndarray], scale: float
+    mechanism: Mechanism,
+    bodies: Mapping[str, Part],
+    rest: Mapping[str, np.ndarray],
+    scale_of: Callable[[str], float],
 ) -> Mechanism:
-    """`rest` holds world matrices in Blender units, each of `scale` metres."""
+    """`rest` holds world matrices in Blender units, and `scale_of` gives a body's in metres."""
     names = {part: name for name, part in bodies.items()}
     for first in filter(starts_beam, bodies.values()):
         chain, settings = segments_from(first), first.owner.trunnion_flexible
-        X = [rest[names[part]] for part in chain]
+        X, scale = [rest[names[part]] for part in chain], scale_of(names[first])
         tip = X[-1] @ (0.0, chain[-1].owner.bone.length, 0.0, 1.0)
         nodes = scale * np.array([*(each[:3, 3] for each in X), tip[:3]])
         beam = beams.Beam(

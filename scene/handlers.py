@@ -15,9 +15,10 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     if depsgraph.mode == "RENDER" or status.is_surveying():
         return
     status.outdate()
-    for update in depsgraph.updates if memory.shapes else ():
+    for update in depsgraph.updates if memory.shapes or memory.tints else ():
         if update.is_updated_geometry:
             memory.shapes.pop(update.id.original.session_uid, None)
+            memory.tints.pop(update.id.original.session_uid, None)
     if not scaling.is_paused():
         live.note_update(scene, scaling.after_update(scene, depsgraph))
 

@@ -4,6 +4,8 @@ from typing import Any
 
 # By an object's session_uid: what its shape depends on besides the geometry, and its pieces.
 shapes: dict[int, tuple[Any, list[Any]]] = {}
+# Likewise: its meshes on the graphics card, for colouring a car.
+tints: dict[int, dict[int, Any]] = {}
 # By what was asked and the frames: world matrices and values found by stepping the scene.
 stepped: dict[tuple[Any, bytes], Any] = {}
 # By `Part.key`: what its keys were last written from, and how well they came out.
@@ -16,7 +18,7 @@ studies: dict[Any, Any] = {}
 
 def forget(keys: bool = True) -> None:
     """All that was read from the scene and, with `keys`, all that is known of the keys."""
-    for each in (shapes, stepped, studies):
+    for each in (shapes, tints, stepped, studies):
         each.clear()
     for known in (written, fitted) if keys else ():
         known.clear()

@@ -1,7 +1,7 @@
 """What reading any element needs: rest poses in SI, the body behind a reference, keyed values."""
 
 import math
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -18,6 +18,7 @@ from .arrays import column
 from .parts import Part
 from .properties.signals import expression_of, spelled
 from .sampling import Animation, Poses
+from .sizes import Size, sizes_in
 from .store import Guesses
 from .timing import frame_grid, time_at
 
@@ -69,7 +70,8 @@ class Reader:
             stepping.forget()
         self.scene = scene
         self.quick = guesses is not None
-        self.scale = units.metres_per_unit(scene)
+        self.unit = self.scale = self._setting_scale = units.metres_per_unit(scene)
+        self._size = Size()
         self.animation = Animation(scene)
         self._guesses = guesses
         self.rest = self._poses_at(scene.frame_start)
@@ -90,8 +92,20 @@ class Reader:
             return Poses(self.animation, frames, guess=guesses.rest, is_sure=guesses.has_rest)
         return Poses(self.animation, frames)
 
+    @cached_property
+    def sizes(self) -> dict[Part, Size]:
+        return sizes_in(self.scene, self.rest)
+
+    def turn_to(self, part: Part | None) -> None:
+        """From now on, read lengths at the size of this part's mechanism."""
+        self.read_at(self.sizes.get(part, Size()))
+
+    def read_at(self, size: Size) -> None:
+        self._size = size
+        self.scale, self._setting_scale = (self.unit * each for each in size)
+
     def length(self, value: float) -> float:
-        return tidy(value) * self.scale
+        return tidy(value) * self._setting_scale
 
     def point(self, part: Part) -> Vector:
         return as_vector(each * self.scale for each in self.rest(part)[0, :3, 3].tolist())
@@ -146,6 +160,8 @@ class Reader:
             return body_name(body)
         if part not in self.carriers:
             self.carriers[part] = self._moves(part)
+            if self.carriers[part] and self._size != Size():
+                self.sizes[part] = self._size
         return body_name(part) if self.carriers[part] else GROUND
 
     def signals(

@@ -29,10 +29,11 @@ def start_from(scene: bpy.types.Scene, frame: float | None) -> None:
     reader = Reader(scene, None)
     with building(scene, {}) as builder:
         for each, mechanism in zip(baked, starts, strict=True):
+            builder.scale = each.rig.scale
             for item in mechanism.bodies:
                 if item.path is None and (part := each.rig.bodies.get(item.name)):
                     body.write_start(
-                        item, part.owner.trunnion_body, reader.axes(part), reader.scale
+                        item, part.owner.trunnion_body, reader.axes(part), builder.scale
                     )
             for joint in mechanism.joints:
                 if (part := each.rig.elements.get(joint.name)) and is_joint(part):

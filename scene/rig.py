@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..solver.errors import TrunnionError
+from ..solver.errors import TrunnionError, listed
 from ..solver.mechanism import Body, Mechanism
 from ..solver.scaling.poses import product
 from ..solver.topology import separate
@@ -20,10 +20,10 @@ from .flexible import with_flexible_parts
 from .mass.bodies import shapes_in_slices
 from .parts import Part, scene_parts
 from .properties.joint import is_joint
-from .properties.reference import PartReference
 from .properties.simulation import settings_of
 from .reader import Reader, body_name, tidy
 from .rig_notes import note_unseen_leaders, overruled
+from .sizes import joined_by
 from .slices import Slices, finished, in_slices
 from .timing import time_at
 from .vehicles.starting import starters, with_cars_started
@@ -38,10 +38,14 @@ class Rig:
     scale: float  # metres per Blender unit
     body_notes: dict[str, list[str]] = field(default_factory=dict)
     problems: tuple[TrunnionError, ...] = ()  # about what could not be read, and so is left out
+    scales: dict[str, float] = field(default_factory=dict)  # of the bodies that have their own
 
     @property
     def notes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(note for each in self.body_notes.values() for note in each))
+
+    def scale_of(self, body: str) -> float:
+        return self.scales.get(body, self.scale)
 
     def world(self, name: str, displacements: np.ndarray) -> np.ndarray:
         """A body's world matrices, from its displacements in metres."""
@@ -86,12 +90,13 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
         for part in by_role[kind.role]:
             yield
             elements[part.name] = part
+            reader.turn_to(part)
             try:
                 lists[kind.field].append((yield from in_slices(partial(kind.read, part, reader))))
             except TrunnionError as error:
                 problems.append(TrunnionError(str(error), [*error.items, *_neighbours(part)]))
     lists["variables"] += dict.fromkeys(reader.variables)
-    lists["markers"] = yield from in_slices(partial(read_markers, lists, reader))
+    lists["markers"] = yield from in_slices(partial(read_markers, lists, elements, reader))
 
     lists["shapes"] = reader.shapes.values()
     shapes = yield from shapes_in_slices(reader.rest, set(by_role["BODY"]), reader.quick)
@@ -100,6 +105,7 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
     lists["bodies"] = []
     for name, part in bodies.items():
         yield
+        reader.turn_to(part)
         try:
             read = partial(body.read, part, shapes.get(part), reader)
             lists["bodies"].append((yield from in_slices(read)))
@@ -123,8 +129,12 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
         **{name: tuple(items) for name, items in lists.items()},
     )
     rest = {name: reader.rest(part)[0] for name, part in bodies.items()}
+    sized = ((name, reader.sizes.get(part)) for name, part in bodies.items())
+    scales = {name: reader.unit * size.places for name, size in sized if size}
     try:
-        mechanism = with_flexible_parts(mechanism, bodies, rest, reader.scale)
+        mechanism = with_flexible_parts(
+            mechanism, bodies, rest, lambda n: scales.get(n, reader.unit)
+        )
     except TrunnionError as error:
         problems.append(error)
     yield
@@ -133,7 +143,19 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
     mechanism, faults = without_faulty(mechanism)
     problems += faults
     notes = {name: list(dict.fromkeys(reader.notes[part])) for name, part in bodies.items()}
-    return Rig(mechanism, bodies, rest, elements, reader.scale, notes, tuple(problems))
+    rig = Rig(mechanism, bodies, rest, elements, reader.unit, notes, tuple(problems), scales)
+    return replace(rig, problems=(*problems, *_mixed_sizes(rig))) if scales else rig
+
+
+def _mixed_sizes(whole: Rig) -> Iterator[TrunnionError]:
+    for rig in split(whole):
+        if len(set(map(whole.scale_of, rig.bodies))) > 1 and not rig.problems:
+            names = [each.name for each in rig.mechanism.drivers]
+            problem = (
+                f"{listed(names)} and what is joined to it are read at different scales: give its"
+                " vehicles one Scale, and join other parts to it by a joint or a contact"
+            )
+            yield TrunnionError(problem, [*names, *rig.bodies])
 
 
 def split(rig: Rig) -> list[Rig]:
@@ -153,7 +175,7 @@ def _part_of(rig: Rig, mechanism: Mechanism) -> Rig:
         {name: rig.bodies[name] for name in bodies},
         {name: rig.rest[name] for name in bodies},
         {name: rig.elements[name] for name in elements if name in rig.elements},
-        rig.scale,
+        rig.scale_of(bodies[0]),
         {name: rig.body_notes[name] for name in bodies},
         tuple(each for each in rig.problems if not set(each.items).isdisjoint(bodies)),
     )
@@ -164,12 +186,8 @@ def _neighbours(element: Part) -> Iterator[str]:
     if element.bone:
         yield body_name(element)
         return
-    settings = getattr(element.owner, f"trunnion_{element.role.lower()}")
-    for holder in (settings, *getattr(settings, "joints", ())):
-        for field_name in holder.bl_rna.properties.keys():  # noqa: SIM118
-            value = getattr(holder, field_name)
-            if isinstance(value, PartReference) and (part := Part.referred(value)):
-                if element.role == "COUPLER" and is_joint(part):
-                    yield from _neighbours(part)
-                elif part.body:
-                    yield body_name(part.body)
+    for part in joined_by(element):
+        if element.role == "COUPLER" and is_joint(part):
+            yield from _neighbours(part)
+        elif part.role == "BODY":
+            yield body_name(part)

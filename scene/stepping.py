@@ -48,6 +48,15 @@ def true_scene(scene: bpy.types.Scene, objects: Iterable[Any] = ()) -> Iterator[
 
 
 @contextmanager
+def at_rest(scene: bpy.types.Scene) -> Iterator[None]:
+    """The scene on its start frame, without its bake."""
+    forget()
+    with true_scene(scene):
+        scene.frame_set(scene.frame_start)
+        yield
+
+
+@contextmanager
 def revealed(scene: bpy.types.Scene, objects: Iterable[Any]) -> Iterator[None]:
     """Blender does not evaluate an object that is disabled, or in a disabled collection."""
     objects = set(objects)

@@ -42,7 +42,8 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
     for body in whole.mechanism.bodies:
         yield
         name = whole.bodies[body.name].name
-        own = np.linalg.pinv(whole.rest[body.name]) @ [*np.divide(body.com, whole.scale), 1.0]
+        centre = np.divide(body.com, whole.scale_of(body.name))
+        own = np.linalg.pinv(whole.rest[body.name]) @ [*centre, 1.0]
         status.masses[name], status.centres[name] = body.mass, tuple(own[:3].tolist())
     for rig in split(whole):
         yield

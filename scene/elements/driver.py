@@ -24,7 +24,7 @@ def read(part: Part, reader: Reader) -> Driver:
     values: dict[str, Any] = {name: tidy(getattr(settings, name)) for name in NUMBERS}
     values |= {name: reader.signals(part, f"trunnion_driver.{name}")[0] for name in CONTROLS}
     if settings.use_speed:
-        (values["speed"],) = reader.signals(part, "trunnion_driver.speed", reader.scale)
+        (values["speed"],) = reader.signals(part, "trunnion_driver.speed", reader.unit)
     if leader := reader.referred(part, settings.guide):
         keyed = body.keyed_path(leader, Body("", 0.0, reader.point(part)), reader)
         values["guide"] = Guide(*(getattr(keyed, name) for name in Guide.__annotations__))
@@ -63,21 +63,11 @@ def write(driver: Driver, builder: Builder) -> Any:
         driver.name, "DRIVER", driver.point, driver.body, axes=axes, display="ARROWS"
     )
     settings, per_metre = empty.trunnion_driver, 1.0 / builder.scale
-    builder.refer(settings.body, driver.body)
-    settings.wheelbase, settings.use_speed = driver.wheelbase * per_metre, driver.speed is not None
-    for name in NUMBERS:
-        setattr(settings, name, getattr(driver, name))
+    write_vehicle(driver, settings, builder)
+    settings.use_speed = driver.speed is not None
     for name in CONTROLS:
         builder.set_signal(Part(empty), f"trunnion_driver.{name}", getattr(driver, name))
     builder.set_signal(Part(empty), "trunnion_driver.speed", driver.speed or 0.0, per_metre)
-    for wheel in driver.wheels:
-        row = settings.wheels.add()
-        row.tyre = builder.parts[tyre.key(wheel.tyre)].object
-        row.drive, row.brake, row.strain = wheel.drive, wheel.brake, wheel.strain
-    for steering in driver.steering:
-        row = settings.steering.add()
-        row.joint.point_to(builder.joints[steering.joint])
-        row.ratio, row.offset = steering.ratio, steering.offset * per_metre
     if driver.route:
         settings.path = builder.new_object(f"{driver.name} Path", _curve(driver, per_metre))
     if driver.guide:
@@ -85,6 +75,24 @@ def write(driver: Driver, builder: Builder) -> Any:
         body.write_path(Path(**vars(driver.guide)), leader, builder)
         settings.guide.point_to(leader)
     return empty
+
+
+def write_vehicle(driver: Driver, settings: Any, builder: Builder) -> None:
+    """What it drives, and not how."""
+    builder.refer(settings.body, driver.body)
+    settings.wheelbase = driver.wheelbase / builder.scale
+    for name in NUMBERS:
+        setattr(settings, name, getattr(driver, name))
+    settings.wheels.clear()
+    for wheel in driver.wheels:
+        row = settings.wheels.add()
+        row.tyre = builder.parts[tyre.key(wheel.tyre)].object
+        row.drive, row.brake, row.strain = wheel.drive, wheel.brake, wheel.strain
+    settings.steering.clear()
+    for steering in driver.steering:
+        row = settings.steering.add()
+        row.joint.point_to(builder.joints[steering.joint])
+        row.ratio, row.offset = steering.ratio, steering.offset / builder.scale
 
 
 def _curve(driver: Driver, per_metre: float) -> Any:

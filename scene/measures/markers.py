@@ -58,6 +58,13 @@ class Markers:
         baked, name = self._simulated[carrier]
         return FrameMotion.of_body(self.sample(baked, times), name).carrying(own)
 
+    def metres(self, *parts: Part | None) -> float:
+        """In a Blender unit, for these parts: a car may be simulated at another size."""
+        unit = units.metres_per_unit(self.scene)
+        above = (each for part in parts if part for each in part.lineage())
+        scales = (self._simulated[each][0].rig.scale for each in above if each in self._simulated)
+        return next((each for each in scales if each != unit), unit)
+
     @cached_property
     def _simulated(self) -> dict[Part, tuple[Baked, str]]:
         return {
@@ -90,7 +97,7 @@ class Markers:
     def _read(self, part: Part) -> Callable[[np.ndarray], FrameMotion]:
         """How it moves while the body that carries it rests, or in the world if it follows one."""
         frames, X = self._poses(part)
-        X[:, :3, 3] *= units.metres_per_unit(self.scene)
+        X[:, :3, 3] *= self.metres(part)
         if not np.ptp(X, axis=0).any():
             return lambda times: FrameMotion.still(X[0], len(times))
         positions, turns = X[:, :3, 3], turn_between(X[:-1, :3, :3], X[1:, :3, :3])

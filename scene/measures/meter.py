@@ -114,7 +114,8 @@ class Meter:
         reference = measure.reference or (measure.base if is_turn else None)
 
         def frames(at: np.ndarray) -> list[FrameMotion]:
-            return [self.frame(each, at) for each in (measure.action, measure.base, reference)]
+            parts, metres = (measure.action, measure.base, reference), self.markers.metres
+            return [self.frame(each, at).scaled(metres(*parts) / metres(each)) for each in parts]
 
         action, base, axes = frames(times)
         notes, steps = [], 1

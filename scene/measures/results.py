@@ -10,7 +10,7 @@ import numpy as np
 from ...solver.errors import TrunnionError
 from ...solver.measures.quantities import VECTOR
 from ...solver.measures.series import Series
-from .. import stepping, store, units
+from .. import stepping, store
 from ..parts import Part
 from ..plots.layout import Curve, Plot
 from ..scaling.factors import slowed_clock, speeds
@@ -71,7 +71,7 @@ def seen_from(measure: Measure) -> Part | None:
 def trail(meter: Meter, measure: Measure, times: np.ndarray) -> np.ndarray:
     observer = seen_from(measure)
     series = meter.take(Measure("POSITION", measure.action, observer, observer), times)
-    return series.values[:, :3] / units.metres_per_unit(meter.scene)
+    return series.values[:, :3] / meter.markers.metres(measure.action, observer)
 
 
 def plot_of(scene: Any, results: Results) -> Plot:

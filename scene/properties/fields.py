@@ -16,10 +16,10 @@ LONGEST_NAME = 63  # bytes, of an object or a custom property in Blender 4
 
 
 def _field(define: Any, name: str, description: str, keyable: bool = False, **more: Any) -> Any:
-    options = {"ANIMATABLE"} if keyable else set()
+    more.setdefault("options", {"ANIMATABLE"} if keyable else set())
     if define not in (props.PointerProperty, props.StringProperty):
         more.setdefault("update", note_edit)
-    return define(name=name, description=description, options=options, override=OVERRIDABLE, **more)
+    return define(name=name, description=description, override=OVERRIDABLE, **more)
 
 
 def switch(name: str, description: str, **more: Any) -> Any:

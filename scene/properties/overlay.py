@@ -11,6 +11,7 @@ class OverlaySettings(bpy.types.PropertyGroup):
     limits: fields.switch("Limits", "Draw the range between a joint's limits", default=True)
     springs: fields.switch("Springs and Others", "Draw springs and other elements", default=True)
     centres: fields.switch("Centres of Mass", "Mark each body's centre of mass", default=True)
+    cars: fields.switch("Cars", "Colour what Make Car has found, until it is baked", default=True)
     size: fields.integer(
         "Size", "The radius of a glyph on screen", default=16, min=4, max=100, subtype="PIXEL"
     )

@@ -120,6 +120,16 @@ class ScalingEntry(bpy.types.PropertyGroup):
         unit="LENGTH",
         **LIVE,
     )
+    use_room: fields.switch(
+        "Keep Within Arches", "Lift the body so that no wheel comes through its arch", **LIVE
+    )
+    room: fields.number(
+        "Room",
+        "How far a wheel can rise from its ride height before it meets its arch",
+        min=0,
+        unit="LENGTH",
+        **LIVE,
+    )
 
 
 class ScalingRow(bpy.types.PropertyGroup):

@@ -174,6 +174,12 @@ class DriverSettings(bpy.types.PropertyGroup):
     braking: fields.number(
         "Braking", "At full brake, in N", default=Driver.braking, min=TINY, precision=0
     )
+    scale: fields.number(
+        "Scale",
+        "Metres of the real vehicle for each metre in the scene. Speed is the real vehicle's",
+        default=1,
+        min=1e-9,
+    )
     wheels: fields.collection("Wheels", "The wheels that it drives and brakes", DriverWheel)
     steering: fields.collection("Steering", "The joints that it steers", DriverSteering)
 

@@ -24,7 +24,7 @@ def evaluated_meshes(scene: bpy.types.Scene, objects: Sequence[Any]) -> list[Mes
         depsgraph = bpy.context.evaluated_depsgraph_get()
         for each in objects:
             source = each.evaluated_get(depsgraph)
-            meshes.append(_mesh(source.to_mesh(), rest[Part(each)][0]))
+            meshes.append(world_mesh(source.to_mesh(), rest[Part(each)][0]))
             source.to_mesh_clear()
     return meshes
 
@@ -39,7 +39,7 @@ def selected_feature(scene: bpy.types.Scene, each: Any) -> Feature:
     if not has_selection(each):
         raise TrunnionError(f"Nothing is selected on {each.name!r}: {advice}", [each.name])
     chosen = _selected(each)
-    whole = _mesh(each.data, rest_matrix(scene, Part(each)))
+    whole = world_mesh(each.data, rest_matrix(scene, Part(each)))
     triangles = whole.triangles[chosen[whole.triangles].all(axis=1)]
     feature = recognise(Mesh(whole.vertices[chosen], (np.cumsum(chosen) - 1)[triangles]))
     if feature is None:
@@ -53,8 +53,10 @@ def _selected(each: Any) -> np.ndarray:
     return column(each.data.vertices, "select", bool)[:, 0]
 
 
-def _mesh(data: Any, X: np.ndarray) -> Mesh:
-    if data is None:
+def world_mesh(data: Any, X: np.ndarray) -> Mesh:
+    if data is None or not data.vertices:
         return Mesh(np.zeros((0, 3)), np.zeros((0, 3), dtype=np.int64))
-    vertices = column(data.vertices, "co", np.float32, 3) @ X[:3, :3].T + X[:3, 3]
+    vertices = (
+        column(data.attributes["position"].data, "vector", np.float32, 3) @ X[:3, :3].T + X[:3, 3]
+    )
     return Mesh(vertices, column(data.loop_triangles, "vertices", np.int32, 3).astype(np.int64))

@@ -101,4 +101,7 @@ def _enlargement(
     )
     entry = settings_of(part)
     factors = reading.read_factors(study, part, strength, "heave", "pitch", "roll")
-    return Enlargement(ride, factors, entry.travel * simulated.unit if entry.keep_wheels else None)
+    if not entry.keep_wheels:
+        return Enlargement(ride, factors, None)
+    room = entry.room * simulated.unit if entry.use_room else None
+    return Enlargement(ride, factors, entry.travel * simulated.unit, room)

@@ -1,79 +1,161 @@
-"""Builds a laid-out car in the scene, with a mesh for each link."""
+"""Make Car: from a model, or from a given body and wheels, to a rigged car."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...solver.frames import as_vector
-from ...solver.mechanism import Body, Joint
-from ...solver.vehicle.axles import WheelShape
-from ...solver.vehicle.cars import Car
-from ..builder import Builder
-from ..elements import KINDS, body, terrain
-from ..modelling import struts
-from ..modelling.paints import IRON, STEEL, YELLOW
-from ..modelling.solids import ball, new_mesh, rod
+from ...solver.errors import TrunnionError
+from ...solver.geometry.shells import Shells, joined, shells_of
+from ...solver.vehicle.finding.proportions import Proportions
+from ...solver.vehicle.finding.rounds import with_twins_merged
+from ...solver.vehicle.finding.sorting import Role
+from ...solver.vehicle.starting import OffTerrainError
 from ..parts import Part
-from ..reader import body_name
+from ..reader import Reader
+from ..rigging.meshes import world_mesh
+from ..stepping import at_rest
+from . import loans, roads, survey
+from .building import build
+from .gathering import gather
+from .layout import Orders, lay_out, ordered
+from .listing import objects_of
+from .members import enlist
+from .model import Model, body_meshes, facing_forward, flipped, keyed_course
+from .paths import points_of
+from .recognising import recognise
+from .removing import dismantle, give_back_orphans
 
-CALLIPER_MASS = 1e-3  # of its wheel's: the knuckle's mass already counts it in
+
+@dataclass(frozen=True)
+class Trip:
+    """Where the car is to drive. What is None is found among the model's objects, if it can be."""
+
+    road: roads.Road | None
+    path: Any
+    roughness: str
+    flip: bool
 
 
-def with_callipers(car: Car, wheels: list[WheelShape], centres: dict[Part, np.ndarray]) -> Car:
-    """Those that are inside a wheel become bodies, fixed to its knuckle."""
-    bodies, joints = list(car.mechanism.bodies), list(car.mechanism.joints)
-    for part, centre in centres.items():
-        wheel = min(wheels, key=lambda each: float(np.linalg.norm(each.centre - centre)))
-        if np.linalg.norm(wheel.centre - centre) < 1.2 * wheel.radius:
-            name, point = body_name(part), as_vector(centre)
-            mass = CALLIPER_MASS * next(each.mass for each in bodies if each.name == wheel.name)
-            bodies.append(Body(name, mass, point))
-            joints.append(Joint(f"{name} Mount", "fixed", car.knuckles[wheel.name], name, point))
-    return replace(
-        car, mechanism=replace(car.mechanism, bodies=tuple(bodies), joints=tuple(joints))
+def make_of_model(
+    scene: bpy.types.Scene, objects: list[Any], callipers: list[Any], orders: Orders, trip: Trip
+) -> Any:
+    with _new_car(scene) as car:
+        found = recognise(Reader(scene), objects, callipers, trip.path, objects_of(trip.road))
+        model, pieces = gather(scene, car, found)
+        body = found.shells.only(np.flatnonzero(found.roles == Role.BODY))
+        wheels = (found.hubs == number for number in range(len(model.wheels)))
+        sources = (np.unique(found.shells.sources[each]) for each in wheels)
+        names = [" ".join(found.sources[n].object.name for n in each) for each in sources]
+        names = [f"{own} {part.bone}" for own, part in zip(names, model.wheels, strict=True)]
+        trip = replace(trip, road=pieces if trip.road is None else trip.road, path=found.path)
+        _rig(scene, car, model, body, names, orders, trip, is_found=True)
+    return car
+
+
+def make_of_parts(
+    scene: bpy.types.Scene,
+    chassis: Part,
+    wheels: list[Part],
+    callipers: Sequence[Part] | None,
+    orders: Orders,
+    trip: Trip,
+) -> Any:
+    with _new_car(scene) as car:
+        reader = Reader(scene)
+        brakes = callipers or survey.named_callipers(reader)
+        others = {chassis, *wheels, *brakes, *map(Part, objects_of(trip.road))}
+        measured = survey.measure_wheels(reader, wheels, others)
+        shapes = {p: s.scaled(1 / reader.scale) for p, s in zip(wheels, measured, strict=True)}
+        model = Model(chassis, _with_twins_joined(car, shapes, reader), [])
+        model.callipers.extend(
+            each for each in brakes if _is_in_a_wheel(reader, each, model, others)
+        )
+        meshes = body_meshes(reader, chassis, others) or [world_mesh(None, np.eye(4))]
+        names = [each.bone or each.name for each in model.wheels]
+        body = joined([shells_of(each) for each in meshes])
+        _rig(
+            scene, car, model, body, names, replace(orders, preset=orders.preset or "saloon"), trip
+        )
+    return car
+
+
+@contextmanager
+def _new_car(scene: bpy.types.Scene) -> Iterator[Any]:
+    """Its driver, which knows nothing yet. All or nothing."""
+    give_back_orphans(scene)
+    car: Any = bpy.data.objects.new("Driver", None)
+    car.trunnion_car.collection = bpy.data.collections.new("Rig")
+    car.trunnion_car.collection.objects.link(car)
+    scene.collection.children.link(car.trunnion_car.collection)
+    enlist(car, Part(car), is_made=True)
+    with at_rest(scene):
+        try:
+            yield car
+        except BaseException:
+            dismantle(scene, car)
+            raise
+
+
+def _rig(
+    scene: bpy.types.Scene,
+    car: Any,
+    model: Model,
+    body: Shells,
+    names: list[str],
+    orders: Orders,
+    trip: Trip,
+    is_found: bool = False,
+) -> None:
+    reader, wheels, name = Reader(scene), list(model.wheels.values()), model.chassis.name
+    route = points_of(reader, trip.path)[0] / reader.scale if trip.path else None
+    course = None if trip.path else keyed_course(reader, model.chassis, wheels[0].radius)
+    stance = facing_forward(wheels, body, names, course, route, trust_names=not is_found)
+    stance = flipped(stance) if trip.flip else stance
+    proportions = Proportions.of(stance, stance.local(body.vertices))
+    shared = roads.shared_scale(scene, trip.road)
+    size = orders.size or (
+        shared * proportions.length * reader.unit
+        if shared
+        else proportions.real_length(reader.unit, orders.numbers.get("mass"))
     )
+    orders = replace(orders, preset=orders.preset or proportions.preset, size=size)
+
+    car.name, car.trunnion_car.collection.name = f"{name} Driver", f"{name} Rig"
+    car.trunnion_driver.path, car.trunnion_driver.start_on_road = trip.path, True
+    terrain = roads.terrain_for(car, f"{name} Terrain", trip.road, stance, trip.roughness)
+    plan = (scene, trip.path, model, stance, proportions.length, ordered(orders), terrain)
+    try:
+        layout = lay_out(*plan)
+    except OffTerrainError:
+        if not (is_found and isinstance(trip.road, list)):
+            raise
+        roads.add_floor(scene, car, terrain, stance)  # ramps and bumps alone are no road
+        layout = lay_out(*plan)
+    build(scene, car, layout)
+    car.trunnion_driver.guide.point_to(None if course is None else model.chassis)
 
 
-def build_links(builder: Builder, car: Car, radius: float, roads: Sequence[Any]) -> Any:
-    """Everything but the user's own parts. Returns the driver's Empty. `radius` is a wheel's."""
-    mechanism, size = car.mechanism, radius / builder.scale
-    for each in mechanism.bodies:
-        if each.name in car.bars:
-            builder.parts[each.name] = _link(builder, each, car.bars[each.name], size)
-    bpy.context.view_layer.update()  # Empties are sized by their bodies' dimensions
-    for ground in mechanism.terrains:
-        if terrain.key(ground.name) not in builder.parts:
-            terrain.write(ground, builder, roads)
-    made = {
-        item: kind.write(item, builder)
-        for kind in KINDS
-        if kind.role != "TERRAIN"
-        for item in getattr(mechanism, kind.field)
-    }
-    for spring in mechanism.springs:
-        start, end = made[spring], made[spring].trunnion_spring.end
-        length = (end.location - start.location).length
-        builder.created.append(struts.attach_coil(start, end, length, 0.17 * size, 7))
-        builder.created += struts.attach_ram(start, end, length, 0.07 * size, 0.45 * length)
-    for joint in (each for each in mechanism.joints if each.type == "distance"):
-        start, end = made[joint], made[joint].trunnion_joint.end
-        length = (end.location - start.location).length
-        link = struts.child(start, "Mesh", rod((0, 0, 0), (0, length, 0), 0.035 * size, STEEL, 12))
-        builder.created.append(link)
-        struts.stretch(link, end, length)
-    return made[mechanism.drivers[0]]
+def _with_twins_joined(car: Any, shapes: dict[Part, Any], reader: Reader) -> dict[Part, Any]:
+    """One of a pair carries the other."""
+    by_name = {shape.name: part for part, shape in shapes.items()}
+    merged = {by_name[each.name]: each for each in with_twins_merged(list(shapes.values()))}
+    for part in (each for each in shapes if each not in merged):
+        twin = min(
+            merged, key=lambda each: np.linalg.norm(merged[each].centre - shapes[part].centre)
+        )
+        if part.bone and twin not in part.lineage():
+            problem = f"{part.name!r} is the twin of {twin.name!r}: make it a child of that bone"
+            raise TrunnionError(problem, [part.name])
+        if twin not in part.lineage():
+            loans.attach(car, part.object, twin, reader.rest)
+    return {part: merged[part] for part in shapes if part in merged}
 
 
-def _link(builder: Builder, link: Body, bars: Sequence[Any], size: float) -> Part:
-    paint = YELLOW if link.name.endswith("Arm") else IRON
-    thickness = size * (0.1 if link.name.endswith("Axle") else 0.05)
-    solid = []
-    for start, end in (np.array(bars) - link.com) / builder.scale:
-        solid += rod(start, end, thickness, paint, 12) + ball(end, 1.3 * thickness, paint)
-    made = builder.new_object(link.name, new_mesh(link.name, solid))
-    made.location = np.divide(link.com, builder.scale)
-    body.write(link, Part(made), builder)
-    return Part(made)
+def _is_in_a_wheel(reader: Reader, part: Part, model: Model, others: set[Part]) -> bool:
+    points = survey.surface(reader, part, others).vertices / reader.scale
+    centre = points.mean(axis=0) if len(points) else np.inf
+    return any(np.linalg.norm(w.centre - centre) < 1.2 * w.radius for w in model.wheels.values())

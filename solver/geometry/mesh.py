@@ -80,13 +80,13 @@ def renumbered(labels: np.ndarray) -> np.ndarray:
 
 def components(count: int, links: np.ndarray) -> np.ndarray:
     """For each of `count` nodes, the lowest node that the (L, 2) links connect it to."""
-    roots = np.arange(count)
+    roots, (a, b) = np.arange(count), links.T
     while True:
-        ends = roots[links]
-        ends = ends[ends[:, 0] != ends[:, 1]]
-        if not len(ends):
+        a, b = roots[a], roots[b]
+        a, b = a[apart := a != b], b[apart]
+        if not len(a):
             return roots
-        np.minimum.at(roots, ends.max(axis=1), ends.min(axis=1))
+        np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
         while not np.array_equal(roots, above := roots[roots]):
             roots = above
 

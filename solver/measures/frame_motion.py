@@ -71,6 +71,9 @@ class FrameMotion:
         """With other axes, given as columns in its own."""
         return replace(self, R=self.R @ axes)
 
+    def scaled(self, factor: float) -> "FrameMotion":
+        return replace(self, p=self.p * factor, v=self.v * factor, a=self.a * factor)
+
     def to_world(self, vectors: np.ndarray) -> np.ndarray:
         return np.asarray(np.einsum("nij,nj->ni", self.R, vectors))
 

@@ -1,13 +1,16 @@
 """Finds a car's axles and its own axes from its wheels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
 from ..errors import TrunnionError, listed
 from ..frames import axes_along, frame, unit
+
+MOST_TOE = np.radians(1.5)  # a wheel that is turned by more was modelled steered
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,35 +23,95 @@ class WheelShape:
     radius: float
     width: float
 
+    def scaled(self, factor: float) -> "WheelShape":
+        sizes = self.radius * factor, self.width * factor
+        return WheelShape(self.name, self.centre * factor, self.axis, *sizes)
+
+
+Axle = tuple[WheelShape, ...]  # the left wheel and then the right, or one in the middle
+
 
 @dataclass(frozen=True, eq=False)
 class Stance:
     """`X_WC` has X forward, Y left and Z up, on the road in the middle of the wheels."""
 
     X_WC: np.ndarray
-    axles: tuple[tuple[WheelShape, WheelShape], ...]  # from the front, left and then right
+    axles: tuple[Axle, ...]  # from the front
 
     def local(self, point: np.ndarray) -> np.ndarray:
         return np.asarray((point - self.X_WC[:3, 3]) @ self.X_WC[:3, :3])
 
+    @property
+    def wheels(self) -> list[WheelShape]:
+        return [wheel for axle in self.axles for wheel in axle]
+
     @cached_property
     def stations(self) -> np.ndarray:
         """How far forward each axle is."""
-        return np.array([self.local(0.5 * (a.centre + b.centre))[0] for a, b in self.axles])
+        return np.array([self.local(_middle(axle))[0] for axle in self.axles])
 
     @cached_property
     def track(self) -> float:
-        return float(np.mean([np.linalg.norm(a.centre - b.centre) for a, b in self.axles]))
+        pairs = (axle for axle in self.axles if len(axle) == 2)
+        return float(np.mean([np.linalg.norm(a.centre - b.centre) for a, b in pairs]))
+
+    def leftwards(self, wheel: WheelShape) -> np.ndarray:
+        return np.asarray(unit(wheel.axis) * np.sign(wheel.axis @ self.X_WC[:3, 1]))
+
+    def outwards(self, wheel: WheelShape) -> np.ndarray:
+        return self.leftwards(wheel) * (1.0 if self.local(wheel.centre)[1] > 0 else -1.0)
+
+    def angles(self, axle: Axle) -> tuple[np.ndarray, np.ndarray]:
+        """How far each wheel is steered to the left, and how far its top leans to the right."""
+        x, y, z = (np.array([self.leftwards(each) for each in axle]) @ self.X_WC[:3, :3]).T
+        return np.arctan2(-x, y), np.arcsin(z)
+
+    def straightened(self) -> "Stance":
+        """With each wheel pointing ahead. Toe and camber stay, as far as the two sides agree."""
+        axles = []
+        for axle in self.axles:
+            steer, lean = self.angles(axle)
+            is_toe = abs(steer.mean()) < 0.2 * MOST_TOE and np.abs(steer).max() < MOST_TOE
+            steer, lean = (steer - steer.mean()) * is_toe, lean - lean.mean()
+            own = np.array([-np.sin(steer), np.cos(steer), np.tan(lean)]).T
+            axes = map(_cleaned, own @ self.X_WC[:3, :3].T)
+            axles.append(tuple(replace(w, axis=a) for w, a in zip(axle, axes, strict=True)))
+        return replace(self, axles=tuple(axles))
+
+
+def axle_name(index: int, count: int) -> str:
+    return "Front" if index == 0 else "Rear" if index == count - 1 else f"Axle {index + 1}"
+
+
+def corner_names(stance: Stance) -> list[str]:
+    """For each wheel, such as "Front L"."""
+    return [
+        axle_name(index, len(stance.axles)) + side
+        for index, axle in enumerate(stance.axles)
+        for side in ((" L", " R") if len(axle) == 2 else ("",))
+    ]
 
 
 def sideways(wheels: Sequence[WheelShape]) -> np.ndarray:
-    """To the car's left or its right. Camber and toe cancel between the sides."""
+    """Roughly to the car's left or its right: along the axle that best agrees with the wheels."""
     axes = np.array([unit(each.axis) for each in wheels])
-    return np.asarray(np.linalg.eigh(axes.T @ axes)[1][:, -1])
+    mean = np.linalg.eigh(axes.T @ axes)[1][:, -1]
+    lines = [
+        unit(a.centre - b.centre)
+        for a, b in combinations(wheels, 2)
+        if (a.centre != b.centre).any()
+    ]
+    best = max(lines, key=lambda line: abs(line @ mean), default=mean)
+    return np.asarray(best if abs(best @ mean) > 0.8 else mean)
 
 
-def stance_of(wheels: Sequence[WheelShape], forward: np.ndarray) -> Stance:
-    """`forward` need only be nearer to the front than to the back."""
+def stance_of(
+    wheels: Sequence[WheelShape], forward: np.ndarray, symmetry: np.ndarray | None = None
+) -> Stance:
+    """`forward` need only be nearer to the front than to the back.
+
+    `symmetry` is the direction across the body, where that is known.
+    """
     names = [each.name for each in wheels]
     across = sideways(wheels)
     if abs(across[2]) > 0.7:
@@ -60,14 +123,31 @@ def stance_of(wheels: Sequence[WheelShape], forward: np.ndarray) -> Stance:
     if len(axles) < 2:
         problem = f"A car needs two axles or more, but has only {listed(names)}: select every wheel"
         raise TrunnionError(problem, names)
-    left = unit(sum(a.centre - b.centre for a, b in axles))  # type: ignore[arg-type]
     centres = np.array([each.centre for each in wheels])
     up = np.array([0.0, 0.0, 1.0])
     for _ in range(4):  # the plane that the wheels stand on, whatever their radii
         feet = centres - np.outer([each.radius for each in wheels], up)
         up = np.linalg.svd(feet - feet.mean(axis=0))[2][2]
         up = _cleaned(up * np.sign(up[2]))
-    return Stance(frame(axes_along(up, _cleaned(np.cross(left, up))), feet.mean(axis=0)), axles)
+    ahead = _heading(axles, axes_along(up, along), symmetry)
+    return Stance(frame(axes_along(up, _cleaned(ahead)), feet.mean(axis=0)), axles)
+
+
+def _heading(axles: Sequence[Axle], R_WC: np.ndarray, symmetry: np.ndarray | None) -> np.ndarray:
+    """The one that most clues agree on, so that a steered or misplaced wheel has no say."""
+    left, pairs = R_WC[:, 1], [axle for axle in axles if len(axle) == 2]
+    clues = [a.centre - b.centre for a, b in pairs]
+    clues += [sum(unit(w.axis) * np.sign(w.axis @ left) for w in axle) for axle in axles]
+    clues += [np.cross(R_WC[:, 2], _middle(axles[0]) - _middle(axles[-1]))]
+    clues += [] if symmetry is None else [symmetry * np.sign(symmetry @ left)] * 2
+    x, y, _ = (np.array(clues) @ R_WC).T
+    angles = np.arctan2(-x, y)
+    best = angles[np.sqrt(np.abs(angles[:, None] - angles)).sum(axis=1).argmin()]
+    return np.asarray(R_WC @ [np.cos(best), np.sin(best), 0.0])
+
+
+def _middle(axle: Axle) -> np.ndarray:
+    return np.asarray(np.mean([each.centre for each in axle], axis=0))
 
 
 def _cleaned(direction: np.ndarray) -> np.ndarray:
@@ -75,29 +155,32 @@ def _cleaned(direction: np.ndarray) -> np.ndarray:
     return unit(np.where(np.abs(direction) < 1e-5, 0.0, direction))
 
 
-def _paired(
-    wheels: Sequence[WheelShape], along: np.ndarray, left: np.ndarray
-) -> tuple[tuple[WheelShape, WheelShape], ...]:
+def _paired(wheels: Sequence[WheelShape], along: np.ndarray, left: np.ndarray) -> tuple[Axle, ...]:
     rows: list[list[WheelShape]] = []
     for wheel in sorted(wheels, key=lambda each: -float(each.centre @ along)):
         if rows and (rows[-1][0].centre - wheel.centre) @ along < wheel.radius:
             rows[-1].append(wheel)
         else:
             rows.append([wheel])
+    sides = [float(each.centre @ left) for each in wheels]
+    middle, width = 0.5 * (min(sides) + max(sides)), max(sides) - min(sides)
     for row in rows:
         names = [each.name for each in row]
         row.sort(key=lambda each: -float(each.centre @ left))
         if len(row) > 2:
             raise TrunnionError(
-                f"{listed(names)} are on one axle: join those of each side into one wheel",
+                f"{listed(names)} are on one axle, which has room for a wheel or a twin on each"
+                " side: leave the others out",
                 names,
             )
-        if (row[0].centre - row[-1].centre) @ left < row[0].width:
+        is_pair = (row[0].centre - row[-1].centre) @ left >= row[0].width
+        is_central = len(row) == 1 and abs(row[0].centre @ left - middle) < 0.25 * width
+        if not (is_pair or (is_central and any(len(each) == 2 for each in rows))):
             raise TrunnionError(
                 f"{listed(names)} has no wheel across from it: a wheel is missing. Select it too",
                 names,
             )
-    return tuple((row[0], row[1]) for row in rows)
+    return tuple(map(tuple, rows))
 
 
 def fit_wheel(name: str, vertices: np.ndarray, triangles: np.ndarray) -> WheelShape:

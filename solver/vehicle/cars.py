@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import TrunnionError, suggestion
-from ..frames import as_vector, unit
+from ..frames import as_vector
 from ..mechanism import Body, Mechanism
-from .axles import Stance, WheelShape
+from .axles import Stance, WheelShape, axle_name, corner_names
 from .description import Aero, Driver, Terrain, Tyre, Wheel
 from .presets import DRIVES, SUSPENSIONS, Tune
 from .suspensions import LINK_SHARE, WHEEL_SHARE, Bar, Corner, Links, simple, solid_axle
@@ -25,6 +25,7 @@ class Car:
     mechanism: Mechanism
     bars: dict[str, list[Bar]]  # the lines that each link is drawn along
     knuckles: dict[str, str]  # by wheel: the body that steers with it but does not spin
+    carriers: dict[str, str]  # likewise, the one that rises with it and steers least
 
 
 def lay_out_car(
@@ -32,7 +33,7 @@ def lay_out_car(
 ) -> Car:
     """`name` is the body's. The driver holds the car still until it is given more to do."""
     _check(name, tune)
-    stations = stance.stations
+    tune, stations = _for_three_wheels(stance, tune), stance.stations
     steered = stations > stations[0] - 0.25 * np.ptp(stations)
     pivot, front = stations[~steered].mean(), stations[steered].mean()
     links = Links(name, stance, float(front - pivot), gravity)
@@ -42,17 +43,19 @@ def lay_out_car(
         steered, tune.front_weight / steered.sum(), (1 - tune.front_weight) / (~steered).sum()
     )
     tyres, wheels, knuckles = [], [], {}
+    places, count = dict(zip(stance.wheels, corner_names(stance), strict=True)), len(stance.wheels)
     for index, axle in enumerate(stance.axles):
-        steers, carried = bool(steered[index]), 0.5 * tune.mass * float(shares[index])
-        label = f"{name} {_axle_name(index, len(stations))}"
+        steers, carried = bool(steered[index]), tune.mass * float(shares[index]) / len(axle)
+        label = f"{name} {axle_name(index, len(stations))}"
         own = [_tyre(links, each, tune, carried * gravity, steers) for each in axle]
         corners = [
             _corner(
-                f"{label} {word}", wheel, side, tune, carried, gravity, tyre, steers, len(shares)
+                f"{name} {places[wheel]}", wheel, side, tune, carried, gravity, tyre, steers, count
             )
-            for wheel, tyre, side, word in zip(axle, own, (1, -1), "LR", strict=True)
+            for wheel, tyre, side in zip(axle, own, (1, -1), strict=False)
         ]
-        BUILDERS[tune.front if steers else tune.rear](links, label, corners)
+        kind = "simple" if len(axle) == 1 else tune.front if steers else tune.rear
+        BUILDERS[kind](links, label, corners)
         is_driven = tune.drive in ("all", "front" if steers else "rear")
         for corner, tyre in zip(corners, own, strict=True):
             knuckles[tyre.body] = (
@@ -62,7 +65,7 @@ def lay_out_car(
             tyres.append(
                 replace(tyre, name=f"{corner.label} Tyre", terrain=terrain.name if terrain else "")
             )
-            braking = float(shares[index]) * (1.5 if steers else 0.6)
+            braking = float(shares[index]) * (3.0 if steers else 1.2) / len(axle)
             wheels.append(Wheel(tyres[-1].name, float(is_driven), braking))
 
     chassis = _chassis(links, tune, centre_of_weight)
@@ -97,7 +100,9 @@ def lay_out_car(
         drivers=(driver,),
         settle=True,
     )
-    return Car(mechanism, links.bars, knuckles)
+    own = {each.name: f"{name} {place} Carrier" for each, place in places.items()}
+    carriers = {wheel: own[wheel] if own[wheel] in links.bars else knuckles[wheel] for wheel in own}
+    return Car(mechanism, links.bars, knuckles, carriers)
 
 
 def _check(name: str, tune: Tune) -> None:
@@ -116,15 +121,23 @@ def _check(name: str, tune: Tune) -> None:
             raise refuse(f"there is no {value!r}{suggestion(value, choices)}")
 
 
-def _axle_name(index: int, count: int) -> str:
-    return "Front" if index == 0 else "Rear" if index == count - 1 else f"Axle {index + 1}"
+def _for_three_wheels(stance: Stance, tune: Tune) -> Tune:
+    """One axle alone keeps it upright, so its weight is low and near to that axle."""
+    if len(stance.wheels) > 3:
+        return tune
+    return replace(
+        tune,
+        front_weight=1 / 3 if len(stance.axles[0]) == 1 else 2 / 3,
+        centre_height=0.7 * tune.centre_height,
+        anti_roll=1.0 + tune.anti_roll,
+    )
 
 
 def _tyre(links: Links, wheel: WheelShape, tune: Tune, load: float, steers: bool) -> Tyre:
     """Its free radius is larger than the model's by its sag, so the model stands on the road."""
     carried = 2.0 * np.pi * tune.ride_frequency
     sag = min(TYRE_SAG * wheel.radius, 0.25 * 9.81 / carried**2)
-    axis = unit(wheel.axis) * np.sign(wheel.axis @ links.left)
+    axis = links.stance.leftwards(wheel)
     tyre = Tyre(
         "",
         wheel.name,
@@ -154,9 +167,9 @@ def _corner(
     gravity: float,
     tyre: Tyre,
     steers: bool,
-    axles: int,
+    wheels: int,
 ) -> Corner:
-    unsprung = UNSPRUNG_SHARE * tune.mass / (2 * axles)
+    unsprung = UNSPRUNG_SHARE * tune.mass / wheels
     sprung, frequency = carried - unsprung, 2.0 * np.pi * tune.ride_frequency
     rate = 1.0 / (1.0 / (sprung * frequency**2) - 1.0 / tyre.stiffness)
     # Part of the body's motion is the tyre's, which the damper does not see.

@@ -22,6 +22,7 @@ from .road import roads_of
 from .tyres import upright_loss
 
 KNEE = 0.7  # the share of the travel that is used before the enlargement eases
+SOFTEST_ARCH = 0.01  # m
 HEIGHT_ERROR = 1e-4  # m
 MOST_ROUNDS = 6
 GRID_STEP = 0.25  # frames
@@ -93,19 +94,37 @@ class Ride:
         carried = np.einsum("nij,wj->nwi", D[:, :3, :3], self._points) + D[:, None, :3, 3]
         return np.einsum("nwi,ni->nw", centres - carried, D[:, :3, :3] @ self.axes[:, 2])
 
-    def extra(self, frames: Array, factors: Array, travel: float | None) -> tuple[Array, Array]:
+    def extra(
+        self, frames: Array, factors: Array, travel: float | None, arch: float | None = None
+    ) -> tuple[Array, Array]:
         """The heave and slopes to add, and the share of the travel that they would have taken."""
         departure, travels = self.departure(frames)
         extra = departure * (factors - 1.0)
         if travel is None:
             return extra, np.zeros(len(frames))
+        eased, used = self._within(extra, travels, travel)
+        if arch is None:
+            return eased, used
+        # A wheel may truly meet its arch, and does so only where the motion is shown true.
+        share = np.clip(4.0 * np.abs(factors - 1.0).max(axis=-1), 0.0, 1.0)
+        # Lifting the body leaves the other wheels less droop, and then less lift is needed.
+        droops = travels - 0.5 * self._lift(eased, travels, arch)[:, None]
+        eased, _ = self._within(extra, droops, travel)
+        return eased + np.outer(share * self._lift(eased, travels, arch), (1.0, 0.0, 0.0)), used
+
+    def _within(self, extra: Array, travels: Array, travel: float) -> tuple[Array, Array]:
         wanted = -extra @ self._places.T
         room = travel - np.sign(wanted) * travels
         room = 0.5 * (room + np.hypot(room, 0.1 * travel))
         used = np.linalg.norm(wanted / room, ord=12, axis=1) + 1e-12
-        beyond = np.maximum(used - KNEE, 0.0)
-        eased = used - beyond + (1.0 - KNEE) * np.tanh(beyond / (1.0 - KNEE))
-        return extra * (eased / used)[:, None], used
+        return extra * (_eased(used) / used)[:, None], used
+
+    def _lift(self, extra: Array, travels: Array, arch: float) -> Array:
+        """The heave that keeps each wheel under its arch. It leaves pitch and roll whole."""
+        # Where there is next to no room, the easing begins below the ride height.
+        span = max(arch, SOFTEST_ARCH)
+        used = (travels - extra @ self._places.T - arch) / span + 1.0
+        return np.asarray(span * np.linalg.norm(used - _eased(used), ord=12, axis=1))
 
     def displaced(self, frames: Array, extra: Array) -> Array:
         """The body's displacement with that added, about the middle of its wheels."""
@@ -118,19 +137,28 @@ class Ride:
         return self.simulated.sample(frames).displacement(self.body) @ compose(R, shift)
 
 
+def _eased(share: Array) -> Array:
+    """The same up to the knee, and never more than 1."""
+    beyond = np.maximum(share - KNEE, 0.0)
+    return np.asarray(share - beyond + (1.0 - KNEE) * np.tanh(beyond / (1.0 - KNEE)))
+
+
 @dataclass(frozen=True)
 class Enlargement:
     ride: Ride
     factors: Values  # of heave, pitch and roll
     travel: float | None  # m either way. None lets the wheels ride on the body
+    arch: float | None = None  # m that a wheel can rise before it meets the body
 
     def displacement(self, frames: Array) -> Array:
-        extra, _ = self.ride.extra(frames, self.factors(frames), self.travel)
+        extra, _ = self.ride.extra(frames, self.factors(frames), self.travel, self.arch)
         return self.ride.displaced(frames, extra)
 
     def notes(self) -> list[str]:
         frames = self.ride.simulated.whole_frames
-        beyond = frames[self.ride.extra(frames, self.factors(frames), self.travel)[1] > 1.0]
+        beyond = frames[
+            self.ride.extra(frames, self.factors(frames), self.travel, self.arch)[1] > 1.0
+        ]
         if not len(beyond):
             return []
         return [

@@ -130,7 +130,7 @@ class Links:
 
     def bar(self, name: str, corner: Corner, joints: list[str], levers: list[float]) -> None:
         """An anti-roll bar. `levers` are the wheels' travels for each unit of their joints."""
-        if corner.anti_roll:
+        if corner.anti_roll and len(joints) == 2:
             twist = (levers[0], -levers[1])
             self.couplers.append(
                 Coupler(f"{name} Anti-Roll Bar", tuple(joints), twist, stiffness=corner.anti_roll)

@@ -1,0 +1,79 @@
+"""What Make Car remembers, so that a car can be changed and removed again."""
+
+from typing import Any
+
+import bpy
+
+from . import fields
+from .reference import PART_TYPES
+from .vehicles import DRIVES, PRESETS, SUSPENSIONS
+
+# The name, label and tooltip of each number that a preset sets, and its least value.
+TUNED = (
+    ("mass", "Mass (kg)", "With the wheels", 0.01),
+    (
+        "ride_frequency",
+        "Ride Frequency (Hz)",
+        "How fast the body bounces: 1 is soft, 2 is firm",
+        0.2,
+    ),
+    ("damping_ratio", "Damping Ratio", "0.2 floats, 0.7 hardly bounces", 0.01),
+    ("travel", "Travel (m)", "From the ride height to either stop", 1e-3),
+    ("grip", "Grip", "The tyres' friction", 0.01),
+)
+
+
+def tuning(**more: Any) -> dict[str, Any]:
+    """The settings that a car shares with the buttons that make and change it."""
+    size = "The length of the real vehicle that the model depicts, in metres"
+    return {
+        "size": fields.number("Size (m)", size, min=0, precision=2, **more),
+        **{name: fields.number(label, tip, min=least, **more) for name, label, tip, least in TUNED},
+        "drive": fields.choice("Drive", "The wheels that are driven", DRIVES, **more),
+        "front": fields.choice("Front", "The front suspension", SUSPENSIONS, **more),
+        "rear": fields.choice("Rear", "The rear suspension", SUSPENSIONS, **more),
+        "collide": fields.switch(
+            "Body Hits Ground", "Let the body scrape and roll over on the terrain", **more
+        ),
+        "show_links": fields.switch(
+            "Render Links", "Render the generated arms and rods, with coils and dampers", **more
+        ),
+    }
+
+
+class CarSettings(bpy.types.PropertyGroup):
+    """On the driver's Empty. It is a record: `api.change_car` changes the car."""
+
+    preset: fields.choice("Preset", "The kind of vehicle", PRESETS)
+    length: fields.number("Length", "Of the model, in the driver's own coordinates")
+    collection: fields.pointer("Collection", "Holds all that was made", bpy.types.Collection)
+
+
+CarSettings.__annotations__.update(tuning())
+
+
+class CarMember(bpy.types.PropertyGroup):
+    """See `scene.vehicles.members`."""
+
+    car: fields.pointer("Car", "The driver of the car that this is part of", bpy.types.Object)
+    job: fields.text("Job", "What it is to that car")
+    is_made: fields.switch("Made", "Whether Make Car made it, so that it goes with the car")
+    key: fields.text("Key", "What a generated part is called in the car's layout")
+    radius: fields.number("Radius", "Of a wheel as modelled, in its own coordinates")
+    width: fields.number("Width", "Of a wheel as modelled, in its own coordinates")
+    loan: fields.text("Loan", "The settings that it had before")
+    parent: fields.pointer("Parent", "The parent that it had before", bpy.types.Object)
+    mesh: fields.pointer("Mesh", "The mesh that it had before it was split", bpy.types.Mesh)
+    action: fields.pointer("Action", "The action that it had before", bpy.types.Action)
+
+
+CLASSES = (CarSettings, CarMember)
+
+register, unregister = fields.together(
+    fields.attach(
+        [bpy.types.Object], trunnion_car=fields.pointer("Car", "How it was made", CarSettings)
+    ),
+    fields.attach(
+        PART_TYPES, trunnion_member=fields.pointer("Member", "Its place in a car", CarMember)
+    ),
+)

@@ -1,0 +1,84 @@
+"""The terrain that a made car drives on."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...solver.vehicle.axles import Stance
+from ..parts import Part, with_role
+from ..sizes import sizes_in
+from .listing import objects_of
+from .loans import rest_poses
+from .members import Job, car_of, enlist, members, new_empty
+from .removing import delete
+from .sources import box_of
+
+Road = list[Any] | Part  # objects, or the Empty of a terrain that is there already
+FLOOR = 3000  # tracks from the car to each edge: farther than it goes in a long shot
+
+
+def shared_scale(scene: bpy.types.Scene, road: Road | None) -> float | None:
+    """That of the vehicles which are on this terrain already."""
+    tyres = (each.owner.trunnion_tyre for each in with_role(scene, "TYRE"))
+    if not (isinstance(road, Part) and any(each.terrain == road.object for each in tyres)):
+        return None
+    size = sizes_in(scene, rest_poses(scene)).get(road)
+    return size.places if size else 1.0
+
+
+def terrain_for(car: Any, name: str, road: Road | None, stance: Stance, roughness: str) -> Part:
+    """With no road, it is flat under the wheels."""
+    if isinstance(road, Part):
+        return road
+    made = new_empty(car, name, Job.NONE, 0.2 * stance.track)
+    made.object.trunnion_role, made.object.location = "TERRAIN", stance.X_WC[:3, 3]
+    made.object.trunnion_terrain.roughness = roughness or "NONE"
+    set_objects(made, road or [])
+    return made
+
+
+def swap_terrain(scene: bpy.types.Scene, car: Any, old: Part | None, new: Part) -> Part:
+    """The car's own terrain stays, with its grip and its roughness, and takes the new one's meshes."""
+    is_ours = [each and car_of(each) == car for each in (old, new)]
+    if all(is_ours):
+        floors = [
+            each
+            for each in map(Part, objects_of(old))
+            if car_of(each) == car and each.object.hide_render
+        ]
+        set_objects(old, objects_of(new))
+        old.object.location = new.object.location
+        delete([new, *(each for each in floors if each.owner.trunnion_member.is_made)])
+        return old
+    for each in members(scene, car, Job.RIG):
+        if each.role == "TYRE":
+            each.owner.trunnion_tyre.terrain = new.object
+        elif each.role == "CONTACT":
+            each.owner.trunnion_contact.other_part.point_to(new)
+    return new
+
+
+def set_objects(terrain: Part, objects: list[Any]) -> None:
+    settings = terrain.owner.trunnion_terrain
+    settings.sources.clear()
+    settings.collection = None
+    for each in dict.fromkeys(objects):
+        settings.sources.add().object = each
+
+
+def add_floor(scene: bpy.types.Scene, car: Any, terrain: Part, stance: Stance) -> None:
+    """Level ground that does not render, under the wheels and under the terrain's meshes."""
+    rest, (x, y, z), reach = rest_poses(scene), stance.X_WC[:3, 3], FLOOR * stance.track
+    lowest = min(box_of(rest, each)[0, 2] for each in objects_of(terrain))
+    # A model whose origin is at its hubs is imported sunk into the ground.
+    height = lowest if lowest - z < 2.0 * stance.wheels[0].radius else z
+    data = bpy.data.meshes.new(f"{terrain.name} Floor")
+    corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * reach
+    data.from_pydata(corners.tolist(), [], [(0, 1, 2, 3)])
+    floor = bpy.data.objects.new(data.name, data)
+    floor.location, floor.hide_render, floor.display_type = (x, y, height), True, "WIRE"
+    enlist(car, Part(floor), is_made=True)
+    car.trunnion_car.collection.objects.link(floor)
+    floor.hide_set(True)
+    set_objects(terrain, [*objects_of(terrain), floor])

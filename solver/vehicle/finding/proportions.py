@@ -1,0 +1,69 @@
+"""What kind of vehicle a model depicts, and how large that is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..axles import Stance
+
+# Metres across the wheels: the least and the most that are believed, and what is usual.
+WIDTHS = {
+    "saloon": (0.95, 2.7, 1.75),
+    "sports": (0.95, 2.7, 1.85),
+    "off_road": (0.95, 4.0, 1.85),
+    "truck": (1.3, 4.0, 2.4),
+}
+WRONG_UNITS = (0.01, 0.001, 100.0)  # centimetres or millimetres read as metres, and the reverse
+DENSITIES = (2.0, 400.0)  # kg over the cube of a vehicle's length, from a bus to a bulldozer
+
+
+@dataclass(frozen=True)
+class Proportions:
+    """In the model's own unit."""
+
+    length: float
+    width: float  # across the wheels
+    height: float
+    wheel: float  # the mean diameter
+    axles: int
+    has_twins: bool
+
+    @classmethod
+    def of(cls, stance: Stance, points: np.ndarray) -> "Proportions":
+        """`points` are the body's, in the stance's frame."""
+        wheels, rear = stance.wheels, stance.axles[-1][0]
+        diameter = 2.0 * float(np.mean([each.radius for each in wheels]))
+        ends = np.concatenate(
+            [points[:, 0], stance.stations[[0, -1]] + (diameter / 2, -diameter / 2)]
+        )
+        sides = [stance.local(w.centre)[1] + way * w.width / 2 for w in wheels for way in (1, -1)]
+        # Not an aerial or a flag.
+        is_tall = points[:, 2] > 0.0
+        heights = [
+            points[is_tall & (way * points[:, 1] > 0), 2].max(initial=diameter) for way in (1, -1)
+        ]
+        has_twins = rear.width > 1.7 * stance.axles[0][0].width and rear.radius < 0.55 * diameter
+        sizes = map(float, (np.ptp(ends), np.ptp(sides), min(heights), diameter))
+        return cls(*sizes, len(stance.axles), has_twins)  # type: ignore[call-arg]
+
+    @property
+    def preset(self) -> str:
+        is_tall = self.height > 1.1 * self.width and self.length > 7.5 * self.wheel
+        if self.axles > 2 or self.has_twins or is_tall:
+            return "truck"
+        if self.height < 0.29 * self.length and self.height < 0.75 * self.width:
+            return "sports"
+        is_high = self.height > 0.93 * self.width and self.wheel > 0.39 * self.width
+        return "off_road" if is_high and self.wheel > 0.15 * self.length else "saloon"
+
+    def real_length(self, metres: float, mass: float | None = None) -> float:
+        """Of the vehicle that it depicts, in metres. `metres` are those in the model's unit.
+
+        A mass that suits the size as modelled shows that a small vehicle is meant.
+        """
+        length, width = self.length * metres, self.width * metres
+        if mass is not None and DENSITIES[0] < mass / length**3 < DENSITIES[1]:
+            return length
+        least, most, usual = WIDTHS[self.preset]
+        believed = (each for each in (1.0, *WRONG_UNITS) if least <= each * width <= most)
+        return length * next(believed, usual / width)

@@ -1,0 +1,141 @@
+"""Which round things a vehicle stands on: they lie in rows across it, and nothing round is lower."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ...errors import TrunnionError, listed
+from ...frames import unit
+from ..axles import WheelShape
+
+STEERED = np.cos(np.radians(50))  # the most that a wheel is modelled turned by
+STEEPEST = np.tan(np.radians(25))  # of the slope that a vehicle is modelled on
+SMALLEST = 0.28  # of the largest wheel's radius
+MOST_ROUNDS = 120
+
+Row = list[WheelShape]
+
+
+@dataclass(frozen=True, eq=False)
+class _Stand:
+    wheels: list[WheelShape]
+    score: float
+
+    @property
+    def radius(self) -> float:
+        return max(each.radius for each in self.wheels)
+
+    @property
+    def foot(self) -> float:
+        return float(np.mean([each.centre[2] - each.radius for each in self.wheels]))
+
+    @property
+    def centres(self) -> np.ndarray:
+        return np.array([each.centre for each in self.wheels])
+
+
+def road_wheels(rounds: list[WheelShape]) -> list[WheelShape]:
+    """None if no vehicle stands on these. Spares, pulleys and lamps are left out."""
+    rounds = sorted(rounds, key=lambda each: -each.radius)[:MOST_ROUNDS]
+    stands = [each for pair in _axles(rounds) if (each := _stand_on(pair, rounds))]
+    if not stands:
+        return []
+    best = max(stands, key=lambda each: each.score)
+    for other in stands:
+        if set(other.wheels).isdisjoint(best.wheels) and _is_rival(other, best):
+            raise several_vehicles(best.wheels[0].name, other.wheels[0].name)
+    return best.wheels
+
+
+def several_vehicles(*names: str) -> TrunnionError:
+    whose = f", with wheels in {listed(names)}"
+    return TrunnionError(f"There is more than one vehicle here{whose}: select one at a time", names)
+
+
+def _axles(rounds: list[WheelShape]) -> list[tuple[WheelShape, WheelShape]]:
+    """The pairs that could be the two ends of an axle."""
+    if len(rounds) < 2:
+        return []
+    centres, axes, radii = (
+        np.array([getattr(each, name) for each in rounds]) for name in ("centre", "axis", "radius")
+    )
+    a, b = np.triu_indices(len(rounds), 1)
+    apart = centres[a] - centres[b]
+    track = np.linalg.norm(apart, axis=1)
+    is_axle = (radii[b] > 0.85 * radii[a]) & (track > radii[a]) & (track < 16.0 * radii[a])
+    is_axle &= np.abs(apart[:, 2]) < STEEPEST * track
+    for ends in (a, b):
+        is_axle &= np.abs(np.sum(apart * axes[ends], axis=1)) > STEERED * track
+    return [(rounds[i], rounds[j]) for i, j in zip(a[is_axle], b[is_axle], strict=True)]
+
+
+def _stand_on(axle: tuple[WheelShape, WheelShape], rounds: list[WheelShape]) -> _Stand | None:
+    a, b = axle
+    track, left = float(np.linalg.norm(a.centre - b.centre)), unit(a.centre - b.centre)
+    along = unit(np.cross(left, (0.0, 0.0, 1.0)))
+    axes, middle = (
+        np.column_stack([along, left, np.cross(along, left)]),
+        0.5 * (a.centre + b.centre),
+    )
+    places = {
+        each: (each.centre - middle) @ axes
+        for each in rounds
+        if SMALLEST < each.radius / a.radius < 1.0 / SMALLEST and abs(each.axis @ left) > STEERED
+    }
+    others = [
+        each
+        for each, (x, y, _) in places.items()
+        if 0.8 * (a.radius + each.radius) < abs(x) < 9.0 * track and abs(y) < 1.2 * track
+    ]
+    rows = [[a, b], *_rows(others, places, track)]
+    feet = np.array([np.mean([places[w] - (0, 0, w.radius) for w in row], axis=0) for row in rows])
+    x, z, best = feet[:, 0], feet[:, 2], None
+    radii = np.array([row[0].radius for row in rows])
+    for other in range(1, len(rows)):
+        slope = (z[other] - z[0]) / x[other]
+        heights = (z - z[0] - slope * x) / np.minimum(radii, a.radius)
+        if abs(slope) < STEEPEST and heights.min() > -0.2:
+            standing = np.flatnonzero(heights < 0.2)
+            wheels = [wheel for each in standing for wheel in rows[each]]
+            size = sum(each.radius**2 for each in wheels) * np.sqrt(np.ptp(x[standing]) * track)
+            score = size / (1.0 + 40.0 * (slope**2 + left[2] ** 2))
+            best = best if best and best.score >= score else _Stand(wheels, score)
+    return best
+
+
+def _rows(wheels: Row, places: dict[WheelShape, np.ndarray], track: float) -> list[Row]:
+    """Pairs that mirror each other, and single wheels in the middle. The largest come first."""
+    rows: list[Row] = []
+
+    def is_clear(wheel: WheelShape) -> bool:
+        """Of the rows so far, seen from the side: a brake drum is no axle of its own."""
+        gaps = ((places[wheel] - places[row[0]], row[0].radius) for row in rows)
+        return all(np.hypot(gap[0], gap[2]) > radius for gap, radius in gaps)
+
+    def is_central(wheel: WheelShape, y: float) -> bool:
+        return abs(y) < 0.12 * track + 0.03 * abs(places[wheel][0])
+
+    pairs = sorted(
+        combinations(wheels, 2),
+        key=lambda pair: (-round(np.log(pair[1].radius) * 10), -abs(places[pair[0]][1])),
+    )
+    for a, b in pairs:
+        (dx, dy, dz), y = places[a] - places[b], 0.5 * (places[a][1] + places[b][1])
+        is_level = np.hypot(dx, dz) < 0.5 * a.radius and abs(dy) > 0.3 * track
+        if is_level and b.radius > 0.85 * a.radius and is_central(a, y) and is_clear(a):
+            rows.append([a, b])
+    for wheel in wheels:
+        if is_central(wheel, places[wheel][1]) and is_clear(wheel):
+            rows.append([wheel])
+    return rows
+
+
+def _is_rival(other: _Stand, best: _Stand) -> bool:
+    """Whether it is a vehicle too, and neither a load nor a set of brakes or pulleys."""
+    gaps = np.linalg.norm((other.centres[:, None] - best.centres)[..., :2], axis=2)
+    if other.radius < 0.5 * best.radius:
+        return bool(gaps.min() > np.ptp(best.centres, axis=0).max() and len(other.wheels) > 3)
+    return abs(other.foot - best.foot) < 0.15 * best.radius or bool(
+        gaps.min() > 0.5 * np.ptp(best.centres, axis=0).max()
+    )
