@@ -10,7 +10,8 @@ import numpy as np
 from ..scene.builder import building
 from ..scene.elements import aero, driver, tyre
 from ..scene.elements import terrain as terrains
-from ..scene.parts import SHAPED, Owner, Part, with_role
+from ..scene.mass.shapes import has_shape
+from ..scene.parts import Owner, Part, with_role
 from ..scene.reader import Reader, body_name
 from ..scene.vehicles.survey import measure_wheels
 from ..solver.errors import TrunnionError
@@ -151,12 +152,12 @@ def add_driver(
 def terrain_objects(given: Any) -> list[Any]:
     """Of None, an object, several, or a collection."""
     if isinstance(given, bpy.types.Collection):
-        if found := [each for each in given.all_objects if each.type in SHAPED]:
+        if found := list(filter(has_shape, given.all_objects)):
             return found
         raise TrunnionError(f"The collection {given.name!r} has no meshes to drive on")
     objects = [arguments.part_in_scene(each).object for each in arguments.parts(given) or ()]
     for each in objects:
-        if each.type not in SHAPED:
+        if not has_shape(each):
             raise TrunnionError(
                 f"{each.name!r} has no surface to drive on: choose a mesh", [each.name]
             )

@@ -4,7 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("dynamics", "whole_runs", "rigid_body_world", "car_again", "growth", "scaling", "cars")
+NAMES = (
+    "dynamics",
+    "whole_runs",
+    "rigid_body_world",
+    "car_again",
+    "growth",
+    "scaling",
+    "cars",
+    "finding",
+)
 
 
 def main(names):

@@ -10,7 +10,7 @@ from ..scene.properties.cars import TUNED, tuning
 from ..scene.properties.vehicles import PRESETS, ROUGHNESS, TUNES
 from ..scene.units import metres_per_unit
 from ..scene.vehicles.active import car_in, chassis_in
-from ..scene.vehicles.listing import ROLES, groups_of, size_sentence
+from ..scene.vehicles.listing import CALLIPER, ROLES, groups_of, size_sentence
 from .base import Operator, select_new
 
 NUMBERS = tuple(name for name, *_ in TUNED)
@@ -36,6 +36,9 @@ class Tuning(Operator):
         return {
             name: getattr(self, name) for name in names if self.properties.is_property_set(name)
         }
+
+    def suspension(self: Any) -> tuple[str, str]:
+        return self.front, self.rear
 
     def show(self, car: Any) -> None:
         """The car's settings, for those that are not set."""
@@ -86,7 +89,7 @@ class TRUNNION_OT_make_car(Tuning):
         car = api.make_car(
             *_model(context),
             speed=self.speed * metres_per_unit(context.scene),
-            suspension=(self.front, self.rear),
+            suspension=self.suspension(),
             roughness=None if self.roughness == "NONE" else self.roughness,
             **self.given(),
         )
@@ -98,15 +101,11 @@ class TRUNNION_OT_make_car(Tuning):
 
 def _model(context: Any) -> tuple[Any, ...]:
     """The first arguments of `make_car`. Of several bones, the one nearest the root is the body."""
-    parts = selected_parts(context)
-    if (
-        context.mode == "POSE"
-        and len(parts) > 3
-        and len(parts) < len(context.visible_pose_bones or ()) + (len(parts) < 12)
-    ):
-        body = min(reversed(parts), key=lambda each: len(list(each.lineage())))
-        wheels = [each for each in parts if each != body and "liper" not in each.bone.lower()]
-        return body.owner, [each.owner for each in wheels]
+    bones = selected_parts(context) if context.mode == "POSE" else []
+    body = min(reversed(bones), key=lambda each: len(list(each.lineage())), default=None)
+    wheels = [each.owner for each in bones if each != body and not CALLIPER.search(each.bone)]
+    if len(wheels) > 2:
+        return body.owner, wheels
     objects = context.selected_objects
     if not objects and context.collection != context.scene.collection:
         objects = list(context.collection.all_objects)
@@ -142,7 +141,7 @@ class TRUNNION_OT_change_car(Tuning, CarButton):
 
         car = car_in(context)
         self.show(car)
-        api.change_car(car, suspension=(self.front, self.rear), **self.given())
+        api.change_car(car, suspension=self.suspension(), **self.given())
 
 
 class TRUNNION_OT_assign_to_car(CarButton):
@@ -156,11 +155,11 @@ class TRUNNION_OT_assign_to_car(CarButton):
         return next(tip for role, _, tip in ROLES if role == properties.role)
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
+    def obstacle(cls, context: Any) -> str | None:
         has_parts = any(not each.trunnion_role for each in context.selected_objects)
         return super().obstacle(context) or (None if has_parts else "Select the objects to assign")
 
-    def run(self, context: bpy.types.Context) -> None:
+    def run(self, context: Any) -> None:
         from .. import api
 
         objects = [each for each in context.selected_objects if not each.trunnion_role]

@@ -22,7 +22,7 @@ class Size(NamedTuple):
     settings: float = 1.0  # scaling a car in the viewport moves its parts, but leaves these
 
 
-def sizes_in(scene: bpy.types.Scene, rest: Callable[[Part], np.ndarray]) -> dict[Part, Size]:
+def sizes_in(scene: Any, rest: Callable[[Part], np.ndarray]) -> dict[Part, Size]:
     """Of the bodies and elements that are not read as they are."""
     drivers = [Part(each) for each in scene.objects if each.trunnion_role == "DRIVER"]
     own = {each: size_of(each, rest) for each in sorted(drivers, key=lambda each: each.name)}

@@ -13,10 +13,11 @@ from ...solver.vehicle.description import Terrain
 from .. import memory
 from ..arrays import column, joined
 from ..builder import Builder
-from ..mass.shapes import made_of, needs_evaluating
-from ..parts import SHAPED, Part
+from ..mass.shapes import has_shape, made_of, needs_evaluating
+from ..parts import Part
 from ..reader import Reader, refuse, tidy
 from ..rigging.meshes import evaluated_meshes
+from ..vehicles.sources import sources_of
 
 _plain: deque[tuple[list[bytes], Any]] = deque(maxlen=4)
 
@@ -35,7 +36,7 @@ def read(part: Part, reader: Reader) -> Terrain:
         )
     if settings.collection:
         members = (each for each in settings.collection.all_objects if not Part(each).body)
-        objects += [each for each in members if each.type in SHAPED]
+        objects += filter(has_shape, members)
     for each in objects:
         if Part(each).body:
             raise refuse(part, f"{each.name!r} is on a body, but terrain cannot move")
@@ -53,7 +54,7 @@ def read(part: Part, reader: Reader) -> Terrain:
 def mesh_of(reader: Reader, objects: Iterable[Any]) -> Mesh:
     """All in one, in metres. A quick reading trusts earlier ones."""
     meshes = []
-    for each in dict.fromkeys(each for each in objects if each.type in SHAPED):
+    for each in dict.fromkeys(filter(has_shape, objects)):
         placed = ("terrain", reader.rest(Part(each)).tobytes(), made_of(reader.rest, each))
         known = memory.shapes.get(each.session_uid)
         if not (reader.quick and known and known[0] == placed):
@@ -64,6 +65,8 @@ def mesh_of(reader: Reader, objects: Iterable[Any]) -> Mesh:
 
 def _mesh(reader: Reader, each: Any) -> Any:
     """Blender is quick to hand over a mesh's own arrays, but not its triangles."""
+    if each.type == "EMPTY":
+        return joined([source.mesh for source in sources_of(reader.rest, [each])])
     if needs_evaluating(each) or each.modifiers or not each.data.polygons:
         return evaluated_meshes(reader.scene, [each])[0]
     data, attributes = each.data, each.data.attributes

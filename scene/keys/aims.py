@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import transforms
-from ..parts import Part
+from ..parts import SHAPED, Part
 from ..sampling import Animation
 
 TOLERANCE = 1e-4  # as a share of a part's size
@@ -87,6 +87,20 @@ def _extent(part: Part, scale: list[float]) -> tuple[float, float]:
 
 
 def corners_of(each: Any) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """The lowest and the highest of an object's box."""
+    """The lowest and the highest of an object's box. That of an Empty holds what rides on it."""
+    if each.type == "EMPTY" and each.trunnion_role == "BODY" and (riders := _riders(each)):
+        step = 2.0 ** math.ceil(math.log2(np.ptp(np.concatenate(riders)) + 1e-30)) / 64
+        corners = np.round(np.concatenate(riders) / step) * step  # the same on every frame
+        return tuple(corners.min(axis=0).tolist()), tuple(corners.max(axis=0).tolist())
     box = each.bound_box
     return box[0][:], box[6][:]
+
+
+def _riders(carrier: Any) -> list[np.ndarray]:
+    """The corners of their boxes, in its coordinates."""
+    found, X_CW = [], carrier.matrix_world.inverted_safe()
+    for each in carrier.children_recursive:
+        if each.type in SHAPED and Part(each).body == Part(carrier):
+            X = np.array(X_CW @ each.matrix_world)
+            found.append(np.array(each.bound_box) @ X[:3, :3].T + X[:3, 3])
+    return found

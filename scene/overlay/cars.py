@@ -66,14 +66,15 @@ def draw() -> None:
         nearer = Matrix.Translation((0.0, 0.0, (1.0 - NEARER) * view.view_distance))
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("LESS_EQUAL")
-    with gpu.matrix.push_pop():
+    matrix: Any = gpu.matrix
+    with matrix.push_pop():
         for batch, world, color in _batches(context.evaluated_depsgraph_get(), colors, shader):
-            gpu.matrix.load_matrix(nearer @ view.view_matrix @ world)
+            matrix.load_matrix(nearer @ view.view_matrix @ world)
             shader.uniform_float("color", color)
             batch.draw(shader)
         gpu.state.depth_test_set("NONE")
         for car in cars:
-            gpu.matrix.load_matrix(view.view_matrix @ arrow_matrix(car))
+            matrix.load_matrix(view.view_matrix @ arrow_matrix(car))
             shader.uniform_float("color", ARROW)
             batch_for_shader(shader, "TRIS", {"pos": ARROW_CORNERS}).draw(shader)
     gpu.state.blend_set("NONE")

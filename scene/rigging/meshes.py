@@ -56,7 +56,9 @@ def _selected(each: Any) -> np.ndarray:
 def world_mesh(data: Any, X: np.ndarray) -> Mesh:
     if data is None or not data.vertices:
         return Mesh(np.zeros((0, 3)), np.zeros((0, 3), dtype=np.int64))
-    vertices = (
-        column(data.attributes["position"].data, "vector", np.float32, 3) @ X[:3, :3].T + X[:3, 3]
+    # The attribute is much quicker to read, but is not there in Edit Mode.
+    source = (
+        (data.vertices, "co") if data.is_editmode else (data.attributes["position"].data, "vector")
     )
+    vertices = column(*source, np.float32, 3) @ X[:3, :3].T + X[:3, 3]
     return Mesh(vertices, column(data.loop_triangles, "vertices", np.int32, 3).astype(np.int64))

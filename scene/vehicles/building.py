@@ -62,6 +62,7 @@ def build(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
         _seat_driver(builder, car, layout)
     made = [each for each in builder.created if isinstance(each, bpy.types.Object)]
     for each in made:
+        each.empty_display_size = 0.3 * layout.stance.wheels[0].radius
         enlist(car, Part(each), Job.RIG, is_made=True).key = each.name.removeprefix(
             model.chassis.name
         )
@@ -132,7 +133,6 @@ def _make_links(builder: Builder, layout: Layout, mechanism: Mechanism) -> None:
         link = _link(builder, each, layout.car.bars[each.name], layout.stance.wheels[0].radius)
         loans.hang(link.object, anchor, np.eye(4), rest)
         builder.parts[each.name] = link
-    bpy.context.view_layer.update()  # Empties are sized by their bodies' dimensions
     for kind in (each for each in KINDS if each.role not in {"TERRAIN", "DRIVER"}):
         for item in getattr(mechanism, kind.field):
             made = kind.write(item, builder)
@@ -141,8 +141,6 @@ def _make_links(builder: Builder, layout: Layout, mechanism: Mechanism) -> None:
         contact.create(
             Contact(f"{chassis.name} Contact", (), bounce=0.1), chassis, layout.terrain, builder
         )
-    for each in (each for each in builder.created if isinstance(each, bpy.types.Object)):
-        each.empty_display_size = 0.3 * layout.stance.wheels[0].radius
 
 
 def _link(builder: Builder, link: Body, bars: Sequence[Any], size: float) -> Part:

@@ -80,7 +80,8 @@ def divide(car: Any, whole: Any, shown: Mesh, labels: np.ndarray, kept: int) -> 
 
 def realise(car: Any, owner: Any) -> dict[int, Any]:
     """An object for each instance, by its number. The owner no longer shows them."""
-    made, meshes = {}, {}
+    made: dict[int, Any] = {}
+    meshes: dict[int, Any] = {}
     with revealed(bpy.context.scene, [owner]):
         for _, number, each in instances(bpy.context.evaluated_depsgraph_get(), [owner]):
             original, data = each.object.original, None
@@ -122,6 +123,8 @@ def _copy_of(car: Any, original: Any, beside: Any, world: Any = None) -> Any:
     piece.delta_rotation_quaternion = (1, 0, 0, 0)
     piece.matrix_basis.identity()
     enlist(car, Part(piece), is_made=True)
+    for collection in piece.users_collection:  # Blender puts a rigid body's copy in its world
+        collection.objects.unlink(piece)
     for collection in beside.users_collection:
         collection.objects.link(piece)
     piece.hide_set(beside.hide_get())
@@ -177,7 +180,7 @@ def _divided(mesh: Any, faces: np.ndarray, kept: int) -> dict[int, Any]:
     if len(labels) < 2:
         return {int(next(iter(labels), kept)): mesh}
     is_first = np.isin(faces, kept if kept in labels else labels[: len(counts) // 2])
-    found = {}
+    found: dict[int, Any] = {}
     for half, chosen in ((mesh.copy(), ~is_first), (mesh, is_first)):
         found |= _divided(_only(half, chosen, kept in faces[chosen]), faces[chosen], kept)
     return found

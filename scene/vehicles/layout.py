@@ -70,7 +70,7 @@ def ordered(orders: Orders, before: Build | None = None) -> Build:
         for name in ("collide", "show_links")
     )
     return Build(
-        preset, orders.size or before.size, replace(tune, **changes, **orders.numbers), *switches
+        preset, orders.size or before.size, replace(tune, **(changes | orders.numbers)), *switches
     )
 
 

@@ -1,11 +1,13 @@
 """What was found of a car, for the sidebar to list and the viewport to colour."""
 
+import re
 from typing import Any, NamedTuple
 
 from ..parts import SHAPED, Part
 from ..units import metres_per_unit
 from .members import Job, car_of, job_of, members
 
+CALLIPER = re.compile(r"call?iper", re.IGNORECASE)
 ROLES = (
     ("BODY", "Body", "Make the selected objects ride on the body"),
     ("WHEEL", "Wheel", "Make them spin with the wheel that they are in, or be new wheels"),

@@ -116,6 +116,15 @@ def stop_playing(car: Any, each: Any) -> None:
     override(car, Part(each), {"animation_data.use_nla": False})
 
 
+def leave_physics(car: Any, each: Any) -> None:
+    """Blender's rigid bodies cannot be parented to one another."""
+    world = bpy.context.scene.rigidbody_world
+    if each.rigid_body and world and world.collection in each.users_collection:
+        _note(car, Part(each), "physics", {"was_in_world": True})
+        override(car, Part(each), {"rigid_body.kinematic": True})
+        world.collection.objects.unlink(each)
+
+
 def move(car: Any, matrices: dict[Part, np.ndarray]) -> None:
     for part in matrices:
         borrow(car, part, stash.POSE)
@@ -179,6 +188,9 @@ def _restore(part: Part) -> None:
     for name, shown in _noted(part, "modifiers").items():
         if modifier := each.modifiers.get(name):
             modifier.show_viewport, modifier.show_render = shown
+    world = bpy.context.scene.rigidbody_world
+    if _noted(part, "physics") and world and world.collection not in (None, *each.users_collection):
+        world.collection.objects.link(each)
     if record.mesh:
         remainder, each.data = each.data, record.mesh
         if not remainder.users:

@@ -12,8 +12,6 @@ from ...solver.errors import TrunnionError
 from ...solver.geometry.shells import Shells, joined, shells_of
 from ...solver.vehicle.finding.proportions import Proportions
 from ...solver.vehicle.finding.rounds import with_twins_merged
-from ...solver.vehicle.finding.sorting import Role
-from ...solver.vehicle.starting import OffTerrainError
 from ..parts import Part
 from ..reader import Reader
 from ..rigging.meshes import world_mesh
@@ -46,13 +44,16 @@ def make_of_model(
     with _new_car(scene) as car:
         found = recognise(Reader(scene), objects, callipers, trip.path, objects_of(trip.road))
         model, pieces = gather(scene, car, found)
-        body = found.shells.only(np.flatnonzero(found.roles == Role.BODY))
-        wheels = (found.hubs == number for number in range(len(model.wheels)))
-        sources = (np.unique(found.shells.sources[each]) for each in wheels)
-        names = [" ".join(found.sources[n].object.name for n in each) for each in sources]
-        names = [f"{own} {part.bone}" for own, part in zip(names, model.wheels, strict=True)]
+        is_road_found = trip.road is None and bool(pieces)
+        body = found.shells.only(found.hull)
+        names = [
+            " ".join([part.bone, *(each.name for each in found.objects(found.hubs == number))])
+            for number, part in enumerate(model.wheels)
+        ]
         trip = replace(trip, road=pieces if trip.road is None else trip.road, path=found.path)
-        _rig(scene, car, model, body, names, orders, trip, is_found=True)
+        _rig(
+            scene, car, model, body, names, orders, trip, trust_names=False, may_pave=is_road_found
+        )
     return car
 
 
@@ -108,12 +109,13 @@ def _rig(
     names: list[str],
     orders: Orders,
     trip: Trip,
-    is_found: bool = False,
+    trust_names: bool = True,
+    may_pave: bool = False,
 ) -> None:
     reader, wheels, name = Reader(scene), list(model.wheels.values()), model.chassis.name
     route = points_of(reader, trip.path)[0] / reader.scale if trip.path else None
     course = None if trip.path else keyed_course(reader, model.chassis, wheels[0].radius)
-    stance = facing_forward(wheels, body, names, course, route, trust_names=not is_found)
+    stance = facing_forward(wheels, body, names, course, route, trust_names)
     stance = flipped(stance) if trip.flip else stance
     proportions = Proportions.of(stance, stance.local(body.vertices))
     shared = roads.shared_scale(scene, trip.road)
@@ -127,15 +129,14 @@ def _rig(
     car.name, car.trunnion_car.collection.name = f"{name} Driver", f"{name} Rig"
     car.trunnion_driver.path, car.trunnion_driver.start_on_road = trip.path, True
     terrain = roads.terrain_for(car, f"{name} Terrain", trip.road, stance, trip.roughness)
-    plan = (scene, trip.path, model, stance, proportions.length, ordered(orders), terrain)
-    try:
-        layout = lay_out(*plan)
-    except OffTerrainError:
-        if not (is_found and isinstance(trip.road, list)):
-            raise
-        roads.add_floor(scene, car, terrain, stance)  # ramps and bumps alone are no road
-        layout = lay_out(*plan)
-    build(scene, car, layout)
+    if may_pave:
+        start = stance.X_WC[:3, 3] if route is None else route[len(route) // 50]
+        roads.add_floor_if_needed(reader, car, terrain, stance, start, has_path=route is not None)
+    build(
+        scene,
+        car,
+        lay_out(scene, trip.path, model, stance, proportions.length, ordered(orders), terrain),
+    )
     car.trunnion_driver.guide.point_to(None if course is None else model.chassis)
 
 

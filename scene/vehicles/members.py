@@ -53,9 +53,9 @@ def enlist(car: Any, part: Part, job: Job | None = None, is_made: bool = False) 
     return record
 
 
-def new_empty(car: Any, name: str, job: Job, size: float, display: str = "PLAIN_AXES") -> Part:
+def new_empty(car: Any, name: str, job: Job, size: float) -> Part:
     made = bpy.data.objects.new(name, None)
-    made.empty_display_type, made.empty_display_size = display, size
+    made.empty_display_size = size
     enlist(car, Part(made), job, is_made=True)
     car.trunnion_car.collection.objects.link(made)
     return Part(made)

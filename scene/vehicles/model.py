@@ -10,7 +10,7 @@ import numpy as np
 from ...solver.geometry.mesh import Mesh
 from ...solver.geometry.shells import Shells
 from ...solver.vehicle.arches import room_in_arches
-from ...solver.vehicle.axles import Stance, WheelShape, stance_of
+from ...solver.vehicle.axles import USUAL_FRONT, Stance, WheelShape, stance_of
 from ...solver.vehicle.finding.facing import symmetry_of, votes
 from ..mass.shapes import skeleton
 from ..parts import Part, scene_parts
@@ -52,7 +52,7 @@ def facing_forward(
     trust_names: bool,
 ) -> Stance:
     """`names` holds what the meshes of each wheel are called."""
-    stance = stance_of(wheels, np.array([0.5, -1.0, 0.0]))  # Blender's front, and engineers'
+    stance = stance_of(wheels, USUAL_FRONT)
     own, ahead = body.seen_from(stance.X_WC), stance.X_WC[:3, 0]
     places = [stance.local(each.centre)[0] - stance.stations[[0, -1]].mean() for each in wheels]
     said = [bool(FRONT.search(each)) - bool(REAR.search(each)) for each in names]
@@ -80,7 +80,7 @@ def nearest_wheel(rest: Poses, part: Part, model: Model) -> Part:
 
 
 def body_meshes(reader: Reader, chassis: Part, others: Collection[Part]) -> list[Mesh]:
-    """What is seen of the body, without all that rides on the `others`. Skinned wheels are in it."""
+    """What renders of the body, less all that rides on the `others`, but with skinned wheels."""
 
     def is_body(each: Any) -> bool:
         above = (p for p in Part(each).lineage() if p == chassis or p in others or p.role)

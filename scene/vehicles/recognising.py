@@ -7,31 +7,40 @@ from typing import Any
 import numpy as np
 
 from ...solver.errors import TrunnionError, listed
+from ...solver.frames import inverse
 from ...solver.geometry.shells import Boxes, Shells, joined, shells_of
-from ...solver.vehicle.axles import Stance, stance_of
-from ...solver.vehicle.finding.sorting import Clues, Role, sorted_out
+from ...solver.vehicle.axles import USUAL_FRONT, Stance, stance_of
+from ...solver.vehicle.finding.sorting import Role, sorted_out
 from ...solver.vehicle.finding.wheels import NoWheelsError, Wheeled, find_wheels
+from ...solver.vehicle.finding.yard import Clues, lie_flat
 from ..reader import Reader
+from .listing import CALLIPER
 from .paths import points_of
 from .selection import Family, ancestors, free_objects, path_among, root_of
 from .sources import Source, box_of, has_instances, sources_of
-from .survey import CALLIPER
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """In Blender units. The stance may face either way."""
+    """In Blender units, as it is once upright. The stance may face either way."""
 
     sources: list[Source]
     shells: Shells
     roles: np.ndarray  # for each shell
     hubs: np.ndarray  # for each shell, the number of its wheel in the stance, or -1
+    hull: np.ndarray  # the shells that make the body's shape
     stance: Stance
+    X_UW: np.ndarray  # what stands it upright
     others: list[Any]  # the free objects that show no faces
     path: Any
 
-    def objects(self, *roles: Role) -> list[Any]:
-        numbers = np.unique(self.shells.sources[np.isin(self.roles, roles)])
+    @property
+    def is_tipped(self) -> bool:
+        return bool(self.X_UW[2, 2] < 1.0)
+
+    def objects(self, is_wanted: np.ndarray) -> list[Any]:
+        """That hold these shells."""
+        numbers = np.unique(self.shells.sources[is_wanted])
         return list(dict.fromkeys(self.sources[each].object for each in numbers))
 
 
@@ -39,55 +48,68 @@ def recognise(
     reader: Reader, given: Sequence[Any], callipers: Sequence[Any], path: Any, road: Sequence[Any]
 ) -> Found:
     """The scene must be on its start frame, without its bake. `path` and `road` may be known."""
-    free, family = free_objects(reader.scene), Family(reader.scene)
-    free = [each for each in free if each != path and each not in road]
-    chosen = _among(free, family.below(given))
-    sources = sources_of(reader.rest, chosen)
-    if not sources:
-        raise _nothing_in(given, chosen)
-    try:
-        wheeled = _wheels(sources)
-    except NoWheelsError:  # they may be siblings of what is selected
-        kin = _among(free, family.below(map(root_of, chosen)))
-        if not (more := sources_of(reader.rest, [each for each in kin if each not in set(chosen)])):
-            raise
-        wheeled = _wheels(sources := sources + more)
-
-    stance = stance_of(wheeled.wheels, np.array([0.5, -1.0, 0.0]))
-    centres, radius = np.array([w.centre for w in stance.wheels]), stance.wheels[0].radius
-    low, high = centres.min(axis=0) - radius, centres.max(axis=0) + radius
+    known = {path, *road}
+    free = [each for each in free_objects(reader.scene) if each not in known]
+    chosen = _among(free, Family(reader.scene).below(given))
+    sources, wheeled = _wheeled(reader, given, chosen, free)
+    stance, X_WU = stance_of(wheeled.wheels, USUAL_FRONT), inverse(wheeled.X_UW)
+    centres = np.array([each.centre for each in stance.wheels]) @ X_WU[:3, :3].T + X_WU[:3, 3]
+    low, high = Boxes(centres, centres).around(stance.wheels[0].radius)
     unread = set(free) - {each.object for each in sources} - set(chosen)
     more = sources_of(reader.rest, _near(reader, _among(free, unread), low, high))
-    sources, shells = sources + more, wheeled.shells
-    shells = joined([shells, *(shells_of(each.mesh) for each in more)]) if more else shells
+    extra = [shells_of(each.mesh).seen_from(X_WU) for each in more]
+    sources, shells = sources + more, joined([wheeled.shells, *extra]) if more else wheeled.shells
 
-    holders = [
-        each.object for each in sources if each.object.name in {w.name for w in stance.wheels}
-    ]
+    names = {each.name for each in stance.wheels}
+    holders = [each.object for each in sources if each.object.name in names]
     model = [above for each in holders for above in (each, *ancestors(each))]
     path = path or path_among(reader, chosen, model, low, high)
-    roots: dict[Any, int] = {}
-    clues = Clues(
-        np.isin(
-            [each.object.session_uid for each in sources], [each.session_uid for each in chosen]
-        ),
-        np.array([roots.setdefault(root_of(each.object), len(roots)) for each in sources]),
-        np.array(
-            [
-                each.object in callipers or bool(CALLIPER.search(each.object.name))
-                for each in sources
-            ]
-        ),
-        points_of(reader, path)[0] / reader.scale if path else None,
-    )
+    route = points_of(reader, path)[0] / reader.scale if path else None
+    clues = _clues([each.object for each in sources], set(chosen), callipers, route)
     result = sorted_out(shells, stance, clues, wheeled.whole)
     wheels = iter(result.wheels)
-    stance = replace(
-        stance, axles=tuple(tuple(next(wheels) for _ in axle) for axle in stance.axles)
+    axles = tuple(tuple(next(wheels) for _ in axle) for axle in stance.axles)
+    shown = {path, *(each.object for each in sources)}
+    found = Found(
+        sources,
+        shells,
+        result.roles,
+        result.hubs,
+        result.hull,
+        replace(stance, axles=axles),
+        wheeled.X_UW,
+        [each for each in free if each not in shown],
+        path,
     )
-    shown = {each.object for each in sources}
-    others = [each for each in free if each not in shown and each != path]
-    return Found(sources, shells, result.roles, result.hubs, stance, others, path)
+    if found.is_tipped:  # the road was upright all along
+        sides = shells.seen_from(wheeled.X_UW).boxes.merged(shells.sources).sides
+        is_road = clues.is_chosen[shells.sources] & lie_flat(sides)
+        found.roles[:] = np.where(found.roles < Role.BODY, is_road * Role.ROAD, found.roles)
+    return found
+
+
+def _wheeled(
+    reader: Reader, given: Sequence[Any], chosen: list[Any], free: list[Any]
+) -> tuple[list[Source], Wheeled]:
+    if not (sources := sources_of(reader.rest, chosen)):
+        raise _nothing_in(given, chosen)
+    try:
+        return sources, _wheels(sources)
+    except NoWheelsError:  # they may be siblings of what is selected
+        kin = set(Family(reader.scene).below(map(root_of, chosen))) - set(chosen)
+        if not (more := sources_of(reader.rest, _among(free, kin))):
+            raise
+    return sources + more, _wheels(sources + more)
+
+
+def _clues(objects: list[Any], chosen: set[Any], callipers: Sequence[Any], route: Any) -> Clues:
+    roots: dict[Any, int] = {}
+    return Clues(
+        np.array([each in chosen for each in objects]),
+        np.array([roots.setdefault(root_of(each), len(roots)) for each in objects]),
+        np.array([each in callipers or bool(CALLIPER.search(each.name)) for each in objects]),
+        route,
+    )
 
 
 def _among(ordered: list[Any], wanted: Any) -> list[Any]:
@@ -117,7 +139,7 @@ def _nothing_in(given: Sequence[Any], chosen: list[Any]) -> TrunnionError:
     names = [each.name for each in given]
     if given and not chosen:
         return TrunnionError(
-            f"{listed(names)} is part of a car or a mechanism already: change that, or remove it first",
+            f"{listed(names)} is part of a car or a mechanism already: change or remove that",
             names,
         )
     where = f" in {listed(names)}" if names else ""

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from .. import transforms
-from ..parts import Part, is_in_scene, scene_parts
+from ..parts import Part, scene_parts, with_role
 from . import loans
 from .members import Job, car_of, members
 
@@ -27,18 +27,25 @@ def dismantle(scene: bpy.types.Scene, car: Any) -> None:
         loans.attach(car, calliper.object, wheel, rest)
     for part in parts:
         loans.put_back(part)
-    tyres = {each.object for each in parts if each.role == "TYRE"}
-    in_use = {
-        each.trunnion_tyre.terrain
-        for each in scene.objects
-        if each.trunnion_role == "TYRE" and each not in tyres
-    }
+    others = (each for each in with_role(scene, "TYRE") if car_of(each) != car)
+    in_use = {each.owner.trunnion_tyre.terrain for each in others}
     made = [
         each for each in parts if each.owner.trunnion_member.is_made and each.object not in in_use
     ]
     _free_children(scene, car, {each.object for each in made})
     loans.give_back(scene, [each for each in parts if each not in made])
-    delete([*made, *([Part(car)] if Part(car) not in made else [])])
+    # Deleting in the viewport only unlinks objects that point to one another.
+    unlinked = (Part(each) for each in bpy.data.objects if not each.users_collection)
+    delete(
+        [
+            *made,
+            *(
+                each
+                for each in unlinked
+                if car_of(each) == car and each.owner.trunnion_member.is_made
+            ),
+        ]
+    )
     if collection and not (collection.objects or collection.children):
         bpy.data.collections.remove(collection)
 
@@ -46,7 +53,7 @@ def dismantle(scene: bpy.types.Scene, car: Any) -> None:
 def give_back_orphans(scene: bpy.types.Scene) -> None:
     """Of the cars whose drivers have been deleted by hand."""
     for car in {car_of(part) for part in scene_parts(scene)} - {None}:
-        if not is_in_scene(car, scene):
+        if not car.users_scene:
             dismantle(scene, car)
 
 

@@ -5,14 +5,17 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...solver.geometry.mesh import Mesh
+from ...solver.geometry.sections import heights_at
 from ...solver.vehicle.axles import Stance
+from ..elements.terrain import mesh_of
 from ..parts import Part, with_role
+from ..reader import Reader
 from ..sizes import sizes_in
 from .listing import objects_of
 from .loans import rest_poses
 from .members import Job, car_of, enlist, members, new_empty
 from .removing import delete
-from .sources import box_of
 
 Road = list[Any] | Part  # objects, or the Empty of a terrain that is there already
 FLOOR = 3000  # tracks from the car to each edge: farther than it goes in a long shot
@@ -39,7 +42,7 @@ def terrain_for(car: Any, name: str, road: Road | None, stance: Stance, roughnes
 
 
 def swap_terrain(scene: bpy.types.Scene, car: Any, old: Part | None, new: Part) -> Part:
-    """The car's own terrain stays, with its grip and its roughness, and takes the new one's meshes."""
+    """The car's own terrain keeps its grip and its roughness, and takes the new one's meshes."""
     is_ours = [each and car_of(each) == car for each in (old, new)]
     if all(is_ours):
         floors = [
@@ -67,12 +70,28 @@ def set_objects(terrain: Part, objects: list[Any]) -> None:
         settings.sources.add().object = each
 
 
-def add_floor(scene: bpy.types.Scene, car: Any, terrain: Part, stance: Stance) -> None:
-    """Level ground that does not render, under the wheels and under the terrain's meshes."""
-    rest, (x, y, z), reach = rest_poses(scene), stance.X_WC[:3, 3], FLOOR * stance.track
-    lowest = min(box_of(rest, each)[0, 2] for each in objects_of(terrain))
-    # A model whose origin is at its hubs is imported sunk into the ground.
-    height = lowest if lowest - z < 2.0 * stance.wheels[0].radius else z
+def add_floor_if_needed(
+    reader: Reader, car: Any, terrain: Part, stance: Stance, start: np.ndarray, has_path: bool
+) -> None:
+    """Level ground that does not render.
+
+    It lies under ramps and bumps that were selected alone. For a car with no path, it also goes on
+    from a road that is level with it, such as the plane that a model is shown on.
+    """
+    road, (x, y, z) = mesh_of(reader, objects_of(terrain)), start
+    radius, reach = stance.wheels[0].radius, FLOOR * stance.track
+    mesh = Mesh(road.vertices / reader.scale, road.triangles)
+    spots = [(x + dx, y + dy) for dx, dy in radius * np.array([(0.3, 0.1), (-0.2, -0.4)])]
+    under = np.concatenate([heights_at(mesh, *spot) for spot in spots])
+    height = float(mesh.vertices[mesh.triangles, 2].min())
+    if len(under):
+        if has_path or (below := under[np.abs(under - z).argmin()]) - height > 3.0 * radius:
+            return
+        # A slab has a thickness, but a dip that faces up is to be driven into.
+        if mesh.centres[mesh.normals[:, 2] > 0.5, 2].min(initial=below) > below - 0.05 * radius:
+            height = below
+    elif not has_path and abs(height - z) > 2.0 * radius:  # a model may be imported a little sunk
+        height = z
     data = bpy.data.meshes.new(f"{terrain.name} Floor")
     corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * reach
     data.from_pydata(corners.tolist(), [], [(0, 1, 2, 3)])

@@ -90,7 +90,7 @@ def path_among(reader: Reader, objects: list[Any], model: list[Any], low: Any, h
                 np.linalg.norm(points - 0.5 * (low + high)[:2], axis=1).min() / length
             )
     used = {each.owner.trunnion_driver.path for each in with_role(reader.scene, "DRIVER")}
-    # A bare line is a path sooner than a kerb or a cable is, and a new one sooner than another car's.
+    # A bare line goes before a kerb or a cable, and an unused one before another car's path.
     kinds = {
         each: (
             bool(each.data.bevel_depth or each.data.extrude or each.data.bevel_object),

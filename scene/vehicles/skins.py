@@ -57,7 +57,7 @@ def bones_of(found: Found, shell: int) -> set[Part | None]:
 
 def _can_move(bone: Part) -> bool:
     armature = bone.object
-    scales = [np.abs(each.matrix_world.to_scale()) for each in bone.lineage()]
+    scales = [np.abs(each.matrix_world.to_scale()[:]) for each in bone.lineage()]
     is_even = all(np.ptp(each) < 1e-4 * each.max() for each in scales)
     is_posed = armature.data.pose_position == "POSE" and bone.is_editable
     return bool(is_even and is_posed and not bone.owner.bone.use_connect)

@@ -51,7 +51,11 @@ def sources_of(rest: Poses, objects: Sequence[Any]) -> list[Source]:
         depsgraph = bpy.context.evaluated_depsgraph_get()
         for each in (each for each in objects if each.type in SHAPED):
             evaluated = each.evaluated_get(depsgraph)
-            data = evaluated.data if each.type == "MESH" else evaluated.to_mesh()
+            data = (
+                evaluated.data
+                if each.type == "MESH" and each.mode != "EDIT"
+                else evaluated.to_mesh()
+            )
             if each.instance_type not in {"VERTS", "FACES"}:
                 found.append(Source(each, world_mesh(data, rest(Part(each))[0])))
             evaluated.to_mesh_clear()

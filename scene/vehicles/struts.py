@@ -47,7 +47,7 @@ def span(scene: bpy.types.Scene, car: Any, whole: Any, model: Model) -> None:
             made.matrix_basis = Matrix(frame(R, point).tolist())
         loans.hold_still(car, Part(each), rest)
         loans.attach(car, each, Part(empties[0]), loans.rest_poses(scene))
-        stretch(*empties, length)
+        stretch(empties[0], empties[1], length)
         enlist(car, Part(each), Job.STRUT)
 
 

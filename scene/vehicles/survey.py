@@ -1,6 +1,5 @@
 """Measures the objects or bones that are given as wheels."""
 
-import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -13,8 +12,7 @@ from ..mass.shapes import skeleton
 from ..parts import SHAPED, Part, scene_parts
 from ..reader import Reader, body_name
 from ..rigging.meshes import evaluated_meshes
-
-CALLIPER = re.compile(r"call?iper", re.IGNORECASE)
+from .listing import CALLIPER
 
 
 def surface(reader: Reader, part: Part, others: Collection[Part]) -> Mesh:

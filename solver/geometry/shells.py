@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .mesh import Mesh, components, consecutive
+from .mesh import Mesh, components
 
 EXACT, LOOSE = 1e-6, 1e-4  # of a mesh's size: vertices that are this close are one
 MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], dtype=np.uint64)
@@ -102,42 +102,42 @@ class Shells:
 
     def points(self, chosen: np.ndarray) -> np.ndarray:
         """The vertices of the shells with these numbers."""
-        return self.vertices[_ranges(self.vertex_starts, chosen)]
+        return self.vertices.take(_ranges(self.vertex_starts, chosen), axis=0)
 
     def rows(self, chosen: np.ndarray) -> np.ndarray:
         """Where the triangles of these shells are."""
         return _ranges(self.triangle_starts, chosen)
 
     def mesh(self, chosen: np.ndarray) -> Mesh:
-        return Mesh(self.vertices, self.triangles[self.rows(chosen)])
+        return Mesh(self.vertices, self.triangles.take(self.rows(chosen), axis=0))
 
     def moments(self, chosen: np.ndarray) -> Moments:
         counts = np.diff(self.triangle_starts)[chosen]
         # A few at a time, so that the arrays stay in the processor's cache.
-        cuts = np.flatnonzero(np.diff(np.cumsum(counts) // 20_000)) + 1
+        cuts = np.flatnonzero(np.diff(np.cumsum(counts) // 8_000)) + 1
         found = [self._moments(each) for each in np.split(chosen, cuts)]
         return Moments(*map(np.concatenate, zip(*found, strict=True)))
 
     def _moments(self, chosen: np.ndarray) -> tuple[np.ndarray, ...]:
         counts, middles = np.diff(self.triangle_starts)[chosen], self.boxes.middles[chosen]
-        starts, near = np.cumsum(counts) - counts, np.repeat(middles, counts, axis=0).T
-        a, b, c = (self.vertices[each].T - near for each in self.triangles[self.rows(chosen)].T)
-        normals = 0.5 * np.cross(b - a, c - a, axis=0)
-        weights = np.sqrt(np.einsum("it,it->t", normals, normals)) + 1e-300
-        total = a + b + c
-        spread = sum(p[:, None] * p for p in (a, b, c, total)) * (weights / 12)
-        areas, centres, spreads, facings = (
-            np.add.reduceat(each, starts, axis=-1)
-            for each in (
-                weights,
-                total * (weights / 3),
-                spread,
-                normals[:, None] * normals / weights,
-            )
+        starts, near = np.cumsum(counts) - counts, np.repeat(middles.T, counts, axis=1)
+        corners = self.triangles.take(self.rows(chosen), axis=0).T
+        a, b, c = (
+            np.subtract(self.vertices.take(each, axis=0).T, near, order="C") for each in corners
         )
-        centres = centres / areas
-        spreads = spreads / areas - centres[:, None] * centres
-        return areas, centres.T + middles, spreads.T, (facings / areas).T
+        u, v, total = b - a, c - a, a + b + c
+        normals = 0.5 * (u[[1, 2, 0]] * v[[2, 0, 1]] - u[[2, 0, 1]] * v[[1, 2, 0]])
+        weights = np.sqrt(np.einsum("it,it->t", normals, normals)) + 1e-300
+        areas = np.add.reduceat(weights, starts)
+        centres = np.add.reduceat(total * weights, starts, axis=1) / (3.0 * areas)
+        spreads, facings = np.empty((2, len(chosen), 3, 3))
+        for i, j in zip(*np.triu_indices(3), strict=True):
+            squares = a[i] * a[j] + b[i] * b[j] + c[i] * c[j] + total[i] * total[j]
+            spread = np.add.reduceat(squares * weights, starts) / (12.0 * areas)
+            spreads[:, i, j] = spreads[:, j, i] = spread - centres[i] * centres[j]
+            facing = np.add.reduceat(normals[i] * normals[j] / weights, starts) / areas
+            facings[:, i, j] = facings[:, j, i] = facing
+        return areas, centres.T + middles, spreads, facings
 
 
 def shells_of(mesh: Mesh, loosely: bool = False) -> Shells:
@@ -159,7 +159,7 @@ def _shell_numbers(mesh: Mesh, loosely: bool = False) -> np.ndarray:
     # There, only the faces that share the very same edge belong together.
     sides = np.unique(pairs[is_crowded])
     ends = mesh.triangles[sides[:, None] // 3, (sides[:, None] + [0, 1]) % 3]
-    shared, is_still_crowded = _alike(ends.min(axis=1) * len(mesh.vertices) + ends.max(axis=1))
+    shared, is_still_crowded = _alike(np.sort(ends).astype(np.uint64) @ MIXERS[:2])
     links = np.concatenate([pairs[~is_crowded], sides[shared[~is_still_crowded]]])
     return components(len(places), links // 3)
 
@@ -168,7 +168,7 @@ def divided(mesh: Mesh, numbers: np.ndarray) -> Shells:
     """One mesh, with a shell for each number that its triangles are given."""
     order = np.argsort(numbers, kind="stable")
     is_first = np.diff(numbers[order], prepend=-1) != 0
-    shells, triangles = np.cumsum(is_first) - 1, mesh.triangles[order]
+    shells, triangles = np.cumsum(is_first) - 1, mesh.triangles.take(order, axis=0)
     count = int(is_first.sum())
     owners = np.full(len(mesh.vertices), count)  # those of no triangle go last, and are dropped
     owners[triangles] = shells[:, None]
@@ -184,7 +184,12 @@ def divided(mesh: Mesh, numbers: np.ndarray) -> Shells:
     firsts = np.append(np.flatnonzero(is_first), len(order))
     sources = np.zeros(count, dtype=int)
     return Shells(
-        vertices[by_shell[: starts[-1]]], places[triangles], starts, firsts, sources, order
+        vertices.take(by_shell[: starts[-1]], axis=0),
+        places[triangles],
+        starts,
+        firsts,
+        sources,
+        order,
     )
 
 
@@ -192,13 +197,16 @@ def joined(each_mesh: Sequence[Shells]) -> Shells:
     """Their sources are numbered in this order."""
     vertices = np.cumsum([0, *(len(each.vertices) for each in each_mesh)])
     triangles = np.cumsum([0, *(len(each.triangles) for each in each_mesh)])
+    sources = np.cumsum([0, *(each.sources.max(initial=0) + 1 for each in each_mesh)])
     placed = list(zip(each_mesh, vertices, triangles, strict=False))
     return Shells(
         np.concatenate([each.vertices for each in each_mesh]),
         np.concatenate([each.triangles + first for each, first, _ in placed]),
         np.concatenate([*(e.vertex_starts[:-1] + first for e, first, _ in placed), vertices[-1:]]),
         np.concatenate([*(e.triangle_starts[:-1] + at for e, _, at in placed), triangles[-1:]]),
-        np.repeat(np.arange(len(each_mesh)), [len(each) for each in each_mesh]),
+        np.concatenate(
+            [each.sources + first for each, first in zip(each_mesh, sources, strict=False)]
+        ),
         np.concatenate([each.origins for each in each_mesh]),
     )
 
@@ -213,11 +221,14 @@ def _hashed(vertices: np.ndarray, share: float) -> np.ndarray:
 
 
 def _alike(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of places that hold the same key, and whether yet others hold it too."""
-    order = np.argsort(keys)
-    is_same = np.diff(keys[order]) == 0
-    padded = np.pad(is_same, 1)
-    return consecutive(order)[is_same], (padded[:-2] | padded[2:])[is_same]
+    """Pairs of places that hold the same hash, and whether yet others hold it too."""
+    # Sorting is several times as quick as ordering, so each key carries its place in its low bits.
+    bits = np.uint64(len(keys).bit_length())
+    packed = np.sort((keys >> bits << bits) | np.arange(len(keys), dtype=np.uint64))
+    order = (packed - (packed >> bits << bits)).view(np.int64)
+    is_same = np.diff(keys.take(order)) == 0
+    at, padded = np.flatnonzero(is_same), np.concatenate([[False], is_same, [False]])
+    return np.column_stack([order[at], order[at + 1]]), padded[at] | padded[at + 2]
 
 
 def _ranges(starts: np.ndarray, chosen: np.ndarray) -> np.ndarray:

@@ -31,8 +31,9 @@ def room_in_arches(body: Sequence[Mesh], stance: Stance) -> float:
 def _above(body: Mesh, centre: np.ndarray, wheel: WheelShape) -> np.ndarray:
     """The corners of the faces over a wheel, from its centre. Those within it are its own."""
     points, sides = body.vertices - centre, np.array([wheel.radius, 0.5 * wheel.width])
-    is_within = np.hypot(points[:, 0], points[:, 2]) < 1.001 * wheel.radius
-    is_within &= np.abs(points[:, 1]) < sides[1] + 0.3 * wheel.radius
+    radii = np.hypot(points[:, 0], points[:, 2]) / wheel.radius
+    bulge = np.where(radii < SUNK, 0.3, 0.01) * wheel.radius
+    is_within = (radii < 1.001) & (np.abs(points[:, 1]) < sides[1] + bulge)
     # A bit for each way in which a vertex is out of the way. All corners of a face may share one.
     ways = [points[:, :2] > sides, points[:, :2] < -sides, points[:, 2] < 0, is_within]
     a, b, c = np.packbits(np.column_stack(ways), axis=1)[body.triangles.T, 0]

@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import TrunnionError, listed
 from ..frames import axes_along, frame, unit
 
+USUAL_FRONT = np.array([0.5, -1.0, 0.0])  # Blender's is -Y, and engineers' is +X
 MOST_TOE = np.radians(1.5)  # a wheel that is turned by more was modelled steered
 
 
@@ -139,7 +140,7 @@ def _heading(axles: Sequence[Axle], R_WC: np.ndarray, symmetry: np.ndarray | Non
     clues = [a.centre - b.centre for a, b in pairs]
     clues += [sum(unit(w.axis) * np.sign(w.axis @ left) for w in axle) for axle in axles]
     clues += [np.cross(R_WC[:, 2], _middle(axles[0]) - _middle(axles[-1]))]
-    clues += [] if symmetry is None else [symmetry * np.sign(symmetry @ left)] * 2
+    clues += [] if symmetry is None else [symmetry * np.sign(symmetry @ left)] * len(clues)
     x, y, _ = (np.array(clues) @ R_WC).T
     angles = np.arctan2(-x, y)
     best = angles[np.sqrt(np.abs(angles[:, None] - angles)).sum(axis=1).argmin()]

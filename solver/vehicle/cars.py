@@ -100,8 +100,8 @@ def lay_out_car(
         drivers=(driver,),
         settle=True,
     )
-    own = {each.name: f"{name} {place} Carrier" for each, place in places.items()}
-    carriers = {wheel: own[wheel] if own[wheel] in links.bars else knuckles[wheel] for wheel in own}
+    sliders = {each.name: f"{name} {place} Carrier" for each, place in places.items()}
+    carriers = knuckles | {wheel: link for wheel, link in sliders.items() if link in links.bars}
     return Car(mechanism, links.bars, knuckles, carriers)
 
 

@@ -21,10 +21,6 @@ SKY = 1e8  # m
 FACING = np.cos(np.radians(60))
 
 
-class OffTerrainError(TrunnionError):
-    """There is no terrain under a wheel where the vehicle starts."""
-
-
 def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
     """With start poses and speeds for the driver's body and all that is jointed to it."""
     members = _jointed_to(mechanism, driver.body)
@@ -117,7 +113,7 @@ def _rise(tyre: Tyre, road: Road, centre: np.ndarray) -> float:
             lean = np.hypot(*tyre.axis[:2]) / np.linalg.norm(tyre.axis)
             sunk = tyre.radius - loaded_radius(tyre) + upright_loss(tyre, lean)
             return float(seat - sunk / normal[2] - centre[2])
-    raise OffTerrainError(
+    raise TrunnionError(
         f"The wheel {tyre.body!r} does not start over the terrain {tyre.terrain!r}."
         " Move the car or the start of its path onto it",
         [tyre.body, tyre.terrain],

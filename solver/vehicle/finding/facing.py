@@ -6,7 +6,7 @@ from ...geometry.mesh import Mesh
 from ...geometry.sections import skyline
 from ...geometry.shells import Shells
 from ..axles import Stance
-from .rounds import axes_of
+from .rounds import axes_of, round_through
 
 STATIONS = 60
 
@@ -18,7 +18,11 @@ def symmetry_of(body: Shells, stance: Stance) -> np.ndarray | None:
         return None
     moments = body.moments(largest)
     across = np.linalg.eigh(moments.spreads[0, :2, :2])[1][:, 0]
-    return stance.X_WC[:3, :2] @ across if abs(across[1]) > np.cos(0.05) else None
+    points = (body.points(largest) - moments.centres[0])[:, :2]
+    sides, is_ahead = points @ across, points @ (across[1], -across[0]) > 0
+    halves = (each for each in (sides[is_ahead], sides[~is_ahead]) if len(each))
+    is_mirrored = all(abs(each.min() + each.max()) < 0.005 * np.ptp(sides) for each in halves)
+    return stance.X_WC[:3, :2] @ across if is_mirrored and abs(across[1]) > np.cos(0.2) else None
 
 
 def votes(body: Shells, stance: Stance) -> dict[str, float]:
@@ -71,11 +75,12 @@ def _of_outline(body: Shells, stance: Stance) -> dict[str, float]:
     overhangs = stance.stations[-1] - low[0] - (high[0] - stance.stations[0])
     cabin = float(places[roof].mean())
     # A cab at one end, with a long, low bed behind it.
-    is_cab = abs(cabin) > 0.22 and np.sign(cabin) * places[roof].dot(np.ones(len(roof))) > 0
-    is_cab = is_cab and np.ptp(places[roof]) < 0.35
+    bed = top[np.sign(cabin) * places < -0.1]
+    is_cab = abs(cabin) > 0.15 and height > 1.2 * stance.track and np.median(bed) < 0.55 * height
+    is_cab &= np.ptp(stance.stations) > 3.3 * 2.0 * max(each.radius for each in stance.wheels)
     return {
-        "roof": _share(cabin, 0.02, 0.1) * (0.8 if is_cab else -0.8),
-        "low nose": 1.0 * _share(ends / height, 0.01, 0.15),
+        "roof": _share(cabin, 0.02, 0.1) * (1.5 if is_cab else -0.8),
+        "low nose": (0.0 if is_cab else 1.0) * _share(ends / height, 0.01, 0.15),
         "windscreen": 1.0 * _share(raked, 0.03, 0.2),
         "overhang": 1.0 * _share(overhangs / length, 0.015, 0.1),
         "mirrors": _of_mirrors(body.vertices, x[roof].mean(), height, length),
@@ -115,9 +120,18 @@ def _of_fittings(body: Shells, stance: Stance) -> dict[str, float]:
     # Most of a steering wheel is its rim, and its column rises towards the driver.
     is_ring = (values[:, 2] > 0.07 * widths**2) & (values[:, 0] < 0.15 * values[:, 2])
     is_helm = is_disc & is_ring & (z > 0.12) & (z < 0.95) & (widths < 0.36 * stance.track)
+    # Lamps and the backs of seats come in pairs.
+    mirrored = np.linalg.norm(middles[tried, None] - middles[tried][is_helm] * (1, -1, 1), axis=2)
+    is_paired = (mirrored < 0.1 * widths[:, None]).any(axis=1) & (
+        np.abs(middles[tried, 1]) > 0.1 * widths
+    )
+    for at in np.flatnonzero(is_helm := is_helm & ~is_paired):
+        is_helm[at] = bool(
+            round_through("", body.points(tried[at : at + 1]), moments.centres[at], axes[at])
+        )
     is_spare = is_disc & is_even & (np.abs(widths / (2.0 * radius) - 1.0) < 0.15)
     is_spare &= np.abs(places) > 0.5 * np.ptp(stance.stations)
     return {
-        "steering wheel": 3.0 * float(np.sign(-np.sign(x) @ (is_helm * widths))),
+        "steering wheel": 2.0 * float(np.sign(-np.sign(x) @ (is_helm * widths))),
         "spare": 1.5 * float(np.sign(-np.sign(places) @ is_spare)),
     }

@@ -64,13 +64,20 @@ class Hub:
         radius, side = self.wheel.radius, 0.5 * self.wheel.width
         is_between = self._boxes.low[:, 2] > -side - self._inboard * radius
         is_between &= self._boxes.high[:, 2] < side + OUTBOARD * radius
+        # Beside the tyre, a disc is the wheel's, but a spring or an arm is not.
+        is_between &= self.is_even | (self._boxes.high[:, 2] > -side - 0.05 * radius)
         return np.asarray(is_between & (self._outer < 1.03 * radius))
+
+    @property
+    def is_even(self) -> np.ndarray:
+        """Likewise, whether it is centred on the axis, or one of a ring of its like."""
+        is_centred = np.hypot(*self._boxes.middles[:, :2].T) < 0.08 * self._outer
+        return np.asarray(is_centred | (self._repeats >= 3))
 
     def spinning(self) -> np.ndarray:
         """Likewise, whether it spins. All else that is inside is taken for a brake or a knuckle."""
         radius, side, boxes = self.wheel.radius, 0.5 * self.wheel.width, self._boxes
-        is_centred = np.hypot(*boxes.middles[:, :2].T) < 0.08 * self._outer
-        is_even = is_centred | (self._repeats >= 3)
+        is_even = self.is_even
         is_on_tyre = (self._offsets > 0.72 * radius) & (boxes.low[:, 2] > -side - 0.1 * radius)
         spins = is_even | is_on_tyre
         is_large = boxes.sides.max(axis=1) > CALLIPER * radius

@@ -43,8 +43,8 @@ class Proportions:
             points[is_tall & (way * points[:, 1] > 0), 2].max(initial=diameter) for way in (1, -1)
         ]
         has_twins = rear.width > 1.7 * stance.axles[0][0].width and rear.radius < 0.55 * diameter
-        sizes = map(float, (np.ptp(ends), np.ptp(sides), min(heights), diameter))
-        return cls(*sizes, len(stance.axles), has_twins)  # type: ignore[call-arg]
+        length, width = float(np.ptp(ends)), float(np.ptp(sides))
+        return cls(length, width, float(min(heights)), diameter, len(stance.axles), has_twins)
 
     @property
     def preset(self) -> str:

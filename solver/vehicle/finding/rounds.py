@@ -15,7 +15,7 @@ AROUND = np.array([np.cos(ANGLES), np.sin(ANGLES)])
 ROUND = 0.85  # the least radius over the greatest. A hexagon has 0.87, and a square 0.71
 STEEPEST = 0.5  # the sine of the angle between an axis and the level
 WIDEST = 3.0  # radii
-MOST_TRIED = 400  # the tallest. A detailed model has thousands of bolts
+MOST_TRIED = 200  # the tallest. A detailed model has thousands of bolts
 TREAD = 0.8  # of the radius: all that is farther out tells how wide a tyre is
 
 
@@ -90,7 +90,7 @@ def round_through(
     name: str, points: np.ndarray, centre: np.ndarray, axis: np.ndarray
 ) -> WheelShape | None:
     """By its outline, so that spokes, valves and a flat where it stands have no say."""
-    axes = axes_along(axis)
+    axes = axes_along(_trued(points - centre, axis))
     own = (points - centre) @ axes
     radii = np.hypot(own[:, 0], own[:, 1])
     reach = (own[radii > 0.5 * radii.max(), :2] @ AROUND).max(axis=0)
@@ -107,7 +107,23 @@ def round_through(
         return None
     tread = own[radii > TREAD * radius, 2]
     middle = centre + axes @ [*shift, 0.5 * (tread.min() + tread.max())]
-    return WheelShape(name, middle, axes[:, 2], radius, float(np.ptp(tread)))
+    return WheelShape(name, middle, axes[:, 2], radius, max(float(np.ptp(tread)), 0.1 * radius))
+
+
+def _trued(arms: np.ndarray, axis: np.ndarray) -> np.ndarray:
+    """A valve or a missing face tilts a shell's moments, but leaves its two sides flat."""
+    axes = axes_along(axis)
+    own = arms @ axes
+    radii = np.hypot(own[:, 0], own[:, 1])
+    own = own[radii > 0.6 * radii.max()]
+    sectors = (np.arctan2(own[:, 1], own[:, 0]) * (3 / np.pi) + 0.1) // 1 % 6
+    order = np.lexsort([own[:, 2], sectors])
+    starts = np.flatnonzero(np.diff(sectors[order], prepend=-1))
+    sides = (own[order[each]] for each in (starts, starts - 1))
+    rim = np.concatenate([each - each.mean(axis=0) for each in sides])
+    trued = np.append(-np.linalg.lstsq(rim[:, :2], rim[:, 2], rcond=None)[0], 1.0)
+    is_thinner = np.ptp(own @ trued) < np.ptp(own[:, 2]) - 1e-3 * radii.max()
+    return axes @ trued if is_thinner else axis
 
 
 def with_twins_merged(wheels: list[WheelShape]) -> list[WheelShape]:

@@ -1,6 +1,7 @@
-"""Which round things a vehicle stands on: they lie in rows across it, and nothing round is lower."""
+"""Which round things a vehicle stands on: those in rows across it, with none lower."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..axles import WheelShape
 STEERED = np.cos(np.radians(50))  # the most that a wheel is modelled turned by
 STEEPEST = np.tan(np.radians(25))  # of the slope that a vehicle is modelled on
 SMALLEST = 0.28  # of the largest wheel's radius
-MOST_ROUNDS = 120
+MOST_ROUNDS, MOST_AXLES = 80, 60  # the largest
 
 Row = list[WheelShape]
 
@@ -22,29 +23,41 @@ class _Stand:
     wheels: list[WheelShape]
     score: float
 
-    @property
+    @cached_property
     def radius(self) -> float:
         return max(each.radius for each in self.wheels)
 
-    @property
+    @cached_property
     def foot(self) -> float:
         return float(np.mean([each.centre[2] - each.radius for each in self.wheels]))
 
-    @property
+    @cached_property
     def centres(self) -> np.ndarray:
         return np.array([each.centre for each in self.wheels])
+
+    def covers(self, wheel: WheelShape) -> bool:
+        """Whether that is a small thing on this vehicle, such as a pulley."""
+        reach = np.linalg.norm(np.ptp(self.centres, axis=0))
+        is_near = np.linalg.norm(wheel.centre - self.centres.mean(axis=0)) < reach
+        is_high = wheel.centre[2] - wheel.radius > self.foot + 0.3 * self.radius
+        return bool(is_near and is_high and wheel.radius < 0.8 * self.radius)
 
 
 def road_wheels(rounds: list[WheelShape]) -> list[WheelShape]:
     """None if no vehicle stands on these. Spares, pulleys and lamps are left out."""
     rounds = sorted(rounds, key=lambda each: -each.radius)[:MOST_ROUNDS]
-    stands = [each for pair in _axles(rounds) if (each := _stand_on(pair, rounds))]
+    stands: list[_Stand] = []
+    tries = MOST_AXLES
+    for axle in _axles(rounds):
+        is_known = any(each.covers(axle[0]) and each.covers(axle[1]) for each in stands)
+        if not is_known and (tries := tries - 1) > 0 and (stand := _stand_on(axle, rounds)):
+            stands.append(stand)
     if not stands:
         return []
     best = max(stands, key=lambda each: each.score)
     for other in stands:
-        if set(other.wheels).isdisjoint(best.wheels) and _is_rival(other, best):
-            raise several_vehicles(best.wheels[0].name, other.wheels[0].name)
+        if len(extra := set(other.wheels) - set(best.wheels)) > 1 and _is_rival(other, best):
+            raise several_vehicles(best.wheels[0].name, min(each.name for each in extra))
     return best.wheels
 
 
@@ -114,7 +127,7 @@ def _rows(wheels: Row, places: dict[WheelShape, np.ndarray], track: float) -> li
         return all(np.hypot(gap[0], gap[2]) > radius for gap, radius in gaps)
 
     def is_central(wheel: WheelShape, y: float) -> bool:
-        return abs(y) < 0.12 * track + 0.03 * abs(places[wheel][0])
+        return abs(y) < 0.12 * track + 0.1 * abs(places[wheel][0])
 
     pairs = sorted(
         combinations(wheels, 2),
@@ -133,9 +146,11 @@ def _rows(wheels: Row, places: dict[WheelShape, np.ndarray], track: float) -> li
 
 def _is_rival(other: _Stand, best: _Stand) -> bool:
     """Whether it is a vehicle too, and neither a load nor a set of brakes or pulleys."""
-    gaps = np.linalg.norm((other.centres[:, None] - best.centres)[..., :2], axis=2)
-    if other.radius < 0.5 * best.radius:
-        return bool(gaps.min() > np.ptp(best.centres, axis=0).max() and len(other.wheels) > 3)
-    return abs(other.foot - best.foot) < 0.15 * best.radius or bool(
-        gaps.min() > 0.5 * np.ptp(best.centres, axis=0).max()
-    )
+    own = [each for each in other.wheels if each not in best.wheels]
+    centres, radius = np.array([each.centre for each in own]), max(each.radius for each in own)
+    gap = np.linalg.norm((centres[:, None] - best.centres)[..., :2], axis=2).min()
+    is_apart = len(own) == len(other.wheels) and gap > np.ptp(best.centres, axis=0).max()
+    if radius < 0.5 * best.radius:
+        return bool(is_apart and len(own) > 3)
+    feet = np.array([each.centre[2] - each.radius for each in own])
+    return bool(is_apart or (gap > best.radius and np.abs(feet - best.foot).max() < 0.15 * radius))

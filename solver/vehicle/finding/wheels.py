@@ -1,13 +1,16 @@
-"""Looks for the road wheels in ever more forgiving ways, and says what is wrong if it finds none."""
+"""Looks for the road wheels in ever more forgiving ways, and says why if it finds none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...errors import TrunnionError, listed
+from ...frames import frame, inverse, rotation_between, unit
 from ...geometry.mesh import Mesh
+from ...geometry.sections import heights_at
 from ...geometry.shells import Shells, joined, shells_of
+from ...values import ZERO
 from ..axles import WheelShape
 from .rounds import fitted_round, rounds_in, with_axles_cut, with_twins_merged
 from .stands import road_wheels
@@ -24,28 +27,86 @@ class Wheeled:
     shells: Shells
     wheels: list[WheelShape]
     whole: dict[WheelShape, int] = field(default_factory=dict)  # fitted to all of this mesh
+    # From the world to where the vehicle is upright. The shells and the wheels are seen so.
+    X_UW: np.ndarray = field(default_factory=lambda: np.eye(4))
 
 
 def find_wheels(meshes: Sequence[Mesh], names: Sequence[str], is_seen: np.ndarray) -> Wheeled:
     """A mesh that is not seen may ride along, but the vehicle does not stand on it."""
     shells = joined([shells_of(each) for each in meshes])
     rounds = rounds_in(shells, names, is_seen[shells.sources])
-    if wheels := road_wheels(rounds):
+    if wheels := _standing(shells, rounds):
         return Wheeled(shells, wheels)
     for loosely in (False, True):
         cut = with_axles_cut(joined([shells_of(m, True) for m in meshes]) if loosely else shells)
-        if wheels := road_wheels(rounds_in(cut, names, is_seen[cut.sources])):
+        if wheels := _standing(cut, rounds_in(cut, names, is_seen[cut.sources])):
             return Wheeled(cut, wheels)
     tried = np.flatnonzero(is_seen & ~np.isin(names, [each.name for each in rounds]))
     fits = ((fitted_round(names[each], meshes[each]), int(each)) for each in tried[:MOST_FITTED])
     whole = {shape: number for shape, number in fits if shape}
-    if wheels := road_wheels(with_twins_merged([*rounds, *whole])):
+    if wheels := _standing(shells, with_twins_merged([*rounds, *whole])):
         return Wheeled(shells, wheels, whole)
+    if tipped := _tipped(shells, names, is_seen, rounds):
+        return tipped
     raise _no_wheels(rounds, names)
 
 
+def _standing(shells: Shells, rounds: list[WheelShape]) -> list[WheelShape]:
+    """None if they are knobs or pulleys, deep inside a body whose own wheels were not found."""
+    if not (wheels := road_wheels(rounds)):
+        return []
+    centres, radius = np.array([each.centre for each in wheels]), wheels[0].radius
+    boxes = shells.boxes
+    is_around = (boxes.low < centres.min(axis=0) - 3 * radius).all(axis=1)
+    is_around &= (boxes.high > centres.max(axis=0) + 3 * radius).all(axis=1)
+    around = np.flatnonzero(is_around & (np.diff(shells.triangle_starts) > 100))
+    spreads = shells.moments(around).spreads
+    short, long = np.linalg.eigvalsh(spreads[:, :2, :2]).T
+    # A sky is as wide as it is long, and a landscape is far wider than it is high.
+    if not ((short < 0.8 * long) & (short < 12.0 * spreads[:, 2, 2])).any():
+        return wheels
+    ground = shells.mesh(np.flatnonzero(boxes.sides[:, :2].min(axis=1) > 10 * radius))
+    gaps = (
+        np.abs(heights_at(ground, x, y) - z + radius).min(initial=np.inf) for x, y, z in centres
+    )
+    return wheels if max(gaps) < radius else []
+
+
+def _tipped(
+    shells: Shells, names: Sequence[str], is_seen: np.ndarray, rounds: list[WheelShape]
+) -> Wheeled | None:
+    """A file whose up was not the importer's puts the vehicle on its nose, tail or side."""
+    best, most = None, 0.0
+    level = [*np.eye(3)[:2], *(unit(np.cross(each.axis, (0, 0, 1))) for each in rounds[:1])]
+    for up in (*level, *np.negative(level)):
+        X_WU = frame(rotation_between(np.eye(3)[2], up, up), ZERO)
+        own = shells.seen_from(X_WU)
+        if wheels := _standing(own, rounds_in(own, names, is_seen[own.sources])):
+            centres = np.array([each.centre for each in wheels])
+            reach = np.ptp(centres, axis=0).max()
+            near = own.boxes[
+                own.boxes.within(centres.min(axis=0) - reach, centres.max(axis=0) + reach)
+            ]
+            above = np.average(near.middles[:, 2], weights=near.sides.prod(axis=1) + 1e-300)
+            if (rise := above - centres[:, 2].mean()) > 1.001 * most:
+                best, most = Wheeled(own, wheels, X_UW=inverse(X_WU)), rise
+    return best and _set_down(best)
+
+
+def _set_down(turned: Wheeled) -> Wheeled:
+    """At a height of zero, over where its wheels were."""
+    middle = np.mean([each.centre - (0.0, 0.0, each.radius) for each in turned.wheels], axis=0)
+    shift = middle @ turned.X_UW[:3, :3] * (1.0, 1.0, 0.0) - middle
+    return Wheeled(
+        turned.shells.seen_from(frame(np.eye(3), -shift)),
+        [replace(each, centre=each.centre + shift) for each in turned.wheels],
+        X_UW=frame(turned.X_UW[:3, :3], shift),
+    )
+
+
 def _no_wheels(rounds: list[WheelShape], names: Sequence[str]) -> NoWheelsError:
-    largest = [each for each in rounds if each.radius > 0.6 * rounds[0].radius]
+    radius = max((each.radius for each in rounds), default=0.0)
+    largest = [each for each in rounds if each.radius > 0.6 * radius]
     holders = list(dict.fromkeys(each.name for each in largest))
     if not largest:
         return NoWheelsError(
@@ -53,11 +114,10 @@ def _no_wheels(rounds: list[WheelShape], names: Sequence[str]) -> NoWheelsError:
             " stand it on its wheels. If they are fused to its body, separate them in Edit Mode",
             names,
         )
-    centres = np.array([each.centre for each in largest])
-    if len(largest) > 2 and np.ptp(centres[:, 2]) > 2.0 * largest[0].radius:
-        advice = "Turn the vehicle so that it stands on them"
-    else:
-        advice = "Select the whole vehicle: it needs a pair on one axle, and a third wheel or more"
+    advice = (
+        "Select the whole vehicle: it needs a pair on one axle, and a third wheel or more."
+        " In Edit Mode, separate any that are fused to other parts"
+    )
     count = "one wheel" if len(largest) == 1 else f"{len(largest)} wheels"
     return NoWheelsError(
         f"A car cannot stand on the {count} in {listed(holders)}. {advice}", holders
