@@ -77,9 +77,7 @@ def main():
             best = np.minimum(best, [importing, finding, timed(api.make_car, objects)])
         times = " | ".join(f"{each:.2f}" for each in (*best, best[1] / best[0]))
         rows.append(f"| {label} | {count:,} | {times} |")
-    print(
-        "| Model | Triangles | glTF import (s) | Finding (s) | All of Make Car (s) | Finding over import |"
-    )
+    print("| Model | Triangles | Import (s) | Finding (s) | Make Car (s) | Finding over import |")
     print("|---|---|---|---|---|---|", *rows, sep="\n", flush=True)
     os._exit(0)  # Blender 4.2 crashes at exit
 

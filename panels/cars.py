@@ -17,8 +17,7 @@ SWATCHES = {"BODY": "05", "WHEEL": "02", "CALLIPER": "03", "STRUT": "06", "ROAD"
 
 class TRUNNION_PT_car(Panel):
     bl_label = "Car"
-    bl_order = 40
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 8
 
     def fill(self, layout: Any, context: Any) -> None:
         layout.operator("trunnion.make_car", icon="AUTO")

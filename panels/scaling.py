@@ -119,6 +119,7 @@ def draw_suspension(layout: Any, part: Part) -> None:
     column.active = entry.keep_wheels
     column.prop(entry, "travel")
     draw_optional(column, entry, "room", "Arch Room")
+    column.prop(entry, "tread")
     layout.prop(entry, "smoothing", text="Road Period")
 
 

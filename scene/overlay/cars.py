@@ -14,7 +14,7 @@ from ..vehicles.members import is_car
 Color = tuple[float, float, float, float]
 
 COLORS: dict[str, Color] = {
-    "BODY": (0.1, 0.45, 1.0, 0.45),
+    "BODY": (0.15, 0.5, 1.0, 0.35),
     "WHEEL": (1.0, 0.45, 0.05, 0.6),
     "CALLIPER": (1.0, 0.9, 0.1, 0.7),
     "STRUT": (0.7, 0.3, 1.0, 0.7),

@@ -120,6 +120,15 @@ class ScalingEntry(bpy.types.PropertyGroup):
         unit="LENGTH",
         **LIVE,
     )
+    tread: fields.number(
+        "Flat Tread",
+        "0 for tyres that are round across, and 1 for square ones, which lean on a shoulder",
+        min=0,
+        max=2,
+        soft_max=1,
+        subtype="FACTOR",
+        **LIVE,
+    )
     use_room: fields.switch(
         "Keep Within Arches", "Lift the body so that no wheel comes through its arch", **LIVE
     )

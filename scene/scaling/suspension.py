@@ -7,7 +7,7 @@ from ...solver.errors import TrunnionError
 from ...solver.scaling.corrections import Node
 from ...solver.scaling.poses import Array, Poses, Values, inverse, world
 from ...solver.scaling.simulated import Simulated
-from ...solver.vehicle.exaggeration import Enlargement, Ride, corrections
+from ...solver.vehicle.exaggeration import Enlargement, Ride, Room, corrections
 from ..parts import Part
 from ..slices import Slices
 from . import reading
@@ -47,7 +47,7 @@ def exaggerated(
             found.append((yield from _enlargement(study, simulated, name, part, strength)))
         found = [each for each in found if (each.factors(study.frames) != 1.0).any()]
         factors = [column for each in found for column in each.factors(study.frames).T]
-        if any(each.travel is not None for each in found):
+        if any(each.room for each in found):
             changes = yield from corrections(simulated, found)
         else:
             changes = dict.fromkeys(names, _rigid(found[0])) if found else {}
@@ -101,7 +101,6 @@ def _enlargement(
     )
     entry = settings_of(part)
     factors = reading.read_factors(study, part, strength, "heave", "pitch", "roll")
-    if not entry.keep_wheels:
-        return Enlargement(ride, factors, None)
-    room = entry.room * simulated.unit if entry.use_room else None
-    return Enlargement(ride, factors, entry.travel * simulated.unit, room)
+    arch = entry.room * simulated.unit if entry.use_room else None
+    room = Room(entry.travel * simulated.unit, arch, entry.tread)
+    return Enlargement(ride, factors, room if entry.keep_wheels else None)

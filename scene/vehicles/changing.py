@@ -65,8 +65,10 @@ def change(
 def remove(scene: bpy.types.Scene, car: Any) -> None:
     _clear_bake(scene, car)
     for chassis in members(scene, car, Job.CHASSIS):
-        if is_listed(chassis) and chassis.owner.trunnion_scaling.type == "SUSPENSION":
+        was_listed = is_listed(chassis)
+        if not was_listed or chassis.owner.trunnion_scaling.type == "SUSPENSION":
             chassis.owner.property_unset("trunnion_scaling")
+        if was_listed:
             update_rows(scene)
             live.refresh(scene)
     with at_rest(scene):

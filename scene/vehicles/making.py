@@ -15,6 +15,7 @@ from ...solver.vehicle.finding.rounds import with_twins_merged
 from ..parts import Part
 from ..reader import Reader
 from ..rigging.meshes import world_mesh
+from ..scaling import live
 from ..stepping import at_rest
 from . import loans, roads, survey
 from .building import build
@@ -54,6 +55,8 @@ def make_of_model(
         _rig(
             scene, car, model, body, names, orders, trip, trust_names=False, may_pave=is_road_found
         )
+        with live.paused():
+            model.chassis.owner.trunnion_scaling.tread = found.tread
     return car
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...solver.errors import TrunnionError, listed
 from ...solver.frames import inverse
 from ...solver.geometry.shells import Boxes, Shells, joined, shells_of
 from ...solver.vehicle.axles import USUAL_FRONT, Stance, stance_of
+from ...solver.vehicle.finding.hubs import flat_share
 from ...solver.vehicle.finding.sorting import Role, sorted_out
 from ...solver.vehicle.finding.wheels import NoWheelsError, Wheeled, find_wheels
 from ...solver.vehicle.finding.yard import Clues, lie_flat
@@ -37,6 +39,13 @@ class Found:
     @property
     def is_tipped(self) -> bool:
         return bool(self.X_UW[2, 2] < 1.0)
+
+    @property
+    def tread(self) -> float:
+        """How flat its tyres are across."""
+        spinning = np.where(self.roles == Role.WHEEL, self.hubs, -1)
+        points = (self.shells.points(np.flatnonzero(spinning == n)) for n in count())
+        return float(np.mean(list(map(flat_share, points, self.stance.wheels))))
 
     def objects(self, is_wanted: np.ndarray) -> list[Any]:
         """That hold these shells."""

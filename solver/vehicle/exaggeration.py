@@ -29,6 +29,15 @@ GRID_STEP = 0.25  # frames
 ROWS_AT_ONCE = 200  # of the grid, between chances to pause
 
 
+@dataclass(frozen=True)
+class Room:
+    """What limits a body whose wheels are kept on the ground."""
+
+    travel: float  # m either way
+    arch: float | None = None  # m that a wheel can rise before it meets the body
+    tread: float = 0.0  # the share of each tyre's width that is flat
+
+
 class Ride:
     """How one body moves above the road. It knows no factors, so it lasts while they are dragged.
 
@@ -94,23 +103,21 @@ class Ride:
         carried = np.einsum("nij,wj->nwi", D[:, :3, :3], self._points) + D[:, None, :3, 3]
         return np.einsum("nwi,ni->nw", centres - carried, D[:, :3, :3] @ self.axes[:, 2])
 
-    def extra(
-        self, frames: Array, factors: Array, travel: float | None, arch: float | None = None
-    ) -> tuple[Array, Array]:
+    def extra(self, frames: Array, factors: Array, room: Room | None) -> tuple[Array, Array]:
         """The heave and slopes to add, and the share of the travel that they would have taken."""
         departure, travels = self.departure(frames)
         extra = departure * (factors - 1.0)
-        if travel is None:
+        if room is None:
             return extra, np.zeros(len(frames))
-        eased, used = self._within(extra, travels, travel)
-        if arch is None:
+        eased, used = self._within(extra, travels, room.travel)
+        if room.arch is None:
             return eased, used
         # A wheel may truly meet its arch, and does so only where the motion is shown true.
         share = np.clip(4.0 * np.abs(factors - 1.0).max(axis=-1), 0.0, 1.0)
         # Lifting the body leaves the other wheels less droop, and then less lift is needed.
-        droops = travels - 0.5 * self._lift(eased, travels, arch)[:, None]
-        eased, _ = self._within(extra, droops, travel)
-        return eased + np.outer(share * self._lift(eased, travels, arch), (1.0, 0.0, 0.0)), used
+        droops = travels - 0.5 * self._lift(eased, travels, room)[:, None]
+        eased, _ = self._within(extra, droops, room.travel)
+        return eased + np.outer(share * self._lift(eased, travels, room), (1.0, 0.0, 0.0)), used
 
     def _within(self, extra: Array, travels: Array, travel: float) -> tuple[Array, Array]:
         wanted = -extra @ self._places.T
@@ -119,11 +126,13 @@ class Ride:
         used = np.linalg.norm(wanted / room, ord=12, axis=1) + 1e-12
         return extra * (_eased(used) / used)[:, None], used
 
-    def _lift(self, extra: Array, travels: Array, arch: float) -> Array:
+    def _lift(self, extra: Array, travels: Array, room: Room) -> Array:
         """The heave that keeps each wheel under its arch. It leaves pitch and roll whole."""
         # Where there is next to no room, the easing begins below the ride height.
-        span = max(arch, SOFTEST_ARCH)
-        used = (travels - extra @ self._places.T - arch) / span + 1.0
+        arch = room.arch or 0.0
+        span, widths = max(arch, SOFTEST_ARCH), [each.width for each in self.tyres]
+        on_shoulder = 0.5 * room.tread * np.outer(np.hypot(extra[:, 2], 1e-3), widths)
+        used = (travels + on_shoulder - extra @ self._places.T - arch) / span + 1.0
         return np.asarray(span * np.linalg.norm(used - _eased(used), ord=12, axis=1))
 
     def displaced(self, frames: Array, extra: Array) -> Array:
@@ -147,18 +156,15 @@ def _eased(share: Array) -> Array:
 class Enlargement:
     ride: Ride
     factors: Values  # of heave, pitch and roll
-    travel: float | None  # m either way. None lets the wheels ride on the body
-    arch: float | None = None  # m that a wheel can rise before it meets the body
+    room: Room | None  # None lets the wheels ride on the body
 
     def displacement(self, frames: Array) -> Array:
-        extra, _ = self.ride.extra(frames, self.factors(frames), self.travel, self.arch)
+        extra, _ = self.ride.extra(frames, self.factors(frames), self.room)
         return self.ride.displaced(frames, extra)
 
     def notes(self) -> list[str]:
         frames = self.ride.simulated.whole_frames
-        beyond = frames[
-            self.ride.extra(frames, self.factors(frames), self.travel, self.arch)[1] > 1.0
-        ]
+        beyond = frames[self.ride.extra(frames, self.factors(frames), self.room)[1] > 1.0]
         if not len(beyond):
             return []
         return [
@@ -237,11 +243,13 @@ def _posed(
         aims.append(carried + ups[-1] * np.sum((centre - carried) * normal, axis=1, keepdims=True))
         normals.append(normal)
         yield
-    wanted, found = _heights(true, tyres, normals), true
+    treads = {each.ride.body: each.room.tread for each in enlargements if each.room}
+    heights = partial(_heights, tyres, normals, [treads.get(each.chassis, 0.0) for each in tyres])
+    wanted, found = heights(true), true
     # A wheel on links does not move straight up, so its aim moves until its height is right.
     for _ in range(MOST_ROUNDS):
         found = poser.follow(np.hstack([*firm, *aims]), found)
-        errors = np.clip(wanted - _heights(found, tyres, normals), -0.05, 0.05)
+        errors = np.clip(wanted - heights(found), -0.05, 0.05)
         if np.abs(errors).max() < HEIGHT_ERROR:
             break
         yield
@@ -250,13 +258,16 @@ def _posed(
     return found
 
 
-def _heights(sample: Sample, tyres: Sequence[Tyre], normals: list[Array]) -> Array:
+def _heights(
+    tyres: Sequence[Tyre], normals: list[Array], treads: list[float], sample: Sample
+) -> Array:
     """Of each tyre's lowest point along its road's normal, but for a constant."""
     rows = []
-    for tyre, normal in zip(tyres, normals, strict=True):
+    for tyre, normal, tread in zip(tyres, normals, treads, strict=True):
         sine = np.sum(
             (sample.displacement(tyre.body)[:, :3, :3] @ unit(tyre.axis)) * normal, axis=1
         )
         centre = np.sum(sample.position(tyre.body, tyre.point) * normal, axis=1)
+        centre -= 0.5 * tread * tyre.width * np.hypot(sine, 0.01)  # smooth as it changes shoulder
         rows.append(centre + upright_loss(tyre, np.sqrt(np.maximum(1.0 - sine * sine, 0.0))))
     return np.array(rows)

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
+from mathutils.bvhtree import BVHTree
 
 from support.car_models import (
     HUBS,
@@ -335,7 +336,7 @@ def test_at_four_times_no_wheel_comes_through_its_arch_and_tyres_stay_down(scene
     body, wheels = saloon()
     arch = [*circle(0.5, 40, 0.2, 2.94), *circle(R + gap, 40, 0.2, 2.94)[::-1]]
     join(body, *(prism("Wing", arch, -0.17, 0.17, hub) for hub in HUBS))
-    bumps(), path_through(bend(30, 4))
+    road, _ = bumps(), path_through(bend(30, 4))
     scene.frame_end = 48
     car = press_make_car()
     api.bake()
@@ -345,7 +346,16 @@ def test_at_four_times_no_wheel_comes_through_its_arch_and_tyres_stay_down(scene
         hubs = np.array([[world(each, frame)[:, 3] for each in wheels] for frame in frames])
         bodies = np.array([world(body, frame) for frame in frames])
         rises = np.einsum("nij,nwj->nwi", np.linalg.inv(bodies), hubs)[..., 2] - R
-        return hubs[..., 2], rises, bodies[:, 2, 1]
+        surface = BVHTree.FromObject(road, bpy.context.evaluated_depsgraph_get())
+        gaps = [
+            min(
+                p[2] - surface.ray_cast((*p[:2], 1), (0, 0, -1))[0].z
+                for p in points_of(each, frame)
+            )
+            for frame in frames[::3]
+            for each in wheels
+        ]
+        return np.array(gaps), rises, bodies[:, 2, 1]
 
     true_heights, true_rises, true_roll = observe()
     api.exaggerate_suspension(car, 4)
@@ -353,7 +363,7 @@ def test_at_four_times_no_wheel_comes_through_its_arch_and_tyres_stay_down(scene
 
     assert 4 * true_rises.max() > gap + 0.05
     assert rises.max() < gap + 5e-4
-    assert np.abs(heights - true_heights).max() < 5e-3
+    assert np.abs(heights - true_heights).max() < 3e-3
     assert np.ptp(roll) > 1.5 * np.ptp(true_roll)
 
 

@@ -12,6 +12,7 @@ from ..axles import WheelShape
 INBOARD, OUTBOARD = 0.45, 0.8  # radii beyond the tread's sides, for brakes and for hub caps
 LARGEST_TYRE = 1.8  # times the rim, where the tyre is many pieces and only the rim was found
 CALLIPER = 0.3  # radii: anything smaller is a bolt, a valve or a badge
+LEAN = 0.25  # rad, at which the shape of a tread is judged
 LARGEST_GUARD = 1.5  # radii
 
 
@@ -114,3 +115,13 @@ class Hub:
     def _triangles(self, mesh: Mesh) -> Boxes:
         corners = self._own(mesh.vertices[mesh.triangles.T])
         return Boxes(corners.min(axis=0), corners.max(axis=0))
+
+
+def flat_share(points: np.ndarray, wheel: WheelShape) -> float:
+    """How much deeper a leaning wheel reaches than a round tread would: 1 for a square one."""
+    own = (points - wheel.centre) @ axes_along(wheel.axis)
+    cosine, sine, crown = np.cos(LEAN), np.sin(LEAN), 0.5 * min(wheel.width, wheel.radius)
+    heights = np.hypot(own[:, 0], own[:, 1]) * cosine
+    reach = np.mean([(heights + side * own[:, 2] * sine).max() for side in (1, -1)])
+    round_reach = (wheel.radius - crown) * cosine + crown
+    return float(np.clip((reach - round_reach) / (0.5 * wheel.width * sine), 0.0, 1.0))
