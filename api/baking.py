@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..scene import baking, live, restarting, survey
+from ..scene import baking, changes, live, restarting
 from ..scene.keys.warnings import samples_per_frame
 from ..scene.parts import Owner
 from ..scene.properties.simulation import settings_of
@@ -70,7 +70,7 @@ def finish_live() -> None:
 def is_outdated() -> bool:
     """Whether the rig has changed since it was baked."""
     bpy.context.view_layer.update()
-    return survey.is_outdated(bpy.context.scene)
+    return changes.is_outdated(bpy.context.scene)
 
 
 def start_from(frame: float | None = None) -> None:

@@ -13,7 +13,7 @@ from ..scene.scaling.auto import auto_factors
 from ..scene.scaling.digest import plain_settings
 from ..scene.scaling.listing import is_listed, listed_parts, update_rows
 from ..scene.shot import true_shot
-from ..scene.versioning import require_registration, stamp
+from ..scene.versioning import require_registration, stamp, stamp_part
 from ..solver.errors import TrunnionError
 from ..solver.mechanism import Vector
 from . import arguments
@@ -50,6 +50,7 @@ def add_scaling(
     }
     markers = arguments.optional_part(reference), arguments.optional_part(coordinate)
     stamp(bpy.context.scene)
+    stamp_part(part.owner)
     entry = part.owner.trunnion_scaling
     _set(entry, values)
     entry.reference.point_to(markers[0])

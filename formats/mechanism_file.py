@@ -85,6 +85,13 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return result
 
 
+def by_key(item: Any) -> dict[str, Any]:
+    """What a file holds of an item, under the file's keys. Defaults are left out."""
+    required = _required(type(item), vars(item))
+    members = ((field, getattr(item, field.name)) for field in fields(item))
+    return {f.name: value for f, value in members if f.name in required or value != f.default}
+
+
 def _encode(value: Any) -> Any:
     if isinstance(value, tuple):
         return [each if each.__class__ is float else _encode(each) for each in value]
@@ -92,12 +99,7 @@ def _encode(value: Any) -> Any:
         return mesh_to_json(value)
     if not is_dataclass(value):
         return value
-    required = _required(type(value), vars(value))
-    data = {
-        field.name: _encode(getattr(value, field.name))
-        for field in fields(value)
-        if field.name in required or getattr(value, field.name) != field.default
-    }
+    data = {key: _encode(member) for key, member in by_key(value).items()}
     if isinstance(value, Joint) and "coordinates" in data:
         coordinates = {each.pop("name"): each for each in data.pop("coordinates")}
         single = len(COORDINATES[value.type]) == 1

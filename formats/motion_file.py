@@ -1,48 +1,61 @@
-"""A Motion as bytes, with its Mechanism: a line of JSON, then each track's numbers."""
+"""A Motion as bytes: a line that gives the format, then deflated JSON, then each track's numbers.
+
+The JSON holds the Mechanism and the name of each column, so the planner may order its state freely.
+"""
 
 import json
+import zlib
 from typing import Any
 
-import numpy as np
-
 from ..solver.errors import TrunnionError
+from ..solver.mechanism import Mechanism
 from ..solver.motion import Motion, Track
 from ..solver.planning import Blueprint, Tuning
 from ..solver.targets import CoordinateTarget
+from . import motion_format_1
 from .mechanism_file import mechanism_from_json, mechanism_to_json
+from .packing import packed, unpacked
 
-FORMAT = 1
+FORMAT = 2
 
 
 def motion_to_bytes(motion: Motion) -> bytes:
+    packs = [packed(track) for track in motion.tracks]
+    tracks = [
+        _describe(track, motion) | {"powers": powers, "bytes": len(data)}
+        for track, (data, powers) in zip(motion.tracks, packs, strict=True)
+    ]
     header = {
-        "format": FORMAT,
         "mechanism": mechanism_to_json(motion.mechanism),
         "notes": motion.notes,
-        "tracks": [_describe(track, motion) for track in motion.tracks],
+        "tracks": tracks,
     }
-    arrays = (
-        each for track in motion.tracks for each in (track.starts, track.lengths, track.terms)
+    first = json.dumps({"format": FORMAT}).encode() + b"\n"
+    return b"".join(
+        [first, zlib.compress(json.dumps(header).encode(), 1), *(data for data, _ in packs)]
     )
-    numbers = (np.ascontiguousarray(array, "<f8").data for array in arrays)
-    return b"".join([json.dumps(header).encode(), b"\n", *numbers])
 
 
 def motion_from_bytes(data: bytes) -> Motion:
     try:
-        end = data.index(b"\n")
-        header = json.loads(data[:end])
-        if header["format"] != FORMAT:
+        line, _, rest = data.partition(b"\n")
+        if (header := json.loads(line))["format"] > FORMAT:
             raise TrunnionError("The stored motion is from a newer Trunnion: update, or bake again")
-        numbers = np.frombuffer(data[end + 1 :], dtype="<f8")
-        tracks = []
+        if header["format"] == FORMAT:
+            inflater = zlib.decompressobj()
+            header |= json.loads(inflater.decompress(rest))
+            rest = inflater.unused_data
+        whole, tracks = mechanism_from_json(header["mechanism"]), []
         for description in header["tracks"]:
-            track, numbers = _track(description, header["mechanism"], numbers)
-            tracks.append(track)
-        return Motion(
-            mechanism_from_json(header["mechanism"]), tuple(tracks), tuple(header["notes"])
-        )
-    except (ValueError, LookupError, TypeError, RecursionError):
+            blueprint = _blueprint(description, whole)
+            read = _numbers if header["format"] == FORMAT else motion_format_1.numbers
+            columns, (starts, lengths, terms), rest = read(description, blueprint, rest)
+            places = {tuple(name): index for index, name in enumerate(columns)}
+            terms = terms.take([places[name] for name in blueprint.columns], axis=2)
+            ranks = tuple((float(time), int(rank)) for time, rank in description["ranks"])
+            tracks.append(Track(blueprint, ranks, starts, lengths, terms))
+        return Motion(whole, tuple(tracks), tuple(header["notes"]))
+    except (ValueError, LookupError, TypeError, RecursionError, zlib.error):
         raise TrunnionError("The stored motion is damaged: bake again") from None
 
 
@@ -60,13 +73,12 @@ def _describe(track: Track, motion: Motion) -> dict[str, Any]:
         "inertias": [[*name, value] for name, value in blueprint.tuning.inertias.items()],
         "ranks": track.ranks,
         "shape": track.terms.shape,
+        "columns": blueprint.columns,
     }
 
 
-def _track(
-    description: dict[str, Any], whole: Any, numbers: np.ndarray
-) -> tuple[Track, np.ndarray]:
-    mechanism = mechanism_from_json(description["mechanism"] or whole)
+def _blueprint(description: dict[str, Any], whole: Mechanism) -> Blueprint:
+    mechanism = mechanism_from_json(description["mechanism"]) if description["mechanism"] else whole
     twists = [CoordinateTarget(joint, "twist") for joint in description["twists"]]
     blueprint = Blueprint(mechanism, twists, description["tree"])
     blueprint.backend = "numpy" if description.get("backend") == "numpy" else "auto"
@@ -75,9 +87,13 @@ def _track(
         for key in ("starts", "inertias")
     )
     blueprint.tune(Tuning(starts, inertias))
-    ranks = tuple((float(time), int(rank)) for time, rank in description["ranks"])
-    steps, _, size = shape = description["shape"]
-    if size != blueprint.plan.state.size:
-        raise ValueError("the state is not laid out as the mechanism's")
-    times, lengths, values, rest = np.split(numbers, np.cumsum([steps, steps, np.prod(shape)]))
-    return Track(blueprint, ranks, times, lengths, values.reshape(shape)), rest
+    return blueprint
+
+
+def _numbers(description: dict[str, Any], _: Blueprint, data: bytes) -> tuple[Any, Any, bytes]:
+    (steps, order, _width), size = description["shape"], description["bytes"]
+    return (
+        description["columns"],
+        unpacked(data[:size], steps, order, description["powers"]),
+        data[size:],
+    )

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import cache, lru_cache
 from itertools import islice, takewhile
 from typing import Any
 
 import numpy as np
 
+from ..formats.mechanism_file import by_key
 from ..solver.expressions import names_in
 from ..solver.expressions.scope import Scope, expressions_in
 from ..solver.mechanism import Body, Coordinate
@@ -108,14 +109,9 @@ def _swapped(plain: Any, texts: dict[str, str]) -> Any:
 def _plain(value: Any, skipped: tuple[str, ...] = ()) -> Any:
     if is_dataclass(value):
         skipped = () if isinstance(value, Coordinate) else (*skipped, "name")
-        # Defaults are left out, so that a later version's new fields outdate nothing.
-        members = ((each, getattr(value, each.name)) for each in fields(value))
-        given = (
-            (each.name, member)
-            for each, member in members
-            if each.default is MISSING or member != each.default
-        )
-        return sorted((name, _plain(member)) for name, member in given if name not in skipped)
+        # The file's keys last, and leave out defaults, so a later version outdates nothing.
+        members = by_key(value).items()
+        return sorted((key, _plain(member)) for key, member in members if key not in skipped)
     if isinstance(value, np.ndarray):
         return hashlib.sha1(value.astype(np.float32).tobytes()).hexdigest()
     if isinstance(value, float):

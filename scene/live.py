@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ..solver.errors import TrunnionError
-from . import idle, status
+from . import idle, status, store
 from .scaling import live as scaling
 from .slices import Job
 
 if TYPE_CHECKING:
-    from .rebaking import Changes
+    from .changes import Changes
 
 LONGEST_SLICE = 2.5  # times the usual one
 LOOKING_SHARE = 0.05  # of playback's time, the most that goes to looking for unreported edits
@@ -121,7 +121,7 @@ def _work(scene: Any) -> bool:
 
 
 def _simulate(scene: Any) -> None:
-    from .rebaking import changes
+    from .changes import changes
 
     bpy.context.view_layer.update()  # a script's edits have not been reported until then
     # Playback can take in an edit before any handler hears of it.
@@ -166,7 +166,7 @@ def _advance(scene: Any) -> None:
 
 def _follow(scene: Any, found: "Changes") -> None:
     """Starts the job that these changes call for, unless it is running or has failed already."""
-    from .rebaking import rewrite_keys
+    from .baking import bake_in_slices, write_in_slices
 
     undone, _state.undone = _state.undone, False
     is_retry = _state.is_asked and _state.error and not _state.fails_again
@@ -178,9 +178,9 @@ def _follow(scene: Any, found: "Changes") -> None:
     if undone and not found.in_place:  # the bake would add a step that Undo could never pass
         _state.error = TrunnionError("After Undo, Live waits: press Bake, or change the rig")
     elif found.identity:
-        _state.job = Job(found.bake(scene))
-    elif undone:
-        _state.job = Job(rewrite_keys(scene))
+        _state.job = Job(bake_in_slices(scene, found.bodies if found.in_place else None))
+    elif undone and store.stored(scene):  # Undo may bring back older keys beside a newer motion
+        _state.job = Job(write_in_slices(scene))
 
 
 def _show_progress() -> None:

@@ -6,13 +6,13 @@ import numpy as np
 from ..solver.errors import TrunnionError
 from ..solver.mechanism import Coordinate
 from .builder import building
+from .changes import is_outdated
 from .elements import body, coordinate
 from .parts import scene_parts
 from .properties.joint import is_joint
 from .properties.simulation import settings_of
 from .reader import Reader
 from .shot import true_shot
-from .survey import is_outdated
 from .timing import time_at
 
 START = ("position", "speed")

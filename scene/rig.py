@@ -79,6 +79,7 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
     parts = sorted((part for part in scene_parts(scene) if part.role), key=lambda part: part.name)
     by_role: dict[str, list[Part]] = defaultdict(list)
     for part in parts:
+        versioning.check(part.owner.trunnion_version, repr(part.name))
         by_role[part.role].append(part)
         if part.role != "JOINT" and is_joint(part):
             by_role["JOINT"].append(part)

@@ -62,7 +62,7 @@ def true_shot(scene: bpy.types.Scene) -> Shot:
     stored = store.stored(scene)
     for identifier in _decoded.keys() - {store.record(text)["id"] for text in stored}:
         del _decoded[identifier]
-    baked = tuple(_baked(scene, text, parts) for text, parts in stored.items())
+    baked = tuple(baked_from(scene, text, parts) for text, parts in stored.items())
     notes = [note for text in stored for note in store.record(text)["notes"]]
     if bereft := store.bereft(scene):
         notes.append(
@@ -76,7 +76,7 @@ def baked_in(scene: bpy.types.Scene, but: Iterable[Part]) -> tuple[Baked, ...]:
     """The stored mechanisms that have none of these parts."""
     stored, left_out = store.stored(scene).items(), set(but)
     kept = (each for each in stored if left_out.isdisjoint(each[1].values()))
-    return tuple(_baked(scene, *each) for each in kept)
+    return tuple(baked_from(scene, *each) for each in kept)
 
 
 def shot_of(baked: tuple[Baked, ...]) -> Shot:
@@ -95,7 +95,7 @@ def remember(text: Any, motion: Motion) -> None:
     _decoded[store.record(text)["id"]] = motion
 
 
-def _baked(scene: bpy.types.Scene, text: Any, parts: dict[str, Part]) -> Baked:
+def baked_from(scene: bpy.types.Scene, text: Any, parts: dict[str, Part]) -> Baked:
     record = store.record(text)
     versioning.check(record["version"], f"The bake of {listed(parts)}")
     if record["id"] not in _decoded:

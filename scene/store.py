@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from .rig import Rig
 
 MARK = "trunnion_record"
-DESCRIPTION = (MARK, "fingerprint")
+DESCRIPTION = (MARK, "fingerprint", "taken_by")
+# Another format or another Blender may give the same rig another fingerprint.
+TAKER = f"format {versioning.VERSION}, Blender {bpy.app.version[0]}.{bpy.app.version[1]}"
 
 
 def is_baked(part: Part) -> bool:
@@ -110,7 +112,7 @@ def put(rig: "Rig", notes: Iterable[str], fingerprint: str, text: Any = None) ->
         text = bpy.data.texts.new(".Trunnion Motion")
         text.use_fake_user = False
         text.write("Trunnion keeps a simulated motion here. Clear Bake removes it.\n")
-    text["fingerprint"] = fingerprint
+    put_fingerprint(text, fingerprint)
     text[MARK] = json.dumps(
         {
             "id": uuid.uuid4().hex,
@@ -123,6 +125,15 @@ def put(rig: "Rig", notes: Iterable[str], fingerprint: str, text: Any = None) ->
     for part, name in _names(rig).items():
         _stamp(part, text, name)
     return text
+
+
+def put_fingerprint(text: Any, fingerprint: str) -> None:
+    text["fingerprint"], text["taken_by"] = fingerprint, TAKER
+
+
+def is_foreign(text: Any) -> bool:
+    """Whether its fingerprint cannot be compared with one that is taken now."""
+    return bool(text.get("taken_by") != TAKER and not text.library)
 
 
 def put_motion(text: Any, motion: bytes) -> None:

@@ -10,13 +10,12 @@ from ..solver.compiler.backends import wasm_problem
 from ..solver.diagnosis import diagnose
 from ..solver.errors import TrunnionError
 from . import store
-from .fingerprint import fingerprint
+from .changes import changes
 from .parts import scene_parts
 from .properties.simulation import settings_of
 from .reader import Reader
 from .rig import Rig, read_in_slices, split
-from .sampling import Animation
-from .slices import Slices, finished
+from .slices import Slices
 from .status import Problem, Status
 
 LARGEST_UNASKED = 60  # bodies; diagnosing more would take too long after each edit
@@ -30,7 +29,8 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
         return status
     try:
         whole = yield from read_in_slices(Reader(scene, None if thorough else store.Guesses()))
-        status.outdated = yield from _is_outdated(scene, None if thorough else whole)
+        if status.baked:
+            status.outdated = (yield from changes(scene, None if thorough else whole)).is_outdated
     except TrunnionError as error:
         status.problems.append((str(error), list(error.items)))
         return status
@@ -59,24 +59,6 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
             status.problems += [_problem(rig, error) for error in diagnosis.problems]
             status.notes += diagnosis.notes
     return status
-
-
-def is_outdated(scene: bpy.types.Scene) -> bool:
-    """Whether any stored motion has been deleted, or is of a rig that has changed since."""
-    return finished(_is_outdated(scene))
-
-
-def _is_outdated(scene: bpy.types.Scene, quick: Rig | None = None) -> Slices[bool]:
-    texts = set(store.stored(scene))
-    if (is_bereft := bool(store.bereft(scene))) or not texts:
-        return is_bereft
-    quick = quick or (yield from read_in_slices(Reader(scene, store.Guesses())))
-    animation = Animation(scene)
-    for rig in split(quick):
-        text = None if rig.problems else store.text_of(rig.bodies.values())
-        if text and text.get("fingerprint") == (yield from fingerprint(rig, animation)):
-            texts.discard(text)
-    return bool(texts)
 
 
 _diagnosed = lru_cache(maxsize=32)(diagnose)

@@ -20,7 +20,7 @@ from .dynamics.joint_elements import (
     Friction,
     Servo,
 )
-from .dynamics.plan import Element
+from .dynamics.plan import Column, Element
 from .dynamics.signals import Curve, Source
 from .frames import frame, joint_frames
 from .mechanism import (
@@ -55,19 +55,22 @@ class ElementPlanner:
         self.skeleton = blueprint.skeleton
         self.mechanism = mechanism = blueprint.mechanism
         self.planned: list[Element] = []
-        self.memory_units: list[float] = []
-        self.strains: dict[tuple[str, ...], tuple[int, ...]] = {}  # memories that a restart keeps
-        self.latch_count = 0
+        self.memories: dict[Column, float] = {}  # with their units
+        self.latches: list[Column] = []
         self.guards: list[tuple[str, str]] = []
         self.reports: dict[tuple[str, str], int] = {}
         self.signals = SignalPlanner(self)
         self.releases = {
-            ("joints", each.name): self.latch() for each in mechanism.joints if each.may_let_go
+            ("joints", each.name): self.latch("joints", each.name, "released")
+            for each in mechanism.joints
+            if each.may_let_go
         }
         paths = (
             each for each in mechanism.bodies if each.path and each.path.release_time is not None
         )
-        self.releases |= {("paths", each.name): self.latch() for each in paths}
+        self.releases |= {
+            ("paths", each.name): self.latch("bodies", each.name, "released") for each in paths
+        }
         # An expression can use the reports of elements that are planned before its own.
         plan_vehicles(self)
         plan_contacts(self)
@@ -81,15 +84,18 @@ class ElementPlanner:
             self._coupler(each) for each in mechanism.couplers if each.stiffness is not None
         ]
 
-    def memory(self, unit: float) -> int:
-        """A force state, which starts at zero. Each step's error is held to 1/1000 of the unit."""
-        self.memory_units.append(unit)
-        return len(self.memory_units) - 1
+    def memory(self, unit: float, *name: str) -> int:
+        """A force state, which starts at zero. Each step's error is held to 1/1000 of the unit.
 
-    def latch(self) -> int:
-        """A value that starts at zero, and changes only between steps."""
-        self.latch_count += 1
-        return self.latch_count - 1
+        Stored motion knows it by its `name`, which therefore never changes.
+        """
+        self.memories[name] = unit
+        return len(self.memories) - 1
+
+    def latch(self, *name: str) -> int:
+        """A value that starts at zero, and changes only between steps. It is named likewise."""
+        self.latches.append(name)
+        return len(self.latches) - 1
 
     def guard(self, name: str, problem: str) -> int:
         """The problem ends a sentence that begins "At 1.5 s, "."""
@@ -126,7 +132,7 @@ class ElementPlanner:
         )
 
     def _coordinate(self, name: Name, coordinate: Coordinate, inertia: float) -> None:
-        key, unit = self.blueprint.key(name), self.blueprint.unit(name)
+        key = self.blueprint.key(name)
         if spring := coordinate.spring:
             numbers = (spring.stiffness, spring.damping, spring.rest)
             self.planned.append(CoordinateSpring(key, *map(float, numbers)))
@@ -136,17 +142,17 @@ class ElementPlanner:
             self._limit(name, coordinate.limit, inertia)
         if coordinate.friction is not None:
             most = self.source(coordinate.friction, name[0])
-            self.planned.append(Friction(key, most, *self._grip(inertia, unit)))
+            self.planned.append(Friction(key, most, *self._grip(inertia, name, "friction")))
         if (drive := coordinate.drive) and drive.max_effort is not None:
             effort, by_position = float(drive.max_effort), drive.speed is None
             target = self.source((drive.position if by_position else drive.speed) or 0.0, name[0])
             acceleration = max(effort / inertia, 1e-30)
-            grip = self._grip(inertia, unit)
+            grip = self._grip(inertia, name, "servo")
             self.planned.append(Servo(key, target, by_position, effort, acceleration, *grip))
 
-    def _grip(self, inertia: float, unit: float) -> tuple[laws.Grip, int]:
-        play = laws.GRIP_PLAY * unit
-        return laws.Grip(play, inertia), self.memory(play)
+    def _grip(self, inertia: float, name: Name, kind: str) -> tuple[laws.Grip, int]:
+        play = laws.GRIP_PLAY * self.blueprint.unit(name)
+        return laws.Grip(play, inertia), self.memory(play, "joints", *name, kind)
 
     def _limit(self, name: Name, limit: Limit, inertia: float) -> None:
         key, unit = self.blueprint.key(name), self.blueprint.unit(name)
@@ -158,7 +164,11 @@ class ElementPlanner:
                     f"joint {name[0]!r} is forced past its {word} limit. Widen the limit, or give"
                     " the drive a maximum effort so that it can stall"
                 )
-                places = (self.latch(), OVERRUN * unit, self.guard(name[0], problem))
+                places = (
+                    self.latch("joints", *name, word),
+                    OVERRUN * unit,
+                    self.guard(name[0], problem),
+                )
                 self.planned.append(EndStop(key, side, float(position), stop, *places))
 
     def _spring(self, spring: Spring) -> LineSpring:

@@ -55,7 +55,7 @@ class Linkage:
         memories, speeds = slice(layout.memories, layout.latches), slice(layout.speeds, None)
         self.state_units = units = np.ones(layout.size)  # what counts as one, of each state
         units[slides], units[speeds] = blueprint.size, work.units
-        units[memories] = blueprint.elements.memory_units
+        units[memories] = list(blueprint.elements.memories.values())
         work.nudges[:] = 1e-9 * units
         work.nudges[speeds] *= 10.0
         work.nudges[memories] *= 1e5

@@ -13,6 +13,7 @@ from .couplers import linear_form
 from .dynamics.joints import ACCUMULATING
 from .dynamics.kinematics import IDENTITY
 from .dynamics.plan import (
+    Column,
     Key,
     Plan,
     PlannedCoupler,
@@ -90,15 +91,15 @@ class Blueprint:
             else planned
             for joint, planned in zip(self.joints, self._joints, strict=True)
         )
-        turns = skeleton.position_count
+        turns = len(skeleton.positions)
         memories = turns + sum(len(joint.turns) for joint in self._joints)
-        latches = memories + len(self.elements.memory_units)
-        speeds = latches + self.elements.latch_count
+        latches = memories + len(self.elements.memories)
+        speeds = latches + len(self.elements.latches)
         centres = tuple(
             skeleton.marker(body.name, frame(IDENTITY, body.com)) for body in self.mechanism.bodies
         )
         self.plan = Plan(
-            StateLayout(turns, memories, latches, speeds, speeds + skeleton.speed_count),
+            StateLayout(turns, memories, latches, speeds, speeds + len(skeleton.speeds)),
             tuple(skeleton.links),
             centres,
             joints,
@@ -121,6 +122,22 @@ class Blueprint:
             1.0 / self.size,
         )
         self.inputs: Inputs = split(self.plan)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """The name of each number of the state."""
+        joints = zip(self.joints, self._joints, strict=True)
+        turns = [
+            ("joints", joint.name, name, "turns") for joint, own in joints for name, _ in own.turns
+        ]
+        elements, skeleton = self.elements, self.skeleton
+        return [
+            *skeleton.positions,
+            *turns,
+            *elements.memories,
+            *elements.latches,
+            *skeleton.speeds,
+        ]
 
     def name(self, joint: str, coordinate: str | None = None) -> Name:
         return full_name(self._by_name, joint, coordinate)

@@ -68,7 +68,10 @@ class SignalPlanner:
         if not isinstance(drive.speed, str):
             return Ramp(float(drive.speed))
         unit = self._planner.mechanism.accuracy * self._planner.blueprint.unit(name)
-        travelled = Integral(self.source(drive.speed, name[0]), self._planner.memory(unit))
+        travelled = Integral(
+            self.source(drive.speed, name[0]),
+            self._planner.memory(unit, "joints", *name, "travelled"),
+        )
         self.upkeep.append(travelled)
         return travelled
 
@@ -131,6 +134,8 @@ class SignalPlanner:
             return sensors.Linear(measure, action, base, reference)
         if measure not in ("ax", "ay", "az"):
             return sensors.Angle(measure, action, base, None)
-        accumulating = sensors.Angle(measure, action, base, planner.latch())
+        accumulating = sensors.Angle(
+            measure, action, base, planner.latch("expressions", text, str(term.word.start))
+        )
         self.upkeep.append(accumulating)
         return accumulating

@@ -13,6 +13,7 @@ from .dynamics.kinematics import (
     Link,
     Marker,
 )
+from .dynamics.plan import Column
 from .frames import frame, inverse, joint_frames, snapped
 from .mechanism import GROUND, Body, Joint, Mechanism, Vector
 from .topology import Branch, Tree
@@ -42,7 +43,8 @@ class Skeleton:
         self.size = size_of(mechanism)
         self.links: list[Link] = []
         self.joint_links: dict[str, dict[str, int]] = {}
-        self.position_count = self.speed_count = 0
+        self.positions: list[Column] = []
+        self.speeds: list[Column] = []
         joints = [*(branch.joint for branch in tree.branches), *tree.cut]
         self.frames = {joint.name: joint_frames(joint) for joint in joints}
         self._bodies = {body.name: body for body in mechanism.bodies}
@@ -82,14 +84,20 @@ class Skeleton:
             index = len(self.links)
             inertia = self._inertia(self._bodies[branch.body], joint) if index == last else None
             lead = joint.pitch / (2.0 * np.pi) if joint.type == "screw" else None
-            places = (self.position_count, self.speed_count)
+            places = (len(self.positions), len(self.speeds))
             self.links.append(
                 Link(mount.link, kind, axis, sign, mount.R_LF, mount.p_LF, lead, *places, inertia)
             )
             if coordinate:
                 self.joint_links[joint.name][coordinate] = index
-            self.position_count += POSITION_COUNTS[kind]
-            self.speed_count += SPEED_COUNTS[kind]
+            for columns, word, count in (
+                (self.positions, "position", POSITION_COUNTS[kind]),
+                (self.speeds, "speed", SPEED_COUNTS[kind]),
+            ):
+                own = (
+                    [coordinate] if count == 1 else [f"turn_{each}" for each in "wxyz"[4 - count :]]
+                )
+                columns += [("joints", joint.name, each, word) for each in own]
             mount = Marker(index, IDENTITY, NOTHING)
 
     def _inertia(self, body: Body, joint: Joint) -> Inertia:

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import fields
+from . import fields, numbers
 from .reference import PART_TYPES
 
 DENSITIES = {  # kg/m³
@@ -45,7 +45,9 @@ class BodySettings(bpy.types.PropertyGroup):
     animated: fields.switch(
         "Animated", "Follow its own keys, constraints or path, and carry what is jointed to it"
     )
-    mass_from: fields.choice("Mass From", "How the mass is found", MASS_SOURCES)
+    mass_from: fields.stored_choice(
+        "Mass From", "How the mass is found", MASS_SOURCES, numbers.MASS_SOURCE
+    )
     material: bpy.props.EnumProperty(
         name="Material",
         description="Set the density to that of a common material",

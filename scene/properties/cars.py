@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import fields
+from . import fields, numbers
 from .reference import PART_TYPES
 from .vehicles import DRIVES, PRESETS, SUSPENSIONS
 
@@ -29,9 +29,15 @@ def tuning(**more: Any) -> dict[str, Any]:
     return {
         "size": fields.number("Size (m)", size, min=0, precision=2, **more),
         **{name: fields.number(label, tip, min=least, **more) for name, label, tip, least in TUNED},
-        "drive": fields.choice("Drive", "The wheels that are driven", DRIVES, **more),
-        "front": fields.choice("Front", "The front suspension", SUSPENSIONS, **more),
-        "rear": fields.choice("Rear", "The rear suspension", SUSPENSIONS, **more),
+        "drive": fields.stored_choice(
+            "Drive", "The wheels that are driven", DRIVES, numbers.DRIVEN_WHEELS, **more
+        ),
+        "front": fields.stored_choice(
+            "Front", "The front suspension", SUSPENSIONS, numbers.SUSPENSION, **more
+        ),
+        "rear": fields.stored_choice(
+            "Rear", "The rear suspension", SUSPENSIONS, numbers.SUSPENSION, **more
+        ),
         "collide": fields.switch(
             "Body Hits Ground", "Let the body scrape and roll over on the terrain", **more
         ),
@@ -44,7 +50,7 @@ def tuning(**more: Any) -> dict[str, Any]:
 class CarSettings(bpy.types.PropertyGroup):
     """On the driver's Empty. It is a record: `api.change_car` changes the car."""
 
-    preset: fields.choice("Preset", "The kind of vehicle", PRESETS)
+    preset: fields.stored_choice("Preset", "The kind of vehicle", PRESETS, numbers.CAR_PRESET)
     length: fields.number("Length", "Of the model, in the driver's own coordinates")
     collection: fields.pointer("Collection", "Holds all that was made", bpy.types.Collection)
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import fields
+from . import fields, numbers
 from .reference import PartReference
 
 SHAPES = (
@@ -27,10 +27,12 @@ OTHER_SIDES = (
 
 
 class ContactSettings(bpy.types.PropertyGroup):
-    between: fields.choice("Contact Of", "What touches", SIDES)
+    between: fields.stored_choice("Contact Of", "What touches", SIDES, numbers.CONTACT_SIDE)
     part: fields.pointer("Part", "The object or bone that touches", PartReference)
     collection: fields.pointer("Collection", "The parts that touch", bpy.types.Collection)
-    against: fields.choice("Against", "What it touches", OTHER_SIDES, default="FLOOR")
+    against: fields.stored_choice(
+        "Against", "What it touches", OTHER_SIDES, numbers.CONTACT_SIDE, default="FLOOR"
+    )
     other_part: fields.pointer("Other Part", "The object, bone or terrain it meets", PartReference)
     other_collection: fields.pointer("Collection", "The parts that it meets", bpy.types.Collection)
     floor: fields.number("Height", "Of the floor", unit="LENGTH")
@@ -61,5 +63,7 @@ CLASSES = (ContactSettings,)
 register, unregister = fields.attach(
     [bpy.types.Object],
     trunnion_contact=fields.pointer("Contact", "Settings as a contact", ContactSettings),
-    trunnion_shape=fields.choice("Shape", "What it touches other parts with", SHAPES),
+    trunnion_shape=fields.stored_choice(
+        "Shape", "What it touches other parts with", SHAPES, numbers.CONTACT_SHAPE
+    ),
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import fields
+from . import fields, numbers
 
 DRIVES = (
     ("NONE", "None", "Move freely"),
@@ -38,7 +38,7 @@ def _settings(name: str, unit: str, speed_unit: str, effort: str, base: str) -> 
         return fields.number(label, description, min=0.0, **more)
 
     annotations = {
-        "drive": fields.choice("Drive", "What a motor prescribes", DRIVES),
+        "drive": fields.stored_choice("Drive", "What a motor prescribes", DRIVES, numbers.DRIVE),
         "speed": speed("Speed", "How fast the drive moves", keyable=True),
         "position": position("Position", "Measured from the rest pose", keyable=True),
         "use_max_effort": fields.switch("Servo", "Let the drive fall behind when overloaded"),

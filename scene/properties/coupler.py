@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import fields
+from . import fields, numbers
 from .coordinate import LABELS
 from .reference import PartReference
 
@@ -23,7 +23,9 @@ COORDINATE_CHOICES = (
 
 class CoupledJoint(bpy.types.PropertyGroup):
     joint: fields.pointer("Joint", "A joint's Empty, or a jointed bone", PartReference)
-    coordinate: fields.choice("Coordinate", "Which of its coordinates is tied", COORDINATE_CHOICES)
+    coordinate: fields.stored_choice(
+        "Coordinate", "Which of its coordinates is tied", COORDINATE_CHOICES, numbers.COORDINATE
+    )
     size: fields.number(
         "Size",
         "Teeth or radius, in the same unit for both. For a worm, its starts. "
@@ -36,7 +38,9 @@ class CoupledJoint(bpy.types.PropertyGroup):
 
 
 class CouplerSettings(bpy.types.PropertyGroup):
-    type: fields.choice("Type", "How the joints are tied", COUPLER_TYPES)
+    type: fields.stored_choice(
+        "Type", "How the joints are tied", COUPLER_TYPES, numbers.COUPLER_TYPE
+    )
     joints: fields.collection("Joints", "The joints that are tied", CoupledJoint)
     use_stiffness: fields.switch("Elastic", "Let the tie give, as an anti-roll bar does")
     stiffness: fields.number("Stiffness", "The effort per radian or metre that it gives", min=0.0)

@@ -43,9 +43,19 @@ def text(name: str, description: str, **more: Any) -> Any:
     return _field(props.StringProperty, name, description, **more)
 
 
-def choice(name: str, description: str, items: Sequence[tuple[str, ...]], **more: Any) -> Any:
-    """Files store an item's position, so new items go last."""
+def choice(name: str, description: str, items: Sequence[tuple[Any, ...]], **more: Any) -> Any:
+    """Of a button. A setting that files hold is a `stored_choice`."""
     return _field(props.EnumProperty, name, description, items=items, **more)
+
+
+def stored_choice(
+    name: str,
+    description: str,
+    items: Sequence[tuple[str, ...]],
+    numbers: dict[str, int],
+    **more: Any,
+) -> Any:
+    return choice(name, description, [(*each, numbers[each[0]]) for each in items], **more)
 
 
 def pointer(name: str, description: str, type: type, **more: Any) -> Any:

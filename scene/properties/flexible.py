@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import fields
+from . import fields, numbers
 from .body import DENSITIES
 
 MODULI = {"STEEL": 210.0, "ALUMINIUM": 69.0, "TITANIUM": 114.0, "BRASS": 100.0}  # GPa
@@ -47,7 +47,9 @@ class FlexibleSettings(bpy.types.PropertyGroup):
     )
     modulus: fields.number("Modulus (GPa)", "Young's modulus, in GPa", default=210.0, min=0.0)
     density: fields.number("Density", "In kg/m³", default=7850.0, min=0.0, precision=0, step=1000)
-    section: fields.choice("Section", "The shape of a cut across the beam", SECTIONS)
+    section: fields.stored_choice(
+        "Section", "The shape of a cut across the beam", SECTIONS, numbers.SECTION
+    )
     width: fields.number(
         "Width", "The diameter, or the size along the bones' X", default=0.02, **SIZE
     )

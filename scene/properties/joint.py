@@ -7,7 +7,7 @@ from mathutils import Matrix
 
 from ...solver.mechanism import COORDINATES, LENGTH_COORDINATES
 from ..parts import Part, scene_parts
-from . import fields
+from . import fields, numbers
 from .coordinate import LABELS, AngleSettings, TravelSettings
 from .reference import PART_TYPES, PartReference
 
@@ -30,7 +30,9 @@ BONE_AXES = tuple((axis, axis, f"The bone's own {axis} axis") for axis in "XYZ")
 
 
 class JointSettings(bpy.types.PropertyGroup):
-    type: fields.choice("Type", "What body B may do relative to body A", JOINT_TYPES)
+    type: fields.stored_choice(
+        "Type", "What body B may do relative to body A", JOINT_TYPES, numbers.JOINT_TYPE
+    )
     a: fields.pointer("Body A", "The body that holds the joint. Empty is the ground", PartReference)
     b: fields.pointer("Body B", "The body that moves in it. Empty is the ground", PartReference)
     end: fields.pointer(
@@ -43,8 +45,10 @@ class JointSettings(bpy.types.PropertyGroup):
     length: fields.number("Length", "The distance to keep", unit="LENGTH", min=0.0, default=1.0)
 
     to_parent: fields.switch("Joint to Parent", "Joint this bone to its parent, at its head")
-    bone_axis: fields.choice("Axis", "The joint's Z axis", BONE_AXES)
-    bone_axis2: fields.choice("Second Axis", "The joint's X axis", BONE_AXES, default="Z")
+    bone_axis: fields.stored_choice("Axis", "The joint's Z axis", BONE_AXES, numbers.BONE_AXIS)
+    bone_axis2: fields.stored_choice(
+        "Second Axis", "The joint's X axis", BONE_AXES, numbers.BONE_AXIS, default="Z"
+    )
 
     @property
     def coordinates(self) -> tuple[str, ...]:

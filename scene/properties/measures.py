@@ -8,7 +8,7 @@ from ...solver.measures.quantities import QUANTITIES, RATES, TURNS, VECTOR
 from ...solver.mechanism import COORDINATES
 from ..measures import live
 from ..parts import Part
-from . import fields
+from . import fields, numbers
 from .reference import PartReference
 
 MOST_SWITCHES = 9
@@ -43,7 +43,9 @@ def _reports(self: Any, context: bpy.types.Context, text: str) -> list[str]:
 
 class MeasureSettings(bpy.types.PropertyGroup):
     name: fields.text("Name", "Its name in legends and in exported files", update=_changed)
-    quantity: fields.choice("Quantity", "What to measure", QUANTITY_ITEMS, update=_changed)
+    quantity: fields.stored_choice(
+        "Quantity", "What to measure", QUANTITY_ITEMS, numbers.QUANTITY, update=_changed
+    )
     action: fields.pointer("Action", "The object, bone or joint that is measured", PartReference)
     base: fields.pointer("Base", "What it is measured from", PartReference)
     reference: fields.pointer("Reference", "Whose axes the result is in", PartReference)

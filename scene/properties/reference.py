@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..parts import Part
+from ..versioning import stamp_part
 from . import fields
 
 PART_TYPES = (bpy.types.Object, bpy.types.PoseBone)
@@ -63,6 +64,9 @@ CLASSES = (PartReference,)
 
 register, unregister = fields.attach(
     PART_TYPES,
-    trunnion_role=fields.text("Role", "What this is in a mechanism: BODY, JOINT, SPRING, ..."),
+    trunnion_role=fields.text(
+        "Role", "What this is in a mechanism: BODY, JOINT, SPRING, ...", update=stamp_part
+    ),
+    trunnion_version=fields.integer("Version", "The format of Trunnion's data on this part"),
     trunnion_tag=fields.text("Tag", "Identifies a bone whatever its name"),
 )

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..scaling import live
-from . import fields
+from . import fields, numbers
 from .reference import PART_TYPES, PartReference
 
 TYPES = (
@@ -44,7 +44,9 @@ CAR_FACTOR = FACTOR | {"soft_max": 10}
 class ScalingEntry(bpy.types.PropertyGroup):
     listed: fields.switch("Listed", "Whether this is in the Animation Scaling list")
     use: fields.switch("Use", "Scale this part. Off shows its true motion", default=True, **LIVE)
-    type: fields.choice("Type", "What the motion is measured from", TYPES, **LIVE)
+    type: fields.stored_choice(
+        "Type", "What the motion is measured from", TYPES, numbers.SCALING_TYPE, **LIVE
+    )
     translation: fields.vector(
         "Translation",
         "Factors along each axis of the joint, parent or reference. 1 is true, and 0 freezes",
@@ -63,7 +65,9 @@ class ScalingEntry(bpy.types.PropertyGroup):
         default=True,
         **LIVE,
     )
-    order: fields.choice("Order", "The order of the three Euler angles", ORDERS, **LIVE)
+    order: fields.stored_choice(
+        "Order", "The order of the three Euler angles", ORDERS, numbers.EULER_ORDER, **LIVE
+    )
     inboard_joint: fields.pointer(
         "Inboard Joint", "The joint to scale about. Empty: the way to the ground", PartReference
     )
@@ -79,7 +83,9 @@ class ScalingEntry(bpy.types.PropertyGroup):
     reference_axes: fields.switch(
         "Reference Axes", "Measure the angles about the Reference Marker's axes", **LIVE
     )
-    baseline: fields.choice("Baseline", "The pose that stays as it is", BASELINES, **LIVE)
+    baseline: fields.stored_choice(
+        "Baseline", "The pose that stays as it is", BASELINES, numbers.BASELINE, **LIVE
+    )
     baseline_frame: fields.integer(
         "Frame", "The frame whose pose stays as it is", default=1, **LIVE
     )
@@ -96,7 +102,9 @@ class ScalingEntry(bpy.types.PropertyGroup):
     deformation: fields.number(
         "Deformation", "Factor on the bending of a mesh or flexible part", default=1, **FACTOR
     )
-    deformation_mode: fields.choice("Mode", "What is enlarged", DEFORMATION_MODES, **LIVE)
+    deformation_mode: fields.stored_choice(
+        "Mode", "What is enlarged", DEFORMATION_MODES, numbers.DEFORMATION_MODE, **LIVE
+    )
     reference_node: fields.text(
         "Reference Node",
         "The vertex group, or the bone of a flexible part, that does not deform. "

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from .. import live
-from . import fields
+from . import fields, numbers
 
 BACKENDS = (
     ("AUTO", "Automatic", "Compiled code where it is available, else numpy"),
@@ -34,7 +34,7 @@ class SimulationSettings(bpy.types.PropertyGroup):
         precision=4,
         step=0.01,
     )
-    backend: fields.choice("Back End", "What runs the simulation", BACKENDS)
+    backend: fields.stored_choice("Back End", "What runs the simulation", BACKENDS, numbers.BACKEND)
     live: fields.switch(
         "Live",
         "Simulate again whenever the rig changes, also while the animation plays",

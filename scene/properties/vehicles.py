@@ -6,7 +6,7 @@ import bpy
 
 from ...solver.vehicle.description import ROUGHNESS_CLASSES, Aero, Driver, Tyre
 from ...solver.vehicle.presets import PRESETS as TUNES
-from . import fields
+from . import fields, numbers
 from .reference import PartReference
 
 _ROADS = ("Motorway", "Good road", "Average road", "Poor road", "Very poor road", *["Off-road"] * 3)
@@ -47,7 +47,9 @@ class TerrainSource(bpy.types.PropertyGroup):
 class TerrainSettings(bpy.types.PropertyGroup):
     sources: fields.collection("Meshes", "The objects that wheels roll on", TerrainSource)
     collection: fields.pointer("Collection", "Further objects to roll on", bpy.types.Collection)
-    roughness: fields.choice("Roughness", "Fine bumps on top of the mesh", ROUGHNESS)
+    roughness: fields.stored_choice(
+        "Roughness", "Fine bumps on top of the mesh", ROUGHNESS, numbers.ROUGHNESS
+    )
     seed: fields.integer("Seed", "Chooses another set of bumps", min=0)
     grip: fields.number(
         "Grip", "Multiplies the tyres' grip: about 0.6 when wet, 0.1 on ice", default=1, min=TINY

@@ -16,7 +16,7 @@ from ..vehicle.index import index_of
 from . import pad as at
 from .description import Contact, Shape, body_of, free_from
 from .fitting import box_mesh
-from .pairs import QUANTITIES, TANGLED_OVERLAP, Latches, Pair, Touching
+from .pairs import QUANTITIES, TANGLED_OVERLAP, Pair, Touching
 from .trees import Tree, tree_of
 
 if TYPE_CHECKING:
@@ -27,6 +27,8 @@ SAG = 1e-3  # of the give: how far a body's own weight presses it in
 FACETED_SAG = 2e-2  # softer, or every facet would set the parts ringing
 STANDARD_GRAVITY = 9.81
 LEAST_BOUNCE = 0.02
+STRAINS = ("twist_x", "twist_y", "twist_z", "shear_x", "shear_y", "shear_z")
+LATCHES = ("impact", "shrink", "time", "speed", "travel")  # as `pairs.Latches` has them
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +128,7 @@ def _pair(planner: ElementPlanner, contact: Contact, first: Any, second: Any) ->
         f"{a.name!r} and {b.name!r} are forced into each other. Make room between them, raise the"
         f" give of contact {contact.name!r}, or give the drive a maximum effort to stall at"
     )
+    name = "contacts", contact.name, first.name, second.name
     units = [100.0 * sag / a.size] * 3 + [100.0 * sag] * 3 if static > 0 else []
     return Pair(
         planner.skeleton.marker(a.body, a.X_WS),
@@ -137,8 +140,10 @@ def _pair(planner: ElementPlanner, contact: Contact, first: Any, second: Any) ->
         float(slowest),
         gravity,
         float(min(free_from(planner.mechanism).get(each.body, np.inf) for each in (a, b))),
-        tuple(map(planner.memory, units)),
-        tuple(planner.latch() for _ in Latches._fields),
+        tuple(
+            planner.memory(unit, *name, each) for unit, each in zip(units, STRAINS, strict=False)
+        ),
+        tuple(planner.latch(*name, each) for each in LATCHES),
         planner.guard(contact.name, problem),
         1 if a.name == first.name else -1,
         tuple(planner.report(each.name, "overlap") for each in (first, second)),

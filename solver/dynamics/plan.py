@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .forces import Forces
     from .instant import Instant
 
+Column = tuple[str, ...]  # one number of the state: the list, the item, and what it is to that
 Key = tuple[int, str]  # a joint's index and the name of one of its coordinates
 
 

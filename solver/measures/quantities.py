@@ -15,7 +15,6 @@ class Quantity(NamedTuple):
     unit: str = ""  # where it is always the same
 
 
-# Files store a quantity's position, so new ones go last.
 QUANTITIES = {
     "POSITION": Quantity("Position", "Of the action from the base", "MARKERS", VECTOR, "m"),
     "VELOCITY": Quantity("Velocity", "The action's less the base's", "MARKERS", VECTOR, "m/s"),

@@ -17,6 +17,7 @@ from .road import Road, roads_of
 from .routes import route_of
 from .tyres import (
     GEOMETRY_REPORTS,
+    SLIPS,
     TYRE_REPORTS,
     MagicFormula,
     RollingTyre,
@@ -60,7 +61,7 @@ def _tyre(planner: ElementPlanner, number: int, tyre: Tyre, road: Road) -> Rolli
     )
     slip_stiffnesses = tyre.longitudinal_stiffness, tyre.cornering_stiffness, tyre.camber_stiffness
     longitudinal, cornering, camber = map(float, slip_stiffnesses)
-    memories = planner.strains[(tyre.name,)] = planner.memory(SLIP), planner.memory(SLIP)
+    ratio, angle = (planner.memory(SLIP, "tyres", tyre.name, each) for each in SLIPS)
     return RollingTyre(
         number,
         planner.skeleton.marker(tyre.body, frame(axes_along(tyre.axis), tyre.point)),
@@ -76,7 +77,7 @@ def _tyre(planner: ElementPlanner, number: int, tyre: Tyre, road: Road) -> Rolli
         float(tyre.relaxation_length),
         float(tyre.rolling_resistance),
         (float(tyre.strain[0]), float(tyre.strain[1])),
-        memories,
+        (ratio, angle),
         planner.guard(tyre.body, problem),
         _reports(planner, tyre, TYRE_REPORTS),
     )
@@ -139,7 +140,7 @@ def _driver(planner: ElementPlanner, driver: Driver) -> Driving:
         planner.source(driver.steer, driver.name),
         planner.source(0.0 if is_led else driver.throttle, driver.name),
         planner.source(0.0 if is_led else driver.brake, driver.name),
-        planner.memory(DISTANCE),
+        planner.memory(DISTANCE, "drivers", driver.name, "lag"),
         _reports(planner, driver, DRIVER_REPORTS),
     )
 
@@ -153,7 +154,7 @@ def rolling_sign(mechanism: Mechanism, tyre: Tyre, left: np.ndarray) -> float:
 def _driven(planner: ElementPlanner, driver: Driver, wheel: Wheel) -> DrivenWheel:
     mechanism = planner.mechanism
     tyre = next(each for each in mechanism.tyres if each.name == wheel.tyre)
-    (memory,) = planner.strains[driver.name, tyre.name] = (planner.memory(BEND),)
+    memory = planner.memory(BEND, "drivers", driver.name, tyre.name, "brake")
     return DrivenWheel(
         planner.blueprint.key((axle_of(tyre, mechanism).name, "angle")),
         rolling_sign(mechanism, tyre, np.cross(driver.up, driver.axis)) * loaded_radius(tyre),
@@ -185,7 +186,7 @@ def _follower(planner: ElementPlanner, driver: Driver) -> Follower:
     stop = route.length - start
     if driver.closed or _farthest(driver.speed, planner.mechanism.duration) <= stop:
         stop = NEVER
-    memory = planner.memory(DISTANCE)
+    memory = planner.memory(DISTANCE, "drivers", driver.name, "distance")
     return Follower(*route.curves, route.length, driver.closed, start, stop, memory)
 
 

@@ -1,30 +1,27 @@
-"""Keeps what tyres and brakes are holding, when a state is saved as a mechanism's start."""
+"""A saved state keeps what tyres and brakes remember, so that a parked car starts at rest."""
 
 from dataclasses import replace
+from typing import Any
 
 from ..mechanism import Mechanism
-from ..sampling import Sample
-from .description import Driver, Tyre
+from .tyres import SLIPS
 
 
-def with_strains(mechanism: Mechanism, sample: Sample) -> Mechanism:
-    """From the sample's first row. Without them, a car on a slope would slip at each restart."""
+def with_strains(mechanism: Mechanism, sample: Any) -> Mechanism:
+    """From the sample's first row."""
 
-    def gained(body: str, owner: tuple[str, ...]) -> list[float]:
+    def gained(body: str, *column: str) -> float:
         states = sample.states_of(body)
-        memories = states.states[0, states.blueprint.plan.state.memories :]
-        return [float(memories[each]) for each in states.blueprint.elements.strains[owner]]
+        return float(states.states[0, states.blueprint.columns.index(column)])
 
-    def tyre(each: Tyre) -> Tyre:
-        ratio, angle = gained(each.body, (each.name,))
+    def tyre(each: Any) -> Any:
+        ratio, angle = (gained(each.body, "tyres", each.name, slip) for slip in SLIPS)
         return replace(each, strain=(each.strain[0] + ratio, each.strain[1] + angle))
 
-    def driver(each: Driver) -> Driver:
-        wheels = (
-            replace(wheel, strain=wheel.strain + gained(each.body, (each.name, wheel.tyre))[0])
-            for wheel in each.wheels
-        )
-        return replace(each, wheels=tuple(wheels))
+    def driver(each: Any) -> Any:
+        gains = (gained(each.body, "drivers", each.name, w.tyre, "brake") for w in each.wheels)
+        wheels = zip(each.wheels, gains, strict=True)
+        return replace(each, wheels=tuple(replace(w, strain=w.strain + gain) for w, gain in wheels))
 
-    tyres, drivers = tuple(map(tyre, mechanism.tyres)), tuple(map(driver, mechanism.drivers))
-    return replace(mechanism, tyres=tyres, drivers=drivers)
+    tyres, drivers = map(tyre, mechanism.tyres), map(driver, mechanism.drivers)
+    return replace(mechanism, tyres=tuple(tyres), drivers=tuple(drivers))

@@ -22,6 +22,7 @@ TYRE_REPORTS = (
     "deflection",
     "inclination",
 )
+SLIPS = ("slip_ratio", "slip_angle")  # its memories
 GEOMETRY_REPORTS = ("travel", "camber", "toe", "caster")
 
 STILL = 1e-4  # m/s: far below this the tread is a pure spring, so it never creeps

@@ -127,7 +127,7 @@ def test_a_file_of_format_1_still_rewrites_bakes_and_clears(monkeypatch):
     bpy.ops.wm.open_mainfile(filepath=str(FIXTURE))
     scene = bpy.context.scene
     arm, bone = scene.objects["Arm"], scene.objects["Rig"].pose.bones["Bone"]
-    assert scene.trunnion.version == 1 and not api.is_outdated()
+    assert scene.trunnion.version == 2 and not api.is_outdated()
     tail = path_of(bone, FRAMES, (0, 1, 0))
     with monkeypatch.context() as patch:
         patch.delattr(Simulation, "advance")
@@ -139,9 +139,17 @@ def test_a_file_of_format_1_still_rewrites_bakes_and_clears(monkeypatch):
     assert rests(arm) and {path for path, _ in digests(arm)} == {"color"}
 
 
+def test_a_part_from_a_newer_version_is_refused():
+    arm, _ = pendulum()
+    assert arm.trunnion_version == 2
+    arm.trunnion_version = 3
+    with pytest.raises(TrunnionError, match="'Arm' was saved by a newer Trunnion"):
+        api.bake()
+
+
 def test_a_file_from_a_newer_version_is_refused(scene):
     pendulum()
-    scene.trunnion.version = 2
+    scene.trunnion.version = 3
     with pytest.raises(TrunnionError, match="newer Trunnion"):
         api.bake()
 

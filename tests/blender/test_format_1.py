@@ -1,7 +1,6 @@
 """Files that the released version saved still mean what they did.
 
-A stored motion is laid out as the planner orders its states, and an enum is stored as its position,
-so an innocent change can misread a user's file. If one of these fails, undo the change or give
+An innocent change can misread a user's file. If one of these fails, undo the change or give
 `scene.versioning` a migration. `format_1/make.py` says where the files come from.
 """
 
@@ -20,11 +19,6 @@ from trunnion.formats.mechanism_file import mechanism_to_json, read_mechanism
 PLAYED = 2e-5  # float32, some tens of metres from the origin
 KEYED = 2e-4  # keys may be fitted otherwise
 SIMULATED = 5e-4  # the solver's accuracy, times a car's size and its scaling factors
-READ_OTHERWISE_BY_BLENDER_5 = {
-    "machines": "The fingerprint holds points on NURBS curves, as Blender evaluates them",
-    "cars": "The fingerprint holds points on a NURBS path, as Blender evaluates them",
-    "scaling": "The fingerprint depends on Blender's default for a constraint's influence",
-}
 
 recorded = cache(observing.read_record)
 each_blend = pytest.mark.parametrize("name", BLENDS)
@@ -64,7 +58,9 @@ def test_settings_that_a_file_leaves_unset_keep_their_defaults():
 @each_blend
 def test_settings_read_as_they_were_saved(name):
     open_blend(name)
-    assert not misread(observing.owners(), recorded(name)["settings"])
+    changed = misread(observing.owners(), recorded(name)["settings"])
+    assert changed == {("(scene)", "trunnion.version"): "2, not 1"}
+    assert {each.trunnion_version for each in bpy.data.objects if each.trunnion_role} == {2}
 
 
 @each_blend
@@ -74,11 +70,23 @@ def test_the_bake_plays(name):
 
 
 @each_blend
-def test_the_bake_is_not_outdated(name, request):
-    if bpy.app.version >= (5, 0) and name in READ_OTHERWISE_BY_BLENDER_5:
-        request.applymarker(pytest.mark.xfail(reason=READ_OTHERWISE_BY_BLENDER_5[name]))
+def test_the_bake_is_not_outdated(name):
     open_blend(name)
     assert not api.is_outdated()
+
+
+@pytest.mark.parametrize("edit", ["mass", "range", "rename"])
+def test_an_edit_since_the_old_bake_is_told_from_none(edit):
+    open_blend("imports")
+    scene = bpy.context.scene
+    gate = scene.objects["Gate"]
+    if edit == "mass":
+        gate.trunnion_body.mass *= 1.01
+    elif edit == "range":
+        scene.frame_start, scene.frame_end = scene.frame_start + 2, scene.frame_end + 2
+    else:
+        gate.name = "Renamed"
+    assert api.is_outdated() == (edit != "rename")
 
 
 @each_blend
@@ -110,11 +118,6 @@ def test_clear_bake_restores_the_scene(name):
     assert observing.contents() == recorded(name)["cleared contents"]
 
 
-@pytest.mark.xfail(
-    bpy.app.version >= (5, 0),
-    reason="Blender 5 keeps an older file's settings as custom properties too, which use the Texts",
-    strict=True,
-)
 def test_clear_bake_removes_the_stored_motion():
     open_blend("imports")
     api.clear_bake()

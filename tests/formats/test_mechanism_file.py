@@ -11,7 +11,21 @@ from trunnion.cli import run
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.formats.motion_file import motion_from_bytes, motion_to_bytes
 from trunnion.formats.table_file import read_columns
-from trunnion.solver.mechanism import GROUND, Drive, Force, Goal, Limit, Path, Spring, Table
+from trunnion.solver.mechanism import (
+    GROUND,
+    Body,
+    Coordinate,
+    Drive,
+    Force,
+    Goal,
+    Joint,
+    JointSpring,
+    Limit,
+    Mechanism,
+    Path,
+    Spring,
+    Table,
+)
 from trunnion.solver.simulation import simulate
 
 WISHBONE = cases.FOLDER / "double_wishbone.json"
@@ -199,8 +213,22 @@ def test_a_stored_motion_gives_the_same_samples():
 
     before, after = motion.at([0.0, 0.13]), stored.at([0.0, 0.13])
     assert stored.mechanism == motion.mechanism
-    assert np.array_equal(after.displacement("body3"), before.displacement("body3"))
-    assert np.array_equal(after.effort("swing"), before.effort("swing"))
+    assert after.displacement("body3") == pytest.approx(before.displacement("body3"), abs=1e-8)
+    assert after.effort("swing") == pytest.approx(before.effort("swing"), rel=1e-6)
+    assert len(motion_to_bytes(motion)) < 0.3 * sum(each.terms.nbytes for each in motion.tracks)
+
+
+@pytest.mark.parametrize("amplitude", [1e-3, 1e-6])
+def test_a_small_motion_is_stored_as_well_as_a_large_one(amplitude):
+    slide = Coordinate("travel", position=amplitude, spring=JointSpring(400.0))
+    slider = Joint("slide", "prismatic", "ground", "block", (0, 0, 0), coordinates=(slide,))
+    block = Body("block", 1.0, (0, 0, 0), ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+    motion, times = simulate(Mechanism((0, 0, 0), 1.0, (block,), (slider,))), np.linspace(0, 1, 50)
+
+    stored = motion_from_bytes(motion_to_bytes(motion))
+
+    travels = [each.at(times).coordinate("slide") for each in (stored, motion)]
+    assert np.abs(np.subtract(*travels)).max() < 1e-5 * amplitude
 
 
 def test_a_damaged_motion_is_refused():
