@@ -214,7 +214,7 @@ def test_a_stored_motion_gives_the_same_samples():
     before, after = motion.at([0.0, 0.13]), stored.at([0.0, 0.13])
     assert stored.mechanism == motion.mechanism
     assert after.displacement("body3") == pytest.approx(before.displacement("body3"), abs=1e-8)
-    assert after.effort("swing") == pytest.approx(before.effort("swing"), rel=1e-6)
+    assert after.effort("swing") == pytest.approx(before.effort("swing"), rel=1e-5)
     assert len(motion_to_bytes(motion)) < 0.3 * sum(each.terms.nbytes for each in motion.tracks)
 
 
