@@ -13,7 +13,7 @@ import bpy
 from ..scene.parts import Part
 from ..scene.properties.simulation import settings_of
 from ..scene.rig import read_rig, read_what_can_be
-from ..solver import diagnosis, inverse
+from ..solver.analysis import diagnosis, inverse
 from ..solver.errors import TrunnionError
 from . import arguments
 

@@ -17,7 +17,7 @@ from ..scene.versioning import require_registration
 from ..solver.errors import TrunnionError, listed, suggestion
 from ..solver.expressions.parser import parse
 from ..solver.measures import exporting
-from ..solver.mechanism import GROUND, ZERO, Joint, Signal, Table, Vector
+from ..solver.mechanism.description import GROUND, ZERO, Joint, Signal, Table, Vector
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -12,8 +12,8 @@ from ..scene.parts import Owner, Part
 from ..scene.reader import Reader, body_name
 from ..scene.sampling import Animation
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import ZERO, Body
-from ..solver.validation import validate_item
+from ..solver.mechanism.description import ZERO, Body
+from ..solver.mechanism.validation import validate_item
 from . import arguments
 
 __all__ = ["add_body", "mechanism_from_armature", "remove_body"]

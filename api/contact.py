@@ -14,9 +14,9 @@ from ..scene.properties.contact import SHAPES
 from ..scene.properties.joint import is_joint
 from ..scene.properties.release import is_animated_body
 from ..scene.timing import time_at
-from ..solver.contact.description import Contact
+from ..solver.elements.contact.description import Contact
 from ..solver.errors import TrunnionError
-from ..solver.validation import validate_item
+from ..solver.mechanism.validation import validate_item
 from . import arguments
 from .arguments import number, optional_number
 

@@ -13,8 +13,8 @@ from ..scene.builder import building
 from ..scene.elements.coordinate import write
 from ..scene.parts import Owner
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import Coordinate, Drive, JointSpring, Limit
-from ..solver.validation import validate_item
+from ..solver.mechanism.description import Coordinate, Drive, JointSpring, Limit
+from ..solver.mechanism.validation import validate_item
 from . import arguments
 from .arguments import Value, number, optional_number, signal
 

@@ -16,10 +16,10 @@ from ..scene.elements import KINDS, coupler, goal
 from ..scene.elements.joint import LABELS
 from ..scene.parts import Owner, Part
 from ..scene.reader import Reader
-from ..solver import mechanism as data
-from ..solver.frames import axes_along
-from ..solver.mechanism import GROUND, ZERO
-from ..solver.validation import validate_item
+from ..solver.mechanism import description as data
+from ..solver.mechanism.description import GROUND, ZERO
+from ..solver.mechanism.validation import validate_item
+from ..solver.spatial.frames import axes_along
 from . import arguments
 from .arguments import (
     NamedParts,

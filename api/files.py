@@ -9,7 +9,7 @@ from ..formats.mechanism_file import read_mechanism, write_mechanism
 from ..scene.importing import build
 from ..scene.rig import read_rig
 from ..scene.versioning import require_registration
-from ..solver.validation import validate
+from ..solver.mechanism.validation import validate
 from . import arguments
 
 __all__ = ["export_mechanism", "import_mechanism"]

@@ -15,7 +15,7 @@ from ..scene.scaling.listing import is_listed, listed_parts, update_rows
 from ..scene.shot import true_shot
 from ..scene.versioning import require_registration, stamp, stamp_part
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import Vector
+from ..solver.mechanism.description import Vector
 from . import arguments
 
 __all__ = ["add_scaling", "apply_scaling", "auto_factor", "copy_scaling", "remove_scaling"]

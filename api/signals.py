@@ -14,11 +14,11 @@ from ..scene.builder import building
 from ..scene.elements import variable
 from ..scene.parts import Owner, Part
 from ..scene.properties.fields import LONGEST_NAME
-from ..solver import custom as laws
-from ..solver.custom import register_force
+from ..solver.elements import custom as laws
+from ..solver.elements.custom import register_force
 from ..solver.errors import TrunnionError, suggestion
-from ..solver.mechanism import CustomForce, Signal, Table, Variable
-from ..solver.validation import validate_item
+from ..solver.mechanism.description import CustomForce, Signal, Table, Variable
+from ..solver.mechanism.validation import validate_item
 from . import arguments
 from .arguments import Pairs
 from .elements import add_element

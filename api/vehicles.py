@@ -15,9 +15,9 @@ from ..scene.parts import Owner, Part, with_role
 from ..scene.reader import Reader, body_name
 from ..scene.vehicles.survey import measure_wheels
 from ..solver.errors import TrunnionError
-from ..solver.frames import as_vector
-from ..solver.mechanism import GROUND, ZERO, Body, Mechanism
-from ..solver.validation import validate
+from ..solver.mechanism.description import GROUND, ZERO, Body, Mechanism
+from ..solver.mechanism.validation import validate
+from ..solver.spatial.frames import as_vector
 from ..solver.vehicle.description import Aero, Driver, Steering, Terrain, Tyre, Wheel
 from . import arguments
 from .arguments import Triple, Value, number, position, vector

@@ -13,7 +13,7 @@ import trunnion
 from trunnion import api
 from trunnion.examples import add_example
 from trunnion.scene.rig import read_rig, split
-from trunnion.solver.simulation import simulate
+from trunnion.solver.analysis.simulation import simulate
 
 FRAMES = 250
 STEP = 1e-3

@@ -9,7 +9,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from support.cars import bend, car, driven, ground
-from trunnion.solver.simulation import simulate
+from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.vehicle.description import Terrain
 
 REPEATS = 5

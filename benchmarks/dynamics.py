@@ -10,8 +10,8 @@ import numpy as np
 from mujoco_peer import model_of
 from trees import TREES
 
-from trunnion.solver import model as models
-from trunnion.solver.assembly import Assembly
+from trunnion.solver.model import program as models
+from trunnion.solver.model.assembly import Assembly
 from trunnion.solver.runtime import evaluate
 from trunnion.solver.runtime.work import Work
 

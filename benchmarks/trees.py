@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trunnion.solver.mechanism import GROUND, Body, Joint, Mechanism
+from trunnion.solver.mechanism.description import GROUND, Body, Joint, Mechanism
 
 X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 

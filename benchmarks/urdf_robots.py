@@ -15,8 +15,8 @@ import pinocchio
 import trunnion
 from trunnion import TrunnionError, api
 from trunnion.scene.rig import read_rig
-from trunnion.solver.inverse import inverse_dynamics
-from trunnion.solver.simulation import simulate
+from trunnion.solver.analysis.inverse import inverse_dynamics
+from trunnion.solver.analysis.simulation import simulate
 
 LIMIT = 1e-4
 

@@ -11,13 +11,13 @@ import numpy as np
 
 from ..formats.mechanism_file import read_mechanism
 from ..formats.table_file import write_columns
+from ..solver.analysis.simulation import RunError, simulate
 from ..solver.compiler.backends import BACKENDS
 from ..solver.errors import TrunnionError
-from ..solver.limits import MAX_SAMPLES
 from ..solver.measures.exporting import file_axes, times_at_rate
-from ..solver.mechanism import COORDINATES, LENGTH_COORDINATES
-from ..solver.motion import Motion
-from ..solver.simulation import RunError, simulate
+from ..solver.mechanism.description import COORDINATES, LENGTH_COORDINATES
+from ..solver.mechanism.limits import MAX_SAMPLES
+from ..solver.results.motion import Motion
 from .output import add_axes_arguments, check_output, print_notes
 
 SAMPLES = 101

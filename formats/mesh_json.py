@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..solver.errors import TrunnionError
-from ..solver.limits import MAX_FILE_BYTES
-from ..solver.values import Mesh
+from ..solver.mechanism.limits import MAX_FILE_BYTES
+from ..solver.spatial.values import Mesh
 
 READABLE_ROWS = 1000
 _TYPES = {"vertices": "<f8", "triangles": "<i4"}

@@ -8,10 +8,10 @@ import zlib
 from typing import Any
 
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import Mechanism
-from ..solver.motion import Motion, Track
-from ..solver.planning import Blueprint, Tuning
-from ..solver.targets import CoordinateTarget
+from ..solver.mechanism.description import Mechanism
+from ..solver.mechanism.targets import CoordinateTarget
+from ..solver.model.planning import Blueprint, Tuning
+from ..solver.results.motion import Motion, Track
 from . import motion_format_1
 from .mechanism_file import mechanism_from_json, mechanism_to_json
 from .packing import packed, unpacked

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..solver.dynamics.plan import Column
 from ..solver.expressions.parser import parse
-from ..solver.mechanism import Coordinate, Mechanism
-from ..solver.planning import Blueprint
+from ..solver.mechanism.description import Coordinate, Mechanism
+from ..solver.model.planning import Blueprint
 
 BALL = ("turn_w", "turn_x", "turn_y", "turn_z")
 # From body a to body b.

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from ..solver.motion import Track
+from ..solver.results.motion import Track
 
 QUANTUM = 1e-4  # of the accuracy: a tenth of the error that one step is allowed
 SMALL = 1e-3  # of a unit: a column that moves less is rounded more finely, down to

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..solver.errors import TrunnionError
-from ..solver.limits import MAX_MAGNITUDE
+from ..solver.mechanism.limits import MAX_MAGNITUDE
 from .files import read_text, write_text
 
 MAX_TABLE_BYTES = 64 << 20

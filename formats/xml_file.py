@@ -9,7 +9,7 @@ from xml.parsers import expat
 import numpy as np
 
 from ..solver.errors import TrunnionError
-from ..solver.limits import MAX_MAGNITUDE
+from ..solver.mechanism.limits import MAX_MAGNITUDE
 from .files import read_text
 
 DEEPEST = 200

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..solver.mechanism import LENGTH_COORDINATES
-from ..solver.scaling.angles import ORDERS, accumulated
+from ..solver.mechanism.description import LENGTH_COORDINATES
+from ..solver.spatial.angles import ORDERS, accumulated
 from .parts import Part
 from .properties.joint import joint_offset
 from .sampling import Animation

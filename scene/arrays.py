@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..solver.values import Mesh
+from ..solver.spatial.values import Mesh
 
 
 def column(items: Any, name: str, dtype: Any, width: int = 1) -> np.ndarray:

@@ -6,9 +6,9 @@ from functools import partial
 import bpy
 
 from ..formats.motion_file import motion_to_bytes
-from ..solver.background import in_background
-from ..solver.motion import Motion
-from ..solver.simulation import RunError, Simulation
+from ..solver.analysis.simulation import RunError, Simulation
+from ..solver.compiler.background import in_background
+from ..solver.results.motion import Motion
 from . import memory, status, stepping, store, versioning
 from .choosing import baked_with, choose, stands_for
 from .fingerprint import fingerprint

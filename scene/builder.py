@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import Signal, Table, Vector
-from ..solver.scaling import angles
+from ..solver.mechanism.description import Signal, Table, Vector
+from ..solver.spatial import angles
 from . import curves, units, versioning
 from .parts import Part
 from .properties.signals import set_expression

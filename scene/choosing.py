@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 
 from ..solver.errors import TrunnionError, listed
-from ..solver.validation import validate
+from ..solver.mechanism.validation import validate
 from . import store
 from .elements.body import is_simulated
 from .keys.writer import check_can_be_keyed

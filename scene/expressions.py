@@ -6,11 +6,11 @@ from typing import Any
 
 from ..solver.errors import TrunnionError
 from ..solver.expressions import names_in
-from ..solver.expressions.scope import Scope, expressions_in
-from ..solver.frames import as_vector, joint_frames
-from ..solver.mechanism import GROUND, Marker, Mechanism
-from ..solver.scaling.poses import rigid
-from ..solver.topology import BODY_FIELDS, element_lists
+from ..solver.mechanism.description import GROUND, Marker, Mechanism
+from ..solver.mechanism.scope import Scope, expressions_in
+from ..solver.mechanism.topology import BODY_FIELDS, element_lists
+from ..solver.spatial.frames import as_vector, joint_frames
+from ..solver.spatial.poses import rigid
 from .builder import Builder
 from .parts import Part
 from .properties.signals import part_named

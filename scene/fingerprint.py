@@ -11,9 +11,9 @@ import numpy as np
 
 from ..formats.mechanism_file import by_key
 from ..solver.expressions import names_in
-from ..solver.expressions.scope import Scope, expressions_in
-from ..solver.mechanism import Body, Coordinate
-from ..solver.topology import BODY_FIELDS
+from ..solver.mechanism.description import Body, Coordinate
+from ..solver.mechanism.scope import Scope, expressions_in
+from ..solver.mechanism.topology import BODY_FIELDS
 from .causes import Causes
 from .elements import KINDS
 from .elements.body import is_simulated

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..solver import beams
-from ..solver.mechanism import Mechanism
+from ..solver.elements import beams
+from ..solver.mechanism.description import Mechanism
 from .chains import segments_from, starts_beam
 from .parts import Part
 

@@ -5,9 +5,9 @@ import math
 import bpy
 import numpy as np
 
-from ..solver.frames import axes_along
-from ..solver.mechanism import Mechanism
-from ..solver.topology import element_lists
+from ..solver.mechanism.description import Mechanism
+from ..solver.mechanism.topology import element_lists
+from ..solver.spatial.frames import axes_along
 from .builder import Builder, building, unsupported
 from .contact.shapes import write_shapes
 from .elements import KINDS, body

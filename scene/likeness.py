@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..solver.topology import element_lists
-from ..solver.values import Mesh
+from ..solver.mechanism.topology import element_lists
+from ..solver.spatial.values import Mesh
 from . import curves
 from .rig import Rig
 from .shot import Baked

@@ -8,11 +8,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..solver.contact.description import Shape
+from ..solver.elements.contact.description import Shape
 from ..solver.errors import TrunnionError
 from ..solver.expressions.parser import parse
-from ..solver.frames import as_vector, cross
-from ..solver.mechanism import GROUND, Signal, Table, Variable, Vector
+from ..solver.mechanism.description import GROUND, Signal, Table, Variable, Vector
+from ..solver.spatial.frames import as_vector, cross
 from . import stepping, units
 from .arrays import column
 from .parts import Part

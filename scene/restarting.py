@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..solver.errors import TrunnionError
-from ..solver.mechanism import Coordinate
+from ..solver.mechanism.description import Coordinate
 from .builder import building
 from .changes import is_outdated
 from .elements import body, coordinate

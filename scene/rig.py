@@ -10,9 +10,9 @@ import bpy
 import numpy as np
 
 from ..solver.errors import TrunnionError, listed
-from ..solver.mechanism import Body, Mechanism
-from ..solver.scaling.poses import product
-from ..solver.topology import separate
+from ..solver.mechanism.description import Body, Mechanism
+from ..solver.mechanism.topology import separate
+from ..solver.spatial.poses import product
 from . import store, units, versioning
 from .elements import KINDS, body
 from .expressions import read_markers, without_faulty, without_unused

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..formats.motion_file import motion_from_bytes
 from ..solver.errors import TrunnionError, listed
-from ..solver.motion import Motion
+from ..solver.results.motion import Motion
 from ..solver.scaling.displacements import Displacements
 from . import store, versioning
 from .elements import KINDS

@@ -5,9 +5,9 @@ from functools import lru_cache, partial
 import bpy
 import numpy as np
 
-from ..solver.background import solving_in_background
+from ..solver.analysis.diagnosis import diagnose
+from ..solver.analysis.simulation import solving_in_background
 from ..solver.compiler.backends import wasm_problem
-from ..solver.diagnosis import diagnose
 from ..solver.errors import TrunnionError
 from . import store
 from .changes import changes

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..solver.mechanism import Table
-from ..solver.splines import table_pieces
+from ..solver.mechanism.description import Table
+from ..solver.spatial.splines import table_pieces
 from . import curves
 from .keys.bezier import bezier_points, set_points
 from .parts import Part

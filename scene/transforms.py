@@ -11,9 +11,9 @@ import numpy as np
 from mathutils import Matrix
 
 from ..solver.errors import TrunnionError
-from ..solver.frames import quaternion_matrix
-from ..solver.scaling import angles
-from ..solver.scaling.poses import affine_inverse, compose, product
+from ..solver.spatial import angles
+from ..solver.spatial.frames import quaternion_matrix
+from ..solver.spatial.poses import affine_inverse, compose, product
 from .parts import Part
 from .stash import TRANSFORMS
 

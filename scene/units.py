@@ -4,7 +4,7 @@ import math
 
 import bpy
 
-from ..solver.mechanism import ZERO, Vector
+from ..solver.mechanism.description import ZERO, Vector
 from . import curves
 
 EARTH_GRAVITY = 9.81

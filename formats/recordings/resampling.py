@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...solver.frames import matrix_quaternion, quaternion_matrix, without_flips
-from ...solver.mechanism import Table
-from ...solver.scaling import angles
-from ...solver.splines import table_pieces, values_at
+from ...solver.mechanism.description import Table
+from ...solver.spatial import angles
+from ...solver.spatial.frames import matrix_quaternion, quaternion_matrix, without_flips
+from ...solver.spatial.splines import table_pieces, values_at
 
 Curve = Callable[[np.ndarray], np.ndarray]  # a row for each time
 LARGEST_TURN = np.pi / 2  # between rows, for poses alone to tell which way the body went

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...solver.frames import frame, quaternion_matrix, unit
-from ...solver.limits import MAX_FILE_BYTES
+from ...solver.mechanism.limits import MAX_FILE_BYTES
+from ...solver.spatial.frames import frame, quaternion_matrix, unit
 from ..xml_file import DEEPEST, Element, read_xml
 from .description import Material
 from .locating import locate

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ...solver.errors import listed, suggestion
-from ...solver.frames import frame, quaternion_matrix, snapped, unit
-from ...solver.limits import MAX_CONNECTED_BODIES
-from ...solver.scaling.angles import rotation
+from ...solver.mechanism.limits import MAX_CONNECTED_BODIES
+from ...solver.spatial.angles import rotation
+from ...solver.spatial.frames import frame, quaternion_matrix, snapped, unit
 from ..xml_file import Element, read_xml
 from .description import (
     JOINT_TYPES,

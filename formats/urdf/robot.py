@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...solver.errors import TrunnionError, listed
-from ...solver.frames import frame, quaternion_matrix
-from ...solver.mechanism import (
+from ...solver.mechanism.description import (
     COORDINATES,
     GROUND,
     ZERO,
@@ -23,7 +22,8 @@ from ...solver.mechanism import (
     Limit,
     Mechanism,
 )
-from ...solver.validation import validate
+from ...solver.mechanism.validation import validate
+from ...solver.spatial.frames import frame, quaternion_matrix
 from .description import Connection, Inertial, Link, Mimic
 from .masses import completed
 from .reading import ONE_COORDINATE, read_description

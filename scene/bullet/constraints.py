@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.frames import as_vector, joint_frames
-from ...solver.mechanism import (
+from ...solver.mechanism.description import (
     COORDINATES,
     LENGTH_COORDINATES,
     Coordinate,
@@ -18,7 +17,8 @@ from ...solver.mechanism import (
     JointType,
     Limit,
 )
-from ...solver.scaling.poses import rigid
+from ...solver.spatial.frames import as_vector, joint_frames
+from ...solver.spatial.poses import rigid
 from ..armatures import FREE, LOCKED, Range
 from ..parts import Part
 from ..reader import Reader, direction, tidy

@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError, listed
-from ...solver.mechanism import GROUND, Joint
-from ...solver.validation import validate_item
+from ...solver.mechanism.description import GROUND, Joint
+from ...solver.mechanism.validation import validate_item
 from ..builder import building
 from ..elements.joint import write as write_joint
 from ..keys.writer import check_can_be_keyed

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import bpy
 
-from ...solver.mechanism import Joint
+from ...solver.mechanism.description import Joint
 from ..parts import Part
 from ..reader import tidy
 from ..timing import frame_at, time_at

@@ -8,11 +8,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.contact.description import Shape
-from ...solver.contact.fitting import fitted, model_of
-from ...solver.frames import as_vector, axes_along
-from ...solver.scaling import angles
-from ...solver.values import Mesh
+from ...solver.elements.contact.description import Shape
+from ...solver.elements.contact.fitting import fitted, model_of
+from ...solver.spatial import angles
+from ...solver.spatial.frames import as_vector, axes_along
+from ...solver.spatial.values import Mesh
 from ..arrays import column, joined
 from ..builder import Builder
 from ..mass.bodies import ROD_RADIUS

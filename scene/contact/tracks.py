@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ...solver.frames import as_vector
-from ...solver.mechanism import Joint
+from ...solver.mechanism.description import Joint
+from ...solver.spatial.frames import as_vector
 from ..builder import Builder
 from ..centre_lines import points_along
 from ..parts import Part

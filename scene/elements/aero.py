@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...solver.frames import as_vector, axes_along
+from ...solver.spatial.frames import as_vector, axes_along
 from ...solver.vehicle.description import Aero
 from ..builder import Builder
 from ..parts import Part

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ...solver.frames import as_vector, matrix_quaternion, quaternion_matrix
-from ...solver.mechanism import Body, Path, Pose, Quaternion, Table
-from ...solver.scaling.poses import rigid, turn_between
+from ...solver.mechanism.description import Body, Path, Pose, Quaternion, Table
+from ...solver.spatial.frames import as_vector, matrix_quaternion, quaternion_matrix
+from ...solver.spatial.poses import rigid, turn_between
 from ..builder import Builder
 from ..contact.release import release_time, write_release
 from ..keys import rotation

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...solver.frames import as_vector, axes_along
-from ...solver.mechanism import Bushing
+from ...solver.mechanism.description import Bushing
+from ...solver.spatial.frames import as_vector, axes_along
 from ..builder import Builder
 from ..parts import Part
 from ..reader import Reader, tidy

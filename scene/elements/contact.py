@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
-from ...solver.contact.description import Contact, Shape
-from ...solver.frames import as_vector
-from ...solver.values import GROUND, ZERO
+from ...solver.elements.contact.description import Contact, Shape
+from ...solver.spatial.frames import as_vector
+from ...solver.spatial.values import GROUND, ZERO
 from ..builder import Builder
 from ..contact.shapes import rides_on, shape_key, shapes_of
 from ..parts import Part, is_in_scene

@@ -2,7 +2,13 @@
 
 from typing import Any
 
-from ...solver.mechanism import LENGTH_COORDINATES, Coordinate, Drive, JointSpring, Limit
+from ...solver.mechanism.description import (
+    LENGTH_COORDINATES,
+    Coordinate,
+    Drive,
+    JointSpring,
+    Limit,
+)
 from ..builder import Builder
 from ..parts import Part
 from ..reader import Reader, tidy

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.frames import as_vector
-from ...solver.mechanism import Coupler
+from ...solver.mechanism.description import Coupler
+from ...solver.spatial.frames import as_vector
 from ..builder import Builder
 from ..parts import Part
 from ..properties.coupler import COUPLER_TYPES

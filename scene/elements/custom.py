@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...solver.mechanism import CustomForce
+from ...solver.mechanism.description import CustomForce
 from ..builder import Builder
 from ..parts import Part
 from ..reader import Reader, tidy

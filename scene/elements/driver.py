@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.frames import as_vector, axes_along
-from ...solver.mechanism import Body, Path
+from ...solver.mechanism.description import Body, Path
+from ...solver.spatial.frames import as_vector, axes_along
 from ...solver.vehicle.description import Driver, Guide, Steering, Wheel
 from ..builder import Builder
 from ..parts import Part

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...solver.mechanism import Force
+from ...solver.mechanism.description import Force
 from ..builder import Builder
 from ..parts import Part
 from ..reader import Reader

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...solver.mechanism import Goal, Signal
+from ...solver.mechanism.description import Goal, Signal
 from ..builder import Builder
 from ..parts import Part
 from ..reader import SAMPLES_PER_FRAME, Reader, float32_noise, refuse

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.frames import as_vector, axes_along, joint_frames
-from ...solver.mechanism import Coordinate, Joint, Vector
+from ...solver.mechanism.description import Coordinate, Joint, Vector
+from ...solver.spatial.frames import as_vector, axes_along, joint_frames
 from ..builder import Builder
 from ..contact.release import with_release, write_release
 from ..contact.tracks import curve_for, on_curve

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...solver.mechanism import Probe
+from ...solver.mechanism.description import Probe
 from ..builder import Builder
 from ..parts import Part
 from ..reader import Reader

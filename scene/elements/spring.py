@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...solver.mechanism import Spring, Table
+from ...solver.mechanism.description import Spring, Table
 from ..builder import Builder
 from ..parts import Part
 from ..reader import Reader, tidy

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.values import Mesh
+from ...solver.spatial.values import Mesh
 from ...solver.vehicle.description import Terrain
 from .. import memory
 from ..arrays import column, joined

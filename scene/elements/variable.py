@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...solver.mechanism import ZERO, Table, Variable
+from ...solver.mechanism.description import ZERO, Table, Variable
 from ..builder import Builder
 from ..parts import Part
 from ..reader import Reader, refuse

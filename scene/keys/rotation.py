@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...solver.frames import matrix_quaternion
-from ...solver.scaling import angles
+from ...solver.spatial import angles
+from ...solver.spatial.frames import matrix_quaternion
 
 
 def principal(mode: str, R: np.ndarray) -> np.ndarray:

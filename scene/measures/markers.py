@@ -8,12 +8,12 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ...solver.frames import matrix_quaternion
 from ...solver.measures.frame_motion import FrameMotion
-from ...solver.mechanism import Path
-from ...solver.sampling import Sample
-from ...solver.scaling.poses import rigid, turn_between
-from ...solver.splines import path_pieces
+from ...solver.mechanism.description import Path
+from ...solver.results.sampling import Sample
+from ...solver.spatial.frames import matrix_quaternion
+from ...solver.spatial.poses import rigid, turn_between
+from ...solver.spatial.splines import path_pieces
 from .. import stash, units
 from ..elements.body import is_simulated
 from ..parts import Part

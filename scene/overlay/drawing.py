@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix, Vector
 
-from ...solver.mechanism import LENGTH_COORDINATES
+from ...solver.mechanism.description import LENGTH_COORDINATES
 from .. import status, store
 from ..parts import Part, scene_parts
 from ..properties.joint import is_joint, joint_matrix

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...solver.mechanism import COORDINATES, LENGTH_COORDINATES
+from ...solver.mechanism.description import COORDINATES, LENGTH_COORDINATES
 from ..parts import Part, scene_parts
 from . import fields, numbers
 from .coordinate import LABELS, AngleSettings, TravelSettings

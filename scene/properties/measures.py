@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...solver.measures.quantities import QUANTITIES, RATES, TURNS, VECTOR
-from ...solver.mechanism import COORDINATES
+from ...solver.mechanism.description import COORDINATES
 from ..measures import live
 from ..parts import Part
 from . import fields, numbers

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...formats.recordings.reading import Recording
 from ...formats.recordings.resampling import spline
+from ...solver.analysis.posing import CoordinateTarget, Poser
 from ...solver.errors import TrunnionError, listed
-from ...solver.mechanism import Coordinate, Drive, Mechanism, Table
-from ...solver.posing import CoordinateTarget, Poser
-from ...solver.restarting import with_coordinates
+from ...solver.mechanism.description import Coordinate, Drive, Mechanism, Table
+from ...solver.results.restarting import with_coordinates
 from ..builder import Builder
 from ..choosing import chosen_rigs
 from ..elements import coordinate

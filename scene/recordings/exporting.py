@@ -15,8 +15,8 @@ from ...formats.recordings.vocabulary import (
     TIMES,
 )
 from ...solver.errors import TrunnionError
-from ...solver.mechanism import LENGTH_COORDINATES
-from ...solver.scaling.angles import accumulated
+from ...solver.mechanism.description import LENGTH_COORDINATES
+from ...solver.spatial.angles import accumulated
 from .. import stepping
 from ..elements.body import is_simulated
 from ..keys.rotation import continuous

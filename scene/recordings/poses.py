@@ -8,8 +8,8 @@ import numpy as np
 from ...formats.recordings.reading import Poses, Recording
 from ...formats.recordings.resampling import rotation_spline, spline
 from ...solver.errors import TrunnionError, listed
-from ...solver.mechanism import Table
-from ...solver.scaling.poses import compose, remembered, rigid
+from ...solver.mechanism.description import Table
+from ...solver.spatial.poses import compose, remembered, rigid
 from .. import units
 from ..builder import Builder
 from ..elements.body import is_simulated

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ...solver.geometry.fits import find_fits
-from ...solver.mechanism import Vector
+from ...solver.mechanism.description import Vector
 from ..parts import Part
 from .linkage import jointed_pairs
 from .meshes import evaluated_meshes

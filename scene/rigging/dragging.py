@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.frames import as_vector
-from ...solver.posing import PointTarget, Poser
+from ...solver.analysis.posing import PointTarget, Poser
+from ...solver.spatial.frames import as_vector
 from .. import stash
 from ..parts import Part
 from ..reader import body_name

@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...solver.analysis.posing import Poser
 from ...solver.errors import TrunnionError
-from ...solver.frames import as_vector, rotation_between
 from ...solver.geometry.fitting import Feature, across
-from ...solver.posing import Poser
+from ...solver.spatial.frames import as_vector, rotation_between
 from .. import units
 from ..parts import Part
 from ..placing import place

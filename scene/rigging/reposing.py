@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...solver.analysis.posing import Posed
 from ...solver.errors import TrunnionError
-from ...solver.frames import joint_frames
-from ...solver.mechanism import GROUND, LENGTH_COORDINATES, Joint, Mechanism
-from ...solver.posing import Posed
+from ...solver.mechanism.description import GROUND, LENGTH_COORDINATES, Joint, Mechanism
+from ...solver.spatial.frames import joint_frames
 from .. import stash, store
 from ..parts import Part
 from ..placing import place

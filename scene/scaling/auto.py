@@ -4,7 +4,7 @@ from typing import Any
 
 from ...solver.errors import TrunnionError
 from ...solver.scaling import advice
-from ...solver.scaling.poses import inverse
+from ...solver.spatial.poses import inverse
 from ..parts import Part
 from ..shot import true_shot
 from ..slices import finished

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.beams import is_elastic
+from ...solver.elements.beams import is_elastic
 from ...solver.errors import TrunnionError
 from ...solver.scaling.corrections import Node
 from ...solver.scaling.departure import Angles
 from ...solver.scaling.entries import Entry
-from ...solver.scaling.poses import Array, Values
 from ...solver.scaling.tree import Link
+from ...solver.spatial.poses import Array, Values
 from ..chains import beam_of
 from ..parts import Part
 from . import reading

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ...solver.scaling.poses import Array
+from ...solver.spatial.poses import Array
 from . import extras
 
 KIND = "CAPTION"

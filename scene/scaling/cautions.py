@@ -9,7 +9,7 @@ from ...solver.scaling import advice
 from ...solver.scaling.departure import Departure
 from ...solver.scaling.entries import Entry
 from ...solver.scaling.grid import frame_ranges
-from ...solver.scaling.poses import Array, Mask
+from ...solver.spatial.poses import Array, Mask
 from ..parts import Part
 from ..slices import Slices
 from .plan import Plan

@@ -9,7 +9,7 @@ import numpy as np
 from ...solver.errors import TrunnionError
 from ...solver.scaling import nodal
 from ...solver.scaling.baselines import AtFrame, Smoothed, Static
-from ...solver.scaling.poses import Array, Values
+from ...solver.spatial.poses import Array, Values
 from ..parts import Part
 from . import meshes, reading, vertex_cache
 from .stacks import NEED_OWN_MESH, is_clocked, is_modal, shaping_modifiers

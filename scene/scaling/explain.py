@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...solver.errors import TrunnionError
-from ...solver.mechanism import GROUND
+from ...solver.mechanism.description import GROUND
 from ...solver.scaling.tree import cut_joints, path_to_ground
 from ..parts import Part
 from ..shot import true_shot

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.scaling.poses import Array, Values, remembered
+from ...solver.spatial.poses import Array, Values, remembered
 from ..sampling import Animation
 from ..timing import frame_grid
 from .curves import place_of, setting_curves, settings_of

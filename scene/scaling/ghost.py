@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...solver.scaling.corrections import Corrections
-from ...solver.scaling.poses import Poses, attached, inverse
+from ...solver.spatial.poses import Poses, attached, inverse
 from ..keys import actions
 from ..parts import SHAPED, Part
 from . import extras, meshes, vertex_cache

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ...solver.scaling.poses import Array
+from ...solver.spatial.poses import Array
 from . import vertex_cache
 from .stacks import own_modifiers
 from .study import Study

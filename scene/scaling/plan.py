@@ -7,9 +7,9 @@ from ...solver.errors import listed
 from ...solver.scaling.closing import Loops
 from ...solver.scaling.corrections import Corrections, Node
 from ...solver.scaling.entries import Entry, node, tree_nodes
-from ...solver.scaling.poses import Array, Values
 from ...solver.scaling.simulated import Simulated
 from ...solver.scaling.tree import Link
+from ...solver.spatial.poses import Array, Values
 from ..parts import Part
 from ..slices import Slices
 from . import bending, reading, suspension

@@ -8,8 +8,8 @@ from ...solver.errors import TrunnionError
 from ...solver.scaling.baselines import AtFrame, Baseline, Smoothed, Static
 from ...solver.scaling.departure import Angles, Departure
 from ...solver.scaling.entries import Entry
-from ...solver.scaling.poses import Array, Poses, Values, attached, inverse, world
 from ...solver.scaling.tree import Link, inboard_links
+from ...solver.spatial.poses import Array, Poses, Values, attached, inverse, world
 from ..parts import Part
 from ..shot import Baked
 from . import factors

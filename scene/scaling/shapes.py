@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from ...solver.scaling.poses import Array, inverse
+from ...solver.spatial.poses import Array, inverse
 from ..parts import SHAPED, Part
 from .study import Study
 

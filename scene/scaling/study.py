@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import Any, TypeVar
 
 from ...solver.scaling.corrections import Corrections
-from ...solver.scaling.poses import Array, Poses, attached, remembered, rigid
 from ...solver.scaling.simulated import Simulated
+from ...solver.spatial.poses import Array, Poses, attached, remembered, rigid
 from .. import memory
 from ..causes import followed_by
 from ..parts import Part

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from ...solver.errors import TrunnionError
 from ...solver.scaling.corrections import Node
-from ...solver.scaling.poses import Array, Poses, Values, inverse, world
 from ...solver.scaling.simulated import Simulated
+from ...solver.spatial.poses import Array, Poses, Values, inverse, world
 from ...solver.vehicle.exaggeration import Enlargement, Ride, Room, corrections
 from ..parts import Part
 from ..slices import Slices

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.scaling.poses import Array
+from ...solver.spatial.poses import Array
 from .stacks import CACHE_MARK, is_cache
 
 NAME = "Scaled Deformation"

@@ -9,8 +9,8 @@ from mathutils import Matrix
 
 from ...formats.urdf.description import Link
 from ...formats.urdf.robot import Robot
-from ...solver.frames import axes_along, cross, frame
-from ...solver.mechanism import Body, Joint
+from ...solver.mechanism.description import Body, Joint
+from ...solver.spatial.frames import axes_along, cross, frame
 from ..builder import Builder, building
 from ..elements import body, coordinate, coupler
 from ..parts import Part, select_only

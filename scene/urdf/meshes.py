@@ -11,7 +11,7 @@ from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 from ...formats.urdf.collada import Surface, read_collada
 from ...formats.urdf.description import Material
 from ...solver.errors import TrunnionError
-from ...solver.limits import MAX_FILE_BYTES
+from ...solver.mechanism.limits import MAX_FILE_BYTES
 from ..modelling.solids import CREASE
 
 _AS_DRAWN = {"forward_axis": "Y", "up_axis": "Z"}

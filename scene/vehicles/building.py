@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...solver.contact.description import Contact
-from ...solver.frames import as_vector, axes_along, frame, rotation_between
-from ...solver.mechanism import Body, Joint, Mechanism
+from ...solver.elements.contact.description import Contact
+from ...solver.mechanism.description import Body, Joint, Mechanism
+from ...solver.spatial.frames import as_vector, axes_along, frame, rotation_between
 from ...solver.vehicle.axles import WheelShape, corner_names
 from .. import transforms
 from ..builder import Builder, building

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.frames import frame
-from ...solver.validation import validate
+from ...solver.mechanism.validation import validate
+from ...solver.spatial.frames import frame
 from ...solver.vehicle.axles import Stance
 from ...solver.vehicle.cars import Car, lay_out_car
 from ...solver.vehicle.presets import PRESETS, Tune

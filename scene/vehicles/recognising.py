@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...solver.errors import TrunnionError, listed
-from ...solver.frames import inverse
 from ...solver.geometry.shells import Boxes, Shells, joined, shells_of
+from ...solver.spatial.frames import inverse
 from ...solver.vehicle.axles import USUAL_FRONT, Stance, stance_of
 from ...solver.vehicle.finding.hubs import flat_share
 from ...solver.vehicle.finding.sorting import Role, sorted_out

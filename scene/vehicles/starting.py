@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from ...solver.errors import TrunnionError
-from ...solver.mechanism import Mechanism
-from ...solver.validation import validate
+from ...solver.mechanism.description import Mechanism
+from ...solver.mechanism.validation import validate
 from ...solver.vehicle.description import Driver
 from ...solver.vehicle.starting import on_the_road
 from ..parts import Part

@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...solver.frames import axes_along, frame
 from ...solver.geometry.shells import shells_of
+from ...solver.spatial.frames import axes_along, frame
 from ...solver.vehicle.finding.spans import ends_of
 from ..modelling.struts import stretch
 from ..parts import Part

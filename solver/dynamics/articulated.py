@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..compiler.scalars import Scalar, is_zero
-from ..frames import cross
+from ..spatial.frames import cross
 from .kinematics import IDENTITY, WORLD, Inertia, Link, MovingLink
 from .loads import Loads, shift_wrench
 

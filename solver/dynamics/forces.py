@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.scalars import Scalar
-from ..frames import cross
+from ..spatial.frames import cross
 from .gauges import Gauge
 from .instant import Instant
 from .loads import shift_wrench

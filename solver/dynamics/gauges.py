@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..compiler.scalars import Scalar, atan2, divide, floor, sqrt
-from ..frames import cross
+from ..spatial.frames import cross
 from .kinematics import NOTHING, Frame
 
 TINY = 1e-200  # keeps a length of zero from being divided by

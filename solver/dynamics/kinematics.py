@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from ..compiler.scalars import Scalar, cos, is_zero, sin, sqrt
-from ..frames import cross, quaternion_matrix
+from ..spatial.frames import cross, quaternion_matrix
 
 LinkKind = Literal["weld", "turn", "slide", "ball"]
 POSITION_COUNTS = {"weld": 0, "turn": 1, "slide": 1, "ball": 4}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.scalars import Scalar
-from ..frames import cross
+from ..spatial.frames import cross
 from .gauges import Gauge, Pair
 from .kinematics import WORLD, Link, MovingLink
 

@@ -8,7 +8,7 @@ from math import prod
 
 import numpy as np
 
-from ..frames import quaternion_matrix
+from ..spatial.frames import quaternion_matrix
 from .gauges import Gauge, Pair
 from .instant import Instant
 from .joints import CLOSURES, Z

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from ..compiler.inputs import Lookup
 from ..compiler.scalars import Scalar
-from ..splines import POWERS
+from ..spatial.splines import POWERS
 from .gauges import Gauge
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..frames import matrix_quaternion, without_flips
+from ..spatial.frames import matrix_quaternion, without_flips
 
 # An arrow shorter than this has no direction of its own: float32 poses are that noisy.
 SHORTEST = 2e-6

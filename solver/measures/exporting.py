@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..errors import TrunnionError
-from ..limits import MAX_SAMPLES
+from ..mechanism.limits import MAX_SAMPLES
 
 AXES = ("blender", "sae")
 FORWARD = ("x", "-x", "y", "-y")

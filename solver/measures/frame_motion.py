@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..compiler.inputs import Lookup
-from ..frames import quaternion_matrix
-from ..sampling import Sample
-from ..splines import derivative, values_at
-from ..values import ZERO
+from ..results.sampling import Sample
+from ..spatial.frames import quaternion_matrix
+from ..spatial.splines import derivative, values_at
+from ..spatial.values import ZERO
 
 
 @dataclass(frozen=True, eq=False)

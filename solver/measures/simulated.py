@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..errors import TrunnionError, suggestion
-from ..mechanism import LENGTH_COORDINATES, Joint
-from ..motion import Motion
-from ..planning import full_name
-from ..sampling import Sample
+from ..mechanism.description import LENGTH_COORDINATES, Joint
+from ..model.planning import full_name
+from ..results.motion import Motion
+from ..results.sampling import Sample
 from .frame_motion import FrameMotion
 from .quantities import QUANTITIES, SCALAR, VECTOR
 from .series import Series, with_magnitude

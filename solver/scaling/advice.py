@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..spatial.poses import Array
 from .departure import Departure
 from .grid import TICK, probe_frames
-from .poses import Array
 
 FRAMES_TO_SEE_A_CYCLE = 4.0  # with fewer, a vibration flickers or seems slower than it is
 FRAMES_FOR_A_SMOOTH_CYCLE = 10.0

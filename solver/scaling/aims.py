@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from ..frames import matrix_quaternion
-from ..mechanism import COORDINATES, LENGTH_COORDINATES, Joint
-from ..targets import CoordinateTarget, PointTarget, Target, TurnTarget
-from .angles import wrapped
+from ..mechanism.description import COORDINATES, LENGTH_COORDINATES, Joint
+from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
+from ..spatial.angles import wrapped
+from ..spatial.frames import matrix_quaternion
+from ..spatial.poses import Array, Poses, Values, inverse
 from .entries import Entry
-from .poses import Array, Poses, Values, inverse
 from .simulated import Simulated
 
 # Weights on squared misses. A loose aim decides only what no other does; a firm one holds.

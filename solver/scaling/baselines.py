@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ..spatial.poses import Array, Values
 from .grid import TICK
-from .poses import Array, Values
 
 KNOTS_PER_WIDTH = 4
 WINDOW_WIDTHS = 5  # the Gaussian is cut off this far from its centre

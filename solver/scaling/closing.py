@@ -9,15 +9,15 @@ from functools import partial
 
 import numpy as np
 
+from ..analysis.posing import Posed, Poser
 from ..errors import listed
-from ..mechanism import COORDINATES, GROUND
-from ..posing import Posed, Poser
+from ..mechanism.description import COORDINATES, GROUND
+from ..spatial.poses import Array, Poses, Values, inverse, remembered, world
 from . import aims
 from .aims import FIRM, LOOSE, NORMAL, Aim
 from .corrections import Corrections, Node
 from .entries import Entry
 from .grid import frame_ranges
-from .poses import Array, Poses, Values, inverse, remembered, world
 from .reach import reach_note, within_reach
 from .simulated import Simulated
 from .tree import Link, bodies_in_loops, path_to_ground

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from ..errors import TrunnionError, listed
-from .poses import Array, Poses, product, remembered, world
+from ..spatial.poses import Array, Poses, product, remembered, world
 
 
 @dataclass(frozen=True)

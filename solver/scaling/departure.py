@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from . import angles
+from ..spatial import angles
+from ..spatial.poses import Array, Poses, compose, inverse, product, remembered
 from .baselines import AtFrame, Smoothed, smoothed
 from .grid import Grid, interpolated, turn_grid
-from .poses import Array, Poses, compose, inverse, product, remembered
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from weakref import WeakSet
 
 import numpy as np
 
-from ..motion import Motion
-from ..sampling import Sample
-from .poses import Array, remembered
+from ..results.motion import Motion
+from ..results.sampling import Sample
+from ..spatial.poses import Array, remembered
 
 POSES_AT_ONCE = 40_000
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..spatial.poses import Array, Mask, Values
 from .baselines import Baseline
 from .corrections import Node
 from .departure import Departure
-from .poses import Array, Mask, Values
 from .tree import Link
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .poses import Array, Poses, turn_between
+from ..spatial.poses import Array, Poses, turn_between
 
 # Speeds are measured over this share of a frame. Blender's float32 clock holds its multiples.
 TICK = 1.0 / 64.0

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..spatial.poses import Array, nearest_rotation
 from .baselines import AtFrame, Smoothed, smoothed
-from .poses import Array, nearest_rotation
 
 # Reference vertices this close to a line, as a share of their spread, do not fix a turn about it.
 IN_LINE = 1e-3

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..mechanism import LENGTH_COORDINATES
-from ..posing import Posed, Poser
-from ..targets import CoordinateTarget
+from ..analysis.posing import Posed, Poser
+from ..mechanism.description import LENGTH_COORDINATES
+from ..mechanism.targets import CoordinateTarget
+from ..spatial.poses import Array, turn_between
 from .aims import Aim
 from .grid import frame_ranges, survey_frames
-from .poses import Array, turn_between
 from .simulated import Simulated
 
 # As shares of the way from the baseline to the limit. At the limit itself the other links whip.

@@ -6,15 +6,15 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from ..assembly import assemble, start_of
-from ..frames import joint_frames
-from ..mechanism import GROUND
-from ..motion import Motion
-from ..posing import Poser
-from ..sampling import Sample
+from ..analysis.posing import Poser
+from ..mechanism.description import GROUND
+from ..model.assembly import assemble, start_of
+from ..results.motion import Motion
+from ..results.sampling import Sample
+from ..spatial.frames import joint_frames
+from ..spatial.poses import Array, Poses, Values, attached, inverse, rigid, world
 from .baselines import AtFrame, Baseline, Static, smoothed
 from .displacements import Displacements
-from .poses import Array, Poses, Values, attached, inverse, rigid, world
 from .tree import Link
 
 

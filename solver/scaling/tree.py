@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..errors import TrunnionError
-from ..mechanism import GROUND, Joint, Mechanism
+from ..mechanism.description import GROUND, Joint, Mechanism
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..spatial.poses import Array, Values
 from .entries import Entry
 from .grid import survey_frames
-from .poses import Array, Values
 from .reach import eased
 
 RUNGS = 40

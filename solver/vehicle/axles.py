@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from ..errors import TrunnionError, listed
-from ..frames import axes_along, frame, unit
+from ..spatial.frames import axes_along, frame, unit
 
 USUAL_FRONT = np.array([0.5, -1.0, 0.0])  # Blender's is -Y, and engineers' is +X
 MOST_TOE = np.radians(1.5)  # a wheel that is turned by more was modelled steered

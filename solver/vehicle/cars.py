@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import TrunnionError, suggestion
-from ..frames import as_vector
-from ..mechanism import Body, Mechanism
+from ..mechanism.description import Body, Mechanism
+from ..spatial.frames import as_vector
 from .axles import Stance, WheelShape, axle_name, corner_names
 from .description import Aero, Driver, Terrain, Tyre, Wheel
 from .presets import DRIVES, SUSPENSIONS, Tune

@@ -8,7 +8,7 @@ from math import dist, hypot
 from typing import Any
 
 from ..errors import suggestion
-from ..values import GROUND, ZERO, Mesh, Quaternion, Signal, Signals, Vector
+from ..spatial.values import GROUND, ZERO, Mesh, Quaternion, Signal, Signals, Vector
 
 UP: Vector = (0.0, 0.0, 1.0)
 ROUGHNESS_CLASSES = tuple("ABCDEFGH")

@@ -23,7 +23,7 @@ from ..dynamics.instant import Instant
 from ..dynamics.kinematics import Frame, Marker
 from ..dynamics.plan import Key
 from ..dynamics.signals import Curve, Source
-from ..frames import cross, quaternion_matrix
+from ..spatial.frames import cross, quaternion_matrix
 from .tyres import magnitude
 
 DRIVER_REPORTS = ("speed", "steer", "throttle", "brake", "path_error")

@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from ..assembly import assemble, start_of
 from ..errors import TrunnionError
-from ..frames import frame, matrix_quaternion, quaternion_matrix, unit
-from ..sampling import Sample
+from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
+from ..model.assembly import assemble, start_of
+from ..results.sampling import Sample
 from ..scaling.aims import FIRM
 from ..scaling.baselines import Smoothed, cubic, smoothed
 from ..scaling.grid import frame_ranges
-from ..scaling.poses import Array, Poses, Values, attached, compose, inverse, product, remembered
 from ..scaling.simulated import Simulated
-from ..targets import CoordinateTarget, PointTarget, Target, TurnTarget
+from ..spatial.frames import frame, matrix_quaternion, quaternion_matrix, unit
+from ..spatial.poses import Array, Poses, Values, attached, compose, inverse, product, remembered
 from .description import Tyre, axle_of
 from .planning import chassis_axes
 from .road import roads_of

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..dynamics.signals import curve_in_time
-from ..frames import axes_along, frame, quaternion_matrix, unit
-from ..mechanism import GROUND, Mechanism, Path, Signal, Table
-from ..splines import integral, path_pieces, table_pieces, values_at
+from ..mechanism.description import GROUND, Mechanism, Path, Signal, Table
+from ..spatial.frames import axes_along, frame, quaternion_matrix, unit
+from ..spatial.splines import integral, path_pieces, table_pieces, values_at
 from .air import AIR_REPORTS, Air
 from .description import UP, Aero, Driver, Steering, Tyre, Wheel, axle_of
 from .driving import DRIVER_REPORTS, DrivenWheel, Driving, Follower, Leader, SteeredJoint
@@ -27,7 +27,7 @@ from .tyres import (
 )
 
 if TYPE_CHECKING:
-    from ..element_planning import ElementPlanner
+    from ..model.element_planning import ElementPlanner
 
 NEVER = 1e12  # m
 # Changes that matter fully to the error control:

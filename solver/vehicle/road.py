@@ -8,8 +8,8 @@ import numpy as np
 from ..compiler import scalars
 from ..compiler.inputs import Blob
 from ..compiler.scalars import Scalar, query
+from ..geometry.index import BOTTOM, FAR, NOTEBOOK_COUNT, index_of
 from .description import ROUGHNESS_CLASSES, Terrain
-from .index import BOTTOM, FAR, NOTEBOOK_COUNT, index_of
 from .seats import seat, seats
 
 # In cycles a metre. Longer waves are the mesh's to show, and shorter ones vanish under a tyre.

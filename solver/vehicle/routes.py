@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..dynamics.signals import Curve
-from ..splines import table_pieces
-from ..values import Table
+from ..spatial.splines import table_pieces
+from ..spatial.values import Table
 from .description import Driver
 
 STRAY = 0.5  # wheelbases from the route, at which the driver has lost it

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..compiler.routines import Vector
-from .index import (
+from ..geometry.index import (
     BASIS,
     BOTTOM,
     BOXES,

@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from ..errors import TrunnionError
-from ..frames import as_vector, axes_along, frame, inverse, matrix_quaternion
-from ..mechanism import Body, Mechanism, Path, Pose, Table
-from ..restarting import with_coordinates
-from ..splines import path_pieces, table_pieces, values_at
+from ..mechanism.description import Body, Mechanism, Path, Pose, Table
+from ..results.restarting import with_coordinates
+from ..spatial.frames import as_vector, axes_along, frame, inverse, matrix_quaternion
+from ..spatial.splines import path_pieces, table_pieces, values_at
 from .description import Driver, Terrain, Tyre, axle_of
 from .planning import rolling_sign
 from .road import Road, roads_of

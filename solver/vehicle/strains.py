@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ..mechanism import Mechanism
+from ..mechanism.description import Mechanism
 from .tyres import SLIPS
 
 

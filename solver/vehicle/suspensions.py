@@ -8,8 +8,8 @@ from math import sqrt
 
 import numpy as np
 
-from ..frames import as_vector, unit
-from ..mechanism import Body, Coordinate, Coupler, Joint, JointSpring, Spring, Table
+from ..mechanism.description import Body, Coordinate, Coupler, Joint, JointSpring, Spring, Table
+from ..spatial.frames import as_vector, unit
 from .axles import Stance, WheelShape
 from .description import Steering
 

@@ -9,7 +9,7 @@ from ..compiler.scalars import Scalar, atan2, maximum, minimum, sin, sqrt
 from ..dynamics.forces import Forces
 from ..dynamics.instant import Instant
 from ..dynamics.kinematics import Marker
-from ..frames import cross
+from ..spatial.frames import cross
 from .description import Tyre
 from .road import Road
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..frames import unit
-from ..mechanism import Coordinate
+from ..mechanism.description import Coordinate
+from ..spatial.frames import unit
 from .description import Steering
 from .suspensions import (
     KNUCKLE_SHARE,

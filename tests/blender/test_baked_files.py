@@ -24,8 +24,8 @@ from trunnion import TrunnionError, api
 from trunnion.api.baking import bake_in_slices
 from trunnion.scene import curves
 from trunnion.scene.baking import write_motion
+from trunnion.solver.analysis.simulation import Simulation
 from trunnion.solver.scaling import displacements
-from trunnion.solver.simulation import Simulation
 
 FRAMES = (1, 6.5, 13, 25)
 FIXTURE = Path(__file__).with_name("format_1.blend")

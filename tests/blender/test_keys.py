@@ -14,8 +14,8 @@ from trunnion.scene.parts import Part
 from trunnion.scene.placing import place
 from trunnion.scene.sampling import Animation, true_matrices
 from trunnion.scene.shot import Shot
-from trunnion.solver.scaling.angles import ORDERS, rotation
-from trunnion.solver.scaling.poses import compose
+from trunnion.solver.spatial.angles import ORDERS, rotation
+from trunnion.solver.spatial.poses import compose
 
 FRAMES = (1, 1.3, 4.5, 7.77, 11.01, 12)
 

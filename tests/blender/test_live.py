@@ -21,7 +21,7 @@ from trunnion.scene import idle as idle_time
 from trunnion.scene import live, memory, status, stepping
 from trunnion.scene.baking import bake_in_slices
 from trunnion.scene.slices import Job
-from trunnion.solver import simulation
+from trunnion.solver.analysis import simulation
 
 FRAMES = np.arange(1, 25, 3.5)
 

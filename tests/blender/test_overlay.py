@@ -9,7 +9,7 @@ from support.modelling import bar
 from trunnion import api
 from trunnion.scene import status
 from trunnion.scene.overlay import drawing, glyphs
-from trunnion.solver.mechanism import COORDINATES
+from trunnion.solver.mechanism.description import COORDINATES
 
 UNIT = 0.01
 

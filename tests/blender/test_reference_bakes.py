@@ -15,8 +15,8 @@ from support.scenes import path_of, seconds, snapshot
 from trunnion import TrunnionError, api
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.scene.elements.joint import LABELS
-from trunnion.solver import mechanism as m
-from trunnion.solver.splines import path_pieces, table_pieces, values_at
+from trunnion.solver.mechanism import description as m
+from trunnion.solver.spatial.splines import path_pieces, table_pieces, values_at
 
 CASES = Path(__file__).parents[1] / "cases"
 

@@ -6,7 +6,7 @@ import pytest
 from support import literal_scaling as literal
 from support.scaling_scenes import FRAMES, cube, heading, hinged, key, poses
 from trunnion import api
-from trunnion.solver import simulation
+from trunnion.solver.analysis import simulation
 
 
 @pytest.fixture(autouse=True)

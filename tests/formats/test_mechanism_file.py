@@ -11,7 +11,8 @@ from trunnion.cli import run
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.formats.motion_file import motion_from_bytes, motion_to_bytes
 from trunnion.formats.table_file import read_columns
-from trunnion.solver.mechanism import (
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.mechanism.description import (
     GROUND,
     Body,
     Coordinate,
@@ -26,7 +27,6 @@ from trunnion.solver.mechanism import (
     Spring,
     Table,
 )
-from trunnion.solver.simulation import simulate
 
 WISHBONE = cases.FOLDER / "double_wishbone.json"
 RAMP = Table((0.0, 1.0), (0.0, 0.5), "linear", "extrapolate")

@@ -8,8 +8,8 @@ from trunnion import TrunnionError
 from trunnion.formats.urdf.collada import read_collada
 from trunnion.formats.urdf.locating import locate
 from trunnion.formats.urdf.robot import read_robot
-from trunnion.solver.inverse import inverse_dynamics
-from trunnion.solver.mechanism import Limit
+from trunnion.solver.analysis.inverse import inverse_dynamics
+from trunnion.solver.mechanism.description import Limit
 
 QUARTER = math.pi / 2
 BASE, ARM = link("base", 2), link("arm", 1, "0.5 0 0")

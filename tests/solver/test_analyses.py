@@ -20,9 +20,11 @@ from support.mechanisms import (
     rod,
 )
 from trunnion import TrunnionError
-from trunnion.solver.diagnosis import diagnose
-from trunnion.solver.inverse import inverse_dynamics, mass_matrix
-from trunnion.solver.mechanism import (
+from trunnion.solver.analysis.diagnosis import diagnose
+from trunnion.solver.analysis.inverse import inverse_dynamics, mass_matrix
+from trunnion.solver.analysis.simulation import RunError, Simulation, simulate
+from trunnion.solver.analysis.statics import settled
+from trunnion.solver.mechanism.description import (
     COORDINATES,
     GROUND,
     Body,
@@ -31,8 +33,6 @@ from trunnion.solver.mechanism import (
     Limit,
     Mechanism,
 )
-from trunnion.solver.simulation import RunError, Simulation, simulate
-from trunnion.solver.statics import settled
 
 
 def test_a_start_position_moves_the_loop_on_its_branch_and_is_reported(backend):

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from trunnion.solver import beams
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.elements import beams
 from trunnion.solver.errors import TrunnionError
-from trunnion.solver.mechanism import GROUND, ZERO, Body, Force, Joint, Mechanism
-from trunnion.solver.simulation import simulate
+from trunnion.solver.mechanism.description import GROUND, ZERO, Body, Force, Joint, Mechanism
 
 LENGTH, WIDTH, HEIGHT, E, DENSITY = 1.0, 0.03, 0.01, 210e9, 7850.0
 EI = E * WIDTH * HEIGHT**3 / 12

@@ -30,9 +30,9 @@ from support.vehicle_checks import (
 )
 from trunnion import TrunnionError
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
-from trunnion.solver.diagnosis import diagnose
-from trunnion.solver.mechanism import Body, Mechanism, Table
-from trunnion.solver.simulation import RunError, simulate
+from trunnion.solver.analysis.diagnosis import diagnose
+from trunnion.solver.analysis.simulation import RunError, simulate
+from trunnion.solver.mechanism.description import Body, Mechanism, Table
 from trunnion.solver.vehicle.description import Aero, Terrain
 from trunnion.solver.vehicle.tyres import MagicFormula
 

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from support.machines import random_mechanism
-from trunnion.solver.caching import forget_compiled
+from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.compiler import backends, scalars
 from trunnion.solver.compiler.backends import Program
 from trunnion.solver.compiler.batch import Batch
+from trunnion.solver.compiler.caching import forget_compiled
 from trunnion.solver.compiler.inputs import Inputs, split
 from trunnion.solver.compiler.routines import Call, Indices, Layout, Matrix, Vector, Workspace
 from trunnion.solver.compiler.tape import Kernel, Tape
 from trunnion.solver.compiler.wasm import keeping, machine
 from trunnion.solver.runtime.elimination import factorise, factorise_complex, solve, solve_complex
-from trunnion.solver.simulation import simulate
 
 COUNT = 200
 SHAPES = {

@@ -7,8 +7,8 @@ from support import figures
 from support.cases import swapped
 from support.mechanisms import ORIGIN, WEIGHTLESS, Y, Z, driven, hinge, lump, slider
 from trunnion import TrunnionError
-from trunnion.solver.mechanism import GROUND, Coupler, Mechanism
-from trunnion.solver.simulation import simulate
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.mechanism.description import GROUND, Coupler, Mechanism
 
 X = (1.0, 0.0, 0.0)
 

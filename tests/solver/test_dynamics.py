@@ -7,11 +7,11 @@ import pytest
 
 from support.machines import random_body, random_joint, random_mechanism
 from support.mechanisms import coupled_cranks
-from trunnion.solver.assembly import Assembly
 from trunnion.solver.dynamics.forces import Forces
 from trunnion.solver.dynamics.instant import Instant
 from trunnion.solver.dynamics.loads import jacobian_row
 from trunnion.solver.dynamics.rows import closure_rows
+from trunnion.solver.model.assembly import Assembly
 from trunnion.solver.runtime import evaluate
 
 

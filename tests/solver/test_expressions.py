@@ -8,8 +8,9 @@ from scipy.spatial.transform import Rotation
 from support.figures import sampled
 from support.mechanisms import ORIGIN, WEIGHTLESS, G, Z, block, hinge, lump
 from trunnion import TrunnionError
-from trunnion.solver import custom
-from trunnion.solver.mechanism import (
+from trunnion.solver.analysis.simulation import RunError, simulate
+from trunnion.solver.elements import custom
+from trunnion.solver.mechanism.description import (
     GROUND,
     Coupler,
     CustomForce,
@@ -22,8 +23,7 @@ from trunnion.solver.mechanism import (
     Table,
     Variable,
 )
-from trunnion.solver.simulation import RunError, simulate
-from trunnion.solver.validation import validate
+from trunnion.solver.mechanism.validation import validate
 
 VARIABLES = (
     Variable("gain", 3.0),

@@ -17,7 +17,8 @@ from support.mechanisms import (
     hinge,
     lump,
 )
-from trunnion.solver.mechanism import (
+from trunnion.solver.analysis.simulation import RunError, simulate
+from trunnion.solver.mechanism.description import (
     GROUND,
     Body,
     Bushing,
@@ -29,7 +30,6 @@ from trunnion.solver.mechanism import (
     Spring,
     Table,
 )
-from trunnion.solver.simulation import RunError, simulate
 
 
 def hung(**spring):

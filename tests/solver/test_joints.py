@@ -6,9 +6,17 @@ import pytest
 from support import machines
 from support.figures import energy_drift, sampled
 from support.mechanisms import ORIGIN, WEIGHTLESS, G, block, hinge, lump, rod, vector
-from trunnion.solver.assembly import Assembly
-from trunnion.solver.mechanism import COORDINATES, GROUND, Body, Coordinate, Drive, Joint, Mechanism
-from trunnion.solver.simulation import simulate
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.mechanism.description import (
+    COORDINATES,
+    GROUND,
+    Body,
+    Coordinate,
+    Drive,
+    Joint,
+    Mechanism,
+)
+from trunnion.solver.model.assembly import Assembly
 
 
 @pytest.mark.parametrize("kind", machines.TREE_TYPES)

@@ -6,7 +6,9 @@ import pytest
 from support.figures import energy_drift, sampled
 from support.mechanisms import ORIGIN, G, chain, changed, driven, four_bar, lump, vector
 from trunnion.formats.motion_file import motion_from_bytes, motion_to_bytes
-from trunnion.solver.mechanism import (
+from trunnion.solver.analysis.posing import CoordinateTarget, Poser
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.mechanism.description import (
     GROUND,
     Body,
     Coordinate,
@@ -16,8 +18,6 @@ from trunnion.solver.mechanism import (
     Mechanism,
     Path,
 )
-from trunnion.solver.posing import CoordinateTarget, Poser
-from trunnion.solver.simulation import simulate
 
 
 def with_joint(mechanism, name, **changes):

@@ -13,8 +13,8 @@ from support.mechanisms import (
     meet,
     widest_gap,
 )
-from trunnion.solver.mechanism import GROUND
-from trunnion.solver.simulation import simulate
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.mechanism.description import GROUND
 
 
 @pytest.mark.parametrize(("count", "one_rod"), [(2, False), (3, False), (3, True)])

@@ -20,9 +20,18 @@ from support.mechanisms import (
     widest_gap,
 )
 from trunnion import TrunnionError
-from trunnion.solver.mechanism import GROUND, Body, Coupler, Goal, Limit, Mechanism, Path, Table
-from trunnion.solver.posing import CoordinateTarget, PointTarget, Poser, TurnTarget
-from trunnion.solver.simulation import simulate
+from trunnion.solver.analysis.posing import CoordinateTarget, PointTarget, Poser, TurnTarget
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.mechanism.description import (
+    GROUND,
+    Body,
+    Coupler,
+    Goal,
+    Limit,
+    Mechanism,
+    Path,
+    Table,
+)
 
 TIP = (1.0, 0.0, 0.0)
 

@@ -6,16 +6,23 @@ import numpy as np
 import pytest
 
 from support import literal_scaling as literal
-from trunnion.solver.frames import joint_frames
-from trunnion.solver.mechanism import COORDINATES, GROUND, Body, Coordinate, Joint, Mechanism
-from trunnion.solver.scaling.angles import ORDERS
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.mechanism.description import (
+    COORDINATES,
+    GROUND,
+    Body,
+    Coordinate,
+    Joint,
+    Mechanism,
+)
 from trunnion.solver.scaling.baselines import AtFrame
 from trunnion.solver.scaling.corrections import Corrections
 from trunnion.solver.scaling.departure import Angles, Departure
 from trunnion.solver.scaling.entries import Entry, tree_nodes
 from trunnion.solver.scaling.simulated import Simulated
 from trunnion.solver.scaling.tree import inboard_links
-from trunnion.solver.simulation import simulate
+from trunnion.solver.spatial.angles import ORDERS
+from trunnion.solver.spatial.frames import joint_frames
 
 FRAMES = np.arange(0.0, 13.0)
 FPS = 60

@@ -4,11 +4,12 @@ from scipy.spatial.transform import Rotation
 
 from support import literal_scaling as literal
 from trunnion.solver.errors import TrunnionError
-from trunnion.solver.scaling import advice, angles, nodal
+from trunnion.solver.scaling import advice, nodal
 from trunnion.solver.scaling.baselines import AtFrame, Smoothed
 from trunnion.solver.scaling.corrections import Corrections, Node
 from trunnion.solver.scaling.departure import Angles, Departure
-from trunnion.solver.scaling.poses import compose, world
+from trunnion.solver.spatial import angles
+from trunnion.solver.spatial.poses import compose, world
 
 FRAMES = np.arange(1.0, 41.0)
 FIRST = AtFrame(1.0)

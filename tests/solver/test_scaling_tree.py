@@ -1,7 +1,7 @@
 import pytest
 
 from trunnion.solver.errors import TrunnionError
-from trunnion.solver.mechanism import GROUND, ZERO, Body, Coupler, Joint, Mechanism
+from trunnion.solver.mechanism.description import GROUND, ZERO, Body, Coupler, Joint, Mechanism
 from trunnion.solver.scaling.tree import bodies_in_loops, cut_joints, inboard_links
 
 

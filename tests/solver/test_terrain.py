@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from support.cars import grid_mesh, joined
-from trunnion.solver.values import Mesh
+from trunnion.solver.geometry.index import index_of
+from trunnion.solver.geometry.nearest import clearance, nearest_point
+from trunnion.solver.spatial.values import Mesh
 from trunnion.solver.vehicle.description import Terrain
-from trunnion.solver.vehicle.index import index_of
-from trunnion.solver.vehicle.nearest import clearance, nearest_point
 from trunnion.solver.vehicle.road import road_of
 from trunnion.solver.vehicle.seats import SPACING, seat
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from trunnion.solver.values import Mesh
+from trunnion.solver.spatial.values import Mesh
 from trunnion.solver.vehicle.axles import WheelShape, stance_of
 from trunnion.solver.vehicle.cars import lay_out_car
 from trunnion.solver.vehicle.description import Terrain

@@ -8,8 +8,8 @@ import numpy as np
 
 from support.mechanisms import tensor, vector
 from trunnion.formats.mechanism_file import read_mechanism
-from trunnion.solver.mechanism import JointSpring
-from trunnion.solver.simulation import simulate
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.mechanism.description import JointSpring
 
 FOLDER = Path(__file__).parent.parent / "cases"
 NAMES = sorted(path.stem for path in FOLDER.glob("*.json"))

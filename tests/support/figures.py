@@ -7,8 +7,8 @@ from scipy.integrate import solve_ivp
 
 from support import machines
 from support.mechanisms import ORIGIN, G, chain, changed, coupled_cranks, driven, hinge, widest_gap
-from trunnion.solver.mechanism import GROUND, Body, Mechanism
-from trunnion.solver.simulation import simulate
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.mechanism.description import GROUND, Body, Mechanism
 
 
 def sampled(mechanism, backend, count=201):

@@ -18,7 +18,7 @@ from support.mechanisms import (
     tensor,
     vector,
 )
-from trunnion.solver.mechanism import (
+from trunnion.solver.mechanism.description import (
     COORDINATES,
     GROUND,
     Body,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from trunnion.solver.mechanism import GROUND, Body, Coordinate, Drive, Joint, Mechanism
+from trunnion.solver.mechanism.description import GROUND, Body, Coordinate, Drive, Joint, Mechanism
 
 G = 9.81
 Y = (0.0, 1.0, 0.0)

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from trunnion.solver.mechanism import (
+from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.analysis.statics import settled
+from trunnion.solver.mechanism.description import (
     GROUND,
     Body,
     Coordinate,
@@ -14,8 +16,6 @@ from trunnion.solver.mechanism import (
     Mechanism,
     Table,
 )
-from trunnion.solver.simulation import simulate
-from trunnion.solver.statics import settled
 from trunnion.solver.vehicle.description import Tyre
 
 from .cars import RADIUS, G, car, driven, ground, loads, with_tyres

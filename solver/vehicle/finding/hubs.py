@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...frames import axes_along, frame
 from ...geometry.mesh import Mesh
 from ...geometry.shells import Boxes, Shells
+from ...spatial.frames import axes_along, frame
 from ..axles import WheelShape
 
 INBOARD, OUTBOARD = 0.45, 0.8  # radii beyond the tread's sides, for brakes and for hub caps

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...frames import axes_along
 from ...geometry.mesh import Mesh
 from ...geometry.shells import Boxes, Moments, Shells
+from ...spatial.frames import axes_along
 from ..axles import WheelShape, fit_wheel
 
 ANGLES = np.linspace(0.0, 2.0 * np.pi, 64, endpoint=False)

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from ...errors import TrunnionError, listed
-from ...frames import unit
+from ...spatial.frames import unit
 from ..axles import WheelShape
 
 STEERED = np.cos(np.radians(50))  # the most that a wheel is modelled turned by

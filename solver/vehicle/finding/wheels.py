@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ...errors import TrunnionError, listed
-from ...frames import frame, inverse, rotation_between, unit
 from ...geometry.mesh import Mesh
 from ...geometry.sections import heights_at
 from ...geometry.shells import Shells, joined, shells_of
-from ...values import ZERO
+from ...spatial.frames import frame, inverse, rotation_between, unit
+from ...spatial.values import ZERO
 from ..axles import WheelShape
 from .rounds import fitted_round, rounds_in, with_axles_cut, with_twins_merged
 from .stands import road_wheels

@@ -6,7 +6,7 @@ from typing import Literal, get_args, get_origin, get_type_hints
 import bpy
 
 from trunnion.scene.elements import KINDS
-from trunnion.solver.mechanism import Mechanism
+from trunnion.solver.mechanism.description import Mechanism
 
 from .observing import plain
 

@@ -14,7 +14,7 @@ from trunnion.formats.mechanism_file import read_mechanism
 from trunnion.scene.curves import active_curves
 from trunnion.scene.measures.results import take_listed
 from trunnion.scene.slices import finished
-from trunnion.solver.simulation import Simulation, simulate
+from trunnion.solver.analysis.simulation import Simulation, simulate
 
 FOLDER = Path(__file__).parent
 BLENDS = ("machines", "scaling", "imports", "cars")

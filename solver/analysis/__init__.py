@@ -1,0 +1,1 @@
+"""What one does with a model: simulate, settle, pose, invert and diagnose."""

@@ -1,0 +1,138 @@
+"""Steps one assembled group of bodies through time, a slice at a time."""
+
+from bisect import bisect_left, bisect_right
+
+import numpy as np
+
+from ..compiler.background import stop_if_dropped
+from ..dynamics.signals import Timetable
+from ..errors import TrunnionError
+from ..mechanism.description import Mechanism
+from ..mechanism.limits import MAX_MOTION_BYTES
+from ..model.faults import run_fault
+from ..model.linkage import Linkage
+from ..results.motion import Track
+from ..runtime import advance
+from ..runtime.work import DENSE_TERMS, FINE, STOPS
+
+# Each step's error is held to this share of the accuracy, since errors add up and grow.
+STEP_SHARE = 1e-3
+FIRST_STEP = 1e-3
+FIRST_EVALUATIONS = 200
+
+
+def step_tolerance(accuracy: float) -> float:
+    """A rough run takes fewer steps, so each may have a larger share."""
+    return STEP_SHARE * accuracy * max(accuracy / Mechanism.accuracy, 1.0) ** 0.25
+
+
+class Run:
+    def __init__(self, linkage: Linkage, end: float) -> None:
+        self.linkage = linkage
+        self.end = end
+        work, blueprint, layout = linkage.work, linkage.blueprint, linkage.layout
+        work.state[:] = work.point
+        work.time = 0.0
+        self._start_afresh()
+        work.tolerance = step_tolerance(blueprint.mechanism.accuracy)
+        work.roughness = (work.tolerance / step_tolerance(Mechanism.accuracy)) ** 0.125
+        work.drives_may_kink = blueprint.elements.signals.has_prescribed_formula
+        # Errors count against a radian or the size, so the result does not depend on the units.
+        work.scale_floor[:] = linkage.state_units
+        work.scale_floor[layout.memories : layout.latches] *= 1e-3 / work.tolerance
+        tables = (each for _, each in blueprint.inputs.lookups if isinstance(each, Timetable))
+        breaks = (time for each in set(tables) for time in each.breaks.tolist())
+        self._breaks = sorted({*blueprint.elements.signals.stops, *breaks})
+        work.best_drive_pivot = work.drive_pivot
+        self._ranks = [(0.0, work.rank)]
+        self._knots: list[np.ndarray] = []
+        self._bytes = 0
+        self._first_cost = work.cost
+
+    def _start_afresh(self) -> None:
+        """With no trace of earlier steps, which may have gone past this time."""
+        work = self.linkage.work
+        work.step, work.piece_end, work.slopes_age = FIRST_STEP, -1.0, -1
+        work.implicit, work.low_order = False, True  # the first steps are short whatever the order
+        work.suspicion = work.patience = work.order_votes = work.order_patience = 0.0
+        work.promised_step = work.low_hope = work.order_steps = 0
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.linkage.work.time >= self.end)
+
+    def advance(self, evaluations: float, until: float = np.inf) -> None:
+        stop_if_dropped()
+        work = self.linkage.work
+        # A break that is within rounding of the present or of the end makes no step of its own.
+        first = bisect_right(self._breaks, work.time * (1.0 + 1e-13))
+        last = min(bisect_left(self._breaks, min(self.end * (1.0 - 1e-13), until)), first + STOPS)
+        work.stops[:] = min(self.end, until)
+        if first < last:
+            work.stops[: last - first] = self._breaks[first:last]
+        spent = work.cost
+        work.budget = spent + evaluations
+        work.expect(self._work_left(evaluations))
+        status = work.call(advance)
+        work.expect(0.0, made=work.cost - spent)
+        self._keep(work.knots[: work.knot_count].copy())
+        if status != FINE:
+            raise run_fault(self.linkage, status)
+        hopeless = self._bytes * self.end > 20 * MAX_MOTION_BYTES * work.time
+        if self._bytes > MAX_MOTION_BYTES / (20 if hopeless else 1):
+            name = self.linkage.body_that_leads(work.stages[0, self.linkage.layout.speeds :])
+            raise TrunnionError(
+                f"Stopped at {work.time:.6g} s: the motion would outgrow the limit of"
+                f" {MAX_MOTION_BYTES >> 30} GB, with {name!r} changing fastest."
+                " Damp it, shorten the run or lower the accuracy",
+                [name],
+            )
+
+    def _work_left(self, evaluations: float) -> float:
+        """A guess from the pace so far, once the first small steps no longer count for much."""
+        work = self.linkage.work
+        spent = work.cost - self._first_cost
+        if spent < FIRST_EVALUATIONS:
+            return evaluations
+        return float(spent * (self.end / (work.time + 1e-300) - 1.0))
+
+    def _keep(self, knots: np.ndarray) -> None:
+        """Steps past the present were on a bridge that has been undone."""
+        self._knots.append(knots)
+        self._bytes += knots.nbytes
+        while self._knots:
+            last = self._knots.pop()
+            if len(valid := last[: last[:, 0].searchsorted(self.linkage.work.time)]):
+                self._knots.append(valid)
+                break
+
+    def forget(self) -> None:
+        """The steps so far, where only the state that they lead to matters."""
+        self._knots, self._bytes = [], 0
+
+    def resume(self, time: float, state: np.ndarray) -> None:
+        """From a time that has been reached, where joints have let go."""
+        work = self.linkage.work
+        work.time = work.clock[0] = work.clock[1] = time
+        self._keep(work.knots[:0])
+        work.point[:] = state
+        work.obeys_drives = False
+        self.linkage.close_loops()
+        if self.linkage.is_flat:
+            self.linkage.take_branch(state[self.linkage.layout.speeds :] / work.units)
+        work.obeys_drives = True
+        work.state[:] = work.point
+        work.best_drive_pivot = 0.0
+        self._start_afresh()
+        self._ranks.append((time, work.rank))
+
+    def track(self, since: float = 0.0) -> Track:
+        """What there is so far. Before the first step, that is the start alone."""
+        work = self.linkage.work
+        if not self._knots:
+            start = np.zeros((1, work.knots.shape[1]))
+            start[0, 1], start[0, 2 : 2 + len(work.state)] = 1e-300, work.state
+            self._knots.append(start)
+        knots = np.concatenate([each for each in self._knots if each[-1, 0] + each[-1, 1] >= since])
+        terms = knots[:, 2:].reshape(len(knots), DENSE_TERMS, len(work.state))
+        return Track(self.linkage.blueprint, tuple(self._ranks), knots[:, 0], knots[:, 1], terms)

@@ -1,0 +1,124 @@
+"""From a Mechanism to its Motion."""
+
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
+from functools import partial
+from time import perf_counter
+from typing import TypeVar
+
+from ..compiler.backends import choose_backend
+from ..compiler.background import in_background
+from ..errors import TrunnionError
+from ..mechanism.description import Mechanism
+from ..mechanism.topology import separate
+from ..mechanism.validation import validate
+from ..model.assembly import Assembly
+from ..results.motion import Motion
+from ..vehicle.routes import strayings
+from .goals import with_goals_driven
+from .releasing import Releases
+from .running import Run
+
+Result = TypeVar("Result")
+SLICE = 0.03  # seconds of work between chances to show progress or to cancel
+Outcome = float | Motion | TrunnionError  # the share that is done, or how it ended
+
+
+class RunError(TrunnionError):
+    """A run that failed on its way. `motion` is right up to `motion.end`."""
+
+    def __init__(self, cause: TrunnionError, motion: Motion) -> None:
+        super().__init__(str(cause), cause.items)
+        self.motion = motion
+
+
+def simulate(mechanism: Mechanism, backend: str = "auto") -> Motion:
+    """From time zero to the mechanism's duration."""
+    return Simulation(mechanism, backend).motion()
+
+
+class Simulation:
+    """A simulation that is worked on in slices. Dropping it cancels it."""
+
+    # Nothing that it holds refers back to it, so that dropping it takes effect at once.
+
+    def __init__(self, mechanism: Mechanism, backend: str = "auto") -> None:
+        validate(mechanism)
+        self._mechanism = mechanism
+        self._next_slice = partial(_a_slice, _simulating(mechanism, backend))
+        self._slice: Generator[None, None, Outcome] | None = None
+        self._outcome: Outcome = 0.0
+
+    def advance(self) -> float:
+        """Works for about one slice, and returns the share that is done: 1 only at the end.
+
+        What takes longer, such as compiling, goes on in the background until the next call.
+        """
+        if isinstance(self._outcome, float):
+            self._slice = self._slice or solving_in_background(self._mechanism, self._next_slice)
+            try:
+                next(self._slice)
+            except StopIteration as end:
+                self._slice, self._outcome = None, end.value
+        if isinstance(self._outcome, TrunnionError):
+            raise self._outcome
+        return min(self._outcome, 0.999) if isinstance(self._outcome, float) else 1.0
+
+    def motion(self) -> Motion:
+        """Finishes the work that is left."""
+        while self._slice:
+            self.advance()
+        while isinstance(self._outcome, float):
+            self._outcome = self._next_slice()
+        if isinstance(self._outcome, TrunnionError):
+            raise self._outcome
+        return self._outcome
+
+
+def _a_slice(outcomes: Iterator[Outcome]) -> Outcome:
+    deadline = perf_counter() + SLICE
+    try:
+        while isinstance(outcome := next(outcomes), float) and perf_counter() < deadline:
+            pass
+    except TrunnionError as error:
+        return error
+    return outcome
+
+
+def _simulating(mechanism: Mechanism, backend: str) -> Iterator[Outcome]:
+    backend = choose_backend(backend)  # the first time, this loads and checks wasmtime
+    parts, end, failure = separate(mechanism), mechanism.duration, None
+    tracks, notes = [], []
+    for index, part in enumerate(parts):
+        assembly = Assembly(with_goals_driven(part, backend), backend)
+        notes += assembly.notes
+        run = Run(assembly.linkage, end)
+        try:
+            yield from ((index + share) / len(parts) for share in _slices(run, notes))
+        except TrunnionError as error:  # the other parts need only come as far
+            end, failure = float(run.linkage.work.time), error
+        tracks.append(run.track())
+    motion = Motion(mechanism, tuple(tracks))
+    notes += [text for each in mechanism.drivers for text in strayings(each, motion)]
+    motion = replace(motion, notes=tuple(notes))
+    yield RunError(failure, motion) if failure else motion
+
+
+def _slices(run: Run, notes: list[str]) -> Iterator[float]:
+    work, evaluations = run.linkage.work, 30.0
+    releases = Releases(run)
+    while not run.is_done:
+        started, spent = perf_counter(), work.cost
+        notes += releases.advance(evaluations)
+        pace = (work.cost - spent + 1.0) / (perf_counter() - started)
+        evaluations = min(0.5 * SLICE * pace, 10.0 * evaluations)
+        yield float(work.time / run.end)
+
+
+def solving_in_background(
+    mechanism: Mechanism, work: Callable[[], Result]
+) -> Generator[None, None, Result]:
+    """Unless the mechanism has a custom force, whose function may well call Blender."""
+    if mechanism.custom_forces:
+        return work()
+    return (yield from in_background(work))

@@ -1,0 +1,13 @@
+"""Static equilibrium as a mechanism's start."""
+
+from dataclasses import replace
+
+from ..mechanism.description import Mechanism
+from ..model.assembly import assemble, start_of
+from ..results.restarting import starting_from
+
+
+def settled(mechanism: Mechanism, backend: str = "auto") -> Mechanism:
+    """The mechanism, set to start from equilibrium. Drives and signals hold their first values."""
+    start = start_of(assemble(replace(mechanism, settle=True), backend))
+    return replace(starting_from(mechanism, start, moving=False), settle=False)

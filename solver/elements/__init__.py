@@ -1,0 +1,1 @@
+"""A file or a folder for each kind of force element."""

@@ -1,0 +1,183 @@
+"""Points, round shapes and other triangles against a triangle. These are routines."""
+
+import numpy as np
+
+from ...compiler.routines import Vector
+from . import pad as at
+from .pad import between, cross, dot, get, placed, put
+from .pressing import is_clear
+from .rounds import edge_against, edge_as_round, feeler, feeler_count, feeler_weight, press_from
+
+
+def normal_of(pad: Vector, corners: int) -> tuple[float, float, float]:
+    ux, uy, uz = between(pad, corners, corners + 3)
+    vx, vy, vz = between(pad, corners, corners + 6)
+    x, y, z = cross(ux, uy, uz, vx, vy, vz)
+    length = np.sqrt(x * x + y * y + z * z) + 1e-100
+    return x / length, y / length, z / length
+
+
+def point_against_triangle(
+    pad: Vector, x: float, y: float, z: float, corners: int, record: int, side: float, weight: float
+) -> None:
+    """The force from the face, less shares of those from its edges, plus shares for its corners.
+
+    Summed over a mesh, all that neighbours count twice cancels. So seams cannot be felt, and both
+    walls of a groove push.
+    """
+    nx, ny, nz = normal_of(pad, corners)
+    height = (x - pad[corners]) * nx + (y - pad[corners + 1]) * ny + (z - pad[corners + 2]) * nz
+    reach = pad[at.REACH]
+    if is_clear(pad, abs(height)):
+        return
+    wx, wy, wz, least, within = 0.0, 0.0, 0.0, 1e300, 0
+    for edge in range(3):
+        start = corners + 3 * edge
+        ex, ey, ez = between(pad, start, corners + 3 * ((edge + 1) % 3))
+        px, py, pz = x - pad[start], y - pad[start + 1], z - pad[start + 2]
+        cx, cy, cz = cross(ex, ey, ez, px, py, pz)
+        if cx * nx + cy * ny + cz * nz > 0.0:
+            within += 1
+        if px * px + py * py + pz * pz < reach * reach:
+            _press_by(
+                pad, x, y, z, px, py, pz, side, weight * pad[record + at.CORNER_SHARES + edge]
+            )
+        share = (px * ex + py * ey + pz * ez) / (ex * ex + ey * ey + ez * ez + 1e-200)
+        share = min(max(share, 0.0), 1.0)
+        px, py, pz = px - share * ex, py - share * ey, pz - share * ez
+        squared = px * px + py * py + pz * pz
+        if squared < reach * reach:
+            _press_by(pad, x, y, z, px, py, pz, side, -weight * pad[record + at.EDGE_SHARES + edge])
+        if squared < least:
+            wx, wy, wz, least = px, py, pz, squared
+    if within == 3:
+        wx, wy, wz = height * nx, height * ny, height * nz
+    _press_by(pad, x, y, z, wx, wy, wz, side, weight)
+
+
+def _press_by(
+    pad: Vector,
+    x: float,
+    y: float,
+    z: float,
+    wx: float,
+    wy: float,
+    wz: float,
+    side: float,
+    weight: float,
+) -> None:
+    """Given the way from the other shape to the point."""
+    distance = np.sqrt(wx * wx + wy * wy + wz * wz) + 1e-100
+    press_from(pad, x, y, z, wx / distance, wy / distance, wz / distance, distance, side, weight)
+
+
+def _lowest(pad: Vector, shape: int, x: float, y: float, z: float) -> float:
+    """How far back along a unit direction a triangle, or A's round core, reaches."""
+    if shape != at.ROUND_A:
+        least = min(dot(pad, shape, x, y, z), dot(pad, shape + 3, x, y, z))
+        return min(least, dot(pad, shape + 6, x, y, z))
+    along = dot(pad, shape + at.AXIS, x, y, z)
+    across = np.sqrt(max(1.0 - along * along, 0.0)) * pad[shape + at.CORE_RADIUS]
+    return dot(pad, shape, x, y, z) - abs(along) * pad[shape + at.HALF_LENGTH] - across
+
+
+def _is_beside(pad: Vector, shape: int, corners: int) -> bool:
+    """Whether a shape is clear of a triangle's plane, or of one of its sides."""
+    nx, ny, nz = normal_of(pad, corners)
+    for edge in range(3):
+        start = corners + 3 * edge
+        ex, ey, ez = between(pad, start, corners + 3 * ((edge + 1) % 3))
+        x, y, z = cross(ex, ey, ez, nx, ny, nz)
+        scale = 1.0 / (np.sqrt(x * x + y * y + z * z) + 1e-100)
+        x, y, z = scale * x, scale * y, scale * z
+        if is_clear(pad, _lowest(pad, shape, x, y, z) - dot(pad, start, x, y, z)):
+            return True
+    level = dot(pad, corners, nx, ny, nz)
+    above, below = _lowest(pad, shape, nx, ny, nz), _lowest(pad, shape, -nx, -ny, -nz)
+    return is_clear(pad, max(above - level, below + level))
+
+
+def round_against_triangle(pad: Vector, record: int) -> None:
+    if _is_beside(pad, at.ROUND_A, record):
+        return
+    nx, ny, nz = normal_of(pad, record)
+    x, y, z = between(pad, record, at.ROUND_A)
+    if x * nx + y * ny + z * nz < 0.0:
+        nx, ny, nz = -nx, -ny, -nz
+    count = feeler_count(pad, at.ROUND_A, nx, ny, nz)
+    for number in range(count):
+        x, y, z = feeler(pad, at.ROUND_A, number, nx, ny, nz)
+        point_against_triangle(pad, x, y, z, record, record, 1.0, feeler_weight(count))
+        if pad[at.IS_STARTING] > 0.0:
+            put(pad, at.SEGMENT, x, y, z)
+            _note_crossing(pad, at.ROUND_A, at.SEGMENT, record)
+    if count > 1:
+        for edge in range(3):
+            if pad[record + at.RIDGES + edge] > 0.0:
+                edge_against(
+                    pad, record + 3 * edge, record + 3 * ((edge + 1) % 3), at.ROUND_A, -1.0
+                )
+
+
+def core_corner(pad: Vector, record: int, corner: int) -> tuple[float, float, float]:
+    """Of a triangle of A, in B's frame."""
+    x, y, z = get(pad, record + 3 * corner)
+    mx, my, mz = get(pad, record + at.MITRES + 3 * corner)
+    inset = pad[at.INSET]
+    x, y, z = placed(pad, x + inset * mx, y + inset * my, z + inset * mz)
+    return x, y, z
+
+
+def triangle_against_triangle(pad: Vector, own: int, other: int) -> None:
+    for corner in range(3):
+        x, y, z = core_corner(pad, own, corner)
+        put(pad, at.PLACED + 3 * corner, x, y, z)
+    if _is_beside(pad, at.PLACED, other) or _is_beside(pad, other, at.PLACED):
+        return
+    for i in range(3):
+        here, there, onward = at.PLACED + 3 * i, other + 3 * i, 3 * ((i + 1) % 3)
+        if pad[own + at.TIPS + i] > 0.0:
+            x, y, z = get(pad, here)
+            point_against_triangle(pad, x, y, z, other, other, 1.0, 1.0)
+        if pad[other + at.TIPS + i] > 0.0:
+            x, y, z = get(pad, there)
+            point_against_triangle(pad, x, y, z, at.PLACED, own, -1.0, 1.0)
+        if pad[own + at.RIDGES + i] > 0.0:
+            for j in range(3):
+                if pad[other + at.RIDGES + j] > 0.0:
+                    start, end = other + 3 * j, other + 3 * ((j + 1) % 3)
+                    if _may_meet(pad, here, at.PLACED + onward, start, end):
+                        edge_as_round(pad, start, end)
+                        edge_against(pad, here, at.PLACED + onward, at.ROUND_EDGE, 1.0)
+        if pad[at.IS_STARTING] > 0.0:
+            _note_crossing(pad, here, at.PLACED + onward, other)
+            _note_crossing(pad, there, other + onward, at.PLACED)
+
+
+def _may_meet(pad: Vector, a: int, a_end: int, b: int, b_end: int) -> bool:
+    """By the boxes around two edges."""
+    squared = 0.0
+    for i in range(3):
+        above = min(pad[a + i], pad[a_end + i]) - max(pad[b + i], pad[b_end + i])
+        below = min(pad[b + i], pad[b_end + i]) - max(pad[a + i], pad[a_end + i])
+        apart = max(above, below)
+        if apart > 0.0:
+            squared += apart * apart
+    return not is_clear(pad, np.sqrt(squared))
+
+
+def _note_crossing(pad: Vector, start: int, end: int, corners: int) -> None:
+    nx, ny, nz = normal_of(pad, corners)
+    px, py, pz = between(pad, corners, start)
+    ex, ey, ez = between(pad, start, end)
+    height, rise = px * nx + py * ny + pz * nz, ex * nx + ey * ny + ez * nz
+    if height * (height + rise) >= 0.0:
+        return
+    for edge in range(3):
+        corner = corners + 3 * edge
+        px, py, pz = between(pad, start, corner)
+        qx, qy, qz = between(pad, start, corners + 3 * ((edge + 1) % 3))
+        cx, cy, cz = cross(px, py, pz, qx, qy, qz)
+        if (cx * ex + cy * ey + cz * ez) * rise < 0.0:
+            return
+    pad[at.CROSSED] = 1.0

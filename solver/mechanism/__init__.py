@@ -1,0 +1,1 @@
+"""A mechanism as plain data, its checks and its graph."""

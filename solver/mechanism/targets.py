@@ -1,0 +1,34 @@
+"""What posing can aim for. Weights settle conflicts, by least squares."""
+
+from dataclasses import dataclass
+
+from .description import Vector
+
+
+@dataclass(frozen=True)
+class CoordinateTarget:
+    """Takes one value: the joint coordinate."""
+
+    joint: str
+    coordinate: str | None = None
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class PointTarget:
+    """Takes three values: where in the world a point of the body should be."""
+
+    body: str
+    point: Vector
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class TurnTarget:
+    """Takes four values: the quaternion of the body's rotation from the rest pose."""
+
+    body: str
+    weight: float = 1.0
+
+
+Target = CoordinateTarget | PointTarget | TurnTarget

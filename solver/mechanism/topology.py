@@ -1,0 +1,143 @@
+"""Which bodies belong together, and the spanning tree of their joints. No dynamics here."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..dynamics.joints import CHAINS
+from .description import COORDINATES, GROUND, Body, Coupler, Joint, Mechanism, Variable
+from .scope import Scope, expressions_in
+
+BODY_FIELDS = ("a", "b", "body", "axes", "reaction")
+
+
+def element_lists(mechanism: Mechanism) -> dict[str, tuple[Any, ...]]:
+    """The bodies, the joints and each other list of named items."""
+    fields = vars(mechanism).items()
+    return {name: value for name, value in fields if isinstance(value, tuple) and name != "gravity"}
+
+
+def bodies_of(item: Any, scope: Scope) -> list[str]:
+    """The moving bodies that an item touches, or that its expressions measure."""
+    texts = [] if isinstance(item, Variable) else [text for _, text, _ in expressions_in(item)]
+    names = []
+    for each in [item, *(measured for text in texts for measured in scope.measured(text))]:
+        names += [getattr(each, field) for field in BODY_FIELDS if hasattr(each, field)]
+        if isinstance(each, Body):
+            names.append(each.name)
+        elif isinstance(each, Coupler):
+            names += [end for name in each.joints for end in bodies_of(scope.joints[name], scope)]
+        elif hasattr(each, "touches"):
+            names += each.touches(scope.mechanism)
+    return [name for name in names if name != GROUND]
+
+
+def separate(mechanism: Mechanism) -> list[Mechanism]:
+    """The groups of bodies that cannot affect one another. Each is solved at its own pace."""
+    scope = Scope(mechanism)
+    leaders = {body.name: body.name for body in mechanism.bodies}
+
+    def leader(name: str) -> str:
+        while leaders[name] != name:
+            leaders[name] = leaders[leaders[name]]
+            name = leaders[name]
+        return name
+
+    lists = element_lists(mechanism)
+    touching = [
+        (kind, item, bodies_of(item, scope)) for kind, items in lists.items() for item in items
+    ]
+    for _, _, bodies in touching:
+        for body in bodies[1:]:
+            leaders[leader(body)] = leader(bodies[0])
+    groups: dict[str, dict[str, Any]] = defaultdict(lambda: {kind: [] for kind in lists})
+    for kind, item, bodies in touching:  # the bodies come first, and so make all the groups
+        for group in [groups[leader(bodies[0])]] if bodies else groups.values():
+            group[kind].append(item)
+    return [
+        replace(mechanism, **{kind: tuple(items) for kind, items in group.items()})  # type: ignore[arg-type]
+        for group in groups.values()
+    ]
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A joint of the tree, which carries `body`."""
+
+    joint: Joint
+    parent: str
+    body: str
+
+
+@dataclass(frozen=True)
+class Tree:
+    branches: tuple[Branch, ...]  # depth first, so parents come before their children
+    cut: tuple[Joint, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(branch.joint.name for branch in self.branches)
+
+
+def virtual_joint(body: Body, taken: Collection[str]) -> Joint:
+    name = f"{body.name} (floating)"
+    while name in taken:
+        name += "'"
+    return Joint(name, "free", GROUND, body.name, body.com)
+
+
+def spanning_tree(mechanism: Mechanism, names: Collection[str] | None = None) -> Tree:
+    """Cuts loops where that leaves the fewest unknowns, or keeps just the joints in `names`."""
+    children: dict[str, list[Branch]] = defaultdict(list)
+    for branch in _grow(mechanism, None if names is None else set(names)):
+        children[branch.parent].append(branch)
+    order = {body.name: index for index, body in enumerate(mechanism.bodies)}
+    branches: list[Branch] = []
+    waiting = sorted(children[GROUND], key=lambda each: -order[each.body])
+    while waiting:
+        branches.append(waiting.pop())
+        waiting += sorted(children[branches[-1].body], key=lambda each: -order[each.body])
+    used = {branch.joint.name for branch in branches}
+    return Tree(tuple(branches), tuple(each for each in mechanism.joints if each.name not in used))
+
+
+def _grow(mechanism: Mechanism, names: set[str] | None) -> Iterator[Branch]:
+    """Prim's algorithm. Ties go by name, so the order of the lists does not matter."""
+    joints = {joint.name: joint for joint in mechanism.joints}
+    touching: dict[str, list[Joint]] = defaultdict(list)
+    for joint in mechanism.joints:
+        if joint.type in CHAINS and not joint.may_let_go and (names is None or joint.name in names):
+            touching[joint.a].append(joint)
+            touching[joint.b].append(joint)
+    depths: dict[str, int] = {}
+    frontier: list[tuple[int, bool, int, str, str]] = []
+
+    def reach(body: str, depth: int) -> None:
+        depths[body] = depth
+        for joint in touching[body]:
+            passive = not any(each.drive for each in joint.coordinates)
+            entry = (len(COORDINATES[joint.type]), passive, depth, joint.name, body)
+            heapq.heappush(frontier, entry)
+
+    def extend() -> Iterator[Branch]:
+        while frontier:
+            *_, depth, name, parent = heapq.heappop(frontier)
+            joint = joints[name]
+            body = joint.b if joint.a == parent else joint.a
+            if body not in depths:
+                yield Branch(joint, parent, body)
+                reach(body, depth + 1)
+
+    def root_order(body: Body) -> tuple[bool, bool, float, str]:
+        kept = names is not None and virtual_joint(body, joints).name in names
+        return not kept, body.path is None, -body.mass, body.name
+
+    reach(GROUND, 0)
+    yield from extend()
+    for root in sorted(mechanism.bodies, key=root_order):
+        if root.name not in depths:
+            yield Branch(virtual_joint(root, joints), GROUND, root.name)
+            reach(root.name, 0)
+            yield from extend()

@@ -1,0 +1,232 @@
+"""Finds the state that a group of connected bodies starts in."""
+
+import numpy as np
+
+from ..analysis.settling import settle
+from ..compiler.backends import choose_backend
+from ..elements.contact.planning import overlap_notes
+from ..errors import TrunnionError, listed
+from ..mechanism.description import Coordinate, Mechanism
+from ..mechanism.limits import MAX_CONNECTED_BODIES
+from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
+from ..mechanism.topology import separate
+from ..mechanism.validation import validate
+from ..results import readings
+from ..results.sampling import GivenStates, Sample, States
+from ..runtime import evaluate, refresh
+from .element_planning import needs_inertia
+from .faults import drive_fault, signal_fault
+from .linkage import DEMANDED, NOTICEABLE, Linkage
+from .planning import Blueprint, Name, Tuning, settings_of
+from .seeding import displacement_of, seed, start_pose
+from .speeds import StartingSpeeds
+
+
+class Assembly:
+    """The start is in `linkage.work.point`. What was inconsistent has changed by the least."""
+
+    def __init__(self, mechanism: Mechanism, backend: str) -> None:
+        _check(mechanism)
+        self.notes: list[str] = []
+        self._poses = {body.name: pose for body in mechanism.bodies if (pose := start_pose(body))}
+        self._settings = settings_of(mechanism)
+        # The coordinates' rows also serve for starting speeds and for the inertia that each feels.
+        self._aimed = [name for name, each in self._settings.items() if _is_aimed(each)]
+        self.blueprint = Blueprint(mechanism, self._targets(mechanism))
+        self.linkage = Linkage(self.blueprint, backend)
+        speeds = StartingSpeeds(self.linkage, self._aimed)
+        given = {
+            body.name: displacement_of(body, self._poses[body.name])
+            for body in mechanism.bodies
+            if body.name in self._poses
+        }
+        if given:
+            seed(self.blueprint, self.linkage.work.point, given)
+        self._given = given
+        if fault := signal_fault(self.linkage, self.linkage.work.point, 0.0):
+            raise fault
+        self._place(speeds)
+        self.linkage.work.entry_time = -1.0
+        self._tune()
+        self.linkage.work.obeys_drives = True
+        if not self.linkage.enforce():
+            raise drive_fault(self.linkage, "at the start")
+        self.moved = self._moved()
+        if mechanism.contacts:
+            reported = self.linkage.read(readings.reports)
+            self.notes += overlap_notes(self.blueprint.elements.reports, reported)
+        if mechanism.settle:
+            settle(self.linkage)
+        self.notes += speeds.apply()
+
+    def _targets(self, mechanism: Mechanism) -> list[Target]:
+        targets: list[Target] = [CoordinateTarget(*name) for name in self._aimed]
+        # With a pose for every body, seeding the tree is enough.
+        for body in mechanism.bodies if len(self._poses) < len(mechanism.bodies) else ():
+            if body.name in self._poses:
+                weight = DEMANDED if body.path else 1.0
+                targets += [PointTarget(body.name, body.com, weight), TurnTarget(body.name, weight)]
+        return targets
+
+    def _place(self, speeds: StartingSpeeds) -> None:
+        linkage = self.linkage
+        values, weights = self._aims()
+        linkage.work.goal[:] = values
+        linkage.close_loops()
+        started_flat = linkage.is_flat
+        if started_flat:
+            speeds.choose_branch()
+        linkage.reach_within_limits(values, weights)
+        for index, name in enumerate(self._aimed):
+            reached = linkage.aimed_coordinate(index)
+            miss = abs(reached - values[index])
+            if weights[index] and miss > 1e-4 * self.blueprint.unit(name):
+                problem = (
+                    f"Joint {name[0]!r} cannot start at {values[index]:.6g}: the nearest that the"
+                    f" mechanism allows is {reached:.6g}"
+                )
+                if weights[index] == DEMANDED:
+                    raise TrunnionError(problem + ". Check its drive and its limits", [name[0]])
+                self.notes.append(problem)
+        if started_flat and linkage.is_flat:
+            owners = linkage.model.owners[: linkage.work.closures]
+            cut = [self.blueprint.owner_name(each) for each in owners if each.kind == "joints"]
+            way = (
+                "that its starting speeds point along"
+                if speeds.are_given
+                else "that is straightest"
+            )
+            self.notes.append(f"The loop at {listed(cut)} starts flat, and takes the branch {way}")
+
+    def _aims(self) -> tuple[np.ndarray, np.ndarray]:
+        """A value for each number of the targets, and a weight for each of their rows."""
+        values: list[float] = []
+        weights: list[float] = []
+        by_position = any(
+            each.drive and each.drive.position is not None for each in self._settings.values()
+        )
+        prescribed = self.linkage.read(readings.drive_positions) if by_position else ()
+        for name in self._aimed:
+            setting = self._settings[name]
+            value, weight = setting.position, 1.0
+            if (
+                name in self.blueprint.driven
+                and setting.drive
+                and setting.drive.position is not None
+            ):
+                value, weight = prescribed[self.blueprint.driven.index(name)], DEMANDED
+            values.append(value or 0.0)
+            weights.append(0.0 if value is None else weight)
+        for target in self.blueprint.targets[len(self._aimed) :]:
+            assert not isinstance(target, CoordinateTarget)
+            pose = self._poses[target.body]
+            values += pose.position if isinstance(target, PointTarget) else pose.rotation
+            weights += [target.weight] * 3
+        return np.array(values, dtype=float), np.array(weights, dtype=float)
+
+    def _tune(self) -> None:
+        blueprint, linkage, work = self.blueprint, self.linkage, self.linkage.work
+        starts, inertias = {}, {}
+        if by_speed := [name for name in blueprint.driven if _by_speed(self._settings[name])]:
+            work.call(refresh)
+            for row, owner in enumerate(linkage.model.owners):
+                if owner.kind == "drives" and (name := blueprint.driven[owner.index]) in by_speed:
+                    starts[name] = float(-work.shortfall[row] * blueprint.unit(name))
+        felt = [
+            index for index, name in enumerate(self._aimed) if needs_inertia(self._settings[name])
+        ]
+        if felt:
+            inertias = self._inertias(felt)
+        if inertias or any(starts.values()):
+            blueprint.tune(Tuning(starts, inertias))
+            linkage.load()
+
+    def _inertias(self, indices: list[int]) -> dict[Name, float]:
+        """What each coordinate has to move, with the other joints held where the loops allow."""
+        linkage, work = self.linkage, self.linkage.work
+        linkage.enforce()
+        names = [self._aimed[index] for index in indices]
+        units = np.array([self.blueprint.unit(name) for name in names])
+        rows = work.jacobian[work.drives_end + np.array(indices)] * units[:, None]
+        free = linkage.along_loops(rows)
+        locked = np.sum(free * free, axis=1) < 1e-6 * np.sum(rows * rows, axis=1)
+        free[locked] = rows[locked]
+        speeds = free / (np.sum(free * rows, axis=1, keepdims=True) + 1e-300) * work.units
+        least = 1e-6 * self.blueprint.skeleton.typical_mass * (self.blueprint.size / units) ** 2
+        felt = np.maximum(2.0 * linkage.read(readings.kinetic_energy, speeds), least)
+        return dict(zip(names, felt.tolist(), strict=True))
+
+    def _moved(self) -> dict[str, float]:
+        """How far each body's farthest joint, or its centre, is from where it was put."""
+        layout, point = self.linkage.layout, self.linkage.work.point
+        mated = any(joint.point_b or joint.axis_b for joint in self.blueprint.joints)
+        if not (
+            mated
+            or self._given
+            or np.abs(point[: layout.turns] - self.linkage.rest).max(initial=0.0) > 1e-12
+        ):
+            return {}
+        mechanism = self.blueprint.mechanism
+        points = {body.name: [body.com] for body in mechanism.bodies}
+        for joint in mechanism.joints:
+            for end, X in zip(
+                (joint.a, joint.b), self.blueprint.skeleton.frames[joint.name], strict=True
+            ):
+                points.get(end, []).append(tuple(X[:3, 3]))
+        moved = {}
+        for body, pose in zip(mechanism.bodies, self.linkage.read(readings.poses), strict=True):
+            D = self._given.get(body.name, np.eye(4))
+            own = np.array(points[body.name])
+            shifts = (own - body.com) @ pose[:3].T + pose[3] - own @ D[:3, :3].T - D[:3, 3]
+            distance = float(np.linalg.norm(shifts, axis=1).max())
+            if distance > NOTICEABLE * self.blueprint.size:
+                moved[body.name] = distance
+        if moved:
+            farthest = sorted(moved, key=lambda name: -moved[name])
+            shown = ", ".join(f"{name!r} by {moved[name]:.3g} m" for name in farthest[:6])
+            more = f" and {len(moved) - 6} more" if len(moved) > 6 else ""
+            self.notes.append(f"Assembly moved {shown}{more}")
+        return moved
+
+
+def assemble(mechanism: Mechanism, backend: str) -> list[Assembly]:
+    """Of each group of connected bodies."""
+    validate(mechanism)
+    return [Assembly(part, choose_backend(backend)) for part in separate(mechanism)]
+
+
+def start_of(assemblies: list[Assembly]) -> Sample:
+    """Time zero, with the accelerations there."""
+
+    def states(part: int) -> States:
+        linkage = assemblies[part].linkage
+        work = linkage.work
+        work.call(evaluate)
+        rows = (work.point.copy()[None], work.rate[None, linkage.layout.speeds :].copy())
+        return GivenStates(linkage.blueprint, work.rank, np.zeros(1), *rows)
+
+    return Sample(np.zeros(1), [each.blueprint for each in assemblies], states)
+
+
+def _check(mechanism: Mechanism) -> None:
+    names = [body.name for body in mechanism.bodies]
+    if len(names) > MAX_CONNECTED_BODIES:
+        raise TrunnionError(
+            f"{len(names):,} bodies are connected to {names[0]!r};"
+            f" the limit is {MAX_CONNECTED_BODIES:,}",
+            names[:1],
+        )
+    drawn = (each for joint in mechanism.joints for each in joint.coordinates)
+    inert = any(body.mass or np.any(body.inertia) or body.path for body in mechanism.bodies)
+    if not inert and not any(each.drive for each in drawn):
+        raise TrunnionError(f"Nothing connected to {listed(names)} has mass: give it some", names)
+
+
+def _is_aimed(coordinate: Coordinate) -> bool:
+    by_position = coordinate.drive is not None and coordinate.drive.position is not None
+    given = coordinate.position is not None or coordinate.speed is not None
+    return given or by_position or needs_inertia(coordinate)
+
+
+def _by_speed(coordinate: Coordinate) -> bool:
+    return coordinate.drive is not None and coordinate.drive.speed is not None

@@ -1,0 +1,145 @@
+"""What each of the kernels that `runtime.work.Work` lists writes, traced from the physics."""
+
+from typing import Any
+
+import numpy as np
+
+from ..compiler.scalars import Scalar, is_zero, sqrt
+from ..dynamics.forces import Forces
+from ..dynamics.instant import Instant
+from ..dynamics.kinematics import position_rates, shifted
+from ..dynamics.loads import jacobian_row
+from ..dynamics.multipliers import Factors, Sparse, dot, unrolled_size
+from ..dynamics.plan import speed_units
+from ..dynamics.rows import Owner, closure_rows, drive_rows, target_rows
+
+FOLLOWS = {
+    "forces": None,
+    "weigh_rows": "forces",
+    "accelerate": "forces",
+    "weigh": "forces",
+    "energise": "forces",
+    "constraints": None,
+    "displace": "constraints",
+    "project": "constraints",
+}
+
+
+class Kernels:
+    """`read` holds the arrays that kernels load. `outputs` go by kernel and array.
+
+    Each is a list, or a dict by column. For a matrix there is one of those for each row.
+    """
+
+    def __init__(self, instant: Instant, read: dict[str, np.ndarray]) -> None:
+        self._instant, self._read = instant, read
+        self.outputs: dict[str, dict[str, Any]] = {}
+        self.is_unrolled = False
+        self.owners: list[Owner] = []
+        self.jacobian: list[Sparse] = []
+        self._gauges: list[Any] = []
+        self.closures = self._add_rows(closure_rows(instant))
+        self.drives_end = self._add_rows(drive_rows(instant))
+        self._add_rows(target_rows(instant, read["goal"]), even_idle=True)
+        self.on_loop = np.zeros(len(instant.speeds))
+        for owner, row in zip(self.owners, self.jacobian, strict=True):
+            if owner.kind == "joints":
+                self.on_loop[list(row)] = 1.0
+
+    def _add_rows(self, rows: list[tuple[Owner, Any]], even_idle: bool = False) -> int:
+        """The structure alone meets an idle row, such as one out of a flat loop's plane."""
+        instant = self._instant
+        units = speed_units(instant.plan)
+        for owner, gauge in rows:
+            row = _scaled(jacobian_row(gauge, instant.plan.links, instant.moving), units)
+            if row or even_idle or not is_zero(gauge.value):
+                self.owners.append(owner)
+                self.jacobian.append(row)
+                self._gauges.append(gauge)
+        return len(self.owners)
+
+    def add_constraints(self) -> None:
+        instant = self._instant
+        self.outputs["constraints"] = {
+            "jacobian": self.jacobian,
+            "shortfall": [-gauge.value for gauge in self._gauges],
+            "slip": [-gauge.rate for gauge in self._gauges],
+            "turns": [gauge.value for gauge in instant.turn_gauges()],
+        }
+        shift = self._read["shift"] * speed_units(instant.plan)
+        moved = shifted(instant.plan.links, instant.moving, instant.positions, shift)
+        self.outputs["displace"] = {"moved": moved}
+
+    def add_dynamics(self, most_unrolled: int) -> None:
+        """The solves are unrolled if that takes no more operations than the most."""
+        instant = self._instant
+        forces, articulated = Forces(instant), instant.articulated
+        rates = position_rates(
+            instant.plan.links, instant.moving, instant.positions, instant.speeds
+        )
+        rates += [gauge.rate for gauge in instant.turn_gauges()] + forces.memory_rates
+        self.outputs["forces"] = {
+            "rate": dict(enumerate(rates)),
+            "latched": forces.latches,
+            "guards": forces.guards,
+            "longest_step": [forces.longest_step],
+        }
+        gathered = articulated.gather(forces.loads)
+        free = _scaled(gathered, articulated.mobilities)
+        if not self.drives_end:
+            self.outputs["forces"]["rate"] |= self._accelerations(free)
+            return
+        rows = []
+        for gauge in self._gauges[: self.drives_end]:
+            loads = instant.no_loads()
+            loads.push(gauge, 1.0)
+            rows.append(_scaled(articulated.gather(loads), [1.0] * len(instant.speeds)))
+        demand = [-gauge.acceleration for gauge in self._gauges[: self.drives_end]]
+        self._add_weighing(gathered, rows, demand)
+        if unrolled_size(rows) <= most_unrolled:
+            self._add_solves(free, rows, demand)
+
+    def _add_weighing(self, gathered: Sparse, rows: list[Sparse], demand: list[Scalar]) -> None:
+        """For a routine to solve with."""
+        instant, articulated = self._instant, self._instant.articulated
+        roots = [sqrt(articulated.mobilities[speed]) for speed in range(len(instant.speeds))]
+        self.outputs["weigh_rows"] = {
+            "weighted": [gathered[speed] * root for speed, root in enumerate(roots)],
+            "weighted_rows": [_scaled(row, roots) for row in rows],
+            "demand": demand,
+        }
+        weighted = dict(enumerate(self._read["weighted"] * roots))
+        self.outputs["accelerate"] = {"rate": self._accelerations(weighted)}
+        if self.on_loop.any():
+            loads = instant.no_loads()
+            loads.efforts = dict(enumerate(self._read["load"]))
+            self.outputs["weigh"] = {"weighed": _scaled(articulated.gather(loads), roots)}
+            self.outputs["energise"] = {"energy": [instant.kinetic_energy()]}
+
+    def _add_solves(self, free: Sparse, rows: list[Sparse], demand: list[Scalar]) -> None:
+        self.is_unrolled = True
+        speeds, enforced = range(len(self._instant.speeds)), self._read["enforced"].tolist()
+        weighted = [_scaled(row, self._instant.articulated.mobilities) for row in rows]
+        misses = [wanted - dot(row, free) for wanted, row in zip(demand, rows, strict=True)]
+        change = Factors(rows, weighted, enforced).least_change(misses)
+        held = {speed: free.get(speed, 0.0) + change.get(speed, 0.0) for speed in speeds}
+        self.outputs["forces"]["rate"] |= self._accelerations(held)
+
+        jacobian, geometry = self.jacobian[: self.drives_end], self.outputs["constraints"]
+        factors = Factors(jacobian, jacobian, enforced)
+        self.outputs["project"] = {"squared_pivots": factors.pivots}
+        for name, misses in (("shift", geometry["shortfall"]), ("unslip", geometry["slip"])):
+            change = factors.least_change(misses[: self.drives_end])
+            self.outputs["project"][name] = [change.get(speed, 0.0) for speed in speeds]
+
+    def _accelerations(self, values: Sparse) -> Sparse:
+        """By their places in the state."""
+        instant = self._instant
+        spread = instant.articulated.spread(
+            [values.get(n, 0.0) for n in range(len(instant.speeds))]
+        )
+        return dict(enumerate(spread, instant.plan.state.speeds))
+
+
+def _scaled(row: Sparse, factors: Any) -> Sparse:
+    return {speed: each * factors[speed] for speed, each in row.items() if not is_zero(each)}

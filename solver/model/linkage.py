@@ -1,0 +1,224 @@
+"""A group of connected bodies, compiled and in a pose, which can be moved along its loops."""
+
+from collections.abc import Callable
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+
+from ..compiler.background import stop_if_dropped
+from ..errors import TrunnionError, listed
+from ..mechanism.targets import CoordinateTarget
+from ..results import readings
+from ..runtime import close_loosely, close_on_branch, explore, look_ahead, reach, refresh
+from ..runtime.ranking import STRONG
+from ..runtime.work import FINE
+from .planning import Blueprint
+from .program import model_of
+
+DEMANDED = 1e6  # the weight of what must hold, beside what is only asked for
+NOTICEABLE = 1e-6  # of a radian, or of the size
+SEED = 0  # the searches here are random, but the same on every run
+Misfit = Callable[[], float]
+
+
+class Linkage:
+    def __init__(self, blueprint: Blueprint, backend: str, dynamic: bool = True) -> None:
+        self.blueprint, blueprint.backend = blueprint, backend
+        self.model = model_of(blueprint, backend, dynamic)
+        self.work = self.model.start(blueprint)
+        self.layout = blueprint.plan.state
+        self.has_rows = bool(self.model.owners)
+        self.rest = self.work.point[: self.layout.turns].copy()
+        balls = [
+            link.speed + axis
+            for link in blueprint.plan.links
+            if link.kind == "ball"
+            for axis in range(3)
+        ]
+        joints = blueprint.plan.joints
+        in_tree = all(
+            each.coordinate and each.coordinate[1] in dict(joints[each.coordinate[0]].links)
+            for each in blueprint.plan.targets
+        )
+        self.work.curved[balls if in_tree else slice(None)] = 1.0
+        self._set_scales()
+
+    def load(self) -> None:
+        """Takes in the blueprint's numbers, once it has been tuned."""
+        self.model.load(self.work, self.blueprint.inputs)
+        self._set_scales()
+
+    def _set_scales(self) -> None:
+        work, layout, blueprint = self.work, self.layout, self.blueprint
+        slides = [link.position for link in blueprint.plan.links if link.kind == "slide"]
+        memories, speeds = slice(layout.memories, layout.latches), slice(layout.speeds, None)
+        self.state_units = units = np.ones(layout.size)  # what counts as one, of each state
+        units[slides], units[speeds] = blueprint.size, work.units
+        units[memories] = list(blueprint.elements.memories.values())
+        work.nudges[:] = 1e-9 * units
+        work.nudges[speeds] *= 10.0
+        work.nudges[memories] *= 1e5
+        work.scale_slope[: layout.memories] = 1e-5  # only so that rounding error stays below it
+        work.scale_slope[speeds] = 1.0
+
+    def row_name(self, row: int) -> str:
+        return self.blueprint.owner_name(self.model.owners[row])
+
+    def body_that_leads(self, speeds: np.ndarray) -> str:
+        """The one that the largest of these speeds, or rates of them, carries."""
+        speed = np.nan_to_num(np.abs(speeds / self.work.units), nan=np.inf).argmax()
+        plan = self.blueprint.plan
+        link = max(index for index, each in enumerate(plan.links) if each.speed <= speed)
+        carried = [
+            (centre.link, body) for body, centre in enumerate(plan.bodies) if centre.link >= link
+        ]
+        return self.blueprint.mechanism.bodies[min(carried)[1]].name
+
+    def read(self, reading: readings.Reading, speeds: np.ndarray | None = None) -> Any:
+        """In the present pose: once at rest, or for each row of `speeds`."""
+        if speeds is None:
+            return readings.read(reading, self.blueprint, self.work.point[None])[0]
+        states = np.tile(self.work.point, (len(speeds), 1))
+        states[:, self.layout.speeds :] = speeds
+        return readings.read(reading, self.blueprint, states, np.zeros_like(speeds))
+
+    def close_loops(self) -> None:
+        """From wherever the pose is, and learns the loops' rank. The pose may then be flat."""
+        work = self.work
+        if not work.closures:
+            return
+        if not work.call(close_loosely) <= work.clearance:
+            raise self._open_loop()
+        work.noise[:] = np.random.default_rng(SEED).normal(size=work.noise.shape)
+        work.call(explore)
+
+    @property
+    def is_flat(self) -> bool:
+        return self.work.bridges > 0
+
+    def choose_branch(self, misfit: Misfit | None = None, hint: np.ndarray | None = None) -> None:
+        """In a flat pose: the branch with the least misfit, and of those the straightest."""
+        work = self.work
+        random = np.random.default_rng(SEED)
+        best: tuple[tuple[float, ...], np.ndarray] | None = None
+        for attempt in range(min(12 + 16 * work.bridges, 200)):
+            heading = random.normal(size=len(work.heading))
+            if attempt == 0 and hint is not None:
+                heading = hint
+            elif best and attempt % 3:  # keep most of the best so far
+                heading = best[1] + heading * np.abs(best[1]).max() * (
+                    random.random(len(heading)) < 0.4
+                )
+            if self.take_branch(heading):
+                went = work.heading.copy()
+                score = (round(misfit(), 2) if misfit else 0.0, *self._crookedness(went))
+                if best is None or score < best[0]:
+                    best = (score, went)
+        self.take_branch(best[1] if best else np.ones(len(work.heading)))
+
+    def take_branch(self, heading: np.ndarray) -> bool:
+        self.work.heading[:] = heading * self.work.on_loop
+        return bool(self.work.call(look_ahead))
+
+    def _crookedness(self, heading: np.ndarray) -> tuple[float, float]:
+        """The gap after a long straight move, and then how unevenly the joints share that move."""
+        stride = 0.6 * heading / np.abs(heading).max()
+        state = readings.shift(self.blueprint, self.work.point[None], stride[None])
+        gaps = readings.read(readings.closure_gaps, self.blueprint, state)
+        bent = np.abs(gaps).sum() / self.work.usual.min()
+        return (round(float(bent) * 300.0), -float(np.abs(stride).sum()))
+
+    def reach(self, values: np.ndarray, weights: np.ndarray) -> None:
+        """Moves towards the blueprint's targets. There is a weight for each of their rows."""
+        stop_if_dropped()
+        self.work.goal[:], self.work.weights[:] = values, weights
+        if self.work.call(reach) != FINE:
+            raise self._open_loop()
+
+    def reach_within_limits(self, values: np.ndarray, weights: np.ndarray) -> None:
+        """Likewise, but for the limits of the coordinates that the first targets aim at."""
+        values, weights = values.copy(), weights.copy()
+        aimed = takewhile(lambda each: isinstance(each, CoordinateTarget), self.blueprint.targets)
+        names = [self.blueprint.name(each.joint, each.coordinate) for each in aimed]  # type: ignore[union-attr]
+        limits = {
+            index: setting.limit
+            for index, name in enumerate(names)
+            if (setting := self.blueprint.coordinates.get(name)) and setting.limit
+            if weights[index] < DEMANDED
+        }
+        while self.has_rows:
+            if weights.any():
+                self.reach(values, weights)
+            self.work.call(refresh)
+            overshoots = {}
+            for index, limit in limits.items():
+                position = self.aimed_coordinate(index)
+                inside = position if limit.lower is None else max(position, limit.lower)
+                inside = inside if limit.upper is None else min(inside, limit.upper)
+                # A joint that rests on its stop has sunk into it a little.
+                if abs(inside - position) > NOTICEABLE * self.blueprint.unit(names[index]):
+                    overshoots[index] = inside
+            if not overshoots:
+                return
+            for index, inside in overshoots.items():
+                values[index], weights[index] = inside, 1e3 * DEMANDED
+                del limits[index]
+
+    def aimed_coordinate(self, index: int) -> float:
+        """Of one of the first targets, which aim at coordinates."""
+        miss = self.work.shortfall[self.work.drives_end + index]
+        return float(self.work.goal[index] - miss / self.blueprint.plan.targets[index].per_unit)
+
+    def enforce(self) -> bool:
+        """Meets the chosen rows exactly, and says whether the others are near enough."""
+        return not self.has_rows or bool(self.work.call(close_on_branch) == FINE)
+
+    def blocked(self) -> np.ndarray:
+        """Orthonormal directions that the closures forbid."""
+        return self.work.basis[: self.work.rank]
+
+    def along_loops(self, rows: np.ndarray) -> np.ndarray:
+        """Each row, less its part in the directions that the closures forbid."""
+        return np.asarray(rows - rows @ self.blocked().T @ self.blocked())
+
+    def dependence(self, row: int) -> list[int]:
+        """The enforced rows that this one is a combination of."""
+        work = self.work
+        chosen = work.chosen[: work.chosen_count]
+        shares = np.linalg.lstsq(work.jacobian[chosen].T, work.jacobian[row], rcond=None)[0]
+        involved = chosen[np.abs(shares) > 1e-6].tolist()
+        return [
+            each for each in involved if each < work.drives_end and work.standing[each] == STRONG
+        ]
+
+    def _open_loop(self) -> TrunnionError:
+        work = self.work
+        work.call(refresh)
+        gaps = np.abs(work.shortfall[: work.closures])
+        if not len(gaps) or not np.isfinite(gaps).all():
+            return TrunnionError(f"{self.blueprint.mechanism.bodies[0].name!r} cannot be assembled")
+        owner = self.model.owners[int(gaps.argmax())]
+        name = self.blueprint.owner_name(owner)
+        if owner.kind == "couplers":
+            return TrunnionError(f"Coupler {name!r} cannot be met together with the joints", [name])
+        joint = self.blueprint.joints[owner.index]
+        others = [each.name for each in self.blueprint.loop(joint.a, joint.b)]
+        apart = float(np.linalg.norm(self.read(readings.separations)[owner.index]))
+        mostly_apart = apart * self.blueprint.plan.joints[owner.index].per_metre > 0.5 * gaps.max()
+        miss = (
+            f"{apart:.3g} m"
+            if mostly_apart
+            else f"{np.degrees(np.arcsin(min(gaps.max(), 1))):.3g}°"
+        )
+        return TrunnionError(
+            f"The loop of {listed([name, *others])} cannot close: it stays open by {miss} at"
+            f" {name!r}. Check the lengths of its links and the axes of its joints",
+            [name, *others],
+        )
+
+
+def free_directions(rows: np.ndarray, cutoff: float = 1e-9) -> np.ndarray:
+    """Orthonormal rows that span all that is perpendicular to these."""
+    _, pivots, directions = np.linalg.svd(rows)
+    return directions[int(np.sum(pivots > cutoff)) :]

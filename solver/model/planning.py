@@ -1,0 +1,279 @@
+"""Turns a connected mechanism into a Plan, and keeps the names that the Plan leaves out."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import dist, pi
+from typing import Any
+
+import numpy as np
+
+from ..compiler.inputs import Inputs, split
+from ..dynamics.joints import ACCUMULATING
+from ..dynamics.kinematics import IDENTITY
+from ..dynamics.plan import (
+    Column,
+    Key,
+    Plan,
+    PlannedCoupler,
+    PlannedDrive,
+    PlannedJoint,
+    PlannedPath,
+    PlannedTarget,
+    StateLayout,
+)
+from ..dynamics.rows import Owner
+from ..dynamics.signals import curve_in_time
+from ..errors import TrunnionError, suggestion
+from ..mechanism.couplers import linear_form
+from ..mechanism.description import (
+    COORDINATES,
+    GROUND,
+    LENGTH_COORDINATES,
+    Coordinate,
+    Joint,
+    Mechanism,
+)
+from ..mechanism.targets import CoordinateTarget, PointTarget, Target
+from ..mechanism.topology import spanning_tree
+from ..spatial.frames import frame
+from ..spatial.splines import path_pieces
+from .element_planning import ElementPlanner
+from .rail_planning import rail_of, within_ends
+from .skeleton import Skeleton
+
+Name = tuple[str, str]  # of a joint and one of its coordinates
+SMALLEST_LOOP = 0.02  # of the size: a loop whose joints coincide has no size of its own
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What a plan needs that is only known once the mechanism has been assembled."""
+
+    starts: dict[Name, float] = field(default_factory=dict)  # of coordinates driven by speed
+    inertias: dict[Name, float] = field(default_factory=dict)  # felt by stops, friction and servos
+
+
+class Blueprint:
+    """`tree` names the joints of the spanning tree, where a stored motion has fixed them."""
+
+    def __init__(
+        self,
+        mechanism: Mechanism,
+        targets: Sequence[Target] = (),
+        tree: Collection[str] | None = None,
+    ) -> None:
+        self.mechanism = mechanism
+        self.targets = tuple(targets)
+        self.backend = "auto"  # for readings
+        self.tree = spanning_tree(mechanism, tree)
+        self.skeleton = Skeleton(mechanism, self.tree)
+        self.size = self.skeleton.size
+        own = {joint.name for joint in mechanism.joints}
+        virtual = [each.joint for each in self.tree.branches if each.joint.name not in own]
+        self.joints = (*mechanism.joints, *virtual)
+        self._by_name = {joint.name: joint for joint in self.joints}
+        self.joint_index = {joint.name: index for index, joint in enumerate(self.joints)}
+        self.body_index = {body.name: index for index, body in enumerate(mechanism.bodies)}
+        self.coordinates = settings_of(mechanism)
+        self._rails = {
+            each.name: rail_of(each) for each in mechanism.joints if each.type == "curve"
+        }
+        self.driven = [name for name, each in self.coordinates.items() if _is_exact(each)]
+        self.animated = [body for body in mechanism.bodies if body.path]
+        self.couplers = [each for each in mechanism.couplers if each.stiffness is None]  # the rigid
+        self._branches = {branch.body: branch for branch in self.tree.branches}
+        self.tune(Tuning())
+
+    def tune(self, tuning: Tuning) -> None:
+        """Changes the plan's numbers, never its structure."""
+        self.tuning = tuning
+        self.elements = ElementPlanner(self, tuning.inertias)
+        drives = tuple(map(self._drive, self.driven))
+        skeleton, gravity = self.skeleton, self.mechanism.gravity
+        releases = self.elements.releases
+        joints = tuple(
+            replace(planned, release=releases["joints", joint.name])
+            if joint.may_let_go
+            else planned
+            for joint, planned in zip(self.joints, self._joints, strict=True)
+        )
+        turns = len(skeleton.positions)
+        memories = turns + sum(len(joint.turns) for joint in self._joints)
+        latches = memories + len(self.elements.memories)
+        speeds = latches + len(self.elements.latches)
+        centres = tuple(
+            skeleton.marker(body.name, frame(IDENTITY, body.com)) for body in self.mechanism.bodies
+        )
+        self.plan = Plan(
+            StateLayout(turns, memories, latches, speeds, speeds + len(skeleton.speeds)),
+            tuple(skeleton.links),
+            centres,
+            joints,
+            tuple(self._coupler(linear_form(each, self.mechanism)) for each in self.couplers),
+            drives,
+            tuple(
+                PlannedPath(
+                    centres[self.body_index[body.name]],
+                    curve_in_time(path_pieces(body.path)),
+                    releases.get(("paths", body.name)),
+                )
+                for body in self.mechanism.bodies
+                if body.path
+            ),
+            tuple(map(self._target, self.targets)),
+            tuple(self.elements.signals.variables),
+            (*self.elements.planned, *self.elements.signals.upkeep),
+            (float(gravity[0]), float(gravity[1]), float(gravity[2])),
+            self.size,
+            1.0 / self.size,
+        )
+        self.inputs: Inputs = split(self.plan)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """The name of each number of the state."""
+        joints = zip(self.joints, self._joints, strict=True)
+        turns = [
+            ("joints", joint.name, name, "turns") for joint, own in joints for name, _ in own.turns
+        ]
+        elements, skeleton = self.elements, self.skeleton
+        return [
+            *skeleton.positions,
+            *turns,
+            *elements.memories,
+            *elements.latches,
+            *skeleton.speeds,
+        ]
+
+    def name(self, joint: str, coordinate: str | None = None) -> Name:
+        return full_name(self._by_name, joint, coordinate)
+
+    def key(self, name: Name) -> Key:
+        return self.joint_index[name[0]], name[1]
+
+    def unit(self, name: Name) -> float:
+        return self.size if name[1] in LENGTH_COORDINATES else 1.0
+
+    def owner_name(self, owner: Owner) -> str:
+        if owner.kind == "drives":
+            return self.driven[owner.index][0]
+        if owner.kind == "targets":
+            target = self.targets[owner.index]
+            return target.joint if isinstance(target, CoordinateTarget) else target.body
+        lists: dict[str, Any] = {
+            "joints": self.joints,
+            "couplers": self.couplers,
+            "paths": self.animated,
+        }
+        return str(lists[owner.kind][owner.index].name)
+
+    def loop(self, a: str, b: str) -> list[Joint]:
+        """The joints of the tree on the way from one body to another."""
+        ways = (self._way_down(a), self._way_down(b))
+        return [way[body] for way, other in (ways, ways[::-1]) for body in way if body not in other]
+
+    def _way_down(self, body: str) -> dict[str, Joint]:
+        way = {}
+        while body != GROUND:
+            way[body] = self._branches[body].joint
+            body = self._branches[body].parent
+        return way
+
+    @cached_property
+    def _joints(self) -> tuple[PlannedJoint, ...]:
+        used = {name for name, each in self.coordinates.items() if _acts(each)}
+        forms = (linear_form(each, self.mechanism) for each in self.mechanism.couplers)
+        used |= {(joint, name) for terms in forms for joint, name, _ in terms}
+        targets = (each for each in self.targets if isinstance(each, CoordinateTarget))
+        followed = used | {self.name(each.joint, each.coordinate) for each in targets}
+        carried = {branch.joint.name: branch.body for branch in self.tree.branches}
+        planned, turn_count = [], 0
+        for joint in self.joints:
+            links = self.skeleton.joint_links.get(joint.name, {})
+            # Twist has no rate when the swing is half a turn, so it is followed only if needed.
+            turning = [
+                name
+                for name in COORDINATES[joint.type]
+                if (name in ACCUMULATING or joint.type == "curve") and name not in links
+                if name != "twist" or (joint.name, name) in followed
+            ]
+            X_a, X_b = self.skeleton.frames[joint.name]
+            body = carried.get(joint.name)
+            planned.append(
+                PlannedJoint(
+                    joint.type,
+                    self.skeleton.marker(joint.a, X_a),
+                    self.skeleton.marker(joint.b, X_b),
+                    tuple(links.items()),
+                    tuple((name, turn_count + index) for index, name in enumerate(turning)),
+                    0 if body is None else 1 if body == joint.b else -1,
+                    joint.type == "distance" and (joint.name, "travel") not in used,
+                    joint.pitch / (2.0 * pi),
+                    float(joint.length or dist(X_a[:3, 3], X_b[:3, 3])),
+                    1.0 / (self.size if body else self._loop_size(joint)),
+                    self._rails.get(joint.name),
+                    None,
+                )
+            )
+            turn_count += len(turning)
+        return tuple(planned)
+
+    def _loop_size(self, joint: Joint) -> float:
+        end = joint.point2 or joint.point
+        reaches = [dist(each.point, end) for each in (joint, *self.loop(joint.a, joint.b))]
+        return max(SMALLEST_LOOP * self.size, *reaches)
+
+    def _coupler(self, terms: list[tuple[str, str, float]]) -> PlannedCoupler:
+        largest = max(abs(factor) * self.unit((joint, name)) for joint, name, factor in terms)
+        return PlannedCoupler(
+            tuple((self.key((joint, name)), factor / largest) for joint, name, factor in terms)
+        )
+
+    def _drive(self, name: Name) -> PlannedDrive:
+        drive = self.coordinates[name].drive
+        assert drive is not None
+        start = float(self.tuning.starts.get(name, 0.0))
+        return PlannedDrive(
+            self.key(name), start, self.elements.signals.travel(drive, name), 1.0 / self.unit(name)
+        )
+
+    def _target(self, target: Target) -> PlannedTarget:
+        if isinstance(target, CoordinateTarget):
+            name = self.name(target.joint, target.coordinate)
+            return PlannedTarget("coordinate", self.key(name), None, 1.0 / self.unit(name))
+        if isinstance(target, PointTarget):
+            marker = self.skeleton.point(target.body, target.point)
+            return PlannedTarget("point", None, marker, 1.0 / self.size)
+        return PlannedTarget("turn", None, self.skeleton.marker(target.body, np.eye(4)), 1.0)
+
+
+def settings_of(mechanism: Mechanism) -> dict[Name, Coordinate]:
+    """Of each coordinate that has any. The ends of an open curve are limits."""
+    settings = {
+        (joint.name, each.name): each for joint in mechanism.joints for each in joint.coordinates
+    }
+    for joint in mechanism.joints:
+        if joint.type == "curve" and not joint.closed:
+            settings[joint.name, "travel"] = within_ends(joint.coordinate("travel"), rail_of(joint))
+    return settings
+
+
+def full_name(joints: dict[str, Joint], joint: str, coordinate: str | None = None) -> Name:
+    """Of a coordinate. Without one given, it is the joint's first."""
+    if joint not in joints:
+        raise TrunnionError(f"There is no joint {joint!r}{suggestion(joint, joints)}")
+    names = COORDINATES[joints[joint].type]
+    if not names or (coordinate and coordinate not in names):
+        problem = f"Joint {joint!r} has no {coordinate or 'coordinate'}"
+        raise TrunnionError(problem + suggestion(coordinate or "", names), [joint])
+    return joint, coordinate or names[0]
+
+
+def _is_exact(coordinate: Coordinate) -> bool:
+    return coordinate.drive is not None and coordinate.drive.max_effort is None
+
+
+def _acts(coordinate: Coordinate) -> bool:
+    settings = (coordinate.spring, coordinate.effort, coordinate.drive, coordinate.limit)
+    return any(each is not None for each in (*settings, coordinate.friction))

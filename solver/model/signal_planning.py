@@ -1,0 +1,141 @@
+"""Plans signals: constants, tables and expressions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..dynamics import sensors
+from ..dynamics.formulas import (
+    Apply,
+    Formula,
+    Integral,
+    LookUp,
+    Named,
+    Operation,
+    StepLimit,
+    WholePower,
+)
+from ..dynamics.plan import Element
+from ..dynamics.signals import Constant, Curve, Ramp, Source, curve_in_time
+from ..errors import TrunnionError, suggestion
+from ..expressions import vocabulary
+from ..expressions.parser import Term, parse, refusal
+from ..mechanism.description import GROUND, Drive, Signal, Table
+from ..mechanism.scope import Scope
+from ..spatial.frames import joint_frames
+from ..spatial.splines import integral, table_pieces
+
+if TYPE_CHECKING:
+    from .element_planning import ElementPlanner
+    from .planning import Name
+
+LONGEST_STEP = 0.02  # seconds, where an expression uses the time or prescribes a motion
+_TIME = Ramp(1.0)
+
+
+class SignalPlanner:
+    def __init__(self, planner: ElementPlanner) -> None:
+        self._planner = planner
+        self._scope = Scope(planner.mechanism)
+        self._planned: dict[str, Named] = {}
+        self.variables: list[Source] = []  # every expression in use
+        self.origins: list[tuple[str, str]] = []  # each one's owner and text
+        self.upkeep: list[Element] = []  # what advances their states
+        self.has_prescribed_formula = False
+        self.stops: list[float] = []  # times at which an expression plainly changes
+
+    def source(self, signal: Signal, owner: str) -> Source:
+        if isinstance(signal, Table):
+            return curve_in_time(table_pieces(signal))
+        if not isinstance(signal, str):
+            return Constant(float(signal))
+        if signal not in self._planned:
+            formula = self._formula(signal, owner)
+            self._planned[signal] = Named(len(self.variables))
+            self.variables.append(formula)
+            self.origins.append((owner, signal))
+        return self._planned[signal]
+
+    def travel(self, drive: Drive, name: Name) -> Source:
+        """The position that a drive prescribes, counted from its start if it gives a speed."""
+        if isinstance(drive.position, str) or isinstance(drive.speed, str):
+            self.has_prescribed_formula = True
+            self.upkeep.append(StepLimit(LONGEST_STEP))
+        if drive.speed is None:
+            return self.source(drive.position or 0.0, name[0])
+        if isinstance(drive.speed, Table):
+            return curve_in_time(integral(table_pieces(drive.speed)))
+        if not isinstance(drive.speed, str):
+            return Ramp(float(drive.speed))
+        unit = self._planner.mechanism.accuracy * self._planner.blueprint.unit(name)
+        travelled = Integral(
+            self.source(drive.speed, name[0]),
+            self._planner.memory(unit, "joints", *name, "travelled"),
+        )
+        self.upkeep.append(travelled)
+        return travelled
+
+    def _formula(self, text: str, owner: str) -> Formula:
+        steps: list[Source | Operation] = []
+        for term in parse(text):
+            if term.kind == "number":
+                steps.append(Constant(term.value))
+            elif term.kind == "time":
+                steps.append(_TIME)
+            elif term.kind == "measure":
+                steps.append(self._measure(text, term, owner))
+            elif term.kind == "variable":
+                self._variable(term, steps)
+            else:
+                self._function(term, steps)
+        if _TIME in steps:
+            self.upkeep.append(StepLimit(LONGEST_STEP))
+        return Formula(tuple(steps))
+
+    def _variable(self, term: Term, steps: list[Source | Operation]) -> None:
+        value = self._scope.variables[term.word.text]
+        if term.count and steps[-1] is not _TIME:
+            assert isinstance(value, Table)
+            steps.append(LookUp(Curve(table_pieces(value))))
+        else:
+            steps[len(steps) - term.count :] = [self.source(value, term.word.text)]
+
+    def _function(self, term: Term, steps: list[Source | Operation]) -> None:
+        name, last = term.word.text, steps[-term.count :]
+        if name == "pow" and isinstance(last[1], Constant) and last[1].value in range(9):
+            steps[-1] = WholePower(int(last[1].value))
+            return
+        if name in ("step", "<", ">", "<=", ">=") and _TIME in last:
+            self.stops += [each.value for each in last if isinstance(each, Constant)]
+        steps.append(Apply(name, term.count))
+
+    def _measure(self, text: str, term: Term, owner: str) -> Source:
+        planner, measure = self._planner, term.word.text
+        names = [name.text for name in term.names]
+        if measure in vocabulary.OF_JOINTS:
+            name = planner.blueprint.name(*names)
+            return sensors.JointReading(planner.blueprint.key(name), measure == "qd")
+        if measure == vocabulary.REPORT:
+            element, quantity = names
+            if (element, quantity) not in planner.reports:
+                known = [each for name, each in planner.reports if name == element]
+                problem = (
+                    f"{element!r} has no {quantity!r} to offer here{suggestion(quantity, known)}"
+                )
+                raise TrunnionError(
+                    f"{owner!r}: {refusal(text, term.names[1].start, problem)}", [owner]
+                )
+            return sensors.Reported(planner.reports[element, quantity])
+        markers = [self._scope.markers[name] for name in [*names, GROUND, GROUND][:3]]
+        action, base, reference = (
+            planner.skeleton.marker(m.body, joint_frames(m)[0]) for m in markers
+        )
+        if measure not in vocabulary.ANGLES:
+            return sensors.Linear(measure, action, base, reference)
+        if measure not in ("ax", "ay", "az"):
+            return sensors.Angle(measure, action, base, None)
+        accumulating = sensors.Angle(
+            measure, action, base, planner.latch("expressions", text, str(term.word.start))
+        )
+        self.upkeep.append(accumulating)
+        return accumulating

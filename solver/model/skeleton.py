@@ -1,0 +1,117 @@
+"""Lays a spanning tree out as links, and finds where things are on them."""
+
+import numpy as np
+
+from ..dynamics.joints import CHAINS
+from ..dynamics.kinematics import (
+    IDENTITY,
+    NOTHING,
+    POSITION_COUNTS,
+    SPEED_COUNTS,
+    WORLD,
+    Inertia,
+    Link,
+    Marker,
+)
+from ..dynamics.plan import Column
+from ..mechanism.description import GROUND, Body, Joint, Mechanism, Vector
+from ..mechanism.topology import Branch, Tree
+from ..spatial.frames import frame, inverse, joint_frames, snapped
+
+# A particle or a massless link gets this share of an ordinary inertia. That is as small as its
+# rounding error is large, and keeps every pivot of the mass matrix above zero.
+GHOST = 1e-8
+
+
+def size_of(mechanism: Mechanism) -> float:
+    """The diameter of a ball that holds the joints and the bodies' mass."""
+    points = [body.com for body in mechanism.bodies] + [each.point for each in mechanism.joints]
+    points += [joint.point2 for joint in mechanism.joints if joint.point2]
+    points += [point for joint in mechanism.joints for point in joint.curve]
+    spread = np.linalg.norm(points - np.mean(points, axis=0), axis=1).max()
+    gyrations = [
+        (abs(sum(body.inertia[i][i] for i in range(3))) / (2.0 * body.mass)) ** 0.5
+        for body in mechanism.bodies
+        if body.mass > 0
+    ]
+    size = 2.0 * max([spread, *gyrations])
+    return float(size) if size > 1e-12 * np.abs(points).max() else 1.0
+
+
+class Skeleton:
+    def __init__(self, mechanism: Mechanism, tree: Tree) -> None:
+        self.size = size_of(mechanism)
+        self.links: list[Link] = []
+        self.joint_links: dict[str, dict[str, int]] = {}
+        self.positions: list[Column] = []
+        self.speeds: list[Column] = []
+        joints = [*(branch.joint for branch in tree.branches), *tree.cut]
+        self.frames = {joint.name: joint_frames(joint) for joint in joints}
+        self._bodies = {body.name: body for body in mechanism.bodies}
+        self._link_of = {GROUND: WORLD}
+        self._X_LW = {GROUND: np.eye(4)}  # by body: from the rest pose's world to its link
+        self._extent = self.size + max(abs(x) for body in mechanism.bodies for x in body.com)
+        masses = [body.mass for body in mechanism.bodies if body.mass > 0] or [1.0]
+        self.typical_mass = float(np.sqrt(min(masses) * max(masses)))
+        for branch in tree.branches:
+            self._add(branch)
+
+    def marker(self, body: str, X_WF: np.ndarray) -> Marker:
+        X_LF = self._X_LW[body] @ X_WF
+        return Marker(
+            self._link_of[body], snapped(X_LF[:3, :3]), snapped(X_LF[:3, 3], self._extent)
+        )
+
+    def point(self, body: str, point: Vector) -> Marker:
+        """A marker whose axes do not matter."""
+        marker = self.marker(body, frame(IDENTITY, point))
+        return Marker(marker.link, IDENTITY, marker.p_LF)
+
+    def _add(self, branch: Branch) -> None:
+        joint = branch.joint
+        sign = 1 if joint.b == branch.body else -1
+        X_WM, X_WL = self.frames[joint.name][::sign]
+        if joint.type in ("fixed", "spherical"):  # any axes will do, and the parent's cost least
+            R_WP = self._X_LW[branch.parent][:3, :3].T
+            X_WL = frame(X_WL[:3, :3] @ X_WM[:3, :3].T @ R_WP, X_WL[:3, 3])
+            X_WM = frame(R_WP, X_WM[:3, 3])
+        mount = self.marker(branch.parent, X_WM)
+        chain = CHAINS[joint.type][::sign]
+        self._link_of[branch.body] = last = len(self.links) + len(chain) - 1
+        self._X_LW[branch.body] = inverse(X_WL)
+        self.joint_links[joint.name] = {}
+        for kind, axis, coordinate in chain:
+            index = len(self.links)
+            inertia = self._inertia(self._bodies[branch.body], joint) if index == last else None
+            lead = joint.pitch / (2.0 * np.pi) if joint.type == "screw" else None
+            places = (len(self.positions), len(self.speeds))
+            self.links.append(
+                Link(mount.link, kind, axis, sign, mount.R_LF, mount.p_LF, lead, *places, inertia)
+            )
+            if coordinate:
+                self.joint_links[joint.name][coordinate] = index
+            for columns, word, count in (
+                (self.positions, "position", POSITION_COUNTS[kind]),
+                (self.speeds, "speed", SPEED_COUNTS[kind]),
+            ):
+                own = (
+                    [coordinate] if count == 1 else [f"turn_{each}" for each in "wxyz"[4 - count :]]
+                )
+                columns += [("joints", joint.name, each, word) for each in own]
+            mount = Marker(index, IDENTITY, NOTHING)
+
+    def _inertia(self, body: Body, joint: Joint) -> Inertia:
+        centre = self.marker(body.name, frame(IDENTITY, body.com))
+        tensor = np.array(body.inertia, dtype=float)
+        tensor = 0.5 * (tensor + tensor.T)
+        ordinary = body.mass or self.typical_mass
+        # An animated body's own inertia moves nothing, so it may as well be a safe one.
+        share = 1.0 if body.path and body.path.release_time is None else GHOST
+        least, _, most = np.linalg.eigvalsh(tensor)
+        if least <= GHOST * most:
+            arm = max(np.linalg.norm(np.subtract(body.com, joint.point)), 0.1 * self.size)
+            scale = most or ordinary * arm**2
+            tensor = tensor + (share * scale - min(least, 0.0)) * IDENTITY
+        I_L = centre.R_LF @ tensor @ centre.R_LF.T
+        I_L[np.abs(I_L) < 1e-14 * np.abs(I_L).max()] = 0.0
+        return Inertia(float(body.mass or share * ordinary), centre.p_LF, I_L)

@@ -1,0 +1,156 @@
+"""The speeds that a mechanism starts with."""
+
+import numpy as np
+
+from ..errors import listed
+from ..results import readings
+from ..runtime import refresh, start_moving
+from ..runtime.ranking import STRONG
+from .faults import drive_fault
+from .linkage import Linkage
+from .planning import Name
+
+NO_SAY = 1e-5  # a given speed has no say in a motion that changes it less than this
+
+
+class StartingSpeeds:
+    """Joints and drives come first, then the speeds that are given, then the least kinetic energy.
+
+    `aimed` names the coordinates that the first target rows stand for.
+    """
+
+    def __init__(self, linkage: Linkage, aimed: list[Name]) -> None:
+        self._linkage = linkage
+        blueprint = linkage.blueprint
+        self._joints = {
+            index: (name[0], speed / blueprint.unit(name))
+            for index, name in enumerate(aimed)
+            if (speed := blueprint.coordinates[name].speed) is not None
+        }
+        self._bodies = {
+            (index, part): (body.name, np.array(given) * scale)
+            for index, body in enumerate(blueprint.mechanism.bodies)
+            for part, (given, scale) in enumerate(
+                [(body.angular_velocity, 1.0), (body.velocity, 1.0 / blueprint.size)]
+            )
+            if given is not None and not body.path
+        }
+        self.are_given = bool(self._joints or self._bodies)
+
+    def choose_branch(self) -> None:
+        """In a flat pose: one that the given speeds and the drives fit."""
+        linkage, work = self._linkage, self._linkage.work
+        work.call(refresh)
+        drives = slice(work.closures, work.drives_end)
+        rows, wanted, _ = self._given(self._twists() if self._bodies else None)
+        rows = np.vstack([rows, work.jacobian[drives]])
+        wanted = np.concatenate([wanted, work.slip[drives]])
+        if not wanted.any():
+            linkage.choose_branch()
+            return
+
+        def misfit() -> float:
+            free = linkage.along_loops(rows)
+            # A branch on which a driven joint hardly moves does not fit it.
+            speeds = _nearest(free, wanted, np.eye(free.shape[1]), 0.1)[0]
+            return float(np.linalg.norm(free @ speeds - wanted) / np.linalg.norm(wanted)) * 0.1
+
+        linkage.choose_branch(misfit, np.linalg.lstsq(rows, wanted, rcond=None)[0])
+
+    def apply(self) -> list[str]:
+        """Sets them, and returns what the user should know."""
+        work, notes = self._linkage.work, []
+        if self.are_given or self._linkage.blueprint.animated:
+            notes = self._fit()
+        elif work.drives_end > work.closures:
+            work.call(start_moving)
+        if work.drives_end > work.closures:
+            self._check_drives()
+        return notes
+
+    def _fit(self) -> list[str]:
+        linkage, work = self._linkage, self._linkage.work
+        if linkage.has_rows:
+            work.call(refresh)
+        chosen = work.chosen[: work.chosen_count]
+        every_way = np.eye(len(work.units))
+        # What an animated body carries starts at rest on it, and not at rest in the world.
+        paths = [
+            row
+            for row in chosen
+            if row < work.closures
+            or row >= work.targets_end
+            or linkage.model.owners[row].kind == "paths"
+        ]
+        carried = _nearest(work.jacobian[paths], work.slip[paths], every_way, 1e-10)[0]
+        speeds, ways = _nearest(work.jacobian[chosen], work.slip[chosen], every_way, 1e-10)
+        twists = self._twists()
+        rows, wanted, names = self._given(twists)
+        change, ways = _nearest(rows, wanted - rows @ speeds, ways, NO_SAY)
+        speeds = speeds + change
+        if len(ways):
+            mass = mass_of(linkage, twists)
+            speeds += np.linalg.solve(ways @ mass @ ways.T, ways @ mass @ (carried - speeds)) @ ways
+        work.point[linkage.layout.speeds :] = speeds * work.units
+        misses = np.abs(rows @ speeds - wanted)
+        if misses.max(initial=0.0) <= 1e-3 * np.abs(wanted).max(initial=0.0) + 1e-9:
+            return []
+        changed = [names[row] for row in np.argsort(-misses) if misses[row] > 0.1 * misses.max()]
+        return [f"The starting speed of {listed(changed)} was changed to fit the joints and drives"]
+
+    def _twists(self) -> np.ndarray:
+        return self._linkage.read(readings.velocities, np.diag(self._linkage.work.units))
+
+    def _given(self, twists: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        work, size = self._linkage.work, self._linkage.blueprint.size
+        rows = [work.jacobian[work.drives_end + index] for index in self._joints]
+        names = [name for name, _ in self._joints.values()]
+        wanted = [speed for _, speed in self._joints.values()]
+        for (body, part), (name, given) in self._bodies.items():
+            assert twists is not None
+            rows += list(twists[:, body, part].T / (size if part else 1.0))
+            names += [name] * 3
+            wanted += list(given)
+        return np.array(rows).reshape(len(rows), len(work.units)), np.array(wanted), names
+
+    def _check_drives(self) -> None:
+        """A drive that depends on the other rows must agree with them."""
+        work = self._linkage.work
+        work.call(refresh)
+        drives = slice(work.closures, work.drives_end)
+        slips = np.abs(work.slip[drives]) * (work.standing[drives] != STRONG)
+        fastest = np.abs(work.point[self._linkage.layout.speeds :] / work.units).max(initial=0.0)
+        # An animated body that is keyed beside its joint is caught when the gap has grown.
+        exact = [owner.kind == "drives" for owner in self._linkage.model.owners[drives]]
+        if (slips * exact).max() > 10.0 * work.clearance * fastest + 1e-9:
+            work.culprit = work.closures + int((slips * exact).argmax())
+            raise drive_fault(self._linkage, "at the start")
+
+
+def mass_of(linkage: Linkage, twists: np.ndarray) -> np.ndarray:
+    """The mass matrix for the motions whose body velocities are the rows of `twists`."""
+    plan = linkage.blueprint.plan
+    turns = linkage.read(readings.poses)[:, :3]
+    spins, momenta = [], []
+    for index, centre in enumerate(plan.bodies):
+        inertia = plan.links[centre.link].inertia
+        assert inertia is not None
+        R_WL = turns[index] @ centre.R_LF.T
+        spins.append(twists[:, index, 0] @ R_WL @ inertia.I_L @ R_WL.T)
+        momenta.append(twists[:, index, 1] * inertia.mass)
+    weighted = np.stack([spins, momenta], axis=2).swapaxes(0, 1)
+    return weighted.reshape(len(twists), -1) @ twists.reshape(len(twists), -1).T
+
+
+def _nearest(
+    rows: np.ndarray, wanted: np.ndarray, ways: np.ndarray, cutoff: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The least motion among the orthonormal `ways` that best gives what is wanted.
+
+    Also the ways that are left, which change nothing.
+    """
+    reduced = rows @ ways.T
+    left, pivots, right = np.linalg.svd(reduced, full_matrices=len(rows) < len(ways))
+    rank = int(np.sum(pivots > cutoff))
+    amounts = (wanted @ left[:, :rank]) / pivots[:rank]
+    return amounts @ right[:rank] @ ways, right[rank:] @ ways

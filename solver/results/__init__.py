@@ -1,0 +1,1 @@
+"""Motion, and what is read from it."""

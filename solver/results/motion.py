@@ -1,0 +1,157 @@
+"""The result of a simulation, which can be sampled at any time."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import TrunnionError
+from ..mechanism.description import Mechanism
+from ..mechanism.limits import MAX_SAMPLES
+from ..model.planning import Blueprint, Name
+from ..runtime.work import DENSE_TERMS
+from . import readings
+from .restarting import starting_from, without_released
+from .sampling import Sample, States, groups_of_rows
+
+# As shares of the accuracy: a gap that is worth closing, and the most that closing it may move.
+SEAM, MOST_MENDING = 2e-5, 0.1
+MENDED_ACCURACY = 1e-4  # a rougher motion is not worth it
+CACHED_WORDS = 1 << 15  # of the steps' terms, gathered at a time
+# A term's weight is the last one's times 1, x, 1 - x, x, 1 - x, ...
+_OFFSETS = np.resize([1.0, 0.0], DENSE_TERMS)
+_SLOPES = np.append(0.0, np.resize([1.0, -1.0], DENSE_TERMS - 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """The state of one group of connected bodies, as a polynomial for each step."""
+
+    blueprint: Blueprint
+    ranks: tuple[tuple[float, int], ...]  # of the closures, from each time on
+    starts: np.ndarray
+    lengths: np.ndarray
+    terms: np.ndarray  # (steps, terms, state), as `runtime.tableaux` describes
+
+    @property
+    def end(self) -> float:
+        return float(self.starts[-1] + self.lengths[-1])
+
+    def states_at(self, times: np.ndarray) -> np.ndarray:
+        steps, x = self._locate(times)
+        return self._sum(steps, (_OFFSETS + x[:, None] * _SLOPES).cumprod(axis=1), slice(None))
+
+    def accelerations_at(self, times: np.ndarray) -> np.ndarray:
+        """The rates of the speeds."""
+        steps, x = self._locate(times)
+        weights, product = np.zeros((len(x), DENSE_TERMS)), 1.0
+        for term in range(1, DENSE_TERMS):
+            factor = _OFFSETS[term] + x * _SLOPES[term]
+            weights[:, term] = weights[:, term - 1] * factor + product * _SLOPES[term]
+            product = product * factor
+        weights /= self.lengths[steps, None]
+        return self._sum(steps, weights, slice(self.blueprint.plan.state.speeds, None))
+
+    def _locate(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each time's step, and how far through it that is."""
+        steps = self.starts[1:].searchsorted(times, side="right")
+        x = (times - self.starts[steps]) / self.lengths[steps]
+        return steps, np.minimum(x, 1.0)
+
+    def _sum(self, steps: np.ndarray, weights: np.ndarray, columns: slice) -> np.ndarray:
+        terms = self.terms[:, :, columns]
+        sums = np.empty((len(steps), 1, terms.shape[2]))
+        group = 1 + CACHED_WORDS // (terms[0].size + 1)
+        for start in range(0, len(steps), group):
+            rows = slice(start, start + group)
+            np.matmul(weights[rows, None], terms[steps[rows]], out=sums[rows])
+        return sums[:, 0]
+
+
+class _TrackStates(States):
+    def __init__(self, track: Track, times: np.ndarray) -> None:
+        states = track.states_at(times)
+        has_loops = any(rank for _, rank in track.ranks)
+        if has_loops and track.blueprint.mechanism.accuracy <= MENDED_ACCURACY:
+            _mend(track.blueprint, states)
+        super().__init__(track.blueprint, times, states)
+        self._track = track
+
+    @cached_property
+    def ranks(self) -> np.ndarray:  # type: ignore[override]
+        starts, ranks = map(np.array, zip(*self._track.ranks, strict=True))
+        return ranks[np.searchsorted(starts, self.times, side="right") - 1]
+
+    @cached_property
+    def accelerations(self) -> np.ndarray:  # type: ignore[override]
+        return self._track.accelerations_at(self.times)
+
+    def twist_turns(self, name: Name) -> np.ndarray | float:
+        joint = self.blueprint.plan.joints[self.blueprint.joint_index[name[0]]]
+        if "twist" in dict(joint.turns):
+            return 0.0
+        times = np.concatenate([self._track.starts, self.times])
+        order = np.argsort(times, kind="stable")
+        coordinates = readings.read(
+            readings.coordinates, self.blueprint, self._track.states_at(times)
+        )
+        twist = coordinates[order, self.column(name), 0]
+        turns = np.empty(len(times))
+        turns[order] = np.rint((np.unwrap(twist) - twist) / (2.0 * np.pi))
+        return turns[len(self._track.starts) :]
+
+
+def _mend(blueprint: Blueprint, states: np.ndarray) -> None:
+    """Closes what interpolation has opened between steps. Play in the joints is left alone."""
+    accuracy = blueprint.mechanism.accuracy
+    gaps = readings.read(readings.closure_gaps, blueprint, states)
+    open_rows = np.flatnonzero(np.abs(gaps).max(axis=1) > SEAM * accuracy)
+    for group in groups_of_rows(blueprint, len(open_rows)):
+        rows = open_rows[group]
+        J = readings.read(readings.closure_jacobian, blueprint, states[rows])
+        gram = J @ np.swapaxes(J, 1, 2) + 1e-8 * np.eye(J.shape[1])
+        shifts = -(np.swapaxes(J, 1, 2) @ np.linalg.solve(gram, gaps[rows, :, None]))[..., 0]
+        shifts *= np.abs(shifts).max(axis=1, keepdims=True) < MOST_MENDING * accuracy
+        states[rows] = readings.shift(blueprint, states[rows], shifts)
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    mechanism: Mechanism
+    tracks: tuple[Track, ...]
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def end(self) -> float:
+        """The duration, unless the run failed before that."""
+        end = min(track.end for track in self.tracks)
+        return self.mechanism.duration if end > self.mechanism.duration * (1.0 - 1e-12) else end
+
+    @cached_property
+    def knots(self) -> np.ndarray:
+        """The times at which steps begin, and the end. They are dense where the motion is fast."""
+        starts = np.concatenate([track.starts for track in self.tracks])
+        return np.union1d(starts[starts < self.end], [self.end])
+
+    def at(self, times: ArrayLike) -> Sample:
+        """Before time zero and after the end, the mechanism holds its pose."""
+        wanted = np.array(times, dtype=float, ndmin=1)
+        if wanted.ndim != 1 or not len(wanted) or not np.isfinite(wanted).all():
+            raise TrunnionError("The times to sample must be a list of finite numbers")
+        if len(wanted) > MAX_SAMPLES:
+            raise TrunnionError(
+                f"{len(wanted):,} samples are too many; the limit is {MAX_SAMPLES:,}"
+            )
+        inside = np.minimum(np.maximum(wanted, 0.0), self.end)
+        blueprints = [track.blueprint for track in self.tracks]
+        return Sample(wanted, blueprints, lambda part: _TrackStates(self.tracks[part], inside))
+
+    def restarted(self, time: float | None = None) -> Mechanism:
+        """The mechanism, set to start from its state at this time (default: the end).
+
+        Signals and animated bodies begin again from their own time zero.
+        """
+        sample = self.at(self.end if time is None else time)
+        still_whole = without_released(self.mechanism, sample)
+        return replace(starting_from(still_whole, sample, moving=True), settle=False)

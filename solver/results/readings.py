@@ -1,0 +1,202 @@
+"""What can be read off states, for many of them at once. Each is traced when first wanted."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..compiler.backends import choose_backend
+from ..compiler.batch import Batch
+from ..compiler.caching import cached
+from ..dynamics.forces import Forces
+from ..dynamics.gauges import Gauge
+from ..dynamics.instant import Instant
+from ..dynamics.joints import CLOSURES
+from ..dynamics.kinematics import shifted
+from ..dynamics.loads import Loads, jacobian_row, shift_wrench
+from ..dynamics.plan import Key, Plan, speed_units
+from ..dynamics.rows import closure_rows, drive_rows, joint_gaps
+from ..mechanism.description import COORDINATES
+from ..model.planning import Blueprint
+
+Reading = Callable[[Instant], Any]
+
+
+def read(
+    reading: Reading,
+    blueprint: Blueprint,
+    states: np.ndarray,
+    accelerations: np.ndarray | None = None,
+    times: np.ndarray | None = None,
+) -> np.ndarray:
+    """A row for each state. Without accelerations only the pose counts, as if at rest."""
+    layout, posed, timed = blueprint.plan.state, accelerations is None, times is not None
+
+    def function(plan: Plan, state: np.ndarray, *more: np.ndarray) -> Any:
+        if posed:
+            state = np.concatenate([state[: layout.speeds], np.zeros(layout.speed_count)])
+        clock = np.array([*more[-1], 1.0] if timed else [0.0, 0.0, 1.0])
+        return reading(Instant(plan, clock, state, None if posed else more[0]))
+
+    vectors = [states] if accelerations is None else [states, accelerations]
+    if times is not None:
+        # The last instant belongs to the piece of a table that leads up to it.
+        inside = np.minimum(times, blueprint.mechanism.duration * (1.0 - 1e-12))
+        vectors.append(np.column_stack([times, inside]))
+    return _run(function, (reading, posed, timed), blueprint, vectors)
+
+
+def shift(blueprint: Blueprint, states: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    """The states, with their poses moved by shifts in the speeds' own units."""
+
+    def function(plan: Plan, state: np.ndarray, amounts: np.ndarray) -> Any:
+        instant = Instant(plan, np.zeros(3), state)
+        return shifted(plan.links, instant.moving, instant.positions, amounts * speed_units(plan))
+
+    positions = _run(function, shift, blueprint, [states, shifts])
+    return np.hstack([positions, states[:, positions.shape[1] :]])
+
+
+def _run(function: Any, key: Any, blueprint: Blueprint, vectors: list[np.ndarray]) -> np.ndarray:
+    widths = [vector.shape[1] for vector in vectors]
+    backend = choose_backend(blueprint.backend)
+    batch = cached(
+        (key, blueprint.inputs.structure, backend),
+        lambda: Batch(function, blueprint.plan, widths, backend),
+    )
+    return batch(blueprint.inputs, *vectors)
+
+
+def coordinate_keys(plan: Plan) -> list[Key]:
+    return [
+        (index, name) for index, joint in enumerate(plan.joints) for name in COORDINATES[joint.type]
+    ]
+
+
+def poses(instant: Instant) -> Any:
+    """For each body: the three rows of its rotation since the rest pose, and its centre."""
+    return [[*frame.R, frame.p] for frame in map(instant.frame, instant.plan.bodies)]
+
+
+def velocities(instant: Instant) -> Any:
+    """For each body: angular, and of its centre."""
+    return [[frame.w, frame.v] for frame in map(instant.frame, instant.plan.bodies)]
+
+
+def accelerations(instant: Instant) -> Any:
+    return [[frame.alpha, frame.a] for frame in map(instant.frame, instant.plan.bodies)]
+
+
+def coordinates(instant: Instant) -> Any:
+    """For each of `coordinate_keys`: the value, the speed and the acceleration."""
+    gauges = map(instant.coordinate, coordinate_keys(instant.plan))
+    return np.array([[each.value, each.rate, each.acceleration] for each in gauges]).reshape(-1, 3)
+
+
+def separations(instant: Instant) -> Any:
+    """For each joint: how far it is apart along each of three axes, where it should not be."""
+    table = np.full((len(instant.plan.joints), 3), 0.0, dtype=object)
+    for index, joint in enumerate(instant.plan.joints):
+        if not joint.outboard:
+            count = 1 if joint.type == "distance" else len(CLOSURES[joint.type][0])
+            for axis, gauge in enumerate(joint_gaps(instant, index)[:count]):
+                table[index, axis] = gauge.value / joint.per_metre
+    return table
+
+
+def energies(instant: Instant) -> Any:
+    return [instant.kinetic_energy(), Forces(instant).potential]
+
+
+def drive_positions(instant: Instant) -> Any:
+    return [drive.travel.now(instant).value + drive.start for drive in instant.plan.drives]
+
+
+def variables(instant: Instant) -> Any:
+    Forces(instant)
+    return [instant.variable(index).value for index in range(len(instant.plan.variables))]
+
+
+def reports(instant: Instant) -> Any:
+    Forces(instant)
+    return [instant.reports[index] for index in range(len(instant.reports))]
+
+
+def kinetic_energy(instant: Instant) -> Any:
+    return instant.kinetic_energy()
+
+
+def closure_gaps(instant: Instant) -> Any:
+    return [gauge.value for _, gauge in closure_rows(instant)]
+
+
+def closure_jacobian(instant: Instant) -> Any:
+    return _jacobian(instant, [gauge for _, gauge in closure_rows(instant)])
+
+
+def drive_jacobian(instant: Instant) -> Any:
+    return _jacobian(instant, [gauge for _, gauge in drive_rows(instant)])
+
+
+def coordinate_jacobian(instant: Instant) -> Any:
+    return _jacobian(instant, [instant.coordinate(key) for key in coordinate_keys(instant.plan)])
+
+
+def _jacobian(instant: Instant, gauges: list[Gauge]) -> np.ndarray:
+    """By speeds in their own units."""
+    units = speed_units(instant.plan)
+    matrix = np.full((len(gauges), len(units)), 0.0, dtype=object)
+    for index, gauge in enumerate(gauges):
+        for speed, each in jacobian_row(gauge, instant.plan.links, instant.moving).items():
+            matrix[index, speed] = each * units[speed]
+    return matrix
+
+
+def unbalanced(instant: Instant) -> Any:
+    """The generalised forces that the constraints must supply, by speeds in their own units."""
+    forces = Forces(instant).loads.generalised()
+    return [-forces[speed] * unit for speed, unit in enumerate(speed_units(instant.plan))]
+
+
+def own_efforts(instant: Instant) -> Any:
+    """For each of `coordinate_keys`: the effort of its servo, and that of its other elements."""
+    forces = Forces(instant)
+    keys = coordinate_keys(instant.plan)
+    efforts = [[forces.servos.get(key, 0.0), forces.efforts.get(key, 0.0)] for key in keys]
+    return np.array(efforts).reshape(-1, 2)
+
+
+def free_reactions(instant: Instant) -> Any:
+    """Each joint's wrench on `b` if no row carried any load."""
+    forces = Forces(instant)
+    pushes = [
+        (joint, instant.coordinate((joint, name)), effort)
+        for efforts in (forces.efforts, forces.servos)
+        for (joint, name), effort in efforts.items()
+    ]
+    return _reactions(instant, forces.loads, pushes)
+
+
+def row_reactions(instant: Instant) -> Any:
+    """For one unit of each closure's and then each drive's multiplier: each joint's wrench."""
+    tables = []
+    for _, gauge in closure_rows(instant) + drive_rows(instant):
+        loads = instant.no_loads()
+        loads.push(gauge, 1.0)
+        joints = range(len(instant.plan.joints))
+        tables.append(_reactions(instant, loads, [(joint, gauge, 1.0) for joint in joints]))
+    return np.array(tables).reshape(-1, len(instant.plan.joints), 6)
+
+
+def _reactions(instant: Instant, loads: Loads, pushes: list[tuple[int, Gauge, Any]]) -> np.ndarray:
+    """Torque about the joint's point on `b`, then force: all that passes through the joint."""
+    table = np.full((len(instant.plan.joints), 6), 0.0, dtype=object)
+    for index, gauge, effort in pushes:
+        table[index] += gauge.gradient.get(instant.pair(index), 0.0) * effort
+    carried = loads.carried()
+    for index, joint in enumerate(instant.plan.joints):
+        link = (joint.b if joint.outboard > 0 else joint.a).link
+        if joint.outboard and link in carried:
+            arm = instant.moving[link].frame.p - instant.pair(index).b.p
+            table[index] -= shift_wrench(carried[link], arm) * joint.outboard
+    return table

@@ -1,0 +1,236 @@
+"""A mechanism at a number of times or poses. Each quantity is worked out when first wanted."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import TrunnionError, suggestion
+from ..mechanism.description import GROUND, Vector
+from ..model.planning import Blueprint, Name
+from . import readings
+from .reactions import Balance
+
+WORDS_AT_ONCE = 1 << 22
+
+
+class States:
+    """Of one group of connected bodies, a row for each time."""
+
+    ranks: np.ndarray  # of the closures
+    accelerations: np.ndarray
+
+    def __init__(self, blueprint: Blueprint, times: np.ndarray, states: np.ndarray) -> None:
+        self.blueprint, self.times, self.states = blueprint, times, states
+        self._readings: dict[readings.Reading, np.ndarray] = {}
+
+    def read(self, reading: readings.Reading) -> np.ndarray:
+        if reading not in self._readings:
+            is_posed = reading in (readings.poses, readings.separations)
+            motion = () if is_posed else (self.accelerations, self.times)
+            self._readings[reading] = readings.read(reading, self.blueprint, self.states, *motion)
+        return self._readings[reading]
+
+    def column(self, name: Name) -> int:
+        return self._columns[self.blueprint.key(name)]
+
+    def twist_turns(self, name: Name) -> np.ndarray | float:
+        """The whole turns that a ball's twist has made, where the state does not count them."""
+        return 0.0
+
+    @cached_property
+    def _columns(self) -> dict[tuple[int, str], int]:
+        return {
+            key: index for index, key in enumerate(readings.coordinate_keys(self.blueprint.plan))
+        }
+
+    @cached_property
+    def drive_efforts(self) -> np.ndarray:
+        return self._balanced(Balance.drive_efforts)
+
+    @cached_property
+    def reactions(self) -> np.ndarray:
+        return self._balanced(Balance.reactions)
+
+    def _balanced(self, result: Callable[[Balance], np.ndarray]) -> np.ndarray:
+        motion = (self.states, self.accelerations, self.times)
+        places, results = [], []
+        for rank in np.unique(self.ranks).tolist():
+            alike = np.flatnonzero(self.ranks == rank)
+            for group in groups_of_rows(self.blueprint, len(alike)):
+                places.append(alike[group])
+                results.append(
+                    result(Balance(self.blueprint, rank, *(each[alike[group]] for each in motion)))
+                )
+        return np.concatenate(results)[np.argsort(np.concatenate(places))]
+
+
+class GivenStates(States):
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        rank: int,
+        times: np.ndarray,
+        states: np.ndarray,
+        accelerations: np.ndarray,
+    ) -> None:
+        super().__init__(blueprint, times, states)
+        self.ranks, self.accelerations = np.full(len(times), rank), accelerations
+
+
+def groups_of_rows(blueprint: Blueprint, count: int) -> list[slice]:
+    """So that a dense matrix for each row of a group fits in bounded memory."""
+    group = max(1, WORDS_AT_ONCE // (6 * len(blueprint.joints)) ** 2)
+    return [slice(start, start + group) for start in range(0, count, group)]
+
+
+class Sample:
+    """Results have a row for each time, in the world's axes. Points are given in the rest pose."""
+
+    def __init__(
+        self, times: np.ndarray, blueprints: Sequence[Blueprint], states: Callable[[int], States]
+    ) -> None:
+        self.times = times
+        self._make_states = states
+        self._states: dict[int, States] = {}
+        self._bodies = {
+            name: part for part, each in enumerate(blueprints) for name in each.body_index
+        }
+        self._joints = {
+            name: part for part, each in enumerate(blueprints) for name in each.joint_index
+        }
+        self._blueprints = blueprints
+
+    def displacement(self, body: str) -> np.ndarray:
+        """The 4 x 4 matrix that takes the body from the rest pose to where it is."""
+        pose = self._pose(body)
+        D = np.empty((4, 4, len(self.times)))  # with time last in memory, as keys are fitted
+        D[:3, :3], D[3, :3], D[3, 3] = pose[:3], 0.0, 1.0
+        D[:3, 3] = pose[3] - self._centre(body) @ D[:3, :3]
+        return D.transpose(2, 0, 1)
+
+    def position(self, body: str, point: Vector) -> np.ndarray:
+        pose = self._pose(body)
+        return np.asarray((point - self._centre(body)) @ pose[:3] + pose[3]).T
+
+    def velocity(self, body: str, point: Vector) -> np.ndarray:
+        w, v = np.swapaxes(self._body(body, readings.velocities), 0, 1)
+        return np.asarray(v + np.cross(w, self._arm(body, point)))
+
+    def acceleration(self, body: str, point: Vector) -> np.ndarray:
+        alpha, a = np.swapaxes(self._body(body, readings.accelerations), 0, 1)
+        w, arm = self.angular_velocity(body), self._arm(body, point)
+        return np.asarray(a + np.cross(alpha, arm) + np.cross(w, np.cross(w, arm)))
+
+    def angular_velocity(self, body: str) -> np.ndarray:
+        return self._body(body, readings.velocities)[:, 0]
+
+    def angular_acceleration(self, body: str) -> np.ndarray:
+        return self._body(body, readings.accelerations)[:, 0]
+
+    def coordinate(self, joint: str, coordinate: str | None = None) -> np.ndarray:
+        """Angles accumulate. Without a coordinate's name, it is the joint's first."""
+        states, name = self._coordinate(joint, coordinate)
+        value = states.read(readings.coordinates)[:, states.column(name), 0]
+        return value + 2.0 * np.pi * states.twist_turns(name) if name[1] == "twist" else value
+
+    def speed(self, joint: str, coordinate: str | None = None) -> np.ndarray:
+        states, name = self._coordinate(joint, coordinate)
+        return states.read(readings.coordinates)[:, states.column(name), 1]
+
+    def effort(self, joint: str, coordinate: str | None = None) -> np.ndarray:
+        """Of the coordinate's drive or, if it has none, of all else that acts on it."""
+        states, name = self._coordinate(joint, coordinate)
+        if name in states.blueprint.driven:
+            return states.drive_efforts[:, states.blueprint.driven.index(name)]
+        settings = states.blueprint.coordinates.get(name)
+        return states.read(readings.own_efforts)[
+            :, states.column(name), 0 if settings and settings.drive else 1
+        ]
+
+    def reaction(self, joint: str) -> np.ndarray:
+        """The force on `b` and the torque about the joint: all that passes through it."""
+        states = self.states(self._find(self._joints, "joint", joint))
+        return states.reactions[:, states.blueprint.joint_index[joint]]
+
+    def gap(self, joint: str) -> np.ndarray:
+        """How far the joint has come apart (m)."""
+        states = self.states(self._find(self._joints, "joint", joint))
+        apart = states.read(readings.separations)[:, states.blueprint.joint_index[joint]]
+        return np.asarray(np.linalg.norm(apart, axis=1))
+
+    @cached_property
+    def reported(self) -> dict[tuple[str, str], tuple[int, int]]:
+        """Each element and quantity that `report` knows, and where to find it."""
+        return {
+            name: (part, index)
+            for part, blueprint in enumerate(self._blueprints)
+            for name, index in blueprint.elements.reports.items()
+        }
+
+    def report(self, element: str, quantity: str) -> np.ndarray:
+        """A force element's own quantity, such as a spring's "force" or a tyre's "load"."""
+        if (element, quantity) not in self.reported:
+            known = [each for name, each in self.reported if name == element]
+            raise TrunnionError(
+                f"{element!r} has no {quantity!r}{suggestion(quantity, known)}", [element]
+            )
+        part, index = self.reported[element, quantity]
+        return self.states(part).read(readings.reports)[:, index]
+
+    def kinetic_energy(self) -> np.ndarray:
+        return self._energies()[:, 0]
+
+    def energy(self) -> np.ndarray:
+        """Kinetic, and potential in gravity and springs."""
+        return np.asarray(self._energies().sum(axis=1))
+
+    def released(self) -> set[tuple[str, str]]:
+        """The ("joints", name) and ("paths", body) that have let go by the first row."""
+        return {
+            name
+            for part, blueprint in enumerate(self._blueprints)
+            for name, latch in blueprint.elements.releases.items()
+            if self.states(part).states[0, blueprint.plan.state.latches + latch]
+        }
+
+    def states(self, part: int) -> States:
+        if part not in self._states:
+            self._states[part] = self._make_states(part)
+        return self._states[part]
+
+    def states_of(self, body: str) -> States:
+        return self.states(self._find(self._bodies, "body", body))
+
+    def _energies(self) -> np.ndarray:
+        parts = range(len(self._blueprints))
+        return np.asarray(sum(self.states(part).read(readings.energies) for part in parts))
+
+    def _find(self, parts: dict[str, int], kind: str, name: str) -> int:
+        if name not in parts:
+            raise TrunnionError(f"There is no {kind} {name!r}{suggestion(name, parts)}")
+        return parts[name]
+
+    def _coordinate(self, joint: str, coordinate: str | None) -> tuple[States, Name]:
+        states = self.states(self._find(self._joints, "joint", joint))
+        return states, states.blueprint.name(joint, coordinate)
+
+    def _body(self, body: str, reading: readings.Reading) -> np.ndarray:
+        if body == GROUND:
+            still = np.eye(4, 3) if reading is readings.poses else np.zeros((2, 3))
+            return np.tile(still, (len(self.times), 1, 1))
+        states = self.states_of(body)
+        return states.read(reading)[:, states.blueprint.body_index[body]]
+
+    def _pose(self, body: str) -> np.ndarray:
+        """With time last."""
+        return self._body(body, readings.poses).transpose(1, 2, 0)
+
+    def _centre(self, body: str) -> np.ndarray:
+        if body == GROUND:
+            return np.zeros(3)
+        blueprint = self._blueprints[self._bodies[body]]
+        return np.array(blueprint.mechanism.bodies[blueprint.body_index[body]].com)
+
+    def _arm(self, body: str, point: Vector) -> np.ndarray:
+        return np.asarray((point - self._centre(body)) @ self._pose(body)[:3]).T
