@@ -10,9 +10,9 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import Part
+from ..scene.host.parts import Part
 from ..scene.properties.simulation import settings_of
-from ..scene.rig import read_rig, read_what_can_be
+from ..scene.rig.reading import read_rig, read_what_can_be
 from ..solver.analysis import diagnosis, inverse
 from ..solver.errors import TrunnionError
 from . import arguments

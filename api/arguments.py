@@ -8,12 +8,12 @@ from typing import Any, ParamSpec, TypeVar, cast
 import bpy
 import numpy as np
 
-from ..scene import units
-from ..scene.parts import Owner, Part, is_in_scene
+from ..scene.animation.tables import Eased
+from ..scene.host import units
+from ..scene.host.parts import Owner, Part, is_in_scene
+from ..scene.host.versioning import require_registration
 from ..scene.properties.joint import is_joint
-from ..scene.reader import body_name
-from ..scene.tables import Eased
-from ..scene.versioning import require_registration
+from ..scene.rig.reader import body_name
 from ..solver.errors import TrunnionError, listed, suggestion
 from ..solver.expressions.parser import parse
 from ..solver.measures import exporting

@@ -5,11 +5,13 @@ from typing import Any
 
 import bpy
 
-from ..scene import baking, changes, live, restarting
+from ..scene.bake import changes, restarting
+from ..scene.bake import pipeline as baking
+from ..scene.host.parts import Owner
+from ..scene.host.slices import Slices, finished
 from ..scene.keys.warnings import samples_per_frame
-from ..scene.parts import Owner
 from ..scene.properties.simulation import settings_of
-from ..scene.slices import Slices, finished
+from ..scene.session import live
 from ..solver.errors import TrunnionError
 from . import arguments
 

@@ -6,11 +6,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene import armatures, baking, store, versioning
-from ..scene.elements.body import write_inertia
-from ..scene.parts import Owner, Part
-from ..scene.reader import Reader, body_name
-from ..scene.sampling import Animation
+from ..scene.animation.sampling import Animation
+from ..scene.bake import pipeline as baking
+from ..scene.host import versioning
+from ..scene.host.parts import Owner, Part
+from ..scene.rig.elements.body import write_inertia
+from ..scene.rig.reader import Reader, body_name
+from ..scene.storage import store
+from ..scene.tools import armatures
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.description import ZERO, Body
 from ..solver.mechanism.validation import validate_item

@@ -5,17 +5,18 @@ from typing import Any
 
 import bpy
 
-from ..scene import store, units, versioning
-from ..scene.builder import Builder
-from ..scene.parts import Owner, Part, with_role
-from ..scene.reader import Reader
-from ..scene.scaling import live
-from ..scene.vehicles import changing, making, roads
-from ..scene.vehicles.active import car_for
-from ..scene.vehicles.layout import Orders
-from ..scene.vehicles.listing import ROLES
-from ..scene.vehicles.members import Job, car_of, is_car, job_of
-from ..scene.vehicles.paths import points_of
+from ..scene.host import units, versioning
+from ..scene.host.parts import Owner, Part, with_role
+from ..scene.rig.builder import Builder
+from ..scene.rig.paths import points_of
+from ..scene.rig.reader import Reader
+from ..scene.session import scaling as live
+from ..scene.storage import store
+from ..scene.tools.vehicles import changing, making, roads
+from ..scene.tools.vehicles.active import car_for
+from ..scene.tools.vehicles.layout import Orders
+from ..scene.tools.vehicles.listing import ROLES
+from ..scene.tools.vehicles.members import Job, car_of, is_car, job_of
 from ..solver.errors import TrunnionError
 from ..solver.vehicle.description import ROUGHNESS_CLASSES
 from ..solver.vehicle.presets import DRIVES, PRESETS, SUSPENSIONS

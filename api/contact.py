@@ -5,15 +5,15 @@ from typing import Any
 
 import bpy
 
-from ..scene import versioning
-from ..scene.builder import Builder, building
-from ..scene.contact.release import write_release
-from ..scene.elements import contact
-from ..scene.parts import Owner, Part
+from ..scene.host import versioning
+from ..scene.host.parts import Owner, Part
+from ..scene.host.timing import time_at
 from ..scene.properties.contact import SHAPES
 from ..scene.properties.joint import is_joint
 from ..scene.properties.release import is_animated_body
-from ..scene.timing import time_at
+from ..scene.rig.builder import Builder, building
+from ..scene.rig.contact.release import write_release
+from ..scene.rig.elements import contact
 from ..solver.elements.contact.description import Contact
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.validation import validate_item

@@ -9,9 +9,9 @@ from typing import Any
 
 import bpy
 
-from ..scene.builder import building
-from ..scene.elements.coordinate import write
-from ..scene.parts import Owner
+from ..scene.host.parts import Owner
+from ..scene.rig.builder import building
+from ..scene.rig.elements.coordinate import write
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.description import Coordinate, Drive, JointSpring, Limit
 from ..solver.mechanism.validation import validate_item

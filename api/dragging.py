@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import bpy
 
-from ..scene.parts import Owner
-from ..scene.rigging.dragging import Drag
+from ..scene.host.parts import Owner
+from ..scene.tools.rigging.dragging import Drag
 from . import arguments
 
 __all__ = ["drag"]

@@ -10,12 +10,12 @@ from typing import Any, get_args
 
 import bpy
 
-from ..scene.builder import building
-from ..scene.contact.tracks import on_curve
-from ..scene.elements import KINDS, coupler, goal
-from ..scene.elements.joint import LABELS
-from ..scene.parts import Owner, Part
-from ..scene.reader import Reader
+from ..scene.host.parts import Owner, Part
+from ..scene.rig.builder import building
+from ..scene.rig.contact.tracks import on_curve
+from ..scene.rig.elements import KINDS, coupler, goal
+from ..scene.rig.elements.joint import LABELS
+from ..scene.rig.reader import Reader
 from ..solver.mechanism import description as data
 from ..solver.mechanism.description import GROUND, ZERO
 from ..solver.mechanism.validation import validate_item

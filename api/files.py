@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 
 from ..formats.mechanism_file import read_mechanism, write_mechanism
-from ..scene.importing import build
-from ..scene.rig import read_rig
-from ..scene.versioning import require_registration
+from ..scene.host.versioning import require_registration
+from ..scene.importers.mechanisms import build
+from ..scene.rig.reading import read_rig
 from ..solver.mechanism.validation import validate
 from . import arguments
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import bpy
 
-from ..scene.chains import beam_of, next_bone
-from ..scene.parts import Part
+from ..scene.host.parts import Part
+from ..scene.host.units import metres_per_unit
+from ..scene.host.versioning import stamp
 from ..scene.properties.body import DENSITIES
 from ..scene.properties.flexible import MODULI
 from ..scene.properties.joint import joints
-from ..scene.units import metres_per_unit
-from ..scene.versioning import stamp
+from ..scene.rig.chains import beam_of, next_bone
 from ..solver.errors import TrunnionError
 from . import arguments
 

@@ -13,13 +13,15 @@ import bpy
 import numpy as np
 
 from ..formats.table_file import write_columns
-from ..scene import stepping, versioning
-from ..scene.measures import live, products
+from ..scene.animation import stepping
+from ..scene.host import versioning
+from ..scene.host.parts import Owner
+from ..scene.host.slices import finished
+from ..scene.measures import products
 from ..scene.measures.meter import Measure, Meter, sample_times
+from ..scene.measures.plots.image import save_png
 from ..scene.measures.results import plot_of, take_listed
-from ..scene.parts import Owner
-from ..scene.plots.image import save_png
-from ..scene.slices import finished
+from ..scene.session import measures as live
 from ..solver.errors import TrunnionError
 from ..solver.measures.quantities import QUANTITIES, SCALAR
 from . import arguments

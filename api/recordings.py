@@ -7,11 +7,11 @@ import bpy
 from ..formats.recordings.reading import Form
 from ..formats.recordings.vocabulary import ANGLES, CONVENTIONS, LENGTHS, TIMES
 from ..formats.table_file import write_columns
+from ..scene.host.parts import Owner, with_role
+from ..scene.importers.recordings.exporting import columns_of
+from ..scene.importers.recordings.importing import importing
 from ..scene.measures.meter import sample_times
-from ..scene.parts import Owner, with_role
 from ..scene.properties.joint import joints as scene_joints
-from ..scene.recordings.exporting import columns_of
-from ..scene.recordings.importing import importing
 from . import arguments
 from .baking import Selection, bake
 

@@ -10,11 +10,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene.elements.joint import LABELS
-from ..scene.parts import SHAPED, Owner, Part, scene_parts
-from ..scene.rigging import detecting, mating, meshes, splitting
-from ..scene.rigging.detecting import Proposal
-from ..scene.sampling import rest_matrix
+from ..scene.animation.sampling import rest_matrix
+from ..scene.host.parts import SHAPED, Owner, Part, scene_parts
+from ..scene.rig.elements.joint import LABELS
+from ..scene.shapes import meshes
+from ..scene.tools.rigging import detecting, mating, splitting
+from ..scene.tools.rigging.detecting import Proposal
 from ..solver.errors import TrunnionError
 from ..solver.geometry.fitting import Feature
 from . import arguments

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..scene.bullet.converting import convert
+from ..scene.importers.bullet.converting import convert
 
 __all__ = ["convert_rigid_body_world"]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..formats.urdf.robot import read_robot
-from ..scene.urdf.armature import build
+from ..scene.importers.urdf.armature import build
 from ..solver.errors import TrunnionError
 from . import arguments
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import bpy
 
-from ..scene import memory
-from ..scene.baking import write_motion
-from ..scene.parts import Owner, Part
-from ..scene.scaling import live
+from ..scene.bake.pipeline import write_motion
+from ..scene.host import memory
+from ..scene.host.parts import Owner, Part
+from ..scene.host.versioning import require_registration, stamp, stamp_part
+from ..scene.keys.shot import true_shot
 from ..scene.scaling.auto import auto_factors
 from ..scene.scaling.digest import plain_settings
 from ..scene.scaling.listing import is_listed, listed_parts, update_rows
-from ..scene.shot import true_shot
-from ..scene.versioning import require_registration, stamp, stamp_part
+from ..scene.session import scaling as live
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.description import Vector
 from . import arguments

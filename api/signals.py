@@ -10,10 +10,10 @@ import bpy
 import numpy as np
 
 from ..formats.table_file import read_columns
-from ..scene.builder import building
-from ..scene.elements import variable
-from ..scene.parts import Owner, Part
+from ..scene.host.parts import Owner, Part
 from ..scene.properties.fields import LONGEST_NAME
+from ..scene.rig.builder import building
+from ..scene.rig.elements import variable
 from ..solver.elements import custom as laws
 from ..solver.elements.custom import register_force
 from ..solver.errors import TrunnionError, suggestion

@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene import units
-from ..scene.modelling import struts
-from ..scene.parts import Part
+from ..scene.animation.sampling import rest_matrix
+from ..scene.host import units
+from ..scene.host.parts import Part
 from ..scene.properties.joint import is_joint
-from ..scene.sampling import rest_matrix
+from ..scene.shapes.modelling import struts
 from ..solver.errors import TrunnionError
 from . import arguments
 

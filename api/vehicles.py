@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene.builder import building
-from ..scene.elements import aero, driver, tyre
-from ..scene.elements import terrain as terrains
-from ..scene.mass.shapes import has_shape
-from ..scene.parts import Owner, Part, with_role
-from ..scene.reader import Reader, body_name
-from ..scene.vehicles.survey import measure_wheels
+from ..scene.host.parts import Owner, Part, with_role
+from ..scene.rig.builder import building
+from ..scene.rig.elements import aero, driver, tyre
+from ..scene.rig.elements import terrain as terrains
+from ..scene.rig.reader import Reader, body_name
+from ..scene.shapes.mass.shapes import has_shape
+from ..scene.tools.vehicles.survey import measure_wheels
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.description import GROUND, ZERO, Body, Mechanism
 from ..solver.mechanism.validation import validate

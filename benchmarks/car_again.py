@@ -12,7 +12,7 @@ from trees import car
 import trunnion
 from trunnion import api
 from trunnion.examples import add_example
-from trunnion.scene.rig import read_rig, split
+from trunnion.scene.rig.reading import read_rig, split
 from trunnion.solver.analysis.simulation import simulate
 
 FRAMES = 250

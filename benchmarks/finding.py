@@ -15,8 +15,8 @@ import trunnion
 from support.car_models import HUBS, OUTLINE, R, join, prism
 from support.scenes import linked
 from trunnion import api
-from trunnion.scene.reader import Reader
-from trunnion.scene.vehicles.recognising import recognise
+from trunnion.scene.rig.reader import Reader
+from trunnion.scene.tools.vehicles.recognising import recognise
 
 OBJECTS, REPEATS = 500, 3
 

@@ -14,7 +14,7 @@ import pinocchio
 
 import trunnion
 from trunnion import TrunnionError, api
-from trunnion.scene.rig import read_rig
+from trunnion.scene.rig.reading import read_rig
 from trunnion.solver.analysis.inverse import inverse_dynamics
 from trunnion.solver.analysis.simulation import simulate
 

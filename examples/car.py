@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 
 from .. import api
-from ..scene.modelling.paints import RED, WHITE, YELLOW, Paint
-from ..scene.modelling.solids import Shell, Solid
+from ..scene.shapes.modelling.paints import RED, WHITE, YELLOW, Paint
+from ..scene.shapes.modelling.solids import Shell, Solid
 from . import car_parts as parts
 from .kit.bench import Bench
 

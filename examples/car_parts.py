@@ -3,8 +3,17 @@
 import numpy as np
 from mathutils import Matrix
 
-from ..scene.modelling.paints import IRON, RED, RUBBER, STEEL, WHITE, YELLOW, Paint
-from ..scene.modelling.solids import Solid, box, lathe, ring, rod, skin, transformed, whole_turn
+from ..scene.shapes.modelling.paints import IRON, RED, RUBBER, STEEL, WHITE, YELLOW, Paint
+from ..scene.shapes.modelling.solids import (
+    Solid,
+    box,
+    lathe,
+    ring,
+    rod,
+    skin,
+    transformed,
+    whole_turn,
+)
 
 GLASS = Paint("Glass", (0.015, 0.03, 0.05), metallic=0.3, roughness=0.1)
 LAMP = Paint("Lamp", (1.0, 0.95, 0.7), roughness=0.2)

@@ -7,8 +7,8 @@ import numpy as np
 from mathutils import Euler, Vector
 
 from .. import api
-from ..scene.modelling.paints import BLUE, GREEN, IRON, Paint
-from ..scene.modelling.solids import Solid, box, lathe
+from ..scene.shapes.modelling.paints import BLUE, GREEN, IRON, Paint
+from ..scene.shapes.modelling.solids import Solid, box, lathe
 from .car import END, START, centre_line, rally_car
 from .kit import stage
 from .kit.bench import Bench

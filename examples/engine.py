@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..scene.modelling.paints import BLUE, BRASS, IRON, RED, STEEL
-from ..scene.modelling.solids import Solid, box, lathe, revolved, ring, skin, whole_turn
+from ..scene.shapes.modelling.paints import BLUE, BRASS, IRON, RED, STEEL
+from ..scene.shapes.modelling.solids import Solid, box, lathe, revolved, ring, skin, whole_turn
 from .kit.bench import Bench
 from .kit.plates import Y, around, at, circle, link, pin, plate, polar
 

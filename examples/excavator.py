@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..scene.modelling.paints import BLUE, IRON, RUBBER, STEEL, YELLOW
-from ..scene.modelling.solids import Solid, box, rod
+from ..scene.shapes.modelling.paints import BLUE, IRON, RUBBER, STEEL, YELLOW
+from ..scene.shapes.modelling.solids import Solid, box, rod
 from .kit.bench import Bench
 from .kit.plates import Point, around, at, link, pin, plate
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .. import api
-from ..scene.modelling.paints import BLUE, BRASS, IRON, RED, STEEL, Paint
-from ..scene.modelling.solids import Solid, box, whole_turn
+from ..scene.shapes.modelling.paints import BLUE, BRASS, IRON, RED, STEEL, Paint
+from ..scene.shapes.modelling.solids import Solid, box, whole_turn
 from .kit.bench import Bench
 from .kit.plates import Depth, around, at, circle, involute_teeth, pin, plate, polar
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..scene.modelling.paints import BRASS, GREEN, IRON, RED, RUBBER, STEEL
-from ..scene.modelling.solids import Solid, box, lathe, ring, rod, whole_turn
+from ..scene.shapes.modelling.paints import BRASS, GREEN, IRON, RED, RUBBER, STEEL
+from ..scene.shapes.modelling.solids import Solid, box, lathe, ring, rod, whole_turn
 from .kit.bench import Bench
 from .kit.plates import Depth, Y, around, at, link, pin, plate, polar
 

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..operators.base import Operator
-from ..scene.parts import Part, select_only
+from ..scene.host.parts import Part, select_only
 from . import EXAMPLES, add_example
 
 ITEMS: Any = [(name.upper(), label, about) for name, (_, label, about) in EXAMPLES.items()]

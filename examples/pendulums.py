@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..scene.modelling.paints import BLUE, BRASS, IRON, RED, STEEL, YELLOW, Paint
-from ..scene.modelling.solids import Solid, ball, box
+from ..scene.shapes.modelling.paints import BLUE, BRASS, IRON, RED, STEEL, YELLOW, Paint
+from ..scene.shapes.modelling.solids import Solid, ball, box
 from .kit.bench import Bench, rod_inertia
 from .kit.plates import Depth, Point, around, at, link, pin, plate, polar
 

@@ -7,8 +7,8 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from .. import api
-from ..scene.modelling.paints import BLUE, BRASS, IRON, RED, STEEL, YELLOW
-from ..scene.modelling.solids import Solid, box, lathe, rod, transformed
+from ..scene.shapes.modelling.paints import BLUE, BRASS, IRON, RED, STEEL, YELLOW
+from ..scene.shapes.modelling.solids import Solid, box, lathe, rod, transformed
 from .kit.bench import Bench, Triple
 
 LIFT = np.array([0.0, 0.0, 0.7])  # the textbook's origin, above the floor

@@ -3,8 +3,8 @@
 import numpy as np
 from mathutils import Matrix
 
-from ..scene.modelling.paints import BLUE, BRASS, IRON, RUBBER, STEEL, WHITE, YELLOW, Paint
-from ..scene.modelling.solids import (
+from ..scene.shapes.modelling.paints import BLUE, BRASS, IRON, RUBBER, STEEL, WHITE, YELLOW, Paint
+from ..scene.shapes.modelling.solids import (
     Solid,
     ball,
     box,

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .. import api
-from ..scene.modelling.paints import BLUE, BRASS, IRON, RED, STEEL
-from ..scene.modelling.solids import Solid, box, ring, rod, whole_turn
+from ..scene.shapes.modelling.paints import BLUE, BRASS, IRON, RED, STEEL
+from ..scene.shapes.modelling.solids import Solid, box, ring, rod, whole_turn
 from .kit.bench import Bench
 from .kit.plates import around, at, circle, pin, plate, polar
 

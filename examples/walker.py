@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..scene.modelling.paints import BLUE, BRASS, IRON, RED, RUBBER, STEEL, YELLOW, Paint
-from ..scene.modelling.solids import Solid, ball, box
+from ..scene.shapes.modelling.paints import BLUE, BRASS, IRON, RED, RUBBER, STEEL, YELLOW, Paint
+from ..scene.shapes.modelling.solids import Solid, ball, box
 from .kit.bench import Bench
 from .kit.plates import around, at, pin, plate, polar
 

@@ -5,9 +5,10 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty
 
-from ..scene import status, store
-from ..scene.parts import selected_parts
-from ..scene.slices import Job
+from ..scene.host.parts import selected_parts
+from ..scene.host.slices import Job
+from ..scene.session import status
+from ..scene.storage import store
 from ..solver.errors import TrunnionError
 from .base import Operator
 

@@ -8,7 +8,7 @@ import bpy
 from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..scene.parts import Part, select_only, selected_parts
+from ..scene.host.parts import Part, select_only, selected_parts
 from ..solver.errors import TrunnionError
 
 
@@ -93,7 +93,7 @@ def file_filter(patterns: str) -> Any:
 
 def at_cursor(scene: bpy.types.Scene, part: Part | None) -> list[float]:
     """Where the point of the part that is now at the 3D cursor is in the rest pose."""
-    from ..scene.suggestions import rest_point
+    from ..scene.tools.suggestions import rest_point
 
     return rest_point(scene, part, scene.cursor.location)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import selected_parts
+from ..scene.host.parts import selected_parts
 from ..scene.properties import fields
 from .base import Operator
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import Part, select_only, selected_parts
+from ..scene.host.parts import Part, select_only, selected_parts
+from ..scene.host.units import metres_per_unit
 from ..scene.properties import fields
 from ..scene.properties.cars import TUNED, tuning
 from ..scene.properties.vehicles import PRESETS, ROUGHNESS, TUNES
-from ..scene.units import metres_per_unit
-from ..scene.vehicles.active import car_in, chassis_in
-from ..scene.vehicles.listing import CALLIPER, ROLES, groups_of, size_sentence
+from ..scene.tools.vehicles.active import car_in, chassis_in
+from ..scene.tools.vehicles.listing import CALLIPER, ROLES, groups_of, size_sentence
 from .base import Operator, select_new
 
 NUMBERS = tuple(name for name, *_ in TUNED)

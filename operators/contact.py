@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..scene.parts import Part, selected_parts
+from ..scene.host.parts import Part, selected_parts
 from .base import Operator, select_new
 
 
@@ -38,7 +38,7 @@ class TRUNNION_OT_add_curve_joint(Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
-        from ..scene.sampling import rest_matrix
+        from ..scene.animation.sampling import rest_matrix
 
         curve, body = _curve_and_body(context)
         point = rest_matrix(context.scene, body)[:3, 3].tolist()

@@ -6,9 +6,9 @@ import bpy
 from bpy import props
 from mathutils import Vector
 
-from ..scene import idle
+from ..scene.host import idle
+from ..scene.host.parts import Part, select_only
 from ..scene.overlay import drawing
-from ..scene.parts import Part, select_only
 from ..scene.properties.joint import ONE_POINT_TYPES
 from ..solver.errors import TrunnionError, listed
 from .base import Operator
@@ -71,7 +71,7 @@ class TRUNNION_OT_split_loose_parts(MeshesOperator):
 
     def run(self, context: Any) -> None:
         from .. import api
-        from ..scene.rigging.splitting import check_can_split
+        from ..scene.tools.rigging.splitting import check_can_split
 
         meshes = [each for each in context.selected_objects if each.type == "MESH"]
         for each in meshes or context.selected_objects:
@@ -99,7 +99,7 @@ class TRUNNION_OT_detect_joints(MeshesOperator):
     )
 
     def invoke(self, context: Any, event: Any) -> Any:
-        from ..scene.rigging.splitting import count_parts
+        from ..scene.tools.rigging.splitting import count_parts
 
         first, *others = context.selected_objects
         if not others and count_parts(first) > 1:
@@ -117,7 +117,7 @@ class TRUNNION_OT_detect_joints(MeshesOperator):
 
     def detect(self, context: Any) -> None:
         from .. import api
-        from ..scene.rigging.detecting import from_ground, likely_ground
+        from ..scene.tools.rigging.detecting import from_ground, likely_ground
 
         found = api.detect_joints(context.selected_objects)
         if not found:
@@ -156,7 +156,7 @@ class TRUNNION_OT_detect_joints(MeshesOperator):
 
     def run(self, context: Any) -> None:
         from .. import api
-        from ..scene.rigging.detecting import Proposal
+        from ..scene.tools.rigging.detecting import Proposal
 
         self.cancel(context)
         if not self.proposals:

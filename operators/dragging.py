@@ -6,7 +6,7 @@ import bpy
 from bpy import props
 from mathutils import Vector
 
-from ..scene.parts import Part, active_part
+from ..scene.host.parts import Part, active_part
 from ..solver.errors import TrunnionError
 from .base import Operator
 
@@ -34,7 +34,7 @@ class TRUNNION_OT_drag(Operator):
         api.drag(part.owner, point=self.point, to=self.to)
 
     def invoke(self, context: Any, event: Any) -> Any:
-        from ..scene.rigging.dragging import Drag
+        from ..scene.tools.rigging.dragging import Drag
 
         if context.region_data is None:
             return self.execute(context)
@@ -104,7 +104,7 @@ def pick(context: Any, mouse: Vector) -> tuple[Part, Vector] | None:
     """The part under the mouse, and the point on it."""
     from bpy_extras import view3d_utils
 
-    from ..scene.rigging.picking import part_along
+    from ..scene.tools.rigging.picking import part_along
 
     view = context.region, context.region_data
     origin = view3d_utils.region_2d_to_origin_3d(

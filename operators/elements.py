@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import selected_parts
+from ..scene.host.parts import selected_parts
 from .base import AddElement, at_cursor
 
 SPRING_HERTZ = 1.5
@@ -22,7 +22,7 @@ class TRUNNION_OT_add_spring(AddElement):
 
     def add(self, scene: bpy.types.Scene, *parts: Any) -> Any:
         from .. import api
-        from ..scene.suggestions import rest_point, spring_rates
+        from ..scene.tools.suggestions import rest_point, spring_rates
 
         a, b = [None, *parts][-2:]
         point_a, point_b = (
@@ -45,7 +45,7 @@ class TRUNNION_OT_add_bushing(AddElement):
 
     def add(self, scene: bpy.types.Scene, *parts: Any) -> Any:
         from .. import api
-        from ..scene.suggestions import spring_rates
+        from ..scene.tools.suggestions import spring_rates
 
         a, b = [None, *parts][-2:]
         names = ("stiffness", "damping", "angular_stiffness", "angular_damping")
@@ -67,7 +67,7 @@ class TRUNNION_OT_add_coupler(AddElement):
 
     def add(self, scene: bpy.types.Scene, *parts: Any) -> Any:
         from .. import api
-        from ..scene.suggestions import coupling, joints_to_couple
+        from ..scene.tools.suggestions import coupling, joints_to_couple
 
         joints = joints_to_couple(scene, list(parts))
         return api.add_coupler(joints=[each.owner for each in joints], **coupling(scene, joints))

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..scene.parts import selected_parts
+from ..scene.host.parts import selected_parts
 from .base import Operator
 
 

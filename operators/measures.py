@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import IntVectorProperty
 
-from ..scene.parts import Part, active_part
+from ..scene.host.parts import Part, active_part
 from ..scene.properties import fields
 from ..scene.properties.measures import AXES, FORWARD, QUANTITY_ITEMS
 from .base import Operator, WriteFile, file_filter

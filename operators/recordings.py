@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import active_part, selected_parts
+from ..scene.host.parts import active_part, selected_parts
 from ..scene.properties import fields
 from ..scene.properties.measures import AXES, FORWARD
 from .base import ReadFile, WriteFile, file_filter

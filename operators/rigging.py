@@ -4,8 +4,8 @@ from typing import Any
 
 from bpy import props
 
-from ..scene import units
-from ..scene.parts import Part, select_only, selected_parts
+from ..scene.host import units
+from ..scene.host.parts import Part, select_only, selected_parts
 from ..scene.properties.joint import JOINT_TYPES, ONE_POINT_TYPES
 from ..solver.errors import TrunnionError
 from .base import Operator

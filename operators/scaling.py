@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import selected_parts
-from ..scene.scaling import live
+from ..scene.host.parts import selected_parts
 from ..scene.scaling.listing import active_entry, is_listed, lost_markers, update_rows
+from ..scene.session import scaling as live
 from .base import Operator
 
 

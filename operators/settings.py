@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
-from ..scene import status
-from ..scene.parts import scene_parts, select_only
+from ..scene.host.parts import scene_parts, select_only
+from ..scene.session import status
 from ..solver.errors import TrunnionError, listed
 from .base import Operator, setting_at
 

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty, StringProperty
 
-from ..scene.parts import Part
+from ..scene.host.parts import Part
 from ..scene.properties import fields
 from ..scene.properties.signals import expression_of, set_expression
 from .base import (

@@ -4,8 +4,8 @@ from typing import Any
 
 from bpy import props
 
-from ..scene import units
-from ..scene.parts import active_part
+from ..scene.host import units
+from ..scene.host.parts import active_part
 from .base import Operator
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import Part, selected_parts, with_role
-from ..scene.rigging.linkage import linked_to
+from ..scene.host.parts import Part, selected_parts, with_role
+from ..scene.tools.rigging.linkage import linked_to
 from .base import AddElement, Operator, at_cursor, select_new
 
 FORWARD = (0, -1, 0)  # the way that models face in Blender's front view

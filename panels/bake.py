@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..scene import live, status
-from ..scene.units import gravity
+from ..scene.host.units import gravity
+from ..scene.session import live, status
 from .base import Panel, draw_problem, draw_text
 
 MOST_NOTES = 5

@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.curves import find_curve
-from ..scene.parts import Part, active_part
+from ..scene.host.curves import find_curve
+from ..scene.host.parts import Part, active_part
 
 
 class Panel(bpy.types.Panel):

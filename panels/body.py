@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ..scene import status, store
-from ..scene.parts import active_part
+from ..scene.host.parts import active_part
 from ..scene.properties.release import is_released
+from ..scene.session import status
+from ..scene.storage import store
 from .base import Panel, draw_optional, draw_text
 
 

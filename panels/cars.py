@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..scene.parts import active_part
+from ..scene.host.parts import active_part
 from ..scene.scaling.listing import is_listed
-from ..scene.vehicles.active import car_in, chassis_in, driver_of
-from ..scene.vehicles.listing import ROLES, Group, groups_of, size_sentence
+from ..scene.tools.vehicles.active import car_in, chassis_in, driver_of
+from ..scene.tools.vehicles.listing import ROLES, Group, groups_of, size_sentence
 from .base import Panel, draw_text
 from .scaling import draw_suspension
 from .vehicles import draw_driving

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..scene.parts import SHAPED, Part, active_part
+from ..scene.host.parts import SHAPED, Part, active_part
 from ..scene.properties.joint import is_joint
 from ..scene.properties.release import is_animated_body
 from .base import ElementPanel, Panel, draw_optional, draw_reference

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import Part
-from ..scene.units import metres_per_unit
+from ..scene.host.parts import Part
+from ..scene.host.units import metres_per_unit
 from .base import (
     ElementPanel,
     draw_optional,

@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import Part
+from ..scene.host.parts import Part
+from ..scene.host.units import metres_per_unit
 from ..scene.properties.signals import expression_of
-from ..scene.units import metres_per_unit
 from .base import draw_keyable
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..scene.chains import beam_of
-from ..scene.parts import active_part
+from ..scene.host.parts import active_part
+from ..scene.rig.chains import beam_of
 from .base import Panel, draw_text
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..scene.parts import Part, active_part
+from ..scene.host.parts import Part, active_part
 from ..scene.properties.coordinate import LABELS, AngleSettings
 from ..scene.properties.joint import is_joint
 from ..scene.properties.signals import expression_of

@@ -4,8 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..scene.measures import drawing, live
+from ..scene.overlay import measures as drawing
 from ..scene.properties.measures import MOST_SWITCHES
+from ..scene.session import measures as live
 from .base import Panel, draw_problem, draw_reference, draw_text
 
 _handlers: list[Any] = []

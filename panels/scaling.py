@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from ..scene.chains import beam_of
-from ..scene.parts import Part
+from ..scene.host.modifiers import is_modal
+from ..scene.host.parts import Part
+from ..scene.rig.chains import beam_of
 from ..scene.scaling.listing import active_entry, lost_markers
-from ..scene.scaling.stacks import is_modal
 from .base import Panel, draw_keyable, draw_optional, draw_problem, draw_reference, draw_text
 
 PATH_ICONS: dict[str, Any] = {

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.parts import Part
+from ..scene.host.parts import Part
 from ..scene.properties.signals import expression_of, variables
 from .base import ElementPanel, Panel, draw_reference, row_button, select_button
 from .expressions import draw_signal

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..scene import status
+from ..scene.session import status
 from .base import Panel, draw_problem, draw_text
 
 MOST_SHOWN = 3

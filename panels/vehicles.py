@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..scene.parts import Part, active_part
-from ..scene.vehicles.members import is_car
+from ..scene.host.parts import Part, active_part
+from ..scene.tools.vehicles.members import is_car
 from .base import ElementPanel, draw_reference, row_button
 from .expressions import draw_signal
 

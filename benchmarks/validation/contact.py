@@ -10,7 +10,7 @@ from support import touching
 from support.mechanisms import ORIGIN, G
 from trunnion.examples import add_example, walker
 from trunnion.examples.touching import SLOTS, lift_at
-from trunnion.scene.rig import read_rig
+from trunnion.scene.rig.reading import read_rig
 from trunnion.solver.analysis.simulation import simulate
 
 WASM = "wasm"

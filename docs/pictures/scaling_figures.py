@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Vector
 
 from trunnion import api
-from trunnion.scene.modelling import paints, solids
+from trunnion.scene.shapes.modelling import paints, solids
 
 LAST_FRAME = 49
 TRAIL = paints.Paint("Trail", (0.8, 0.08, 0.03))

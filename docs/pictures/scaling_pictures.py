@@ -10,7 +10,7 @@ import numpy as np
 from scaling_figures import FIGURES, LAST_FRAME, Panel, trail
 
 import trunnion
-from trunnion.scene.modelling import paints
+from trunnion.scene.shapes.modelling import paints
 
 FOLDER = Path(__file__).parent / "scaling"
 WIDTH, HEIGHT, GUTTER = 290, 190, 4

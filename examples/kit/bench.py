@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ... import api
 from ...api import arguments
-from ...scene.modelling.solids import Solid, new_mesh, transformed
+from ...scene.shapes.modelling.solids import Solid, new_mesh, transformed
 from .plates import Y
 
 Triple = tuple[float, float, float]

@@ -6,8 +6,8 @@ import numpy as np
 from mathutils import geometry
 from numpy.typing import ArrayLike
 
-from ...scene.modelling.paints import Paint
-from ...scene.modelling.solids import Shell, Solid, rod, whole_turn
+from ...scene.shapes.modelling.paints import Paint
+from ...scene.shapes.modelling.solids import Shell, Solid, rod, whole_turn
 
 Point = Sequence[float] | np.ndarray
 Circle = tuple[Point, float]

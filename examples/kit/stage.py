@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Euler, Vector
 
-from ...scene.modelling.paints import Paint
+from ...scene.shapes.modelling.paints import Paint
 
 BACKDROP = (0.3, 0.37, 0.46)
 DISTANCE = 2.2  # of the camera from its target, in widths of the picture there

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import transforms
-from ..parts import SHAPED, Part
-from ..sampling import Animation
+from ..animation import transforms
+from ..animation.sampling import Animation
+from ..host.parts import SHAPED, Part
 
 TOLERANCE = 1e-4  # as a share of a part's size
 SHARE_OF_MOTION = 3e-3  # so that a tiny motion is followed as well as a large one

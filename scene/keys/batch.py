@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import transforms
-from ..parts import Part
-from . import rotation
+from ..animation import rotation, transforms
+from ..host.parts import Part
 from .aims import TOLERANCE, Aim
 from .stencil import Channel, Stencil
 

@@ -9,11 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from .. import transforms
-from ..parts import Part
-from ..sampling import Animation, Poses, Track
-from ..slices import finished
-from ..timing import frame_grid
+from ..animation import transforms
+from ..animation.sampling import Animation, Poses, Track
+from ..host.parts import Part
+from ..host.slices import finished
+from ..host.timing import frame_grid
 from .aims import aims_of
 from .batch import Batch, Keys, channel_rows
 from .stencil import Stencil

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Any
 import bpy
 import numpy as np
 
-from .. import curves, stash
-from ..memory import fitted, written
-from ..parts import Part
-from ..sampling import Animation
-from ..slices import Slices, finished
+from ..animation import stash
+from ..animation.bezier import channel_points
+from ..animation.sampling import Animation
+from ..host import curves
+from ..host.memory import fitted, written
+from ..host.parts import Part
+from ..host.slices import Slices, finished
 from .aims import corners_of
 from .batch import Keys
-from .bezier import channel_points
 from .fitting import fit_in_slices
 from .warnings import Quality
 
 if TYPE_CHECKING:
-    from ..shot import Shot
+    from .shot import Shot
 
 BONE_SETTINGS = (
     *("length", "use_connect", "use_local_location"),

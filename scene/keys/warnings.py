@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ...solver.errors import listed
-from ..parts import Part
+from ..host.parts import Part
 from .batch import Keys
 from .stencil import CLOSEST_KEYS
 

@@ -7,19 +7,19 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from .. import curves, stash
-from ..memory import written
-from ..parts import Part
+from ..animation import actions, stash
+from ..animation.bezier import set_points
+from ..animation.sampling import Animation, has_indirect_parent
+from ..host import curves
+from ..host.memory import written
+from ..host.parts import Part
 from ..properties.simulation import settings_of
-from ..sampling import Animation, has_indirect_parent
-from . import actions
 from .aims import TOLERANCE
-from .bezier import set_points
 from .keeping import Ready, keys_of, stamp_of
 from .warnings import warnings
 
 if TYPE_CHECKING:
-    from ..shot import Shot
+    from .shot import Shot
 
 FULL_STRENGTH: stash.Values = {
     "animation_data.action_blend_type": "REPLACE",

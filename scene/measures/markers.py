@@ -14,14 +14,15 @@ from ...solver.results.sampling import Sample
 from ...solver.spatial.frames import matrix_quaternion
 from ...solver.spatial.poses import rigid, turn_between
 from ...solver.spatial.splines import path_pieces
-from .. import stash, units
-from ..elements.body import is_simulated
-from ..parts import Part
-from ..reader import MOST_SAMPLES_PER_FRAME, SAMPLES_PER_FRAME, float32_noise
-from ..sampling import Animation, Poses
+from ..animation import stash
+from ..animation.sampling import Animation, Poses
+from ..host import units
+from ..host.parts import Part
+from ..host.timing import frame_grid, time_at
+from ..keys.shot import Baked, true_shot
+from ..rig.elements.body import is_simulated
+from ..rig.reader import MOST_SAMPLES_PER_FRAME, SAMPLES_PER_FRAME, float32_noise
 from ..scaling.true_steps import posed_matrices
-from ..shot import Baked, true_shot
-from ..timing import frame_grid, time_at
 
 LARGEST_TURN = 0.1  # radians between the poses that an animation is read at
 

@@ -13,11 +13,11 @@ from ...solver.measures.exporting import times_at_rate
 from ...solver.measures.frame_motion import FrameMotion
 from ...solver.measures.quantities import QUANTITIES, SCALAR, TURNS
 from ...solver.measures.series import Series
-from ..parts import Part, is_in_scene
+from ..host.parts import Part, is_in_scene
+from ..host.timing import frame_grid, time_at
+from ..keys.shot import Baked
 from ..properties.joint import is_joint
 from ..properties.simulation import settings_of
-from ..shot import Baked
-from ..timing import frame_grid, time_at
 from .markers import Markers
 
 LARGEST_TURN = 0.5  # radians between the poses from which angles accumulate

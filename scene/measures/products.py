@@ -7,12 +7,12 @@ import numpy as np
 from mathutils import Matrix
 
 from ...solver.errors import TrunnionError
-from .. import curves
-from ..builder import building
-from ..keys.bezier import bezier_points, set_points
-from ..modelling.paints import RED
+from ..animation.bezier import bezier_points, set_points
+from ..host import curves
+from ..host.timing import frame_grid
 from ..properties.fields import LONGEST_NAME
-from ..timing import frame_grid
+from ..rig.builder import building
+from ..shapes.modelling.paints import RED
 from .meter import Measure, Meter
 from .results import seen_from, trail, true_times
 

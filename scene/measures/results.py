@@ -10,13 +10,14 @@ import numpy as np
 from ...solver.errors import TrunnionError
 from ...solver.measures.quantities import VECTOR
 from ...solver.measures.series import Series
-from .. import stepping, store
-from ..parts import Part
-from ..plots.layout import Curve, Plot
+from ..animation import stepping
+from ..host.parts import Part
+from ..host.slices import Slices
+from ..host.timing import time_at
 from ..scaling.factors import slowed_clock, speeds
-from ..slices import Slices
-from ..timing import time_at
+from ..storage import store
 from .meter import Measure, Meter
+from .plots.layout import Curve, Plot
 
 Previous = dict[Measure, tuple[str, np.ndarray]]  # a signature, and the table of values
 

@@ -6,10 +6,11 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from .. import memory, store
-from ..parts import Part
-from ..vehicles.listing import groups_of
-from ..vehicles.members import is_car
+from ..host import memory
+from ..host.parts import Part
+from ..storage import store
+from ..tools.vehicles.listing import groups_of
+from ..tools.vehicles.members import is_car
 
 Color = tuple[float, float, float, float]
 
@@ -84,7 +85,7 @@ def _batches(depsgraph: Any, colors: dict[Any, Color], shader: Any) -> Iterator[
     import numpy as np
     from gpu_extras.batch import batch_for_shader
 
-    from ..arrays import column
+    from ..host.arrays import column
 
     for each in depsgraph.object_instances:
         owner, shown = (each.parent if each.is_instance else each.object).original, each.object

@@ -9,9 +9,10 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ...solver.mechanism.description import LENGTH_COORDINATES
-from .. import status, store
-from ..parts import Part, scene_parts
+from ..host.parts import Part, scene_parts
 from ..properties.joint import is_joint, joint_matrix
+from ..session import status
+from ..storage import store
 from . import glyphs
 
 Color = tuple[float, float, float, float]

@@ -1,4 +1,4 @@
-"""What a bake leaves on objects and bones. See `scene.store`, `scene.stash` and `scene.keys`."""
+"""What a bake leaves on objects and bones. See `storage.store` and `animation.stash`."""
 
 import bpy
 

@@ -59,7 +59,7 @@ CarSettings.__annotations__.update(tuning())
 
 
 class CarMember(bpy.types.PropertyGroup):
-    """See `scene.vehicles.members`."""
+    """See `tools.vehicles.members`."""
 
     car: fields.pointer("Car", "The driver of the car that this is part of", bpy.types.Object)
     job: fields.text("Job", "What it is to that car")

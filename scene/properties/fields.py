@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..live import note_edit
+from ..session.live import note_edit
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 LONGEST_NAME = 63  # bytes, of an object or a custom property in Blender 4

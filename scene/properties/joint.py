@@ -6,7 +6,7 @@ import bpy
 from mathutils import Matrix
 
 from ...solver.mechanism.description import COORDINATES, LENGTH_COORDINATES
-from ..parts import Part, scene_parts
+from ..host.parts import Part, scene_parts
 from . import fields, numbers
 from .coordinate import LABELS, AngleSettings, TravelSettings
 from .reference import PART_TYPES, PartReference

@@ -6,8 +6,8 @@ import bpy
 
 from ...solver.measures.quantities import QUANTITIES, RATES, TURNS, VECTOR
 from ...solver.mechanism.description import COORDINATES
-from ..measures import live
-from ..parts import Part
+from ..host.parts import Part
+from ..session import measures as live
 from . import fields, numbers
 from .reference import PartReference
 

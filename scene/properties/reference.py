@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..parts import Part
-from ..versioning import stamp_part
+from ..host.parts import Part
+from ..host.versioning import stamp_part
 from . import fields
 
 PART_TYPES = (bpy.types.Object, bpy.types.PoseBone)
@@ -18,7 +18,7 @@ def _remember_object(self: Any, context: bpy.types.Context) -> None:
 
 def _move_empties(self: Any, context: bpy.types.Context) -> None:
     if getattr(self.id_data, "trunnion_role", "") not in {"", "BODY"}:
-        from ..riding import follow_reference
+        from ..animation.riding import follow_reference
 
         follow_reference(context.scene, self)
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..parts import Part
+from ..host.parts import Part
 from . import fields
 from .reference import PART_TYPES
 

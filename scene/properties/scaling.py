@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scaling import live
+from ..session import scaling as live
 from . import fields, numbers
 from .reference import PART_TYPES, PartReference
 

@@ -9,7 +9,7 @@ import bpy
 from ...solver.errors import TrunnionError
 from ...solver.expressions.parser import Word, names_in
 from ...solver.expressions.vocabulary import CONSTANTS, FUNCTIONS, MEASURES, TIME
-from ..parts import Part, is_in_scene, scene_parts
+from ..host.parts import Part, is_in_scene, scene_parts
 from . import fields
 from .reference import PART_TYPES, PartReference
 

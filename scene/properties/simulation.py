@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .. import live
+from ..session import live
 from . import fields, numbers
 
 BACKENDS = (

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import memory
-from ..shot import Shot
-from ..slices import Slices, finished, within
-from . import caption, deformation, extras, ghost, live
+from ..host import memory
+from ..host.slices import Slices, finished, within
+from ..keys.shot import Shot
+from ..session import scaling as live
+from . import caption, deformation, extras, ghost
 from .cautions import cautions, traits
 from .companions import ik_companions, retimed_parts
 from .deformation import Deformed

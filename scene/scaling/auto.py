@@ -5,9 +5,9 @@ from typing import Any
 from ...solver.errors import TrunnionError
 from ...solver.scaling import advice
 from ...solver.spatial.poses import inverse
-from ..parts import Part
-from ..shot import true_shot
-from ..slices import finished
+from ..host.parts import Part
+from ..host.slices import finished
+from ..keys.shot import true_shot
 from .cautions import traits
 from .listing import used_entries
 from .plan import awaits_bake, plan

@@ -13,8 +13,8 @@ from ...solver.scaling.departure import Angles
 from ...solver.scaling.entries import Entry
 from ...solver.scaling.tree import Link
 from ...solver.spatial.poses import Array, Values
-from ..chains import beam_of
-from ..parts import Part
+from ..host.parts import Part
+from ..rig.chains import beam_of
 from . import reading
 from .study import Study
 

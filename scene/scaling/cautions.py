@@ -10,8 +10,8 @@ from ...solver.scaling.departure import Departure
 from ...solver.scaling.entries import Entry
 from ...solver.scaling.grid import frame_ranges
 from ...solver.spatial.poses import Array, Mask
-from ..parts import Part
-from ..slices import Slices
+from ..host.parts import Part
+from ..host.slices import Slices
 from .plan import Plan
 from .shapes import size_of
 from .study import Study

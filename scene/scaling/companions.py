@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..parts import Part, scene_parts
+from ..host.parts import Part, scene_parts
 from .study import Study
 
 CHAIN_SOLVERS = {"IK", "SPLINE_IK"}

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..curves import active_bag, plays
-from ..keys.actions import others_in
-from ..parts import Part
+from ..animation.actions import others_in
+from ..host.curves import active_bag, plays
+from ..host.parts import Part
 
 
 def settings_of(holder: Any) -> Any:

@@ -10,9 +10,9 @@ from ...solver.errors import TrunnionError
 from ...solver.scaling import nodal
 from ...solver.scaling.baselines import AtFrame, Smoothed, Static
 from ...solver.spatial.poses import Array, Values
-from ..parts import Part
+from ..host.modifiers import NEED_OWN_MESH, is_clocked, is_modal, shaping_modifiers
+from ..host.parts import Part
 from . import meshes, reading, vertex_cache
-from .stacks import NEED_OWN_MESH, is_clocked, is_modal, shaping_modifiers
 from .study import Study
 
 

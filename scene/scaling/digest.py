@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from .. import curves
-from ..parts import Part
+from ..host import curves
+from ..host.parts import Part
 from .curves import setting_curves, setting_drivers, settings_of
 from .listing import MARKERS, listed_parts
 

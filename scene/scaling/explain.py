@@ -6,8 +6,8 @@ from typing import Any
 from ...solver.errors import TrunnionError
 from ...solver.mechanism.description import GROUND
 from ...solver.scaling.tree import cut_joints, path_to_ground
-from ..parts import Part
-from ..shot import true_shot
+from ..host.parts import Part
+from ..keys.shot import true_shot
 from .listing import used_entries
 from .reading import links_of
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..keys import actions
+from ..animation import actions
 from . import vertex_cache
 
 MARK = "trunnion_extra"

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ...solver.spatial.poses import Array, Values, remembered
-from ..sampling import Animation
-from ..timing import frame_grid
+from ..animation.sampling import Animation
+from ..host.timing import frame_grid
 from .curves import place_of, setting_curves, settings_of
 
 CLOCK_STEPS = 8  # a frame, in adding up a keyed Time Scale

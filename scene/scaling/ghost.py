@@ -10,11 +10,11 @@ from mathutils import Matrix
 
 from ...solver.scaling.corrections import Corrections
 from ...solver.spatial.poses import Poses, attached, inverse
-from ..keys import actions
-from ..parts import SHAPED, Part
+from ..animation import actions
+from ..host.modifiers import is_clocked
+from ..host.parts import SHAPED, Part
 from . import extras, meshes, vertex_cache
 from .listing import used_entries
-from .stacks import is_clocked
 from .study import Study
 from .true_steps import true_steps
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..parts import Part, scene_parts
+from ..host.parts import Part, scene_parts
 
 MARKERS = ("reference", "coordinate", "inboard_joint")
 

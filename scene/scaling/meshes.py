@@ -10,8 +10,8 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from ...solver.spatial.poses import Array
+from ..host.modifiers import own_modifiers
 from . import vertex_cache
-from .stacks import own_modifiers
 from .study import Study
 from .true_steps import true_steps
 

@@ -10,8 +10,8 @@ from ...solver.scaling.entries import Entry, node, tree_nodes
 from ...solver.scaling.simulated import Simulated
 from ...solver.scaling.tree import Link
 from ...solver.spatial.poses import Array, Values
-from ..parts import Part
-from ..slices import Slices
+from ..host.parts import Part
+from ..host.slices import Slices
 from . import bending, reading, suspension
 from .curves import settings_of
 from .study import Study

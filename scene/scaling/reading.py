@@ -10,8 +10,8 @@ from ...solver.scaling.departure import Angles, Departure
 from ...solver.scaling.entries import Entry
 from ...solver.scaling.tree import Link, inboard_links
 from ...solver.spatial.poses import Array, Poses, Values, attached, inverse, world
-from ..parts import Part
-from ..shot import Baked
+from ..host.parts import Part
+from ..keys.shot import Baked
 from . import factors
 from .curves import place_of, settings_of
 from .digest import described

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from ...solver.spatial.poses import Array, inverse
-from ..parts import SHAPED, Part
+from ..host.parts import SHAPED, Part
 from .study import Study
 
 BOX = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))

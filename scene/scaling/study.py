@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 from ...solver.scaling.corrections import Corrections
 from ...solver.scaling.simulated import Simulated
 from ...solver.spatial.poses import Array, Poses, attached, remembered, rigid
-from .. import memory
-from ..causes import followed_by
-from ..parts import Part
-from ..sampling import Animation, carried_matrices
-from ..shot import Baked, Shot
-from ..slices import Slices
-from ..timing import frame_grid, time_at
+from ..animation.causes import followed_by
+from ..animation.sampling import Animation, carried_matrices
+from ..host import memory
+from ..host.parts import Part
+from ..host.slices import Slices
+from ..host.timing import frame_grid, time_at
+from ..keys.shot import Baked, Shot
 from . import factors
 from .extras import kind_of
 from .true_steps import posed_matrices

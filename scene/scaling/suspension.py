@@ -8,8 +8,8 @@ from ...solver.scaling.corrections import Node
 from ...solver.scaling.simulated import Simulated
 from ...solver.spatial.poses import Array, Poses, Values, inverse, world
 from ...solver.vehicle.exaggeration import Enlargement, Ride, Room, corrections
-from ..parts import Part
-from ..slices import Slices
+from ..host.parts import Part
+from ..host.slices import Slices
 from . import reading
 from .curves import settings_of
 from .digest import described

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import bpy
 import numpy as np
 
-from .. import stash
-from ..parts import Part
-from ..placing import place
-from ..sampling import Track
-from ..stepping import true_scene
-from .stacks import SIMULATIONS
+from ..animation import stash
+from ..animation.placing import place
+from ..animation.sampling import Track
+from ..animation.stepping import true_scene
+from ..host.modifiers import SIMULATIONS
+from ..host.parts import Part
 
 if TYPE_CHECKING:
     from .study import Study

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...solver.spatial.poses import Array
-from .stacks import CACHE_MARK, is_cache
+from ..host.modifiers import CACHE_MARK, is_cache
 
 NAME = "Scaled Deformation"
 # Nodes work out a position's index in float32, which counts exactly up to here.

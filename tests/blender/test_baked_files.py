@@ -22,8 +22,8 @@ from support.scenes import (
 )
 from trunnion import TrunnionError, api
 from trunnion.api.baking import bake_in_slices
-from trunnion.scene import curves
-from trunnion.scene.baking import write_motion
+from trunnion.scene.bake.pipeline import write_motion
+from trunnion.scene.host import curves
 from trunnion.solver.analysis.simulation import Simulation
 from trunnion.solver.scaling import displacements
 

@@ -31,7 +31,7 @@ from support.scenes import box, key, linked, path_of, pendulum, select, swinging
 from support.sidebar import draw_sidebar
 from trunnion import TrunnionError, api
 from trunnion.scene.overlay import cars as overlay
-from trunnion.scene.rig import read_rig
+from trunnion.scene.rig.reading import read_rig
 
 
 def bumps():

@@ -9,8 +9,8 @@ from support.modelling import bar, carried, part, select_objects, vertices
 from trunnion import TrunnionError, api
 from trunnion.examples import add_example, engine
 from trunnion.examples.kit.plates import around, pin, plate
-from trunnion.scene.modelling.paints import BRASS, STEEL
-from trunnion.scene.modelling.solids import box
+from trunnion.scene.shapes.modelling.paints import BRASS, STEEL
+from trunnion.scene.shapes.modelling.solids import box
 
 
 def joints_by_parts(scene):

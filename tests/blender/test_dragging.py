@@ -8,9 +8,9 @@ from mathutils import Matrix, Vector
 from support.modelling import bar, carried, select_objects
 from trunnion import TrunnionError, api
 from trunnion.examples import add_example
-from trunnion.scene.parts import Part
-from trunnion.scene.rigging.dragging import Drag
-from trunnion.scene.rigging.picking import part_along
+from trunnion.scene.host.parts import Part
+from trunnion.scene.tools.rigging.dragging import Drag
+from trunnion.scene.tools.rigging.picking import part_along
 
 Y = (0, 1, 0)
 

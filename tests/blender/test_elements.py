@@ -18,7 +18,7 @@ from support.scenes import (
     world,
 )
 from trunnion import TrunnionError, api
-from trunnion.scene import status
+from trunnion.scene.session import status
 
 FRAMES = np.array([1, 4.5, 11, 18.25, 25])
 TIMES = (FRAMES - 1) / 24

@@ -30,7 +30,7 @@ from support.car_models import (
 )
 from support.scenes import armature, box, key, linked, select, world
 from trunnion import TrunnionError, api
-from trunnion.scene.vehicles.listing import groups_of
+from trunnion.scene.tools.vehicles.listing import groups_of
 
 
 def plain():

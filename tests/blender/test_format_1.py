@@ -1,7 +1,7 @@
 """Files that the released version saved still mean what they did.
 
 An innocent change can misread a user's file. If one of these fails, undo the change or give
-`scene.versioning` a migration. `format_1/make.py` says where the files come from.
+`host.versioning` a migration. `format_1/make.py` says where the files come from.
 """
 
 import json

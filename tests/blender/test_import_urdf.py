@@ -7,7 +7,7 @@ import pytest
 from support.robots import TRIANGLE, joint, link, triangle_file, urdf, visual, written
 from support.scenes import G, box, seconds, select, swinging_tip, world
 from trunnion import TrunnionError, api
-from trunnion.scene.urdf import armature as building
+from trunnion.scene.importers.urdf import armature as building
 
 BASE = link("base", 1)
 RED = '<material name="red"><color rgba="1 0 0 1"/></material>'

@@ -15,8 +15,8 @@ from support.modelling import (
     vertices,
 )
 from trunnion import TrunnionError, api
-from trunnion.scene.modelling.paints import STEEL
-from trunnion.scene.modelling.solids import ball, box
+from trunnion.scene.shapes.modelling.paints import STEEL
+from trunnion.scene.shapes.modelling.solids import ball, box
 
 AWKWARD = Matrix.LocRotScale((3, -2, 1), Euler((0.3, 0.5, 0.7)), (2, -0.5, 1.5))
 

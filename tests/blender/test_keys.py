@@ -7,13 +7,13 @@ from mathutils import Euler
 
 from support.scenes import armature, box, key, linked, snapshot, world
 from trunnion import TrunnionError
-from trunnion.scene import curves
+from trunnion.scene.animation.placing import place
+from trunnion.scene.animation.sampling import Animation, true_matrices
+from trunnion.scene.host import curves
+from trunnion.scene.host.parts import Part
 from trunnion.scene.keys import fitting
+from trunnion.scene.keys.shot import Shot
 from trunnion.scene.keys.writer import restore, write_shot
-from trunnion.scene.parts import Part
-from trunnion.scene.placing import place
-from trunnion.scene.sampling import Animation, true_matrices
-from trunnion.scene.shot import Shot
 from trunnion.solver.spatial.angles import ORDERS, rotation
 from trunnion.solver.spatial.poses import compose
 

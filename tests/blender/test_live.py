@@ -17,10 +17,12 @@ from support.scenes import (
     world,
 )
 from trunnion import TrunnionError, api
-from trunnion.scene import idle as idle_time
-from trunnion.scene import live, memory, status, stepping
-from trunnion.scene.baking import bake_in_slices
-from trunnion.scene.slices import Job
+from trunnion.scene.animation import stepping
+from trunnion.scene.bake.pipeline import bake_in_slices
+from trunnion.scene.host import idle as idle_time
+from trunnion.scene.host import memory
+from trunnion.scene.host.slices import Job
+from trunnion.scene.session import live, status
 from trunnion.solver.analysis import simulation
 
 FRAMES = np.arange(1, 25, 3.5)

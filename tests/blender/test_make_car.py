@@ -10,10 +10,10 @@ from support.cars import bend, grid_mesh
 from support.scenes import armature, box, key, linked, mesh_object, path_of, seconds, select, world
 from trunnion import TrunnionError, api
 from trunnion.examples.demo import FACTOR, build_demo
-from trunnion.scene import status
-from trunnion.scene.reader import Reader
-from trunnion.scene.rig import read_rig
-from trunnion.scene.vehicles.paths import points_of
+from trunnion.scene.rig.paths import points_of
+from trunnion.scene.rig.reader import Reader
+from trunnion.scene.rig.reading import read_rig
+from trunnion.scene.session import status
 
 R = 0.33
 PLACES = [(x, y, R) for x in (1.4, -1.4) for y in (0.75, -0.75)]

@@ -6,7 +6,7 @@ import pytest
 
 from support.scenes import CORNERS, FACES, armature, box, key, linked, mesh_object, select, world
 from trunnion import api
-from trunnion.scene.rig import read_rig
+from trunnion.scene.rig.reading import read_rig
 
 SIDES = np.array([1.0, 2.0, 3.0])
 

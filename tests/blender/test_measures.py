@@ -21,7 +21,7 @@ from support.scenes import (
     world,
 )
 from trunnion import TrunnionError, api
-from trunnion.scene import curves
+from trunnion.scene.host import curves
 from trunnion.solver.measures.quantities import QUANTITIES
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -9,8 +9,8 @@ from support.robots import joint, link, urdf
 from support.scenes import box, key, pendulum, seconds, snapshot, world
 from trunnion import TrunnionError, api
 from trunnion.formats.table_file import read_columns, write_columns
-from trunnion.scene import status
-from trunnion.scene.rig import read_rig
+from trunnion.scene.rig.reading import read_rig
+from trunnion.scene.session import status
 
 UNEVEN = np.sort(np.append([0, 1], np.random.default_rng(1).uniform(0, 1, 120)))
 FRAMES = [1, 4, 9.5, 17, 25]

@@ -12,8 +12,9 @@ from support.scenes import (
     swinging_tip,
 )
 from trunnion import api
-from trunnion.scene import curves, status
-from trunnion.scene.parts import Part
+from trunnion.scene.host import curves
+from trunnion.scene.host.parts import Part
+from trunnion.scene.session import status
 
 MOVED_RANGE = (("frame_end", 35), ("frame_start", 11))
 EDITS = {

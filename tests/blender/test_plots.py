@@ -12,10 +12,10 @@ from mathutils import Matrix, Vector
 from support.scenes import box, go_to, key, linked, seconds, select, snapshot, world
 from trunnion import TrunnionError, api
 from trunnion.formats.table_file import read_columns
-from trunnion.scene.measures import live
-from trunnion.scene.measures.drawing import lines_in_space
+from trunnion.scene.measures.plots.layout import LIGHT, Box, Curve, Line, Plot, Text, lay_out
 from trunnion.scene.measures.results import plot_of
-from trunnion.scene.plots.layout import LIGHT, Box, Curve, Line, Plot, Text, lay_out
+from trunnion.scene.overlay.measures import lines_in_space
+from trunnion.scene.session import measures as live
 
 SPEED = 2 * np.pi
 

@@ -14,7 +14,7 @@ from support.mechanisms import lump
 from support.scenes import path_of, seconds, snapshot
 from trunnion import TrunnionError, api
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
-from trunnion.scene.elements.joint import LABELS
+from trunnion.scene.rig.elements.joint import LABELS
 from trunnion.solver.mechanism import description as m
 from trunnion.solver.spatial.splines import path_pieces, table_pieces, values_at
 

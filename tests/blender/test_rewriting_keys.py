@@ -17,7 +17,7 @@ from support.scenes import (
     world,
 )
 from trunnion import api
-from trunnion.scene import curves
+from trunnion.scene.host import curves
 
 FRAMES = np.arange(1, 25, 2.3)
 

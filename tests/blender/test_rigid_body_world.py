@@ -5,7 +5,7 @@ import pytest
 from support.rigid_bodies import constraint, rigid_box
 from support.scenes import G, key, seconds, snapshot, world
 from trunnion import TrunnionError, api
-from trunnion.scene.bullet import converting
+from trunnion.scene.importers.bullet import converting
 
 AXES = [f"{kind}_{axis}" for kind in ("lin", "ang") for axis in "xyz"]
 TILT = (0.9, 0.4, 0.3)

@@ -419,7 +419,7 @@ def test_an_edit_to_the_source_is_seen_by_the_next_drag():
 
 
 def test_a_marker_chosen_in_the_panel_is_applied_by_the_timer():
-    from trunnion.scene.live import tick
+    from trunnion.scene.session.live import tick
 
     part, base = bounce(cube("Part")), bounce(cube("Base"))
     z = heights(part)

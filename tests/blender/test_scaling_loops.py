@@ -8,7 +8,7 @@ from support.scaling_scenes import FRAMES, cube, heading, hinged, key, poses
 from trunnion import TrunnionError, api
 from trunnion.examples.kit.bench import Bench
 from trunnion.examples.suspension import suspension_corner
-from trunnion.scene.parts import Part
+from trunnion.scene.host.parts import Part
 from trunnion.scene.scaling.explain import explain
 
 

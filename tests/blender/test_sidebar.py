@@ -9,7 +9,7 @@ from support.scenes import armature, box, pendulum, select
 from support.sidebar import draw_sidebar, in_the_sidebar
 from trunnion import api
 from trunnion.panels.base import draw_reference
-from trunnion.scene.parts import Part
+from trunnion.scene.host.parts import Part
 from trunnion.scene.properties.joint import JOINT_TYPES
 
 ORIGIN, X = (0, 0, 0), (1, 0, 0)

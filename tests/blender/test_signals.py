@@ -9,7 +9,7 @@ import pytest
 
 from support.scenes import G, armature, box, key, linked, path_of, seconds, select, snapshot
 from trunnion import TrunnionError, api
-from trunnion.scene.parts import Part
+from trunnion.scene.host.parts import Part
 from trunnion.scene.properties.signals import expression_of
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from support.mechanisms import four_bar
-from trunnion.scene.slices import finished
+from trunnion.scene.host.slices import finished
 from trunnion.solver.analysis import simulation
 from trunnion.solver.analysis.running import Run
 from trunnion.solver.analysis.simulation import Simulation, simulate, solving_in_background

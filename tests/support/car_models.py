@@ -10,7 +10,7 @@ from mathutils import Matrix
 from support.cars import grid_mesh
 from support.scenes import box, go_to, linked, mesh_object, select
 from trunnion import api
-from trunnion.scene.rig import read_rig
+from trunnion.scene.rig.reading import read_rig
 
 R, WIDTH = 0.33, 0.22
 HUBS = [(x, y, R) for x in (1.3, -1.4) for y in (0.75, -0.75)]

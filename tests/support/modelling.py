@@ -5,8 +5,8 @@ import numpy as np
 from mathutils import Matrix
 
 from trunnion.examples.kit.plates import around, pin, plate
-from trunnion.scene.modelling.paints import STEEL
-from trunnion.scene.modelling.solids import new_mesh, transformed
+from trunnion.scene.shapes.modelling.paints import STEEL
+from trunnion.scene.shapes.modelling.solids import new_mesh, transformed
 
 
 def part(name, solid, matrix=None):

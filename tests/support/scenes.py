@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 
 from trunnion import api
-from trunnion.scene import curves
-from trunnion.scene.parts import Part
+from trunnion.scene.host import curves
+from trunnion.scene.host.parts import Part
 
 G = 9.81
 ARM = (1.0, 0.1, 0.2)  # the pendulum's sides

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import bpy
 
 from trunnion.panels.base import Panel
-from trunnion.scene import status
+from trunnion.scene.session import status
 
 
 def _subclasses(kind):

@@ -5,7 +5,7 @@ from typing import Literal, get_args, get_origin, get_type_hints
 
 import bpy
 
-from trunnion.scene.elements import KINDS
+from trunnion.scene.rig.elements import KINDS
 from trunnion.solver.mechanism.description import Mechanism
 
 from .observing import plain

@@ -5,8 +5,8 @@ import numpy as np
 
 from support.scenes import box, linked
 from trunnion import api
+from trunnion.scene.host.parts import Part
 from trunnion.scene.measures.meter import Meter
-from trunnion.scene.parts import Part
 from trunnion.scene.properties.joint import is_joint
 
 from .observing import owners

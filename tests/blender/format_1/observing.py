@@ -11,9 +11,9 @@ import numpy as np
 from support.scenes import go_to
 from trunnion import api
 from trunnion.formats.mechanism_file import read_mechanism
-from trunnion.scene.curves import active_curves
+from trunnion.scene.host.curves import active_curves
+from trunnion.scene.host.slices import finished
 from trunnion.scene.measures.results import take_listed
-from trunnion.scene.slices import finished
 from trunnion.solver.analysis.simulation import Simulation, simulate
 
 FOLDER = Path(__file__).parent

@@ -1,0 +1,1 @@
+"""Blender itself: parts, F-curves, units, time, events, and what is kept between operations."""

@@ -1,0 +1,1 @@
+"""What builds rigs and keys from files and from Blender's own physics."""

@@ -1,0 +1,112 @@
+"""What gets keyed: each part's world matrices as a function of the frame."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...formats.motion_file import motion_from_bytes
+from ...solver.errors import TrunnionError, listed
+from ...solver.results.motion import Motion
+from ...solver.scaling.displacements import Displacements
+from ..animation.sampling import Track
+from ..host import versioning
+from ..host.parts import Part
+from ..host.timing import time_at
+from ..rig.elements import KINDS
+from ..rig.reading import Rig
+from ..storage import store
+
+_decoded: dict[str, Motion] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Baked:
+    """One simulated mechanism. The rig holds the parts that remain, by their names when baked."""
+
+    rig: Rig
+    motion: Motion
+    scene: bpy.types.Scene
+
+    def track(self, name: str) -> Track:
+        return lambda frames: self.rig.world(name, self.displacements.of(name, frames))
+
+    def version(self, name: str) -> Hashable:
+        return self.motion, name, self.scene.render.fps, self.scene.render.fps_base
+
+    @cached_property
+    def displacements(self) -> Displacements:
+        return Displacements(self.motion, partial(time_at, self.scene), kept=2)
+
+
+@dataclass(frozen=True)
+class Shot:
+    tracks: dict[Part, Track]
+    baked: tuple[Baked, ...] = ()
+    notes: tuple[str, ...] = ()
+    # Where a part's is the same as at the latest write, so is its track, and its keys can stay.
+    versions: dict[Part, Hashable] = field(default_factory=dict, kw_only=True)
+    sources: dict[Part, Displacements] = field(default_factory=dict, kw_only=True)
+    spared: frozenset[Part] = field(default=frozenset(), kw_only=True)  # these keep their keys
+
+    def ahead(self, parts: list[Part], frames: np.ndarray) -> Iterator[None]:
+        """Samples the simulations that these parts' tracks draw on, in slices."""
+        for source in dict.fromkeys(filter(None, map(self.sources.get, parts))):
+            yield from source.ahead(frames)
+
+
+def true_shot(scene: bpy.types.Scene) -> Shot:
+    """The simulated bodies' motion as it is stored."""
+    stored = store.stored(scene)
+    for identifier in _decoded.keys() - {store.record(text)["id"] for text in stored}:
+        del _decoded[identifier]
+    baked = tuple(baked_from(scene, text, parts) for text, parts in stored.items())
+    notes = [note for text in stored for note in store.record(text)["notes"]]
+    if bereft := store.bereft(scene):
+        notes.append(
+            f"The Text that held the motion of {listed(part.name for part in bereft)} has been "
+            "deleted, so those keys stay as they are: bake again to change them"
+        )
+    return replace(shot_of(baked), notes=tuple(notes), spared=frozenset(bereft))
+
+
+def baked_in(scene: bpy.types.Scene, but: Iterable[Part]) -> tuple[Baked, ...]:
+    """The stored mechanisms that have none of these parts."""
+    stored, left_out = store.stored(scene).items(), set(but)
+    kept = (each for each in stored if left_out.isdisjoint(each[1].values()))
+    return tuple(baked_from(scene, *each) for each in kept)
+
+
+def shot_of(baked: tuple[Baked, ...]) -> Shot:
+    tracks, versions, sources = {}, {}, {}
+    for each in baked:
+        for body in each.motion.mechanism.bodies:
+            is_free = not body.path or body.path.release_time is not None
+            if is_free and (part := each.rig.bodies.get(body.name)):
+                tracks[part], versions[part] = each.track(body.name), each.version(body.name)
+                sources[part] = each.displacements
+    return Shot(tracks, baked, versions=versions, sources=sources)
+
+
+def remember(text: Any, motion: Motion) -> None:
+    """Saves decoding what has just been stored."""
+    _decoded[store.record(text)["id"]] = motion
+
+
+def baked_from(scene: bpy.types.Scene, text: Any, parts: dict[str, Part]) -> Baked:
+    record = store.record(text)
+    versioning.check(record["version"], f"The bake of {listed(parts)}")
+    if record["id"] not in _decoded:
+        try:
+            remember(text, motion_from_bytes(bytes(text.get("motion", b""))))
+        except TrunnionError as error:
+            raise TrunnionError(f"Bake {listed(parts)} again: {error}", parts) from None
+    motion = _decoded[record["id"]]
+    rest = {name: np.array(matrix) for name, matrix in record["rest"].items()}
+    names = [item.name for kind in KINDS for item in getattr(motion.mechanism, kind.field)]
+    bodies = {name: parts[name] for name in rest if name in parts}
+    elements = {name: parts[name] for name in names if name in parts}
+    return Baked(Rig(motion.mechanism, bodies, rest, elements, record["scale"]), motion, scene)

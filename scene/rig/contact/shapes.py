@@ -1,0 +1,108 @@
+"""The shapes that a part touches with, and objects that stand for the shapes in a file."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....solver.elements.contact.description import Shape
+from ....solver.elements.contact.fitting import fitted, model_of
+from ....solver.spatial import angles
+from ....solver.spatial.frames import as_vector, axes_along
+from ....solver.spatial.values import Mesh
+from ...animation.riding import ride_on
+from ...animation.stepping import revealed
+from ...host.arrays import column, joined
+from ...host.parts import SHAPED, Part
+from ...shapes.mass.bodies import ROD_RADIUS
+from ..builder import Builder
+from ..reader import Reader
+
+
+def shapes_of(part: Part, reader: Reader) -> list[Shape]:
+    """Its own and its children's. Those with no shape of their own choosing make one mesh."""
+    sources = [each for each in _sources(part, reader.scene) if each.trunnion_shape != "NONE"]
+    meshes = {each: mesh for each in sources if len((mesh := _mesh(each, reader)).triangles)}
+    plain = [each for each in meshes if each.trunnion_shape in {"AUTO", "MESH"}]
+    shapes = {}
+    if len(plain) > 1:
+        shapes[part.name] = Shape("", "mesh", mesh=joined([meshes.pop(each) for each in plain]))
+    for each, mesh in meshes.items():
+        x, _, z = map(as_vector, reader.axes(Part(each)).T)
+        name = f"{each.name_full} (itself)" if each.name_full in shapes else each.name_full
+        shapes[name] = fitted(mesh, each.trunnion_shape.lower(), z, x)
+    if part.bone and not sources:
+        shapes[part.name] = _bone(part, reader)
+    return [replace(each, name=name, body=reader.carrier(part)) for name, each in shapes.items()]
+
+
+def rides_on(part: Part, carrier: Part) -> bool:
+    """Whether it moves as one with the other, as part of its shape."""
+    below = list(takewhile(lambda each: each != carrier, part.lineage()))
+    is_below = not below or below[-1].parent == carrier
+    return is_below and not any(each.role for each in below)
+
+
+def _sources(part: Part, scene: bpy.types.Scene) -> Iterator[Any]:
+    for each in (part.object, *part.object.children_recursive):
+        is_cutter = each.display_type in {"WIRE", "BOUNDS"} and each.trunnion_shape == "AUTO"
+        is_prop = each != part.object and (is_cutter or "trunnion_extra" in each)
+        is_solid = each.type in SHAPED and not is_prop and each.name in scene.objects
+        if is_solid and rides_on(Part(each), part):
+            yield each
+
+
+def _mesh(each: Any, reader: Reader) -> Mesh:
+    """With its modifiers, in metres in the rest pose."""
+    if each.type == "MESH" and not (
+        each.modifiers or each.data.shape_keys or each.data.is_editmode
+    ):
+        vertices, triangles = _arrays(each.data)
+    else:
+        with revealed(reader.scene, [each]):
+            evaluated = each.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            vertices, triangles = _arrays(evaluated.to_mesh())
+            evaluated.to_mesh_clear()
+        bpy.context.view_layer.update()  # now, or it would count as an edit to what was just read
+    X = reader.rest(Part(each))[0] * reader.scale
+    winding = -1 if np.linalg.det(X[:3, :3]) < 0 else 1
+    return Mesh(vertices @ X[:3, :3].T + X[:3, 3], triangles[:, ::winding])
+
+
+def _arrays(data: Any) -> tuple[np.ndarray, np.ndarray]:
+    if data is None or not data.polygons:
+        return np.zeros((0, 3)), np.zeros((0, 3), dtype=int)
+    triangles = column(data.loop_triangles, "vertices", np.int32, 3)
+    return column(data.vertices, "co", np.float32, 3), triangles
+
+
+def _bone(part: Part, reader: Reader) -> Shape:
+    """The rod that it is weighed as, with round ends."""
+    span = reader.rest(part)[0, :3, 1] * part.owner.bone.length * reader.scale
+    length, centre = float(np.linalg.norm(span)), as_vector(reader.point(part) + 0.5 * span)
+    radius = ROD_RADIUS * length
+    shape = Shape("", "capsule", point=centre, axis=as_vector(span / length), radius=radius)
+    return replace(shape, length=length - 2.0 * radius)
+
+
+def write_shapes(shapes: tuple[Shape, ...], builder: Builder, plane_width: float) -> None:
+    """An object for each, which `builder.parts` then has under `shape_key`."""
+    for shape in shapes:
+        model, carrier = model_of(shape, plane_width), builder.parts.get(shape.body)
+        data = bpy.data.meshes.new(shape.name)
+        data.from_pydata((model.vertices / builder.scale).tolist(), [], model.triangles.tolist())
+        made = builder.new_object(shape.name, data, carrier)
+        made.trunnion_shape = shape.type.upper()
+        ride_on(builder.scene, made, carrier)
+        made.location = np.divide(shape.point, builder.scale)
+        axes = axes_along(shape.axis, shape.axis2)
+        made.rotation_euler = angles.accumulated(axes[None], "XYZ")[0]
+        builder.parts[shape_key(shape.name)] = Part(made)
+
+
+def shape_key(name: str) -> str:
+    """A shape may be named as its body is."""
+    return f"shape:{name}"

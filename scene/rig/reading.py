@@ -1,0 +1,195 @@
+"""Reads a scene into a Mechanism, and remembers which object or bone each name stands for."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...solver.errors import TrunnionError, listed
+from ...solver.mechanism.description import Body, Mechanism
+from ...solver.mechanism.topology import separate
+from ...solver.spatial.poses import product
+from ..host import units, versioning
+from ..host.parts import Part, scene_parts
+from ..host.slices import Slices, finished, in_slices
+from ..host.timing import time_at
+from ..properties.joint import is_joint
+from ..properties.simulation import settings_of
+from ..shapes.mass.bodies import shapes_in_slices
+from ..storage import store
+from .elements import KINDS, body
+from .expressions import read_markers, without_faulty, without_unused
+from .flexible import with_flexible_parts
+from .notes import note_unseen_leaders, overruled
+from .reader import Reader, body_name, tidy
+from .sizes import joined_by
+from .starting import starters, with_cars_started
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    mechanism: Mechanism
+    bodies: dict[str, Part]
+    rest: dict[str, np.ndarray]  # each body's world matrix, in Blender units
+    elements: dict[str, Part]
+    scale: float  # metres per Blender unit
+    body_notes: dict[str, list[str]] = field(default_factory=dict)
+    problems: tuple[TrunnionError, ...] = ()  # about what could not be read, and so is left out
+    scales: dict[str, float] = field(default_factory=dict)  # of the bodies that have their own
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(note for each in self.body_notes.values() for note in each))
+
+    def scale_of(self, body: str) -> float:
+        return self.scales.get(body, self.scale)
+
+    def world(self, name: str, displacements: np.ndarray) -> np.ndarray:
+        """A body's world matrices, from its displacements in metres."""
+        if self.scale != 1.0:
+            displacements = displacements.copy(order="K")
+            displacements[..., :3, 3] /= self.scale
+        return product(displacements, self.rest[name])
+
+
+def read_rig(scene: bpy.types.Scene, quick: bool = False) -> Rig:
+    """The whole scene as one mechanism. A quick reading never changes frame, so it may guess."""
+    rig = read_what_can_be(scene, quick)
+    for problem in rig.problems:
+        raise problem
+    if rig.mechanism.drivers and all(each.mechanism.settle for each in split(rig)):
+        return replace(rig, mechanism=replace(rig.mechanism, settle=True))
+    return rig
+
+
+def read_what_can_be(scene: bpy.types.Scene, quick: bool = False) -> Rig:
+    return finished(read_in_slices(Reader(scene, store.Guesses() if quick else None)))
+
+
+def read_in_slices(reader: Reader) -> Slices[Rig]:
+    scene = reader.scene
+    versioning.check(settings_of(scene).version, f"Scene {scene.name!r}")
+    for each in [] if reader.quick else scene.objects:
+        if each.pose and each.mode == "EDIT":
+            each.update_from_editmode()
+            bpy.context.view_layer.update()
+    parts = sorted((part for part in scene_parts(scene) if part.role), key=lambda part: part.name)
+    by_role: dict[str, list[Part]] = defaultdict(list)
+    for part in parts:
+        versioning.check(part.owner.trunnion_version, repr(part.name))
+        by_role[part.role].append(part)
+        if part.role != "JOINT" and is_joint(part):
+            by_role["JOINT"].append(part)
+    yield from reader.rest.preparing(parts)
+    lists: dict[str, Any] = {}
+    elements, problems = {}, []
+    for kind in KINDS:
+        lists[kind.field] = []
+        for part in by_role[kind.role]:
+            yield
+            elements[part.name] = part
+            reader.turn_to(part)
+            try:
+                lists[kind.field].append((yield from in_slices(partial(kind.read, part, reader))))
+            except TrunnionError as error:
+                problems.append(TrunnionError(str(error), [*error.items, *_neighbours(part)]))
+    lists["variables"] += dict.fromkeys(reader.variables)
+    lists["markers"] = yield from in_slices(partial(read_markers, lists, elements, reader))
+
+    lists["shapes"] = reader.shapes.values()
+    shapes = yield from shapes_in_slices(reader.rest, set(by_role["BODY"]), reader.quick)
+    carriers = [part for part, moves in reader.carriers.items() if moves]
+    bodies = {body_name(part): part for part in sorted([*shapes, *carriers], key=body_name)}
+    lists["bodies"] = []
+    for name, part in bodies.items():
+        yield
+        reader.turn_to(part)
+        try:
+            read = partial(body.read, part, shapes.get(part), reader)
+            lists["bodies"].append((yield from in_slices(read)))
+        except TrunnionError as error:
+            problems.append(TrunnionError(str(error), [*error.items, name]))
+            lists["bodies"].append(Body(name, 0.0, reader.point(part)))  # others refer to it
+        reader.notes.setdefault(part, []).extend(overruled(part, reader))
+    for part in (*shapes, *reader.carriers):
+        note_unseen_leaders(part, reader)
+
+    settings = settings_of(scene)
+    mechanism = Mechanism(
+        gravity=units.gravity(scene),
+        duration=float(time_at(scene, max(scene.frame_end, scene.frame_start + 1))),
+        settle=settings.settle,
+        accuracy=tidy(settings.accuracy),
+        clearance=tidy(settings.clearance),
+        name=settings.title,
+        about=settings.about,
+        source=settings.source,
+        **{name: tuple(items) for name, items in lists.items()},
+    )
+    rest = {name: reader.rest(part)[0] for name, part in bodies.items()}
+    sized = ((name, reader.sizes.get(part)) for name, part in bodies.items())
+    scales = {name: reader.unit * size.places for name, size in sized if size}
+    try:
+        mechanism = with_flexible_parts(
+            mechanism, bodies, rest, lambda n: scales.get(n, reader.unit)
+        )
+    except TrunnionError as error:
+        problems.append(error)
+    yield
+    mechanism = with_cars_started(mechanism, elements, problems)
+    yield
+    mechanism, faults = without_faulty(mechanism)
+    problems += faults
+    notes = {name: list(dict.fromkeys(reader.notes[part])) for name, part in bodies.items()}
+    rig = Rig(mechanism, bodies, rest, elements, reader.unit, notes, tuple(problems), scales)
+    return replace(rig, problems=(*problems, *_mixed_sizes(rig))) if scales else rig
+
+
+def _mixed_sizes(whole: Rig) -> Iterator[TrunnionError]:
+    for rig in split(whole):
+        if len(set(map(whole.scale_of, rig.bodies))) > 1 and not rig.problems:
+            names = [each.name for each in rig.mechanism.drivers]
+            problem = (
+                f"{listed(names)} and what is joined to it are read at different scales: give its"
+                " vehicles one Scale, and join other parts to it by a joint or a contact"
+            )
+            yield TrunnionError(problem, [*names, *rig.bodies])
+
+
+def split(rig: Rig) -> list[Rig]:
+    """The mechanisms that nothing but the ground connects, and that have something to simulate."""
+    joints = {joint.name for joint in rig.mechanism.joints}
+    couplers = tuple(each for each in rig.mechanism.couplers if joints.issuperset(each.joints))
+    rigs = (_part_of(rig, each) for each in separate(replace(rig.mechanism, couplers=couplers)))
+    return [each for each in rigs if any(map(body.is_simulated, each.bodies.values()))]
+
+
+def _part_of(rig: Rig, mechanism: Mechanism) -> Rig:
+    mechanism = without_unused(mechanism)
+    bodies = [each.name for each in mechanism.bodies]
+    elements = [item.name for kind in KINDS for item in getattr(mechanism, kind.field)]
+    return Rig(
+        replace(mechanism, settle=True) if starters(mechanism, rig.elements) else mechanism,
+        {name: rig.bodies[name] for name in bodies},
+        {name: rig.rest[name] for name in bodies},
+        {name: rig.elements[name] for name in elements if name in rig.elements},
+        rig.scale_of(bodies[0]),
+        {name: rig.body_notes[name] for name in bodies},
+        tuple(each for each in rig.problems if not set(each.items).isdisjoint(bodies)),
+    )
+
+
+def _neighbours(element: Part) -> Iterator[str]:
+    """The bodies that an element refers to, as far as they can be found."""
+    if element.bone:
+        yield body_name(element)
+        return
+    for part in joined_by(element):
+        if element.role == "COUPLER" and is_joint(part):
+            yield from _neighbours(part)
+        elif part.role == "BODY":
+            yield body_name(part)

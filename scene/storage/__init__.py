@@ -1,0 +1,1 @@
+"""Simulated motion as the .blend file keeps it."""

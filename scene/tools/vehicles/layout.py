@@ -1,0 +1,121 @@
+"""What a car is asked to be, and the mechanism that this makes of its model. It changes nothing."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....solver.mechanism.validation import validate
+from ....solver.spatial.frames import frame
+from ....solver.vehicle.axles import Stance
+from ....solver.vehicle.cars import Car, lay_out_car
+from ....solver.vehicle.presets import PRESETS, Tune
+from ....solver.vehicle.starting import on_the_road
+from ...host import units
+from ...host.parts import Part
+from ...properties.cars import TUNED
+from ...rig.elements import terrain as terrains
+from ...rig.paths import points_of
+from ...rig.reader import Reader, as_tuples, body_name, tidy
+from ...rig.sizes import Size
+from .model import Model
+
+
+@dataclass(frozen=True)
+class Orders:
+    """What is None is left to the model, to the preset, or to the car as it is."""
+
+    preset: str | None = None
+    size: float | None = None  # m
+    numbers: dict[str, float] = field(default_factory=dict)  # in place of the preset's
+    drive: str | None = None
+    suspension: tuple[str, str] | None = None
+    collide: bool | None = None
+    show_links: bool | None = None
+
+
+@dataclass(frozen=True)
+class Build:
+    """All that a car's links are made from."""
+
+    preset: str
+    size: float
+    tune: Tune
+    collide: bool
+    show_links: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    build: Build
+    model: Model
+    stance: Stance  # in Blender units, with the wheels straight
+    length: float  # likewise
+    scale: float  # real metres for each metre of the scene
+    terrain: Part
+    car: Car
+
+
+def ordered(orders: Orders, before: Build | None = None) -> Build:
+    """A new preset brings its own numbers."""
+    preset = orders.preset or before.preset
+    tune = PRESETS[preset] if orders.preset else before.tune
+    front, rear = orders.suspension or (
+        (before.tune.front, before.tune.rear) if before else ("simple",) * 2
+    )
+    changes: Any = {"front": front, "rear": rear, "drive": orders.drive or tune.drive}
+    switches = (
+        bool(getattr(before, name, False) if (given := getattr(orders, name)) is None else given)
+        for name in ("collide", "show_links")
+    )
+    return Build(
+        preset, orders.size or before.size, replace(tune, **(changes | orders.numbers)), *switches
+    )
+
+
+def recorded(car: Any) -> Build:
+    settings = car.trunnion_car
+    changes: Any = {name: tidy(getattr(settings, name)) for name, *_ in TUNED}
+    changes |= {name: getattr(settings, name).lower() for name in ("front", "rear", "drive")}
+    preset = settings.preset.lower()
+    tune = replace(PRESETS[preset], **changes)
+    return Build(preset, tidy(settings.size), tune, settings.collide, settings.show_links)
+
+
+def record(car: Any, build: Build) -> None:
+    settings = car.trunnion_car
+    settings.preset, settings.size = build.preset.upper(), build.size
+    settings.collide, settings.show_links = build.collide, build.show_links
+    for name, *_ in TUNED:
+        setattr(settings, name, getattr(build.tune, name))
+    for name in ("front", "rear", "drive"):
+        setattr(settings, name, getattr(build.tune, name).upper())
+
+
+def lay_out(
+    scene: bpy.types.Scene,
+    path: Any,
+    model: Model,
+    stance: Stance,
+    length: float,
+    build: Build,
+    terrain: Part,
+) -> Layout:
+    """`stance` and `length` are the model's, in Blender units."""
+    reader, stance = Reader(scene), stance.straightened()
+    scale = float(f"{build.size / (length * reader.unit):.5g}")
+    reader.read_at(Size(scale, scale))
+    axles = tuple(tuple(each.scaled(reader.scale) for each in axle) for axle in stance.axles)
+    real = Stance(frame(stance.X_WC[:3, :3], stance.X_WC[:3, 3] * reader.scale), axles)
+    gravity = float(np.linalg.norm(units.gravity(scene))) or units.EARTH_GRAVITY
+    laid = lay_out_car(
+        body_name(model.chassis), real, build.tune, terrains.read(terrain, reader), gravity
+    )
+    validate(laid.mechanism)
+    driver = laid.mechanism.drivers[0]
+    if path:
+        points, closed = points_of(reader, path)
+        driver = replace(driver, route=as_tuples(points), closed=closed)
+    on_the_road(laid.mechanism, driver)
+    return Layout(build, model, stance, length, scale, terrain, laid)

@@ -1,0 +1,90 @@
+"""What was found of a car, for the sidebar to list and the viewport to colour."""
+
+import re
+from typing import Any, NamedTuple
+
+from ...host.parts import SHAPED, Part
+from ...host.units import metres_per_unit
+from .members import Job, car_of, job_of, members
+
+CALLIPER = re.compile(r"call?iper", re.IGNORECASE)
+ROLES = (
+    ("BODY", "Body", "Make the selected objects ride on the body"),
+    ("WHEEL", "Wheel", "Make them spin with the wheel that they are in, or be new wheels"),
+    (
+        "CALLIPER",
+        "Calliper",
+        "Make them steer with the nearest wheel and not spin, as a mudguard does",
+    ),
+    (
+        "STRUT",
+        "Strut",
+        "Stretch the model's own arms, springs or dampers between the body and the nearest wheel. "
+        "With a link selected last, they ride on that",
+    ),
+    ("ROAD", "Road", "Make them part of the road"),
+    ("NONE", "Neither", "Leave them out of both the car and the road"),
+)
+
+
+class Group(NamedTuple):
+    role: str
+    label: str
+    objects: list[Any]
+    bone: str = ""
+
+
+def groups_of(scene: Any, car: Any) -> list[Group]:
+    """The body, each wheel, and whichever of the rest it has."""
+    carried: dict[Any, list[Any]] = {}
+    for each in (each for each in scene.objects if each.type in SHAPED or each.instance_collection):
+        above = (part for part in Part(each).lineage() if job_of(part) or part.role)
+        if (part := next(above, None)) and car_of(part) == car:
+            is_link = job_of(part) == Job.RIG and part.object != each
+            key = part if job_of(part) == Job.WHEEL else Job.STRUT if is_link else job_of(part)
+            carried.setdefault(key, []).append(each)
+    wheels = sorted(
+        members(scene, car, Job.WHEEL), key=lambda each: _order(each.owner.trunnion_member.key)
+    )
+    groups = [Group("BODY", "Body", carried.get(Job.CHASSIS, []))]
+    groups += [
+        Group("WHEEL", w.owner.trunnion_member.key, carried.get(w, []), w.bone) for w in wheels
+    ]
+    groups += [
+        Group(job, f"{job.title()}s", carried[job])
+        for job in (Job.CALLIPER, Job.STRUT)
+        if job in carried
+    ]
+    road = [
+        each
+        for each in objects_of(terrain_of(car))
+        if not (car_of(Part(each)) and each.hide_render)
+    ]
+    return [*groups, Group("ROAD", "Road", road)]
+
+
+def _order(corner: str) -> tuple[int, str]:
+    return corner.startswith("Rear") - corner.startswith("Front"), corner
+
+
+def size_sentence(car: Any) -> str:
+    settings = car.trunnion_car
+    kind = settings.preset.lower().replace("off_road", "off-roader").replace("sports", "sports car")
+    vehicle = f"{'an' if kind[0] == 'o' else 'a'} {kind} {settings.size:.3g} m long"
+    modelled = settings.length * car.matrix_world.to_scale().x * metres_per_unit(car.users_scene[0])
+    if abs(modelled / settings.size - 1.0) < 1e-3:
+        return f"It drives as {vehicle}, as modelled"
+    return f"The model is {modelled:.3g} m long, and drives as {vehicle}"
+
+
+def terrain_of(car: Any) -> Part | None:
+    tyres = (row.tyre.trunnion_tyre for row in car.trunnion_driver.wheels if row.tyre)
+    return next((Part(each.terrain) for each in tyres if each.terrain), None)
+
+
+def objects_of(road: list[Any] | Part | None) -> list[Any]:
+    if not isinstance(road, Part):
+        return road or []
+    settings = road.owner.trunnion_terrain
+    listed = settings.collection.all_objects if settings.collection else ()
+    return [*filter(None, (row.object for row in settings.sources)), *listed]

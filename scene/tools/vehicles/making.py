@@ -1,0 +1,165 @@
+"""Make Car: from a model, or from a given body and wheels, to a rigged car."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....solver.errors import TrunnionError
+from ....solver.geometry.shells import Shells, joined, shells_of
+from ....solver.vehicle.finding.proportions import Proportions
+from ....solver.vehicle.finding.rounds import with_twins_merged
+from ...animation.stepping import at_rest
+from ...host.parts import Part
+from ...rig.paths import points_of
+from ...rig.reader import Reader
+from ...session import scaling as live
+from ...shapes.meshes import world_mesh
+from . import loans, roads, survey
+from .building import build
+from .gathering import gather
+from .layout import Orders, lay_out, ordered
+from .listing import objects_of
+from .members import enlist
+from .model import Model, body_meshes, facing_forward, flipped, keyed_course
+from .recognising import recognise
+from .removing import dismantle, give_back_orphans
+
+
+@dataclass(frozen=True)
+class Trip:
+    """Where the car is to drive. What is None is found among the model's objects, if it can be."""
+
+    road: roads.Road | None
+    path: Any
+    roughness: str
+    flip: bool
+
+
+def make_of_model(
+    scene: bpy.types.Scene, objects: list[Any], callipers: list[Any], orders: Orders, trip: Trip
+) -> Any:
+    with _new_car(scene) as car:
+        found = recognise(Reader(scene), objects, callipers, trip.path, objects_of(trip.road))
+        model, pieces = gather(scene, car, found)
+        is_road_found = trip.road is None and bool(pieces)
+        body = found.shells.only(found.hull)
+        names = [
+            " ".join([part.bone, *(each.name for each in found.objects(found.hubs == number))])
+            for number, part in enumerate(model.wheels)
+        ]
+        trip = replace(trip, road=pieces if trip.road is None else trip.road, path=found.path)
+        _rig(
+            scene, car, model, body, names, orders, trip, trust_names=False, may_pave=is_road_found
+        )
+        with live.paused():
+            model.chassis.owner.trunnion_scaling.tread = found.tread
+    return car
+
+
+def make_of_parts(
+    scene: bpy.types.Scene,
+    chassis: Part,
+    wheels: list[Part],
+    callipers: Sequence[Part] | None,
+    orders: Orders,
+    trip: Trip,
+) -> Any:
+    with _new_car(scene) as car:
+        reader = Reader(scene)
+        brakes = callipers or survey.named_callipers(reader)
+        others = {chassis, *wheels, *brakes, *map(Part, objects_of(trip.road))}
+        measured = survey.measure_wheels(reader, wheels, others)
+        shapes = {p: s.scaled(1 / reader.scale) for p, s in zip(wheels, measured, strict=True)}
+        model = Model(chassis, _with_twins_joined(car, shapes, reader), [])
+        model.callipers.extend(
+            each for each in brakes if _is_in_a_wheel(reader, each, model, others)
+        )
+        meshes = body_meshes(reader, chassis, others) or [world_mesh(None, np.eye(4))]
+        names = [each.bone or each.name for each in model.wheels]
+        body = joined([shells_of(each) for each in meshes])
+        _rig(
+            scene, car, model, body, names, replace(orders, preset=orders.preset or "saloon"), trip
+        )
+    return car
+
+
+@contextmanager
+def _new_car(scene: bpy.types.Scene) -> Iterator[Any]:
+    """Its driver, which knows nothing yet. All or nothing."""
+    give_back_orphans(scene)
+    car: Any = bpy.data.objects.new("Driver", None)
+    car.trunnion_car.collection = bpy.data.collections.new("Rig")
+    car.trunnion_car.collection.objects.link(car)
+    scene.collection.children.link(car.trunnion_car.collection)
+    enlist(car, Part(car), is_made=True)
+    with at_rest(scene):
+        try:
+            yield car
+        except BaseException:
+            dismantle(scene, car)
+            raise
+
+
+def _rig(
+    scene: bpy.types.Scene,
+    car: Any,
+    model: Model,
+    body: Shells,
+    names: list[str],
+    orders: Orders,
+    trip: Trip,
+    trust_names: bool = True,
+    may_pave: bool = False,
+) -> None:
+    reader, wheels, name = Reader(scene), list(model.wheels.values()), model.chassis.name
+    route = points_of(reader, trip.path)[0] / reader.scale if trip.path else None
+    course = None if trip.path else keyed_course(reader, model.chassis, wheels[0].radius)
+    stance = facing_forward(wheels, body, names, course, route, trust_names)
+    stance = flipped(stance) if trip.flip else stance
+    proportions = Proportions.of(stance, stance.local(body.vertices))
+    shared = roads.shared_scale(scene, trip.road)
+    size = orders.size or (
+        shared * proportions.length * reader.unit
+        if shared
+        else proportions.real_length(reader.unit, orders.numbers.get("mass"))
+    )
+    orders = replace(orders, preset=orders.preset or proportions.preset, size=size)
+
+    car.name, car.trunnion_car.collection.name = f"{name} Driver", f"{name} Rig"
+    car.trunnion_driver.path, car.trunnion_driver.start_on_road = trip.path, True
+    terrain = roads.terrain_for(car, f"{name} Terrain", trip.road, stance, trip.roughness)
+    if may_pave:
+        start = stance.X_WC[:3, 3] if route is None else route[len(route) // 50]
+        roads.add_floor_if_needed(reader, car, terrain, stance, start, has_path=route is not None)
+    build(
+        scene,
+        car,
+        lay_out(scene, trip.path, model, stance, proportions.length, ordered(orders), terrain),
+    )
+    car.trunnion_driver.guide.point_to(None if course is None else model.chassis)
+
+
+def _with_twins_joined(car: Any, shapes: dict[Part, Any], reader: Reader) -> dict[Part, Any]:
+    """One of a pair carries the other."""
+    by_name = {shape.name: part for part, shape in shapes.items()}
+    merged = {by_name[each.name]: each for each in with_twins_merged(list(shapes.values()))}
+    for part in (each for each in shapes if each not in merged):
+        twin = min(
+            merged, key=lambda each: np.linalg.norm(merged[each].centre - shapes[part].centre)
+        )
+        if part.bone and twin not in part.lineage():
+            problem = f"{part.name!r} is the twin of {twin.name!r}: make it a child of that bone"
+            raise TrunnionError(problem, [part.name])
+        if twin not in part.lineage():
+            loans.attach(car, part.object, twin, reader.rest)
+    return {part: merged[part] for part in shapes if part in merged}
+
+
+def _is_in_a_wheel(reader: Reader, part: Part, model: Model, others: set[Part]) -> bool:
+    points = survey.surface(reader, part, others).vertices / reader.scale
+    centre = points.mean(axis=0) if len(points) else np.inf
+    return any(np.linalg.norm(w.centre - centre) < 1.2 * w.radius for w in model.wheels.values())

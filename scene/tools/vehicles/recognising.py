@@ -1,0 +1,155 @@
+"""Finds a car, its road and its path among objects. It changes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from ....solver.errors import TrunnionError, listed
+from ....solver.geometry.shells import Boxes, Shells, joined, shells_of
+from ....solver.spatial.frames import inverse
+from ....solver.vehicle.axles import USUAL_FRONT, Stance, stance_of
+from ....solver.vehicle.finding.hubs import flat_share
+from ....solver.vehicle.finding.sorting import Role, sorted_out
+from ....solver.vehicle.finding.wheels import NoWheelsError, Wheeled, find_wheels
+from ....solver.vehicle.finding.yard import Clues, lie_flat
+from ...rig.paths import points_of
+from ...rig.reader import Reader
+from ...shapes.sources import Source, box_of, has_instances, sources_of
+from .listing import CALLIPER
+from .selection import Family, ancestors, free_objects, path_among, root_of
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """In Blender units, as it is once upright. The stance may face either way."""
+
+    sources: list[Source]
+    shells: Shells
+    roles: np.ndarray  # for each shell
+    hubs: np.ndarray  # for each shell, the number of its wheel in the stance, or -1
+    hull: np.ndarray  # the shells that make the body's shape
+    stance: Stance
+    X_UW: np.ndarray  # what stands it upright
+    others: list[Any]  # the free objects that show no faces
+    path: Any
+
+    @property
+    def is_tipped(self) -> bool:
+        return bool(self.X_UW[2, 2] < 1.0)
+
+    @property
+    def tread(self) -> float:
+        """How flat its tyres are across."""
+        spinning = np.where(self.roles == Role.WHEEL, self.hubs, -1)
+        points = (self.shells.points(np.flatnonzero(spinning == n)) for n in count())
+        return float(np.mean(list(map(flat_share, points, self.stance.wheels))))
+
+    def objects(self, is_wanted: np.ndarray) -> list[Any]:
+        """That hold these shells."""
+        numbers = np.unique(self.shells.sources[is_wanted])
+        return list(dict.fromkeys(self.sources[each].object for each in numbers))
+
+
+def recognise(
+    reader: Reader, given: Sequence[Any], callipers: Sequence[Any], path: Any, road: Sequence[Any]
+) -> Found:
+    """The scene must be on its start frame, without its bake. `path` and `road` may be known."""
+    known = {path, *road}
+    free = [each for each in free_objects(reader.scene) if each not in known]
+    chosen = _among(free, Family(reader.scene).below(given))
+    sources, wheeled = _wheeled(reader, given, chosen, free)
+    stance, X_WU = stance_of(wheeled.wheels, USUAL_FRONT), inverse(wheeled.X_UW)
+    centres = np.array([each.centre for each in stance.wheels]) @ X_WU[:3, :3].T + X_WU[:3, 3]
+    low, high = Boxes(centres, centres).around(stance.wheels[0].radius)
+    unread = set(free) - {each.object for each in sources} - set(chosen)
+    more = sources_of(reader.rest, _near(reader, _among(free, unread), low, high))
+    extra = [shells_of(each.mesh).seen_from(X_WU) for each in more]
+    sources, shells = sources + more, joined([wheeled.shells, *extra]) if more else wheeled.shells
+
+    names = {each.name for each in stance.wheels}
+    holders = [each.object for each in sources if each.object.name in names]
+    model = [above for each in holders for above in (each, *ancestors(each))]
+    path = path or path_among(reader, chosen, model, low, high)
+    route = points_of(reader, path)[0] / reader.scale if path else None
+    clues = _clues([each.object for each in sources], set(chosen), callipers, route)
+    result = sorted_out(shells, stance, clues, wheeled.whole)
+    wheels = iter(result.wheels)
+    axles = tuple(tuple(next(wheels) for _ in axle) for axle in stance.axles)
+    shown = {path, *(each.object for each in sources)}
+    found = Found(
+        sources,
+        shells,
+        result.roles,
+        result.hubs,
+        result.hull,
+        replace(stance, axles=axles),
+        wheeled.X_UW,
+        [each for each in free if each not in shown],
+        path,
+    )
+    if found.is_tipped:  # the road was upright all along
+        sides = shells.seen_from(wheeled.X_UW).boxes.merged(shells.sources).sides
+        is_road = clues.is_chosen[shells.sources] & lie_flat(sides)
+        found.roles[:] = np.where(found.roles < Role.BODY, is_road * Role.ROAD, found.roles)
+    return found
+
+
+def _wheeled(
+    reader: Reader, given: Sequence[Any], chosen: list[Any], free: list[Any]
+) -> tuple[list[Source], Wheeled]:
+    if not (sources := sources_of(reader.rest, chosen)):
+        raise _nothing_in(given, chosen)
+    try:
+        return sources, _wheels(sources)
+    except NoWheelsError:  # they may be siblings of what is selected
+        kin = set(Family(reader.scene).below(map(root_of, chosen))) - set(chosen)
+        if not (more := sources_of(reader.rest, _among(free, kin))):
+            raise
+    return sources + more, _wheels(sources + more)
+
+
+def _clues(objects: list[Any], chosen: set[Any], callipers: Sequence[Any], route: Any) -> Clues:
+    roots: dict[Any, int] = {}
+    return Clues(
+        np.array([each in chosen for each in objects]),
+        np.array([roots.setdefault(root_of(each), len(roots)) for each in objects]),
+        np.array([each in callipers or bool(CALLIPER.search(each.name)) for each in objects]),
+        route,
+    )
+
+
+def _among(ordered: list[Any], wanted: Any) -> list[Any]:
+    wanted = set(wanted)
+    return [each for each in ordered if each in wanted]
+
+
+def _wheels(sources: list[Source]) -> Wheeled:
+    is_seen = np.array([each.is_seen for each in sources])
+    names = [each.object.name for each in sources]
+    return find_wheels([each.mesh for each in sources], names, is_seen | ~is_seen.any())
+
+
+def _near(reader: Reader, objects: list[Any], low: np.ndarray, high: np.ndarray) -> list[Any]:
+    """Those that could be part of a car whose wheels fill this box."""
+    if not objects:
+        return []
+    boxes = Boxes(*np.array([box_of(reader.rest, each) for each in objects]).swapaxes(0, 1))
+    reach = 2.0 * np.linalg.norm(high - low)
+    is_near = boxes.within(low - reach, high + reach)
+    return [
+        each for each, near in zip(objects, is_near, strict=True) if near or has_instances(each)
+    ]
+
+
+def _nothing_in(given: Sequence[Any], chosen: list[Any]) -> TrunnionError:
+    names = [each.name for each in given]
+    if given and not chosen:
+        return TrunnionError(
+            f"{listed(names)} is part of a car or a mechanism already: change or remove that",
+            names,
+        )
+    where = f" in {listed(names)}" if names else ""
+    return TrunnionError(f"There is no mesh{where} to make a car of: select the whole model", names)
