@@ -11,7 +11,8 @@ from ..scene.host.parts import Owner
 from ..scene.host.slices import Slices, finished
 from ..scene.keys.warnings import samples_per_frame
 from ..scene.properties.simulation import settings_of
-from ..scene.session import live
+from ..scene.session.live import Live
+from ..scene.session.status import Surveying
 from ..solver.errors import TrunnionError
 from . import arguments
 
@@ -40,10 +41,14 @@ def bake(parts: Selection = None, *, until_failure: bool = False) -> list[str]:
 
 def bake_in_slices(parts: Any = None, *, until_failure: bool = False) -> Slices[list[str]]:
     """`bake`, for a `Job`. Dropping it midway leaves the scene as it was."""
-    live.drop()
-    notes = yield from baking.bake_in_slices(
-        bpy.context.scene, arguments.parts(parts), until_failure
-    )
+    scene = bpy.context.scene
+    Live.of(scene).drop()
+    Surveying.of(scene).note_failure(None)
+    try:
+        notes = yield from baking.bake_in_slices(scene, arguments.parts(parts), until_failure)
+    except TrunnionError as error:
+        Surveying.of(scene).note_failure(error)
+        raise
     bpy.context.view_layer.update()
     return notes
 
@@ -64,9 +69,9 @@ def finish_live() -> None:
     """Waits until Live has caught up, and raises its error. A script leaves it no idle time."""
     if not settings_of(bpy.context.scene).live:
         raise TrunnionError("Live is off: switch it on with set_live(), or use bake()")
-    live.finish(bpy.context.scene)
-    if error := live.error():
-        raise error
+    (live := Live.of(bpy.context.scene)).finish(bpy.context.scene)
+    if live.error:
+        raise live.error
 
 
 def is_outdated() -> bool:

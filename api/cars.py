@@ -5,12 +5,12 @@ from typing import Any
 
 import bpy
 
-from ..scene.host import units, versioning
+from ..scene.bake.pipeline import rescale
+from ..scene.host import events, units, versioning
 from ..scene.host.parts import Owner, Part, with_role
 from ..scene.rig.builder import Builder
 from ..scene.rig.paths import points_of
 from ..scene.rig.reader import Reader
-from ..scene.session import scaling as live
 from ..scene.storage import store
 from ..scene.tools.vehicles import changing, making, roads
 from ..scene.tools.vehicles.active import car_for
@@ -170,14 +170,14 @@ def exaggerate_suspension(
     }
     is_new = chassis.owner.trunnion_scaling.type != "SUSPENSION"
     entry = add_scaling(chassis.owner, type="SUSPENSION")
-    with live.paused():
+    with events.muted():
         for name, value in factors.items():
             setattr(entry, name, value)
         entry.keep_wheels = bool(keep_wheels_on_ground)
         if is_new:
             entry.smoothing = SMOOTHING_SECONDS * scene.render.fps / scene.render.fps_base
     if store.is_baked(chassis):
-        live.refresh(scene)
+        rescale(scene)
     return entry
 
 

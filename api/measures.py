@@ -21,7 +21,7 @@ from ..scene.measures import products
 from ..scene.measures.meter import Measure, Meter, sample_times
 from ..scene.measures.plots.image import save_png
 from ..scene.measures.results import plot_of, take_listed
-from ..scene.session import measures as live
+from ..scene.session.measures import Measuring
 from ..solver.errors import TrunnionError
 from ..solver.measures.quantities import QUANTITIES, SCALAR
 from . import arguments
@@ -95,7 +95,7 @@ def remove_measure(entry: Any) -> None:
     settings = _scene().trunnion_measures
     settings.entries.remove(list(settings.entries).index(_entry(entry)))
     settings.active = min(settings.active, len(settings.entries) - 1)
-    live.outdate()
+    Measuring.of(bpy.context.scene).outdate()
 
 
 def export_measures(

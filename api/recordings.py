@@ -7,13 +7,15 @@ import bpy
 from ..formats.recordings.reading import Form
 from ..formats.recordings.vocabulary import ANGLES, CONVENTIONS, LENGTHS, TIMES
 from ..formats.table_file import write_columns
+from ..scene.bake.pipeline import bake_in_slices
 from ..scene.host.parts import Owner, with_role
+from ..scene.host.slices import finished
 from ..scene.importers.recordings.exporting import columns_of
 from ..scene.importers.recordings.importing import importing
 from ..scene.measures.meter import sample_times
 from ..scene.properties.joint import joints as scene_joints
 from . import arguments
-from .baking import Selection, bake
+from .baking import Selection
 
 __all__ = ["export_motion", "import_motion"]
 
@@ -41,7 +43,7 @@ def import_motion(
     turned = arguments.file_axes(axes, forward)
     with importing(bpy.context.scene, file, form, turned, part) as (notes, driven):
         if driven:
-            notes.extend(bake([each.owner for each in driven]))
+            notes.extend(finished(bake_in_slices(bpy.context.scene, driven)))
     bpy.context.view_layer.update()
     return list(dict.fromkeys(notes))
 

@@ -5,15 +5,14 @@ from typing import Any
 
 import bpy
 
-from ..scene.bake.pipeline import write_motion
-from ..scene.host import memory
+from ..scene.bake.pipeline import rescale, write_motion
+from ..scene.host import events, memory
 from ..scene.host.parts import Owner, Part
 from ..scene.host.versioning import require_registration, stamp, stamp_part
 from ..scene.keys.shot import true_shot
 from ..scene.scaling.auto import auto_factors
 from ..scene.scaling.digest import plain_settings
 from ..scene.scaling.listing import is_listed, listed_parts, update_rows
-from ..scene.session import scaling as live
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.description import Vector
 from . import arguments
@@ -64,7 +63,7 @@ def remove_scaling(body: Owner) -> None:
     part = _listed(body)
     part.owner.trunnion_scaling.listed = False
     update_rows(bpy.context.scene)
-    live.refresh(bpy.context.scene)
+    rescale(bpy.context.scene)
 
 
 def apply_scaling() -> list[str]:
@@ -85,7 +84,7 @@ def auto_factor(body: Owner, *, share: float = 0.1) -> None:
     part = _listed(body)
     if arguments.number(share, "The share") <= 0:
         raise TrunnionError(f"The share must be a number above 0, not {share!r}")
-    with live.paused():
+    with events.muted():
         _set(part.owner.trunnion_scaling, auto_factors(bpy.context.scene, part, share))
 
 
@@ -103,7 +102,7 @@ def copy_scaling(source: Owner, bodies: Iterable[Owner]) -> None:
 
 
 def _set(entry: Any, values: dict[str, Any]) -> None:
-    with live.paused():
+    with events.muted():
         for name, value in values.items():
             setattr(entry, name, value)
 

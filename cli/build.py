@@ -1,6 +1,6 @@
 """Write the zips that Blender installs.
 
-The portable zip needs only Blender's own numpy. Each fast zip adds the wasmtime wheel for one
+The portable zip needs only what Blender brings. Each fast zip adds the wasmtime wheel for one
 platform, which pip downloads.
 """
 

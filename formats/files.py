@@ -1,21 +1,19 @@
 """Reading and writing text files, with errors that are fit to show."""
 
-import codecs
+import math
 import os
 from pathlib import Path
 
+from charset_normalizer import CharsetMatch, from_bytes
+
 from ..solver.errors import TrunnionError
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+# With more code pages to choose from, the few letters in a table of numbers are often misread.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 
 
 def read_text(path: str | os.PathLike[str], most_bytes: int) -> str:
-    """Unicode in any of the forms that editors save, or else Windows' Western code page."""
+    """Unicode in any of the forms that editors save, or Windows' Western or Cyrillic text."""
     try:
         with Path(path).open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > most_bytes
@@ -25,15 +23,16 @@ def read_text(path: str | os.PathLike[str], most_bytes: int) -> str:
     name = Path(path).name
     if too_large or len(data) > most_bytes:
         raise TrunnionError(f"{name}: the file is larger than the limit of {most_bytes >> 20} MB")
-    marked = [encoding for mark, encoding in _MARKS.items() if data.startswith(mark)]
-    for encoding in marked[:1] or ["utf-8-sig", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text
-    raise TrunnionError(f"{name}: this is not a text file. Save it as UTF-8")
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
+    best = min(readings, key=_doubt, default=None)
+    if best is None or "\0" in str(best):
+        raise TrunnionError(f"{name}: this is not a text file. Save it as UTF-8")
+    return str(best)
+
+
+def _doubt(reading: CharsetMatch) -> tuple[bool, float, int]:
+    """Valid Unicode is no accident. Blender's older copies of the library break ties otherwise."""
+    return reading.encoding.startswith("cp"), reading.chaos, ENCODINGS.index(reading.encoding)
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty
 
 from ..scene.host.parts import selected_parts
 from ..scene.host.slices import Job
-from ..scene.session import status
+from ..scene.session.status import Surveying
 from ..scene.storage import store
 from ..solver.errors import TrunnionError
 from .base import Operator
@@ -40,7 +40,7 @@ class TRUNNION_OT_bake(Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return None if status.progress() is None else "A bake is running"
+        return None if Surveying.of(context.scene).progress is None else "A bake is running"
 
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
@@ -54,7 +54,8 @@ class TRUNNION_OT_bake(Operator):
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         context.window_manager.modal_handler_add(self)
         context.workspace.status_text_set("Baking. Press Esc to cancel")
-        status.note_progress(0.0)
+        self._surveying = Surveying.of(context.scene)
+        self._surveying.note_progress(0.0)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Any:
@@ -77,13 +78,13 @@ class TRUNNION_OT_bake(Operator):
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
-        status.note_progress(None)
+        self._surveying.note_progress(None)
 
     def _work(self) -> str:
         if self._job.advance(SLICE_SECONDS):
             self.warn(self._job.result)
             return "FINISHED"
-        status.note_progress(self._job.share)
+        self._surveying.note_progress(self._job.share)
         return "RUNNING_MODAL"
 
 

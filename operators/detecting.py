@@ -6,9 +6,8 @@ import bpy
 from bpy import props
 from mathutils import Vector
 
-from ..scene.host import idle
+from ..scene.host import idle, memory
 from ..scene.host.parts import Part, select_only
-from ..scene.overlay import drawing
 from ..scene.properties.joint import ONE_POINT_TYPES
 from ..solver.errors import TrunnionError, listed
 from .base import Operator
@@ -137,14 +136,12 @@ class TRUNNION_OT_detect_joints(MeshesOperator):
     def check(self, context: Any) -> bool:
         """Blender calls this after each change in the dialog."""
         chosen = (each for each in self.proposals if each.use)
-        drawing.proposed[:] = [
-            (each.type, Vector(each.point), Vector(each.axis)) for each in chosen
-        ]
+        memory.proposed[:] = [(each.type, Vector(each.point), Vector(each.axis)) for each in chosen]
         idle.redraw()
         return True
 
     def cancel(self, context: Any) -> None:
-        drawing.proposed.clear()
+        memory.proposed.clear()
         idle.redraw()
 
     def draw(self, context: Any) -> None:

@@ -6,8 +6,13 @@ import bpy
 
 from ..scene.host.parts import selected_parts
 from ..scene.scaling.listing import active_entry, is_listed, lost_markers, update_rows
-from ..scene.session import scaling as live
 from .base import Operator
+
+
+def _rescale(scene: Any) -> None:
+    from ..scene.bake.pipeline import rescale
+
+    rescale(scene)
 
 
 class TRUNNION_OT_add_scaling(Operator):
@@ -69,7 +74,7 @@ class TRUNNION_OT_copy_scaling(EntryOperator):
         from .. import api
 
         api.copy_scaling(self.owner(context), [part.owner for part in selected_parts(context)])
-        live.refresh(context.scene)
+        _rescale(context.scene)
 
 
 class TRUNNION_OT_auto_factor(EntryOperator):
@@ -90,7 +95,7 @@ class TRUNNION_OT_auto_factor(EntryOperator):
         from .. import api
 
         api.auto_factor(self.owner(context), share=self.share)
-        live.refresh(context.scene)
+        _rescale(context.scene)
 
 
 class TRUNNION_OT_clear_scaling_marker(EntryOperator):
@@ -102,7 +107,7 @@ class TRUNNION_OT_clear_scaling_marker(EntryOperator):
     def run(self, context: bpy.types.Context) -> None:
         for reference in lost_markers(self.owner(context).trunnion_scaling):
             reference.point_to(None)
-        live.refresh(context.scene)
+        _rescale(context.scene)
 
 
 class TRUNNION_OT_apply_scaling(Operator):

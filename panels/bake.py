@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..scene.host.units import gravity
-from ..scene.session import live, status
+from ..scene.session import status
+from ..scene.session.live import Live
 from .base import Panel, draw_problem, draw_text
 
 MOST_NOTES = 5
@@ -15,17 +16,19 @@ class TRUNNION_PT_bake(Panel):
 
     def draw_header_preset(self, context: Any) -> None:
         found = status.current(context.scene)
-        if (share := live.progress()) is not None:
+        live = Live.of(context.scene)
+        if (share := live.progress) is not None:
             self.layout.label(text=f"Updating {share:.0%}  ", icon="TIME")
         elif found and found.baked:
             row: Any = self.layout.row()
-            row.alert = outdated = found.outdated or bool(live.error())
+            row.alert = outdated = found.outdated or bool(live.error)
             fresh = "Live" if context.scene.trunnion.live else "Baked"
             text, icon = ("Outdated", "ERROR") if outdated else (fresh, "CHECKMARK")
             row.label(text=f"{text}  ", icon=icon)
 
     def fill(self, layout: Any, context: Any) -> None:
-        if (share := status.progress()) is not None:
+        surveying = status.Surveying.of(context.scene)
+        if (share := surveying.progress) is not None:
             layout.progress(factor=share, text=f"Baking {share:.0%}. Esc cancels")
             return
         found = status.current(context.scene)
@@ -42,11 +45,12 @@ class TRUNNION_PT_bake(Panel):
             row = column.row(align=True)
             row.operator("trunnion.bake", text="Bake Selected").only_selected = True
             row.operator("trunnion.clear_bake", text="Clear Selected").only_selected = True
-        if failure := status.failure():
-            (message, names), frame = failure
-            box = draw_problem(layout, context, message, names)
-            box.operator("trunnion.bake", text=f"Bake up to Frame {frame:.0f}").until_failure = True
-        elif error := live.error():
+        if failure := surveying.failure:
+            box = draw_problem(layout, context, str(failure), list(failure.items))
+            box.operator(
+                "trunnion.bake", text=f"Bake up to Frame {failure.frame:.0f}"
+            ).until_failure = True
+        elif error := Live.of(context.scene).error:
             draw_problem(layout, context, str(error), list(error.items))
         # Other panels show these.
         shown = [

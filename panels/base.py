@@ -8,6 +8,7 @@ import bpy
 
 from ..scene.host.curves import find_curve
 from ..scene.host.parts import Part, active_part
+from ..scene.host.units import ui_scale
 
 
 class Panel(bpy.types.Panel):
@@ -48,7 +49,7 @@ def draw_text(
     layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: Any = "NONE"
 ) -> None:
     """A label that wraps to the sidebar's width."""
-    width = context.region.width / (context.preferences.system.ui_scale or 1.0)
+    width = context.region.width / ui_scale()
     column = layout.column(align=True)
     column.scale_y = 0.8
     margin = 60 if icon == "NONE" else 85

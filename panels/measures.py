@@ -143,6 +143,5 @@ def register() -> None:
 
 
 def unregister() -> None:
-    live.forget()
     while _handlers:
         bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")

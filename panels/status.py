@@ -25,7 +25,7 @@ class TRUNNION_PT_status(Panel):
             _draw_status(layout, context, found)
 
 
-def _draw_status(layout: Any, context: Any, found: status.Status) -> None:
+def _draw_status(layout: Any, context: Any, found: Any) -> None:
     counts = [counted(found.bodies, "body", "bodies")]
     if found.checked and not found.problems:
         counts.append(counted(found.freedoms, "degree of freedom", "degrees of freedom"))

@@ -1,14 +1,19 @@
 """Keys with given slopes, written in bulk."""
 
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from ..keys.stencil import Channel
-
 CONSTANT = 1e-12  # a channel that changes less is still
 FREE_HANDLE = 0
+
+
+@dataclass(frozen=True)
+class Channel:
+    values: np.ndarray  # (length, K)
+    slopes: np.ndarray  # per frame
 
 
 def bezier_points(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> np.ndarray:

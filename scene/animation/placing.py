@@ -1,14 +1,16 @@
 """Poses objects and bones from world matrices, without keys."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
+from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Quaternion
 
 from ..host.parts import Part
-from . import rotation, transforms
-from .sampling import Animation, Poses
+from . import rotation, stash, transforms
+from .sampling import Animation, Poses, Track
+from .stepping import evaluated_matrix, stepping
 
 
 def place(scene: bpy.types.Scene, matrices: Mapping[Part, np.ndarray]) -> None:
@@ -24,6 +26,34 @@ def place(scene: bpy.types.Scene, matrices: Mapping[Part, np.ndarray]) -> None:
     for part, local in found.items():
         part.owner.location = local.location[0]
         _turn(part, local.rotation)
+
+
+def posed_steps(
+    scene: Any, tracks: Mapping[Part, Track], frames: np.ndarray, objects: list[Any]
+) -> Generator[Any, None, None]:
+    """The depsgraph at each of these true frames, with the parts in `tracks` following those."""
+
+    def posing(at: list[float]) -> Generator[float, None, None]:
+        poses = {part: track(np.array(at, dtype=float)) for part, track in tracks.items()}
+        channels = {part: stash.present(part, stash.POSE) for part in tracks}
+        try:
+            for row, frame in enumerate(at):
+                place(scene, {part: matrices[row] for part, matrices in poses.items()})
+                yield frame
+        finally:
+            for part, values in channels.items():
+                stash.apply(part, values)
+
+    return stepping(scene, frames.tolist(), objects, posing)
+
+
+def posed_matrices(
+    scene: Any, tracks: Mapping[Part, Track], parts: list[Part], frames: np.ndarray
+) -> dict[Part, np.ndarray]:
+    """The world matrices of `parts` in those steps."""
+    steps = posed_steps(scene, tracks, frames, [part.object for part in parts])
+    rows = [[evaluated_matrix(part, step) for part in parts] for step in steps]
+    return dict(zip(parts, np.swapaxes(rows, 0, 1), strict=True))
 
 
 def _turn(part: Part, R: np.ndarray) -> None:

@@ -17,8 +17,9 @@ from numpy.typing import ArrayLike
 
 from ...solver.errors import TrunnionError
 from ..host import curves
+from ..host.memory import activity, curve_rows
 from ..host.parts import Part
-from ..host.slices import Job, Slices, defer, finished, may_defer
+from ..host.slices import Slices, defer, finished, may_defer
 from . import stash, transforms
 from .actions import own_curves
 from .stepping import forget, stepped_matrices, stepped_values
@@ -30,8 +31,6 @@ NO_DELTAS = dict(
     zip(stash.DELTAS, ([0.0] * 3, [0.0] * 3, [1.0, 0.0, 0.0, 0.0], [1.0] * 3), strict=True)
 )
 
-_rows: dict[Any, np.ndarray] = {}
-
 
 class Animation:
     """What animates each part. Make one for a job and drop it: it does not notice changes."""
@@ -39,7 +38,7 @@ class Animation:
     def __init__(self, scene: bpy.types.Scene) -> None:
         self.scene = scene
         self._curves: dict[Any, dict[str, list[Any]]] = {}
-        self._resumed = Job.resumed
+        self._resumed = activity.resumptions
         self._chains: dict[Any, dict[Part, dict[Part, stash.Values]]] = {}
         self._values: dict[Part, stash.Values] = {}
         self._indirect: dict[Part, bool] = {}
@@ -50,8 +49,8 @@ class Animation:
         return list(filter(curves.plays, found)) if found else []
 
     def _curves_of(self, owner: Any) -> dict[str, list[Any]]:
-        if self._resumed != Job.resumed:  # the user may have deleted some
-            self._curves, self._resumed = {}, Job.resumed
+        if self._resumed != activity.resumptions:  # the user may have deleted some
+            self._curves, self._resumed = {}, activity.resumptions
         if owner not in self._curves:
             self._curves[owner] = (
                 own_curves(owner) if getattr(owner, "animation_data", None) else {}
@@ -251,13 +250,13 @@ def _along(curve: Any, frames: np.ndarray) -> Any:
     if len(frames) < LONG_ROW:
         return list(map(curve.evaluate, frames.tolist()))
     key = curve.data_path, curves.digest(curve), hashlib.sha1(frames.tobytes()).digest()
-    if key not in _rows:
-        if sum(map(len, _rows.values())) > MOST_VALUES_KEPT:
-            _rows.clear()
-        _rows[key] = np.fromiter(map(curve.evaluate, frames.tolist()), np.float32, len(frames))
+    if key not in curve_rows:
+        if sum(map(len, curve_rows.values())) > MOST_VALUES_KEPT:
+            curve_rows.clear()
+        curve_rows[key] = np.fromiter(map(curve.evaluate, frames.tolist()), np.float32, len(frames))
         if may_defer():
             defer([None])  # a chance to pause
-    return _rows[key]
+    return curve_rows[key]
 
 
 def _strips(owner: Any) -> list[Any]:

@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ..host.idle import SLICE_SECONDS
-from ..host.memory import stepped
+from ..host.memory import activity, stepped
 from ..host.modifiers import SIMULATIONS
 from ..host.parts import Part
 from ..host.slices import PAUSE, Slices, defer, finished, may_defer
@@ -21,14 +20,6 @@ if TYPE_CHECKING:
     import numpy as np
 
 STEPPING_TO_SETUP = 3  # a slice steps at least so many times as long as lifting the bake took
-
-
-_passes: Counter[str] = Counter()
-
-
-def passes() -> int:
-    """How many times the scene has been stepped through."""
-    return _passes.total()
 
 
 def forget() -> None:
@@ -72,30 +63,35 @@ def revealed(scene: bpy.types.Scene, objects: Iterable[Any]) -> Iterator[None]:
         yield
 
 
+def _unposed(frames: list[float]) -> Generator[float, None, None]:
+    yield from frames
+
+
 def stepping(
-    scene: bpy.types.Scene, frames: Iterable[float], objects: Iterable[Any] = ()
+    scene: bpy.types.Scene,
+    frames: Iterable[float],
+    objects: Iterable[Any] = (),
+    posing: Callable[[list[float]], Generator[float, None, None]] = _unposed,
 ) -> Generator[Any, None, None]:
-    """The evaluated true scene at each frame."""
-    _passes[scene.name] += 1
-    frames = list(frames)
-    with true_scene(scene, objects):
-        world = scene.rigidbody_world
-        if world and world.enabled and not world.point_cache.is_baked and frames:
-            # Blender's own simulation advances only by whole frames, from its start.
-            for whole in range(world.point_cache.frame_start, math.ceil(max(frames)) + 1):
-                scene.frame_set(whole)
-        for frame in frames:
+    """The evaluated true scene at each frame. `posing` may place parts before it yields each."""
+    activity.passes += 1
+    frames, objects = list(frames), list(objects)
+    run_up = _run_up(scene, frames, objects)
+    with true_scene(scene, objects), closing(posing([*run_up, *frames])) as posed:
+        for row, frame in enumerate(posed):
             scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
-            yield bpy.context.evaluated_depsgraph_get()
+            if row >= len(run_up):
+                yield bpy.context.evaluated_depsgraph_get()
+
+
+def evaluated_matrix(part: Part, depsgraph: Any) -> Any:
+    return Part(part.object.evaluated_get(depsgraph), part.bone).matrix_world.copy()
 
 
 def stepped_matrices(
     scene: bpy.types.Scene, parts: list[Part], frames: "np.ndarray"
 ) -> dict[Part, "np.ndarray"]:
-    def read(part: Part, depsgraph: Any) -> Any:
-        return Part(part.object.evaluated_get(depsgraph), part.bone).matrix_world
-
-    readers = {part.key: partial(read, part) for part in parts}
+    readers = {part.key: partial(evaluated_matrix, part) for part in parts}
     found = _sampled(scene, readers, frames, [part.object for part in parts])
     return {part: found[part.key] for part in parts}
 
@@ -121,7 +117,7 @@ def _sampled(
 ) -> dict[Any, "np.ndarray"]:
     at = frames.tobytes()
     if missing := {key: read for key, read in readers.items() if (key, at) not in stepped}:
-        if may_defer() and len(frames) > 1 and not _simulates(scene):
+        if may_defer() and len(frames) > 1 and not _unbaked_caches(scene, scene.objects):
             defer(_steps(scene, missing, frames, objects, may_pause=True))
         finished(_steps(scene, missing, frames, objects, may_pause=False))
     return {key: stepped[key, at] for key in readers}
@@ -152,12 +148,21 @@ def _steps(
         stepped[key, frames.tobytes()] = np.array(found, dtype=float)
 
 
-def _simulates(scene: bpy.types.Scene) -> bool:
-    """Blender's own simulations must have their frames in order, with no others between."""
+def _run_up(scene: bpy.types.Scene, frames: list[float], objects: list[Any]) -> range:
+    """Blender's own simulations advance only by whole frames, in order, from their start."""
+    starts = [each.frame_start for each in _unbaked_caches(scene, objects)]
+    if not (starts and frames):
+        return range(0)
+    first = math.floor(frames[0])
+    is_in_order = frames == list(range(first, first + len(frames)))
+    return range(min(starts), first if is_in_order else math.ceil(max(frames)) + 1)
+
+
+def _unbaked_caches(scene: bpy.types.Scene, objects: Iterable[Any]) -> list[Any]:
     world = scene.rigidbody_world
-    modifiers = (modifier.type for each in scene.objects for modifier in each.modifiers)
-    is_unbaked = world and world.enabled and not world.point_cache.is_baked
-    return bool(is_unbaked) or not SIMULATIONS.isdisjoint(modifiers)
+    found = [m for each in objects for m in each.modifiers if m.type in SIMULATIONS]
+    found += [world] if world and world.enabled else []
+    return [each.point_cache for each in found if not each.point_cache.is_baked]
 
 
 def _enabled_objects(layer: Any) -> Iterator[Any]:

@@ -11,8 +11,9 @@ from ..host.parts import Part
 from ..host.slices import Slices, finished
 from ..keys.shot import baked_from
 from ..rig.reader import Reader
-from ..rig.reading import Rig, read_in_slices, split
+from ..rig.reading import read_in_slices, split
 from ..storage import store
+from ..storage.rig import Rig
 from .fingerprint import fingerprint
 from .likeness import is_as_baked
 

@@ -11,9 +11,10 @@ from ..host.slices import Slices, finished
 from ..keys.writer import check_can_be_keyed
 from ..rig.elements.body import is_simulated
 from ..rig.reader import Reader
-from ..rig.reading import Rig, read_in_slices, split
+from ..rig.reading import read_in_slices, split
 from ..scaling.listing import used_entries
 from ..storage import store
+from ..storage.rig import Rig
 
 
 def chosen_rigs(scene: bpy.types.Scene, parts: list[Part] | None) -> list[Rig]:

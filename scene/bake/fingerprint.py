@@ -20,7 +20,7 @@ from ..host.parts import Part
 from ..host.slices import Slices
 from ..rig.elements import KINDS
 from ..rig.elements.body import is_simulated
-from ..rig.reading import Rig
+from ..storage.rig import Rig
 
 DIGITS = 6  # other machines and Blender versions round the last ones differently
 MOST_KEPT = 2048

@@ -10,7 +10,7 @@ from ...solver.mechanism.topology import element_lists
 from ...solver.spatial.values import Mesh
 from ..host import curves
 from ..keys.shot import Baked
-from ..rig.reading import Rig
+from ..storage.rig import Rig
 
 ROUNDING = 1e-4  # of the largest number in a list. Versions of Blender differ by far less
 

@@ -1,19 +1,17 @@
-"""From rig to keys."""
+"""From rig to keys: read, simulate, scale, fit, and only then store and write."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-
-import bpy
+from typing import Any
 
 from ...formats.motion_file import motion_to_bytes
 from ...solver.analysis.simulation import RunError, Simulation
 from ...solver.compiler.background import in_background
+from ...solver.errors import TrunnionError
 from ...solver.results.motion import Motion
-from ..animation import stepping
-from ..animation.sampling import Animation
-from ..host import memory, versioning
+from ..host import idle, memory, versioning
 from ..host.parts import Part, scene_parts
-from ..host.slices import PAUSE, Slices
+from ..host.slices import PAUSE, Slices, finished
 from ..host.timing import frame_at
 from ..keys.keeping import fit_ahead
 from ..keys.shot import Baked, Shot, baked_in, remember, shot_of, true_shot
@@ -21,98 +19,80 @@ from ..keys.writer import restore, write_shot
 from ..measures.results import keep_previous, previous_values
 from ..properties.simulation import settings_of
 from ..rig.reader import Reader
-from ..rig.reading import Rig, read_in_slices, split
+from ..rig.reading import read_in_slices, split
 from ..scaling import apply as scaling
-from ..session import status
+from ..scaling.digest import settings_digest
 from ..storage import store
+from ..storage.rig import Rig
 from .choosing import baked_with, choose, stands_for
 from .fingerprint import fingerprint
 
 ALMOST = 0.99  # the share that is shown while keys are fitted
 
 
+class BakeError(RunError):
+    """A run that failed on this `frame`."""
+
+    def __init__(self, cause: RunError, frame: float) -> None:
+        super().__init__(cause, cause.motion)
+        self.frame = frame
+
+
 @dataclass(frozen=True)
-class _Result:
+class _Simulated:
     baked: Baked
     data: bytes
     notes: list[str]
-    fingerprint: str
 
 
 def bake_in_slices(
-    scene: bpy.types.Scene, parts: list[Part] | None = None, until_failure: bool = False
+    scene: Any, parts: list[Part] | None = None, until_failure: bool = False
 ) -> Slices[list[str]]:
     """Yields the share done, if it is known, and returns notes.
 
     The scene is untouched until the last slice.
     """
-    memory.forget(keys=parts is None)
-    status.note_failure(None)
-    passes, reader = stepping.passes(), Reader(scene)
-    rigs = yield from choose(reader, parts)
-    replaced = _replaced(scene, rigs, replace_all=parts is None)
-    quick = rigs
-    if passes != stepping.passes():  # so a quick reading would not be the same
-        reader = Reader(scene, store.Guesses(rigs, replaced))
-        quick = split((yield from read_in_slices(reader)))
-    prints = yield from _fingerprints(rigs, quick, reader.animation)
-    results = []
-    for done, (rig, found) in enumerate(zip(rigs, prints, strict=True)):
-        motion, said = yield from _simulate(scene, rig, until_failure, done, len(rigs))
-        yield ALMOST * (done + 1) / len(rigs)
-        notes = [*rig.notes, *motion.notes, *said]
-        data = yield from in_background(partial(motion_to_bytes, motion))
-        results.append(_Result(Baked(rig, motion, scene), data, notes, found))
-        yield
-    kept = baked_in(scene, replaced) if parts else ()
-    yield from _fit_ahead(scene, shot_of((*kept, *(each.baked for each in results))))
+    rigs, prints = yield from _read(scene, parts)
+    results = yield from _simulate(scene, rigs, until_failure)
+    scaled = yield from _scale_and_fit(scene, _true_shot(scene, parts, results))
     previous = yield from previous_values(scene)
     yield PAUSE
-    notes = _store_and_write(scene, results, replace_all=parts is None)
+    notes = _store_and_write(scene, parts, results, prints, scaled)
     keep_previous(scene, previous)
     return notes
 
 
-def _store_and_write(
-    scene: bpy.types.Scene, results: list[_Result], replace_all: bool
-) -> list[str]:
-    rigs = [each.baked.rig for each in results]
-    with store.changing(scene):
-        texts = list(map(store.own_text, rigs))
-        store.drop(_replaced(scene, rigs, replace_all), but=rigs)
-        for index, each in enumerate(results):
-            texts[index] = store.put(each.baked.rig, each.notes, each.fingerprint, texts[index])
-            remember(texts[index], each.baked.motion)
-        notes = write_motion(scene)
-        for each, text in zip(results, texts, strict=True):
-            store.put_motion(text, each.data)
-    return notes
+def write_in_slices(scene: Any) -> Slices[list[str]]:
+    """The same way, from the stored motion on."""
+    scaled = yield from _scale_and_fit(scene, true_shot(scene))
+    yield PAUSE
+    return write_motion(scene, scaled)
 
 
-def _replaced(scene: bpy.types.Scene, rigs: list[Rig], replace_all: bool) -> list[Part]:
-    bodies = (part for rig in rigs for part in rig.bodies.values())
-    return list(scene_parts(scene)) if replace_all else baked_with(scene, bodies)
-
-
-def write_motion(scene: bpy.types.Scene) -> list[str]:
-    """Key the stored motion, scaled. Never simulates."""
+def write_motion(scene: Any, scaled: scaling.Scaled | None = None) -> list[str]:
+    """Keys the stored motion, scaled. It is scaled anew if `scaled` has been overtaken."""
     versioning.check(settings_of(scene).version, f"Scene {scene.name!r}")
-    shot = scaling.scaled(scene, true_shot(scene))
-    with shot.keying():
-        notes = list(dict.fromkeys([*shot.notes, *write_shot(scene, shot)]))
+    true = true_shot(scene)
+    if not (scaled and scaled.is_of(scene, true)):
+        scaled = finished(scaling.scale(scene, true))
+    said = scaling.show(scene, scaled, partial(write_shot, scene))
+    notes = list(dict.fromkeys([*true.notes, *said]))
     versioning.stamp(scene)
     settings_of(scene).notes = "\n".join(notes)
     return notes
 
 
-def write_in_slices(scene: bpy.types.Scene) -> Slices[list[str]]:
-    """Likewise, with the scene untouched until the last slice."""
-    yield from _fit_ahead(scene, true_shot(scene))
-    yield PAUSE
-    return write_motion(scene)
+def rescale(scene: Any) -> None:
+    """Applies the scaling if its Live is on. A problem goes to the panel, and the keys stay."""
+    options = scene.trunnion_scaling
+    if options.live and not (memory.activity.is_muted or idle.is_rendering()):
+        try:
+            write_motion(scene)
+        except TrunnionError as error:
+            options.problem, options.applied = str(error), settings_digest(scene)
 
 
-def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
+def clear(scene: Any, parts: list[Part] | None = None) -> None:
     memory.forget()
     with store.changing(scene):
         if parts is not None:
@@ -125,35 +105,80 @@ def clear(scene: bpy.types.Scene, parts: list[Part] | None = None) -> None:
         settings_of(scene).notes, settings_of(scene).fastest_turn = "", 0.0
 
 
-def _fingerprints(rigs: list[Rig], quick: list[Rig], animation: Animation) -> Slices[list[str]]:
-    """For each of the `rigs`, that of the same mechanism in a quick reading."""
+def _read(scene: Any, parts: list[Part] | None) -> Slices[tuple[list[Rig], list[str]]]:
+    """The mechanisms to bake, and the fingerprint that a quick reading will find of each."""
+    memory.forget(keys=parts is None)
+    passes, reader = memory.activity.passes, Reader(scene)
+    quick = rigs = yield from choose(reader, parts)
+    if passes != memory.activity.passes:  # so a quick reading would not be the same
+        reader = Reader(scene, store.Guesses(rigs, _replaced(scene, parts, rigs)))
+        quick = split((yield from read_in_slices(reader)))
     places = {part: index for index, rig in enumerate(rigs) for part in rig.bodies.values()}
-    found = [""] * len(rigs)
+    prints = [""] * len(rigs)
     for rig in quick:
         index, *others = {places.get(p) for p in rig.bodies.values() if p.is_editable} or {None}
         if index is not None and not others:
-            found[index] = yield from fingerprint(rig, animation)
-    return found
+            prints[index] = yield from fingerprint(rig, reader.animation)
+    return rigs, prints
 
 
-def _simulate(
-    scene: bpy.types.Scene, rig: Rig, until_failure: bool, done: int, count: int
-) -> Slices[tuple[Motion, list[str]]]:
-    try:
-        simulation = Simulation(rig.mechanism, settings_of(scene).backend.lower())
+def _simulate(scene: Any, rigs: list[Rig], until_failure: bool) -> Slices[list[_Simulated]]:
+    results = []
+    for done, rig in enumerate(rigs):
+        motion: Motion
+        try:
+            simulation = Simulation(rig.mechanism, settings_of(scene).backend.lower())
+            yield
+            while (share := simulation.advance()) < 1.0:
+                yield ALMOST * (done + share) / len(rigs)
+            motion, said = simulation.motion(), []
+        except RunError as error:
+            frame = float(frame_at(scene, error.motion.end))
+            if not until_failure:
+                raise BakeError(error, frame) from None
+            motion, said = error.motion, [f"The motion stops on frame {frame:.0f}. {error}"]
+        yield ALMOST * (done + 1) / len(rigs)
+        data = yield from in_background(partial(motion_to_bytes, motion))
+        notes = [*rig.notes, *motion.notes, *said]
+        results.append(_Simulated(Baked(rig, motion, scene), data, notes))
         yield
-        while (share := simulation.advance()) < 1.0:
-            yield ALMOST * (done + share) / count
-        return simulation.motion(), []
-    except RunError as error:
-        frame = float(frame_at(scene, error.motion.end))
-        if until_failure:
-            return error.motion, [f"The motion stops on frame {frame:.0f}. {error}"]
-        status.note_failure(error, frame)
-        raise
+    return results
 
 
-def _fit_ahead(scene: bpy.types.Scene, shot: Shot) -> Slices[None]:
-    """So that `write_motion` finds the keys ready."""
-    foreseen = yield from scaling.foreseen(scene, shot)
-    yield from fit_ahead(scene, foreseen)
+def _true_shot(scene: Any, parts: list[Part] | None, results: list[_Simulated]) -> Shot:
+    """What `true_shot` will give once these results are stored."""
+    replaced = _replaced(scene, parts, [each.baked.rig for each in results])
+    shot = shot_of((*baked_in(scene, replaced), *(each.baked for each in results)))
+    return replace(shot, spared=frozenset(store.bereft(scene)).difference(replaced))
+
+
+def _scale_and_fit(scene: Any, true: Shot) -> Slices[scaling.Scaled]:
+    scaled = yield from scaling.scale(scene, true)
+    yield from fit_ahead(scene, scaled.shot)
+    return scaled
+
+
+def _store_and_write(
+    scene: Any,
+    parts: list[Part] | None,
+    results: list[_Simulated],
+    prints: list[str],
+    scaled: scaling.Scaled,
+) -> list[str]:
+    rigs = [each.baked.rig for each in results]
+    with store.changing(scene):
+        texts = list(map(store.own_text, rigs))
+        store.drop(_replaced(scene, parts, rigs), but=rigs)
+        for index, each in enumerate(results):
+            texts[index] = store.put(each.baked.rig, each.notes, prints[index], texts[index])
+            remember(texts[index], each.baked.motion)
+        notes = write_motion(scene, scaled)
+        for each, text in zip(results, texts, strict=True):
+            store.put_motion(text, each.data)
+    return notes
+
+
+def _replaced(scene: Any, parts: list[Part] | None, rigs: list[Rig]) -> list[Part]:
+    """Those whose stored motion a bake of `parts` takes away."""
+    bodies = (part for rig in rigs for part in rig.bodies.values())
+    return list(scene_parts(scene)) if parts is None else baked_with(scene, bodies)

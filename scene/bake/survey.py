@@ -1,5 +1,6 @@
 """Works out a scene's status: freedoms, loops, problems, and whether the bake is outdated."""
 
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 import bpy
@@ -13,12 +14,35 @@ from ..host.parts import scene_parts
 from ..host.slices import Slices
 from ..properties.simulation import settings_of
 from ..rig.reader import Reader
-from ..rig.reading import Rig, read_in_slices, split
-from ..session.status import Problem, Status
+from ..rig.reading import read_in_slices, split
 from ..storage import store
+from ..storage.rig import Rig
 from .changes import changes
 
 LARGEST_UNASKED = 60  # bodies; diagnosing more would take too long after each edit
+
+Problem = tuple[str, list[str]]  # a message, and the names of the parts at fault
+
+
+@dataclass
+class Status:
+    bodies: int = 0
+    mechanisms: int = 0
+    freedoms: int = 0
+    loops: int = 0
+    redundant: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    checked: bool = True  # False if a mechanism is too large to diagnose unasked
+    backend: str = ""  # a sentence on what runs the simulation
+    baked: bool = False
+    outdated: bool = False
+    masses: dict[str, float] = field(default_factory=dict)
+    centres: dict[str, tuple[float, ...]] = field(default_factory=dict)  # in own coordinates
+
+    @property
+    def faulty(self) -> set[str]:
+        return {names[0] for _, names in self.problems if names}
 
 
 def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:

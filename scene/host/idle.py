@@ -1,6 +1,5 @@
 """Blender's idle time, in which keys and the status are brought up to date."""
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -9,32 +8,6 @@ QUIET_SECONDS = 0.2
 SLICE_SECONDS = 0.02
 # While these run, the scene is halfway through a change or is being rendered.
 BUSY_OPERATORS = ("TRANSFORM_OT", "TRUNNION_OT", "RENDER_OT_opengl")
-
-Tick = Callable[[], float | None]  # returns the seconds until it is next due
-
-_started: set[Tick] = set()
-
-
-def start(tick: Tick, seconds: float = 0.0) -> None:
-    """Unless it is waiting already."""
-    _started.add(tick)
-    if not bpy.app.timers.is_registered(tick):
-        bpy.app.timers.register(tick, first_interval=seconds)
-
-
-def restart(tick: Tick, seconds: float = 0.0) -> None:
-    _stop(tick)
-    start(tick, seconds)
-
-
-def stop_all() -> None:
-    while _started:
-        _stop(_started.pop())
-
-
-def _stop(tick: Tick) -> None:
-    if bpy.app.timers.is_registered(tick):
-        bpy.app.timers.unregister(tick)
 
 
 def is_rendering() -> bool:

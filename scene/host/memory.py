@@ -1,5 +1,10 @@
-"""What is kept between operations to save time. Any of it may be dropped."""
+"""The one owner of what Trunnion keeps between operations, outside the .blend file.
 
+Any of the caches may be dropped at any time. Pending work is in `tasks`.
+"""
+
+from collections import deque
+from dataclasses import dataclass
 from typing import Any
 
 # By an object's session_uid: what its shape depends on besides the geometry, and its pieces.
@@ -14,6 +19,34 @@ written: dict[Any, tuple[Any, Any]] = {}
 fitted: dict[Any, tuple[Any, Any]] = {}
 # The scaling's one Study of the true motion, by all that it is a study of.
 studies: dict[Any, Any] = {}
+
+# These are kept by their content, so no edit can outdate them.
+motions: dict[str, Any] = {}  # decoded, by the id of their record
+curve_rows: dict[Any, Any] = {}  # an F-curve's values on many frames
+centre_lines: dict[Any, Any] = {}
+solids: dict[bytes, Any] = {}  # a mesh's moments
+terrains: deque[tuple[list[bytes], Any]] = deque(maxlen=4)
+
+# By kind and a scene's session_uid: see `session.timer`.
+tasks: dict[tuple[type, int], Any] = {}
+# While Detect Joints waits for an answer: the type, point and axis of each proposal.
+proposed: list[tuple[str, Any, Any]] = []
+
+
+@dataclass
+class Activity:
+    """What Trunnion itself is doing."""
+
+    is_muted: bool = False  # see `events`
+    expects_own_update: bool = False
+    is_surveying: bool = False  # what a survey changes, it changes back, so that is no edit
+    is_ticking: bool = False  # inside the timer
+    retrying: int = 0  # how deep in `slices.in_slices`
+    resumptions: int = 0  # changes whenever Blender may have run in the middle of some work
+    passes: int = 0  # how many times a scene has been stepped through
+
+
+activity = Activity()
 
 
 def forget(keys: bool = True) -> None:

@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from typing import Any, Generic, TypeVar
 
+from .memory import activity
+
 Result = TypeVar("Result")
 Slices = Generator[Any, None, Result]
 
@@ -18,7 +20,6 @@ PAUSE = "pause"  # yielded before a step that cannot be sliced, so that it start
 class Job(Generic[Result]):
     """Work that a timer does a slice at a time. Dropping it cancels it."""
 
-    resumed = 0  # changes whenever Blender may have run in the middle of some work
     result: Result
 
     def __init__(self, slices: Slices[Result]) -> None:
@@ -28,7 +29,7 @@ class Job(Generic[Result]):
 
     def advance(self, seconds: float) -> bool:
         """Works for about so long, and returns whether it is done."""
-        Job.resumed += 1
+        activity.resumptions += 1
         started = now = time.monotonic()
         try:
             while True:
@@ -69,25 +70,22 @@ class _DeferredError(Exception):
     """Holds the work that is to be done first."""
 
 
-_retrying: list[None] = []
-
-
 def in_slices(work: Callable[[], Result]) -> Slices[Result]:
     """Does plain `work`. Where that calls `defer`, it is stopped, and later done from its start."""
     for _ in range(MOST_TRIES):
-        _retrying.append(None)
+        activity.retrying += 1
         try:
             return work()
         except _DeferredError as stopped:
             (first,) = stopped.args
         finally:
-            _retrying.pop()
+            activity.retrying -= 1
         yield from first
     return work()
 
 
 def may_defer() -> bool:
-    return bool(_retrying)
+    return bool(activity.retrying)
 
 
 def defer(first: Iterable[Any]) -> None:

@@ -39,3 +39,8 @@ def set_gravity(scene: bpy.types.Scene, acceleration: Vector) -> None:
     scale = 1.0 if is_earths else metres_per_unit(scene)
     scene.gravity = [each / scale for each in acceleration]
     scene.use_gravity = True
+
+
+def ui_scale() -> float:
+    """Pixels for each point of the interface. Without a window, Blender gives zero."""
+    return bpy.context.preferences.system.ui_scale or 1.0

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ..animation import rotation, transforms
+from ..animation.bezier import Channel
 from ..host.parts import Part
 from .aims import TOLERANCE, Aim
-from .stencil import Channel, Stencil
+from .stencil import Stencil
 
 TEST_SHARES = (1.0, 0.1)  # how much of a span's miss shows at each of its tests
 

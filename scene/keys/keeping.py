@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import numpy as np
@@ -17,10 +17,8 @@ from ..host.slices import Slices, finished
 from .aims import corners_of
 from .batch import Keys
 from .fitting import fit_in_slices
+from .shot import Shot
 from .warnings import Quality
-
-if TYPE_CHECKING:
-    from .shot import Shot
 
 BONE_SETTINGS = (
     *("length", "use_connect", "use_local_location"),
@@ -37,12 +35,12 @@ class Ready:
     quality: Quality
 
 
-def keys_of(animation: Animation, shot: "Shot", parts: list[Part]) -> dict[Part, Ready]:
+def keys_of(animation: Animation, shot: Shot, parts: list[Part]) -> dict[Part, Ready]:
     finished(_fit(animation, shot, finished(_causes(animation, shot, parts))))
     return {part: fitted[part.key][1] for part in parts}
 
 
-def fit_ahead(scene: bpy.types.Scene, shot: "Shot") -> Slices[None]:
+def fit_ahead(scene: bpy.types.Scene, shot: Shot) -> Slices[None]:
     """For `keys_of` to find. Parts that it could not tell to be the same are left to it."""
     animation = Animation(scene)
     due = [p for p in shot.tracks if stamp_of(scene, shot, p) != written.get(p.key, [None])[0]]
@@ -50,7 +48,7 @@ def fit_ahead(scene: bpy.types.Scene, shot: "Shot") -> Slices[None]:
     yield from _fit(animation, shot, {part: cause for part, cause in causes.items() if cause})
 
 
-def stamp_of(scene: bpy.types.Scene, shot: "Shot", part: Part) -> Any:
+def stamp_of(scene: bpy.types.Scene, shot: Shot, part: Part) -> Any:
     """What the tracks behind a part's keys depend on, or None if that is not known."""
     keyed = [shot.versions.get(part)]
     for start in _holders(part):
@@ -65,7 +63,7 @@ def _holders(part: Part) -> list[Part]:
     return [] if parent is None else [parent, Part(part.object)] if part.bone else [parent]
 
 
-def _fit(animation: Animation, shot: "Shot", causes: dict[Part, Any]) -> Slices[None]:
+def _fit(animation: Animation, shot: Shot, causes: dict[Part, Any]) -> Slices[None]:
     new = [p for p, cause in causes.items() if not cause or cause != fitted.get(p.key, [None])[0]]
     found = yield from fit_in_slices(animation, shot.tracks, new, shot.ahead)
     for part, keys in found.items():
@@ -74,7 +72,7 @@ def _fit(animation: Animation, shot: "Shot", causes: dict[Part, Any]) -> Slices[
         yield
 
 
-def _causes(animation: Animation, shot: "Shot", parts: Iterable[Part]) -> Slices[dict[Part, Any]]:
+def _causes(animation: Animation, shot: Shot, parts: Iterable[Part]) -> Slices[dict[Part, Any]]:
     causes = {}
     links: dict[Part, Any] = {}
     for part in parts:
@@ -85,7 +83,7 @@ def _causes(animation: Animation, shot: "Shot", parts: Iterable[Part]) -> Slices
     return causes
 
 
-def _placing(animation: Animation, shot: "Shot", part: Part, links: dict[Part, Any]) -> Any:
+def _placing(animation: Animation, shot: Shot, part: Part, links: dict[Part, Any]) -> Any:
     """What a part's keys depend on beside the tracks, or None if Blender must evaluate that."""
     chain = [part]
     for start in _holders(part):

@@ -14,13 +14,12 @@ from ...solver.results.motion import Motion
 from ...solver.scaling.displacements import Displacements
 from ..animation.sampling import Track
 from ..host import versioning
+from ..host.memory import motions
 from ..host.parts import Part
 from ..host.timing import time_at
 from ..rig.elements import KINDS
-from ..rig.reading import Rig
 from ..storage import store
-
-_decoded: dict[str, Motion] = {}
+from ..storage.rig import Rig
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +60,9 @@ class Shot:
 def true_shot(scene: bpy.types.Scene) -> Shot:
     """The simulated bodies' motion as it is stored."""
     stored = store.stored(scene)
-    for identifier in _decoded.keys() - {store.record(text)["id"] for text in stored}:
-        del _decoded[identifier]
+    in_file = {store.record(text)["id"] for text in bpy.data.texts if text.get(store.MARK)}
+    for identifier in motions.keys() - in_file:
+        del motions[identifier]
     baked = tuple(baked_from(scene, text, parts) for text, parts in stored.items())
     notes = [note for text in stored for note in store.record(text)["notes"]]
     if bereft := store.bereft(scene):
@@ -93,18 +93,18 @@ def shot_of(baked: tuple[Baked, ...]) -> Shot:
 
 def remember(text: Any, motion: Motion) -> None:
     """Saves decoding what has just been stored."""
-    _decoded[store.record(text)["id"]] = motion
+    motions[store.record(text)["id"]] = motion
 
 
 def baked_from(scene: bpy.types.Scene, text: Any, parts: dict[str, Part]) -> Baked:
     record = store.record(text)
     versioning.check(record["version"], f"The bake of {listed(parts)}")
-    if record["id"] not in _decoded:
+    if record["id"] not in motions:
         try:
             remember(text, motion_from_bytes(bytes(text.get("motion", b""))))
         except TrunnionError as error:
             raise TrunnionError(f"Bake {listed(parts)} again: {error}", parts) from None
-    motion = _decoded[record["id"]]
+    motion = motions[record["id"]]
     rest = {name: np.array(matrix) for name, matrix in record["rest"].items()}
     names = [item.name for kind in KINDS for item in getattr(motion.mechanism, kind.field)]
     bodies = {name: parts[name] for name in rest if name in parts}

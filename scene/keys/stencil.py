@@ -3,22 +3,17 @@
 The keys of several parts lie end to end, along the last axis of every array.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..animation.bezier import Channel
+
 CLOSEST_KEYS = 1 / 64  # Blender merges keys a hundredth of a frame apart
 SLOPE_STEP = 1 / 16  # of a span
 STEEPEST = 4.0  # times the slope of the chords beside a key. A jump at the key gives 8
 TEST_AT = 49 / 128  # of a span: off centre, where no whole number of turns can hide
-
-
-@dataclass(frozen=True)
-class Channel:
-    values: np.ndarray  # (length, K)
-    slopes: np.ndarray  # per frame
 
 
 class Stencil:

@@ -1,7 +1,7 @@
 """Turns a Shot into F-curves, and takes them away again. Nothing is changed until all is known."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import numpy as np
@@ -16,10 +16,8 @@ from ..host.parts import Part
 from ..properties.simulation import settings_of
 from .aims import TOLERANCE
 from .keeping import Ready, keys_of, stamp_of
+from .shot import Shot
 from .warnings import warnings
-
-if TYPE_CHECKING:
-    from .shot import Shot
 
 FULL_STRENGTH: stash.Values = {
     "animation_data.action_blend_type": "REPLACE",
@@ -28,7 +26,7 @@ FULL_STRENGTH: stash.Values = {
 }
 
 
-def write_shot(scene: bpy.types.Scene, shot: "Shot") -> list[str]:
+def write_shot(scene: bpy.types.Scene, shot: Shot) -> list[str]:
     """Key the Shot's parts and restore all others. Returns warnings."""
     animation = Animation(scene)
     stamps = {part: stamp_of(scene, shot, part) for part in shot.tracks}

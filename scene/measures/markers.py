@@ -1,8 +1,7 @@
 """The true motion of any object or bone: simulated, animated, or animated on a simulated body."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
-from itertools import takewhile
 
 import bpy
 import numpy as np
@@ -14,7 +13,8 @@ from ...solver.results.sampling import Sample
 from ...solver.spatial.frames import matrix_quaternion
 from ...solver.spatial.poses import rigid, turn_between
 from ...solver.spatial.splines import path_pieces
-from ..animation import stash
+from ..animation.causes import followed_by
+from ..animation.placing import posed_matrices
 from ..animation.sampling import Animation, Poses
 from ..host import units
 from ..host.parts import Part
@@ -22,7 +22,6 @@ from ..host.timing import frame_grid, time_at
 from ..keys.shot import Baked, true_shot
 from ..rig.elements.body import is_simulated
 from ..rig.reader import MOST_SAMPLES_PER_FRAME, SAMPLES_PER_FRAME, float32_noise
-from ..scaling.true_steps import posed_matrices
 
 LARGEST_TURN = 0.1  # radians between the poses that an animation is read at
 
@@ -35,6 +34,7 @@ class Markers:
         self.shot = true_shot(scene)
         self._animation = Animation(scene)
         self._own: dict[Part, Callable[[np.ndarray], FrameMotion]] = {}
+        self._follows: dict[Part, bool] = {}
         self._samples: dict[tuple[Baked, bytes], Sample] = {}
 
     def sample(self, baked: Baked, times: np.ndarray) -> Sample:
@@ -77,14 +77,10 @@ class Markers:
 
     def _follows_simulation(self, part: Part) -> bool:
         """Whether a constraint or a driver ties it to a simulated body, however indirectly."""
-        own = takewhile(lambda each: each not in self._simulated, part.lineage())
-        waiting = [each for inner in own for each in _leaders(inner)]
-        seen = set()
-        while waiting:
-            if (leader := waiting.pop()) not in seen:
-                seen.add(leader)
-                waiting += [*_leaders(leader), *leader.lineage()]
-        return not seen.isdisjoint(self._simulated)
+        if part not in self._follows:
+            leaders = () if part in self._simulated else followed_by(self._animation, part)
+            self._follows[part] = not self._simulated.keys().isdisjoint(leaders)
+        return self._follows[part]
 
     def _matrices(self, part: Part, frames: np.ndarray) -> np.ndarray:
         if self._follows_simulation(part):
@@ -131,18 +127,3 @@ class Markers:
             fastest = turn_between(X[:-1, :3, :3], X[1:, :3, :3]).max(initial=0.0) * per_frame
             if fastest <= LARGEST_TURN * per_frame or per_frame == MOST_SAMPLES_PER_FRAME:
                 return frames, X
-
-
-def _leaders(part: Part) -> Iterator[Part]:
-    """What its constraints, and the drivers of its transform, look at."""
-    constraints = [each for each in part.owner.constraints if each.enabled]
-    aims = [aim for each in constraints for aim in getattr(each, "targets", [each])]
-    found = [(getattr(aim, "target", None), getattr(aim, "subtarget", "")) for aim in aims]
-    data, paths = part.object.animation_data, set(map(part.path, stash.TRANSFORMS))
-    for curve in data.drivers if data else ():
-        if curve.data_path in paths:
-            targets = (aim for each in curve.driver.variables for aim in each.targets)
-            found += [(aim.id, aim.bone_target) for aim in targets]
-    for leader, bone in found:
-        if isinstance(leader, bpy.types.Object):
-            yield Part(leader, bone if leader.pose and bone in leader.pose.bones else "")

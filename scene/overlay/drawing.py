@@ -9,7 +9,9 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ...solver.mechanism.description import LENGTH_COORDINATES
+from ..host.memory import proposed
 from ..host.parts import Part, scene_parts
+from ..host.units import ui_scale
 from ..properties.joint import is_joint, joint_matrix
 from ..session import status
 from ..storage import store
@@ -28,9 +30,6 @@ SHADOW: Color = (0.0, 0.0, 0.0, 0.45)
 
 # The axis that each coordinate runs along or turns about, where it is not Z.
 COORDINATE_AXES = {"x": "x", "y": "y", "swing_x": "x", "swing_y": "y", "angle2": "x"}
-
-# While Detect Joints waits for an answer: the type, point and axis of each proposal.
-proposed: list[tuple[str, Vector, Vector]] = []
 
 
 class Sketch:
@@ -131,7 +130,7 @@ def draw() -> None:
     settings, view = context.scene.trunnion_overlay, context.region_data
     if not (settings.show and context.space_data.overlay.show_overlays):
         return
-    scale = context.preferences.system.ui_scale
+    scale = ui_scale()
     at_unit_depth = 2 * settings.size * scale / (context.region.width * view.window_matrix[0][0])
     depth = view.perspective_matrix[3]
 

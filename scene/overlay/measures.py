@@ -8,6 +8,7 @@ import bpy
 from mathutils import Vector
 
 from ..host.parts import Part
+from ..host.units import ui_scale
 from ..session import measures as live
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def draw_in_space() -> None:
         return
     from ..measures.plots import screen
 
-    view, scale = context.region_data, context.preferences.system.ui_scale
+    view, scale = context.region_data, ui_scale()
     pixel = 2 * scale / (context.region.width * view.window_matrix[0][0])
     for line in lines_in_space(context.scene, results, view.perspective_matrix[3] * pixel, view):
         screen.draw_line(*line, 2.0 * scale)
@@ -68,7 +69,7 @@ def draw_plot() -> None:
         return
     from ..measures.plots import screen
 
-    scale = context.preferences.system.ui_scale
+    scale = ui_scale()
     covered = {each.type: each.width for each in context.area.regions}
     if not context.preferences.system.use_region_overlap:
         covered.clear()

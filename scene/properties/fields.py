@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..session.live import note_edit
+from ..host import events
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 LONGEST_NAME = 63  # bytes, of an object or a custom property in Blender 4
@@ -18,7 +18,7 @@ LONGEST_NAME = 63  # bytes, of an object or a custom property in Blender 4
 def _field(define: Any, name: str, description: str, keyable: bool = False, **more: Any) -> Any:
     more.setdefault("options", {"ANIMATABLE"} if keyable else set())
     if define not in (props.PointerProperty, props.StringProperty):
-        more.setdefault("update", note_edit)
+        more.setdefault("update", events.poster("edit"))
     return define(name=name, description=description, override=OVERRIDABLE, **more)
 
 

@@ -6,8 +6,8 @@ import bpy
 
 from ...solver.measures.quantities import QUANTITIES, RATES, TURNS, VECTOR
 from ...solver.mechanism.description import COORDINATES
+from ..host import events
 from ..host.parts import Part
-from ..session import measures as live
 from . import fields, numbers
 from .reference import PartReference
 
@@ -20,15 +20,14 @@ FORWARD = tuple((axis, axis, f"Forward is Blender's {axis}") for axis in ("X", "
 QUANTITY_ITEMS = tuple((name, each.label, each.description) for name, each in QUANTITIES.items())
 
 
-def _changed(self: Any, context: bpy.types.Context) -> None:
-    live.outdate()
+_changed = events.poster("measure")
 
 
 def _make_only_across(self: Any, context: bpy.types.Context) -> None:
     for other in self.id_data.trunnion_measures.entries if self.across else ():
         if other != self and other.across:
             other.across = False
-    live.outdate()
+    _changed(self, context)
 
 
 def _coordinates(self: Any, context: bpy.types.Context, text: str) -> tuple[str, ...]:
@@ -37,8 +36,7 @@ def _coordinates(self: Any, context: bpy.types.Context, text: str) -> tuple[str,
 
 
 def _reports(self: Any, context: bpy.types.Context, text: str) -> list[str]:
-    result = live.result_of(self)
-    return result.reports if result else []
+    return events.listeners["reports"](self, context)
 
 
 class MeasureSettings(bpy.types.PropertyGroup):

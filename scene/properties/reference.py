@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..host import events
 from ..host.parts import Part
 from ..host.versioning import stamp_part
 from . import fields
@@ -18,9 +19,7 @@ def _remember_object(self: Any, context: bpy.types.Context) -> None:
 
 def _move_empties(self: Any, context: bpy.types.Context) -> None:
     if getattr(self.id_data, "trunnion_role", "") not in {"", "BODY"}:
-        from ..animation.riding import follow_reference
-
-        follow_reference(context.scene, self)
+        events.listeners["reference"](self, context)
 
 
 def _get_bone(self: Any) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..session import scaling as live
+from ..host import events
 from . import fields, numbers
 from .reference import PART_TYPES, PartReference
 
@@ -35,7 +35,7 @@ DEFORMATION_MODES = (
     ("NODAL", "Nodal", "Enlarge each vertex's motion about the Reference Node"),
     ("MODAL", "Modal", "Enlarge each shape key's change from its baseline value"),
 )
-LIVE: dict[str, Any] = {"update": live.setting_changed}
+LIVE: dict[str, Any] = {"update": events.poster("scaling")}
 FACTOR: dict[str, Any] = {"keyable": True, "soft_min": 0, "soft_max": 1000, "step": 10, **LIVE}
 FACTOR["precision"] = 2
 CAR_FACTOR = FACTOR | {"soft_max": 10}

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..session import live
+from ..host import events
 from . import fields, numbers
 
 BACKENDS = (
@@ -38,7 +38,7 @@ class SimulationSettings(bpy.types.PropertyGroup):
     live: fields.switch(
         "Live",
         "Simulate again whenever the rig changes, also while the animation plays",
-        update=live.switched,
+        update=events.poster("live"),
     )
 
     title: fields.text("Name", "The mechanism's name in an exported file")

@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ...solver.errors import TrunnionError, listed
 from ...solver.mechanism.description import Body, Mechanism
 from ...solver.mechanism.topology import separate
-from ...solver.spatial.poses import product
 from ..host import units, versioning
 from ..host.parts import Part, scene_parts
 from ..host.slices import Slices, finished, in_slices
@@ -21,6 +19,7 @@ from ..properties.joint import is_joint
 from ..properties.simulation import settings_of
 from ..shapes.mass.bodies import shapes_in_slices
 from ..storage import store
+from ..storage.rig import Rig
 from .elements import KINDS, body
 from .expressions import read_markers, without_faulty, without_unused
 from .flexible import with_flexible_parts
@@ -28,32 +27,6 @@ from .notes import note_unseen_leaders, overruled
 from .reader import Reader, body_name, tidy
 from .sizes import joined_by
 from .starting import starters, with_cars_started
-
-
-@dataclass(frozen=True, eq=False)
-class Rig:
-    mechanism: Mechanism
-    bodies: dict[str, Part]
-    rest: dict[str, np.ndarray]  # each body's world matrix, in Blender units
-    elements: dict[str, Part]
-    scale: float  # metres per Blender unit
-    body_notes: dict[str, list[str]] = field(default_factory=dict)
-    problems: tuple[TrunnionError, ...] = ()  # about what could not be read, and so is left out
-    scales: dict[str, float] = field(default_factory=dict)  # of the bodies that have their own
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(note for each in self.body_notes.values() for note in each))
-
-    def scale_of(self, body: str) -> float:
-        return self.scales.get(body, self.scale)
-
-    def world(self, name: str, displacements: np.ndarray) -> np.ndarray:
-        """A body's world matrices, from its displacements in metres."""
-        if self.scale != 1.0:
-            displacements = displacements.copy(order="K")
-            displacements[..., :3, 3] /= self.scale
-        return product(displacements, self.rest[name])
 
 
 def read_rig(scene: bpy.types.Scene, quick: bool = False) -> Rig:

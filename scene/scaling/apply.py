@@ -1,16 +1,15 @@
 """The stage between the true motion and the keys."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..host import memory
-from ..host.slices import Slices, finished, within
+from ..host import events, memory
+from ..host.parts import Part
+from ..host.slices import Slices, within
 from ..keys.shot import Shot
-from ..session import scaling as live
 from . import caption, deformation, extras, ghost
 from .cautions import cautions, traits
 from .companions import ik_companions, retimed_parts
@@ -22,44 +21,51 @@ from .study import Study, study_of
 
 
 @dataclass(frozen=True)
-class ScaledShot(Shot):
-    """A Shot, and what scaling shows beside its keys."""
+class Scaled:
+    """A shot as the Animation Scaling list shows it. It may have parts that are not bodies."""
 
-    scene: Any = None
-    deformed: Mapping[Any, Deformed] = field(default_factory=dict)
-    caption: str = ""
-    cautions: tuple[str, ...] = ()  # those of the notes that are about scaling
+    shot: Shot
+    study: Study
+    settings: str  # their digest
+    plan: Plan | None = None  # None if nothing is scaled or slowed
+    listed: Sequence[Part] = ()
+    drawn: Sequence[Part] = ()  # those that may get a ghost
+    cautions: Sequence[str] = ()
 
-    @contextmanager
-    def keying(self) -> Iterator[None]:
-        """Write the keys inside this. The rest follows only if that succeeds."""
-        scene, options = self.scene, self.scene.trunnion_scaling
-        with live.writing():
-            try:
-                yield
-            except BaseException:
-                ghost.remove_unkeyed(scene)
-                raise
-            if not any(extras.kind_of(part.object) for part in self.tracks):
-                extras.remove(scene, ghost.KIND)
-            deformation.show(scene, self.deformed)
-            caption.show(scene, self.caption)
-            update_rows(scene)
-            options.applied, options.problem = settings_digest(scene), ""
-            options.cautions = "\n".join(self.cautions)
+    def is_of(self, scene: Any, true: Shot) -> bool:
+        """Whether nothing that it was made from has been edited since."""
+        is_same = self.study is study_of(scene, true) and self.shot.spared == true.spared
+        return is_same and self.settings == settings_digest(scene)
 
 
-def scaled(scene: Any, shot: Shot) -> ScaledShot:
-    """`shot` as the Animation Scaling list shows it. It may gain parts that are not bodies."""
-    with live.paused():
-        shown = finished(_scaled(scene, shot, with_extras=True))
-    said = (*deleted_targets(scene), *shown.cautions)
-    return replace(shown, notes=(*shot.notes, *said), cautions=said)
+def scale(scene: Any, true: Shot) -> Slices[Scaled]:
+    """It leaves the scene untouched."""
+    return within(events.muted, _scale(scene, true))
 
 
-def foreseen(scene: Any, shot: Shot) -> Slices[Shot]:
-    """The tracks that `scaled` will give, but for ghosts. It leaves the scene untouched."""
-    return within(live.paused, _scaled(scene, shot, with_extras=False))
+def show(scene: Any, scaled: Scaled, write: Callable[[Shot], list[str]]) -> list[str]:
+    """Has `write` key it, with its ghosts. The rest follows only if that succeeds."""
+    shot, study, options = scaled.shot, scaled.study, scene.trunnion_scaling
+    said, deformed, text = [*deleted_targets(scene), *scaled.cautions], {}, ""
+    with events.writing():
+        try:
+            if scaled.plan:
+                deformed = deformation.deform(study, list(scaled.listed), scaled.plan.strength)
+                text = _caption(study, scaled.plan, deformed) if options.caption else ""
+                shot = _with_ghosts(scaled, scaled.plan, deformed)
+            notes = write(shot)
+        except BaseException:
+            ghost.remove_unkeyed(scene)
+            raise
+        if not any(extras.kind_of(part.object) for part in shot.tracks):
+            extras.remove(scene, ghost.KIND)
+        if text and not caption.has_camera(scene):
+            said.append("The caption needs a camera. Add one, and make it the scene's")
+        deformation.show(scene, deformed)
+        caption.show(scene, text)
+        update_rows(scene)
+        options.applied, options.problem, options.cautions = scaled.settings, "", "\n".join(said)
+    return [*said, *notes]
 
 
 def clear(scene: Any) -> None:
@@ -73,11 +79,11 @@ def clear(scene: Any) -> None:
     options.applied = options.problem = options.cautions = ""
 
 
-def _scaled(scene: Any, true: Shot, with_extras: bool) -> Slices[ScaledShot]:
-    shot, study = ScaledShot(**vars(true), scene=scene), study_of(scene, true)
+def _scale(scene: Any, shot: Shot) -> Slices[Scaled]:
+    study, settings = study_of(scene, shot), settings_digest(scene)
     listed = list(used_entries(scene))
     if not (listed or study.slowed):
-        return shot
+        return Scaled(shot, study, settings)
     listed = [part for part in listed if part not in shot.spared]
     bodies = [part for baked in shot.baked for part in baked.rig.bodies.values()]
     retimed = retimed_parts(study, [*listed, *bodies]) if study.slowed else []
@@ -88,26 +94,24 @@ def _scaled(scene: Any, true: Shot, with_extras: bool) -> Slices[ScaledShot]:
     keyed = list(dict.fromkeys([*shot.tracks, *moved, *ik_companions(moved)]))
     study.want(keyed)
     notes = [*scaling.notes, *(yield from cautions(study, scaling))]
-    deformed = deformation.deform(study, listed, scaling.strength) if with_extras else {}
-    text = _caption(study, scaling, deformed) if scene.trunnion_scaling.caption else ""
-    if text and not caption.has_camera(scene):
-        notes.append("The caption needs a camera. Add one, and make it the scene's")
-
     tracks = {part: scaling.corrections.applied(part, study.matrices(part)) for part in keyed}
-    if with_extras and (
-        haunted := ghost.haunted(study, scaling.corrections, drawn, keyed, deformed)
-    ):
-        tracks |= ghost.show(study, haunted)
-    versions = study.versions_of(scaling.corrections, tracks)
-    return replace(
+    shot = replace(
         shot,
         tracks=tracks,
-        versions=versions,
+        versions=study.versions_of(scaling.corrections, tracks),
         sources={part: simulated.displacements for part, (simulated, _) in study.bodies.items()},
-        deformed=deformed,
-        caption=text,
-        cautions=tuple(notes),
     )
+    return Scaled(shot, study, settings, scaling, listed, drawn, notes)
+
+
+def _with_ghosts(scaled: Scaled, scaling: Plan, deformed: Mapping[Any, Deformed]) -> Shot:
+    shot, study = scaled.shot, scaled.study
+    keyed, drawn = list(shot.tracks), list(scaled.drawn)
+    if not (haunted := ghost.haunted(study, scaling.corrections, drawn, keyed, deformed)):
+        return shot
+    ghosts = ghost.show(study, haunted)
+    versions = shot.versions | dict.fromkeys(ghosts, study.version)
+    return replace(shot, tracks=shot.tracks | ghosts, versions=versions)
 
 
 def _caption(study: Study, scaling: Plan, deformed: Mapping[Any, Deformed]) -> str:

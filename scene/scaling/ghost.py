@@ -16,7 +16,6 @@ from ..host.parts import SHAPED, Part
 from . import extras, meshes, vertex_cache
 from .listing import used_entries
 from .study import Study
-from .true_steps import true_steps
 
 KIND = "GHOST"
 COLOR = (0.03, 0.25, 0.7, 0.3)
@@ -77,7 +76,7 @@ def _make(study: Study, originals: dict[Part, bool]) -> dict[Part, Poses]:
     recordings = meshes.record(study, bending)
     extras.remove(study.scene, KIND)
     study.has_read_scene = True
-    with meshes.shortened_stacks(whole), closing(true_steps(study, list(whole))) as steps:
+    with meshes.shortened_stacks(whole), closing(study.steps(list(whole))) as steps:
         depsgraph = next(steps)
         shapes = [bpy.data.meshes.new_from_object(each.evaluated_get(depsgraph)) for each in whole]
     study.want(originals)

@@ -13,7 +13,6 @@ from ...solver.spatial.poses import Array
 from ..host.modifiers import own_modifiers
 from . import vertex_cache
 from .study import Study
-from .true_steps import true_steps
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ def record(study: Study, requests: Mapping[Any, Request]) -> dict[Any, Recording
     study.has_read_scene = True
     found: dict[Any, Recording] = {}
     with shortened_stacks(requests):
-        for row, depsgraph in enumerate(true_steps(study, list(requests))):
+        for row, depsgraph in enumerate(study.steps(list(requests))):
             for each, request in requests.items():
                 mesh = each.evaluated_get(depsgraph).data
                 if row == 0:

@@ -1,12 +1,13 @@
 """The true motion of a scene's parts by the frames on show, and what is worked out from it."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Generator, Hashable, Iterable
 from typing import Any, TypeVar
 
 from ...solver.scaling.corrections import Corrections
 from ...solver.scaling.simulated import Simulated
 from ...solver.spatial.poses import Array, Poses, attached, remembered, rigid
 from ..animation.causes import followed_by
+from ..animation.placing import posed_matrices, posed_steps
 from ..animation.sampling import Animation, carried_matrices
 from ..host import memory
 from ..host.parts import Part
@@ -15,7 +16,6 @@ from ..host.timing import frame_grid, time_at
 from ..keys.shot import Baked, Shot
 from . import factors
 from .extras import kind_of
-from .true_steps import posed_matrices
 
 Kept = TypeVar("Kept")
 Mount = tuple[Simulated, str]  # a simulated body, by its name in its mechanism
@@ -58,6 +58,7 @@ class Study:
         }
         self.true_tracks = shot.tracks
         self.versions: dict[Part, Hashable] = {}  # a part keeps its token while its track stays
+        self.version = object()  # that of the true motion, which ghosts show
         self._shown = Corrections({})
         self._wanted: dict[Part, None] = {}
         self._samples: Callable[[Array], dict[Part, Array]] = remembered(lambda frames: {})
@@ -128,6 +129,10 @@ class Study:
             return attached(simulated.displacement(name), X_rest)
         matrices = self.matrices(part)
         return lambda frames: rigid(matrices(frames))
+
+    def steps(self, objects: list[Any]) -> Generator[Any, None, None]:
+        """The depsgraph at each frame on show, with all in its true pose."""
+        return posed_steps(self.scene, self.true_tracks, self.true_frames(self.frames), objects)
 
     def _sampled(self, part: Part, frames: Array) -> Array:
         known = self._samples(frames)

@@ -1,43 +1,62 @@
-"""The listed measures' latest results, for drawing. A timer takes them again after an edit."""
+"""The listed measures' latest results, for drawing. They are taken again after an edit."""
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-
-import bpy
 
 from ..host import idle
 from ..host.slices import Job
 from . import status
+from .timer import Task
 
 if TYPE_CHECKING:
     from ..measures.results import Result, Results
 
 
-@dataclass
-class _State:
+class Measuring(Task):
     results: "Results | None" = None
-    job: "Job[Results] | None" = None
-    scene: int = 0
+    _job: "Job[Results] | None" = None
     # The rig's status is replaced whenever edits pause, so it tells when to measure again.
-    status: Any = None
-    stale: bool = True
+    _status: Any = None
+    _is_stale = True
 
+    def is_old(self, scene: Any) -> bool:
+        return status.current(scene) is not self._status or self._is_stale
 
-_state = _State()
+    def outdate(self) -> None:
+        self._is_stale = True
+        idle.redraw()
+
+    def drop(self) -> None:
+        self.results = self._job = None
+
+    def step(self, scene: Any, seconds: float | None = None) -> float | None:
+        from ..measures.results import take_listed
+
+        if status.Surveying.of(scene).progress is not None or idle.is_rendering():
+            return idle.QUIET_SECONDS
+        job, self._job = self._job, None
+        if not job or self.is_old(scene):
+            self._is_stale, self._status = False, status.current(scene)
+            job = Job(take_listed(scene))
+        with suppress(ReferenceError):  # a deleted part starts it again
+            if job.advance(seconds or idle.SLICE_SECONDS):
+                self.results = job.result
+                idle.redraw()
+                return None
+            self._job = job
+        return 0.0 if self._job else idle.QUIET_SECONDS
 
 
 def current(scene: Any) -> "Results | None":
     """They may be a moment old. Safe to call while drawing."""
-    count = len(scene.trunnion_measures.entries)
-    if not count:
+    if not (count := len(scene.trunnion_measures.entries)):
         return None
-    fits = _state.scene == scene.session_uid and len(_state.results.entries) == count
-    is_old = status.current(scene) is not _state.status or _state.stale or not fits
-    if is_old:
-        idle.start(_refresh_when_idle, 0.05)
-    return _state.results if fits else None
+    task = Measuring.of(scene)
+    fits = task.results and len(task.results.entries) == count
+    if task.is_old(scene) or not fits:
+        task.wake(0.05)
+    return task.results if fits else None
 
 
 def result_of(entry: Any) -> "Result | None":
@@ -46,39 +65,7 @@ def result_of(entry: Any) -> "Result | None":
     return results.entries[entries.index(entry)] if results else None
 
 
-def refresh(scene: Any) -> "Results":
-    job = _begin(scene)
-    job.advance(math.inf)
-    _state.results, _state.scene, _state.job = job.result, scene.session_uid, None
-    return job.result
-
-
-def _begin(scene: Any) -> "Job[Results]":
-    from ..measures.results import take_listed
-
-    _state.stale, _state.status = False, status.current(scene)
-    return Job(take_listed(scene))
-
-
-def outdate() -> None:
-    _state.stale = True
-    idle.redraw()
-
-
-def forget() -> None:
-    _state.results, _state.job, _state.scene = None, None, 0
-
-
-def _refresh_when_idle() -> float | None:
-    if status.progress() is not None or idle.is_rendering():
-        return idle.QUIET_SECONDS
-    scene, job, _state.job = bpy.context.scene, _state.job, None
-    if not job or _state.stale or status.current(scene) is not _state.status:
-        job = _begin(scene)
-    with suppress(ReferenceError):  # a deleted part starts it again
-        if job.advance(idle.SLICE_SECONDS):
-            _state.results, _state.scene = job.result, scene.session_uid
-            idle.redraw()
-            return None
-        _state.job = job
-    return 0.0 if _state.job else idle.QUIET_SECONDS
+def refresh(scene: Any) -> "Results | None":
+    (task := Measuring.of(scene)).outdate()
+    task.step(scene, math.inf)
+    return task.results

@@ -6,10 +6,9 @@ import bpy
 import numpy as np
 
 from ..host.arrays import column
+from ..host.memory import centre_lines
 
 MOST_KEPT = 64
-
-_lines: dict[Any, np.ndarray] = {}
 
 
 def points_along(spline: Any, per_span: int) -> np.ndarray:
@@ -25,7 +24,7 @@ def points_along(spline: Any, per_span: int) -> np.ndarray:
     )
     settings = {name: getattr(spline, name) for name in options}
     key = (per_span, *settings.values(), *(each.tobytes() for each in columns.values()))
-    if key not in _lines:
+    if key not in centre_lines:
         data: Any = bpy.data.curves.new("Centre Line", "CURVE")
         bare = bpy.data.objects.new(data.name, data)
         try:
@@ -42,7 +41,7 @@ def points_along(spline: Any, per_span: int) -> np.ndarray:
             line = column(mesh.vertices, "co", np.float32, 3) if mesh else np.zeros((0, 3))
         finally:
             bpy.data.batch_remove([bare, data])
-        if len(_lines) >= MOST_KEPT:
-            _lines.clear()
-        _lines[key] = line.astype(float)
-    return _lines[key]
+        if len(centre_lines) >= MOST_KEPT:
+            centre_lines.clear()
+        centre_lines[key] = line.astype(float)
+    return centre_lines[key]

@@ -20,7 +20,7 @@ from ..host.parts import Part, scene_parts
 if TYPE_CHECKING:
     import numpy as np
 
-    from ..rig.reading import Rig
+    from .rig import Rig
 
 MARK = "trunnion_record"
 DESCRIPTION = (MARK, "fingerprint", "taken_by")

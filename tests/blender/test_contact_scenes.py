@@ -7,7 +7,7 @@ import pytest
 from support.scenes import G, armature, box, key, linked, path_of, pendulum, seconds, select, world
 from trunnion import TrunnionError, api
 from trunnion.examples import add_example, touching, walker
-from trunnion.scene.bake.survey import is_outdated
+from trunnion.scene.bake.changes import is_outdated
 from trunnion.scene.rig.reading import read_rig
 
 

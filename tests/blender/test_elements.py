@@ -240,10 +240,10 @@ def test_a_run_that_fails_changes_nothing_but_can_be_baked_up_to_there():
 
     assert snapshot() == before
     assert failure.value.motion.end == pytest.approx(0.5, abs=0.01)
-    assert status.failure()[1] == pytest.approx(13, abs=0.3)
+    assert status.Surveying.of(bpy.context.scene).failure.frame == pytest.approx(13, abs=0.3)
     assert "stops on frame 13" in " ".join(api.bake(until_failure=True))
     assert path_of(made, [7, 25])[:, 2] == pytest.approx([-1.366, -np.sqrt(3)], abs=0.01)
-    assert status.failure() is None
+    assert status.Surveying.of(bpy.context.scene).failure is None
 
 
 def test_inverse_dynamics_and_the_mass_matrix_of_a_pendulum():

@@ -1,5 +1,7 @@
 """Live. Blender as a module runs no timers, so these tests call the timer as its loop would."""
 
+import math
+
 import bpy
 import numpy as np
 import pytest
@@ -16,22 +18,34 @@ from support.scenes import (
     swinging_tip,
     world,
 )
+from support.windows import run_timer
 from trunnion import TrunnionError, api
 from trunnion.scene.animation import stepping
 from trunnion.scene.bake.pipeline import bake_in_slices
 from trunnion.scene.host import idle as idle_time
 from trunnion.scene.host import memory
 from trunnion.scene.host.slices import Job
-from trunnion.scene.session import live, status
+from trunnion.scene.scaling import apply
+from trunnion.scene.scaling.plan import plan
+from trunnion.scene.session import status
+from trunnion.scene.session.live import Live
 from trunnion.solver.analysis import simulation
 
 FRAMES = np.arange(1, 25, 3.5)
 
 
+def live():
+    return Live.of(bpy.context.scene)
+
+
+def tick():
+    return live().step(bpy.context.scene)
+
+
 def idle():
     """Runs the timer if anything has started it, until it has no more to do."""
     bpy.context.view_layer.update()
-    while bpy.app.timers.is_registered(live.tick) and live.tick() == 0.0:
+    while live().due < math.inf and tick() == 0.0:
         pass
 
 
@@ -66,9 +80,9 @@ def started():
 
 def midway(spring, stiffness):
     spring.trunnion_spring.stiffness = stiffness
-    while not live.progress():
-        assert live.tick() == 0.0
-    assert live.progress() < 0.99
+    while not live().progress:
+        assert tick() == 0.0
+    assert live().progress < 0.99
 
 
 def test_a_mass_or_a_spring_changes_the_keys(scene, backend):
@@ -154,7 +168,7 @@ def test_a_newer_change_cancels_the_older_one(slow):
     _, spring = started()
     midway(spring, 80)
     spring.trunnion_spring.stiffness = 120
-    while live.tick() == 0.0:
+    while tick() == 0.0:
         assert bounces()  # the old keys play to the last
     assert bounces(stiffness=120)
 
@@ -162,19 +176,19 @@ def test_a_newer_change_cancels_the_older_one(slow):
 def test_an_edit_that_changes_nothing_does_not_start_it_again(slow):
     _, spring = started()
     midway(spring, 80)
-    done = live.progress()
+    done = live().progress
     box("Scenery")
-    while live.progress() == done:
-        live.tick()
-    assert live.progress() > done
+    while live().progress == done:
+        tick()
+    assert live().progress > done
 
 
 def test_an_edit_while_keys_are_fitted_is_not_missed(slow):
     hanging("Other", x=1)
     weight, spring = started()
     midway(spring, 80)
-    while live.progress() < 0.99:
-        live.tick()
+    while live().progress < 0.99:
+        tick()
     weight.name = "Renamed"
     bpy.data.objects["Other"].trunnion_body.mass = 3
     idle()
@@ -202,7 +216,7 @@ def test_a_part_deleted_midway_is_not_keyed(slow):
     for each in [e for e in bpy.data.objects if e == weight or abs(e.matrix_world[0][3]) < 0.5]:
         bpy.data.objects.remove(each)
     idle()
-    assert bounces("Other") and live.error() is None
+    assert bounces("Other") and live().error is None
 
 
 def test_a_bad_value_keeps_the_keys_until_it_is_mended():
@@ -214,7 +228,7 @@ def test_a_bad_value_keeps_the_keys_until_it_is_mended():
     assert snapshot() == before and bounces()
     weight.trunnion_body.mass = 3
     idle()
-    assert live.error() is None and bounces(mass=3)
+    assert live().error is None and bounces(mass=3)
 
 
 def test_a_refusal_to_key_keeps_the_stored_motion():
@@ -272,11 +286,11 @@ def test_a_bone_renamed_midway_is_followed(scene, slow):
     rig = armature("Rig", {"arm": ((0, 0, 0), (0, 1, 0), "")})
     api.add_body(rig.pose.bones["arm"], mass=1)
     api.set_live()
-    while live.progress() is None:
-        live.tick()
+    while live().progress is None:
+        tick()
     rig.data.bones["arm"].name = "leg"
     idle()
-    assert live.error() is None and not api.is_outdated()
+    assert live().error is None and not api.is_outdated()
     assert world(rig.pose.bones["leg"], 25)[2, 3] == pytest.approx(-G / 2, abs=1e-4)
 
 
@@ -298,13 +312,16 @@ def test_all_but_writing_comes_before_the_last_slice(scene, slow, monkeypatch, k
     api.bake()
     spring.trunnion_spring.stiffness = 80
     scene.frame_set(7)
-    before, passes, job = snapshot(), stepping.passes(), Job(bake_in_slices(scene))
+    before, passes, job = snapshot(), memory.activity.passes, Job(bake_in_slices(scene))
     while True:
-        done = stepping.passes(), {key: id(each[1]) for key, each in memory.fitted.items()}
+        done = memory.activity.passes, {key: id(each[1]) for key, each in memory.fitted.items()}
         if job.advance(0.0):
             break
         assert snapshot() == before and scene.frame_current == 7
-    assert done == (stepping.passes(), {key: id(each[1]) for key, each in memory.fitted.items()})
+    assert done == (
+        memory.activity.passes,
+        {key: id(each[1]) for key, each in memory.fitted.items()},
+    )
     assert not api.is_outdated()
     if kind == "stepped":
         assert done[0] > passes + 2
@@ -314,12 +331,45 @@ def test_all_but_writing_comes_before_the_last_slice(scene, slow, monkeypatch, k
 def test_the_status_is_surveyed_in_slices_and_again_after_an_edit(scene, slow, monkeypatch):
     monkeypatch.setattr(idle_time, "QUIET_SECONDS", -1.0)
     weight, _ = hanging()
-    assert [status.tick() for _ in range(12)] == [0.0] * 12
+    assert [status.Surveying.of(scene).step(scene) for _ in range(12)] == [0.0] * 12
     weight.trunnion_body.mass = 3
     weight.update_tag()
-    while status.tick() is not None:
+    while status.Surveying.of(scene).step(scene) is not None:
         pass
     assert status.current(scene).masses == {"Weight": 3}
+
+
+def test_each_scene_has_its_own_work_and_is_served_while_a_window_shows_it(scene):
+    window, other = bpy.context.window_manager.windows[0], bpy.data.scenes.new("Other")
+    _, spring = started()
+    spring.trunnion_spring.stiffness = 80
+    window.scene = other
+    hanging("Other")
+    api.set_live()
+    assert status.current(other) is None
+    run_timer(until=lambda: getattr(status.current(other), "baked", False))
+    assert bounces("Other") and status.current(other).masses == {"Other": 2}
+
+    window.scene = scene
+    assert bounces()
+    run_timer(until=lambda: status.current(scene) and not api.is_outdated())
+    assert bounces(stiffness=80) and status.current(scene).masses == {"Weight": 2}
+
+
+def test_a_bake_scales_once_unless_a_factor_changes_meanwhile(scene, monkeypatch):
+    weight, _ = hanging()
+    entry, plans = api.add_scaling(weight, translation=2), []
+    monkeypatch.setattr(apply, "plan", lambda *given: plans.append(1) or plan(*given))
+    api.bake()
+    assert len(plans) == 1
+    scene.trunnion_scaling.live = False
+    job = Job(bake_in_slices(scene))
+    while len(plans) == 1 or not memory.fitted:
+        assert not job.advance(0.0)
+    entry.translation = (3, 3, 3)
+    while not job.advance(1.0):
+        pass
+    assert world(weight, 13)[2, 3] == pytest.approx(3 * G / 25 * (np.cos(2.5) - 1), abs=3e-4)
 
 
 def test_loading_a_file_midway(slow, tmp_path):
@@ -328,7 +378,7 @@ def test_loading_a_file_midway(slow, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=path)
     midway(spring, 80)
     bpy.ops.wm.open_mainfile(filepath=path)
-    assert live.progress() is None
+    assert live().progress is None
     idle()
     assert bounces()
     bpy.data.objects["Weight Spring"].trunnion_spring.stiffness = 120

@@ -240,3 +240,18 @@ def test_what_cannot_be_measured_says_why(scene):
     ]:
         with pytest.raises(TrunnionError, match=message):
             api.measure(quantity, action, **options)
+
+
+def test_the_middle_of_an_ik_chain_that_follows_a_body_is_measured(scene):
+    arm, _ = pendulum()
+    pins = [(-1, 0, -1), (-0.9, 0, -0.3), (-0.3, 0, 0.2), (0.5, 0, 0)]
+    rig = armature(
+        "Rig", {f"b{i}": (pins[i], pins[i + 1], f"b{i - 1}" * bool(i)) for i in range(3)}
+    )
+    rig.pose.bones["b2"].constraints.new("IK").target = arm
+    api.bake()
+    heads = path_of(rig.pose.bones["b1"], range(1, 26))
+    assert np.ptp(heads, axis=0).max() > 0.1
+    assert np.asarray(api.measure("POSITION", rig.pose.bones["b1"]))[:, :3] == pytest.approx(
+        heads, abs=1e-3
+    )

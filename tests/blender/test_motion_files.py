@@ -201,7 +201,7 @@ def test_a_file_that_cannot_be_baked_leaves_the_scene_as_it_was(scene, tmp_path,
     with pytest.raises(TrunnionError, match=r"Take\.csv: .*dead point") as refusal:
         api.import_motion(path)
 
-    assert "Pin" in refusal.value.items and status.failure() is None
+    assert "Pin" in refusal.value.items and status.Surveying.of(bpy.context.scene).failure is None
     np.testing.assert_allclose([world(other, frame) for frame in FRAMES], poses, atol=1e-6)
     scene.frame_set(1)
     assert snapshot() == before and read_rig(scene).mechanism == rig and not api.is_outdated()
@@ -219,7 +219,7 @@ def test_a_baked_robot_keeps_its_bake_if_a_file_cannot_be_baked(scene, tmp_path,
     api.set_drive(fork, position=[(0, 0), (1, 0.5)])
     api.bake()
     before = snapshot()
-    monkeypatch.setattr("trunnion.api.recordings.bake", refuse)
+    monkeypatch.setattr("trunnion.api.recordings.bake_in_slices", refuse)
     with pytest.raises(TrunnionError):
         api.import_motion(csv(tmp_path, {"lift": UNEVEN}))
     assert snapshot() == before and not api.is_outdated()

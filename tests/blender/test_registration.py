@@ -16,8 +16,9 @@ def test_importing_the_package_loads_neither_blender_nor_numpy():
 
 def test_enabling_does_not_load_numpy():
     run_python(
-        "import os, sys, bpy; before = 'numpy' in sys.modules; import trunnion;"
-        "trunnion.register(); os._exit(('numpy' in sys.modules) != before)"
+        # Blender 5 loads it by itself, so make any further import of it fail.
+        "import os, sys, bpy; sys.modules['numpy'] = None; import trunnion;"
+        "trunnion.register(); os._exit(0)"
     )
 
 

@@ -7,6 +7,7 @@ import pytest
 from support import literal_scaling as literal
 from support import scenes
 from support.scaling_scenes import FRAMES, armature, cube, key, poses, shake
+from support.windows import run_timer
 from trunnion import TrunnionError, api
 
 STILL = np.tile(np.eye(4), (len(FRAMES), 1, 1))
@@ -419,8 +420,6 @@ def test_an_edit_to_the_source_is_seen_by_the_next_drag():
 
 
 def test_a_marker_chosen_in_the_panel_is_applied_by_the_timer():
-    from trunnion.scene.session.live import tick
-
     part, base = bounce(cube("Part")), bounce(cube("Base"))
     z = heights(part)
     entry = api.add_scaling(part, type="ABSOLUTE", translation=9)
@@ -429,8 +428,7 @@ def test_a_marker_chosen_in_the_panel_is_applied_by_the_timer():
     entry.reference.object = base
     bpy.context.view_layer.update()
 
-    assert bpy.app.timers.is_registered(tick)
-    tick()
+    run_timer()
     assert heights(part) == pytest.approx(z, abs=1e-6)
 
 

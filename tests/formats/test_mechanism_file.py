@@ -65,12 +65,13 @@ def test_every_feature_round_trips(tmp_path):
         assert read_mechanism(tmp_path / "saved.json") == mechanism
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_files_from_windows_editors_are_read(encoding, tmp_path):
-    text = WISHBONE.read_text().replace("upright", "Radträger").replace("\n", "\r\n")
-    (tmp_path / "saved.json").write_bytes(text.encode(encoding))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "Windows"])
+@pytest.mark.parametrize(("name", "page"), [("Radträger", "cp1252"), ("Стойка", "cp1251")])
+def test_files_from_windows_editors_are_read(encoding, name, page, tmp_path):
+    text = WISHBONE.read_text().replace("upright", name).replace("\n", "\r\n")
+    (tmp_path / "saved.json").write_bytes(text.encode(encoding.replace("Windows", page)))
 
-    assert read_mechanism(tmp_path / "saved.json").bodies[2].name == "Radträger"
+    assert read_mechanism(tmp_path / "saved.json").bodies[2].name == name
 
 
 @pytest.mark.parametrize(

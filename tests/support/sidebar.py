@@ -1,10 +1,10 @@
 """Draws the Trunnion tab into a real layout, with no window on show."""
 
 import re
-from contextlib import contextmanager
 
 import bpy
 
+from support.windows import StandIn, in_the_view
 from trunnion.panels.base import Panel
 from trunnion.scene.session import status
 
@@ -13,19 +13,6 @@ def _subclasses(kind):
     for each in kind.__subclasses__():
         yield each
         yield from _subclasses(each)
-
-
-class _Drawing:
-    """Stands where Blender's instance of a panel would, since scripts cannot make one."""
-
-    def __init__(self, kind, layout):
-        self._kind, self.layout = kind, layout
-
-    def __getattr__(self, name):
-        found = next((vars(each)[name] for each in self._kind.__mro__ if name in vars(each)), self)
-        if found is self:
-            raise AttributeError(name)
-        return found.__get__(self, self._kind) if hasattr(found, "__get__") else found
 
 
 def panels():
@@ -39,13 +26,8 @@ def _is_shown(kind):
     return not hasattr(kind, "poll") or kind.poll(bpy.context)
 
 
-@contextmanager
 def in_the_sidebar():
-    window = bpy.context.window_manager.windows[0]
-    area = next(each for each in window.screen.areas if each.type == "VIEW_3D")
-    region = next(each for each in area.regions if each.type == "UI")
-    with bpy.context.temp_override(window=window, area=area, region=region):
-        yield
+    return in_the_view("UI")
 
 
 def _texts(layout):
@@ -71,6 +53,6 @@ def draw_sidebar():
                 layout = bpy.context.window_manager.popover_begin__internal().layout
                 for method in ("draw_header", "draw_header_preset", "draw"):
                     if hasattr(kind, method):
-                        getattr(_Drawing(kind, layout), method)(bpy.context)
+                        getattr(StandIn(kind, layout=layout), method)(bpy.context)
                 drawn[name] = " ".join(filter(None, [kind.bl_label, *_texts(layout)]))
     return drawn

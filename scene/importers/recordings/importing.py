@@ -19,7 +19,6 @@ from ...keys import writer
 from ...properties.joint import is_joint
 from ...rig.builder import Builder, building
 from ...rig.elements.body import is_simulated
-from ...session import status
 from ...storage import store
 from ..mechanisms import LAST_FRAME
 from .drives import Drives
@@ -89,7 +88,6 @@ def importing(
             try:
                 yield notes, drives.joints
             except TrunnionError as error:
-                status.note_failure(None)  # the drives that it speaks of are going
                 message = f"{Path(path).name}: its joint coordinates cannot be baked. {error}"
                 raise TrunnionError(message, error.items) from None
         undo.pop_all()

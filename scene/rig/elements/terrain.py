@@ -1,6 +1,5 @@
 """Terrain: evaluated meshes, or flat ground at the height of its Empty."""
 
-from collections import deque
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -18,8 +17,6 @@ from ...shapes.meshes import evaluated_meshes
 from ...shapes.sources import sources_of
 from ..builder import Builder
 from ..reader import Reader, refuse, tidy
-
-_plain: deque[tuple[list[bytes], Any]] = deque(maxlen=4)
 
 
 def key(name: str) -> str:
@@ -76,8 +73,8 @@ def _mesh(reader: Reader, each: Any) -> Any:
         column(attributes[".corner_vert"].data, "value", np.int32).tobytes(),
         column(data.polygons, "loop_start", np.int32).tobytes(),
     ]
-    if not (found := next((mesh for known, mesh in _plain if known == content), None)):
-        _plain.append((content, found := evaluated_meshes(reader.scene, [each])[0]))
+    if not (found := next((mesh for known, mesh in memory.terrains if known == content), None)):
+        memory.terrains.append((content, found := evaluated_meshes(reader.scene, [each])[0]))
     return found
 
 

@@ -15,14 +15,13 @@ from ...animation.sampling import Poses
 from ...animation.stepping import revealed, stepping, true_scene
 from ...host.arrays import column
 from ...host.memory import shapes as remembered
+from ...host.memory import solids
 from ...host.modifiers import CLOCKED, SIMULATIONS, is_cache, is_clocked, own_modifiers
 from ...host.parts import SHAPED, Part
 from ...host.slices import PAUSE, Slices
 from . import moments
 
 MOST_SOLIDS = 20_000
-
-_solids: dict[bytes, tuple[np.ndarray, str]] = {}
 
 
 @dataclass(frozen=True)
@@ -196,11 +195,11 @@ def _mesh_pieces(each: Any, data: Any, matrix: np.ndarray) -> Iterator[Piece]:
 def _solid(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, str]:
     """Blender reports any change of a setting as one of geometry, so go by the content."""
     content = hashlib.sha1(vertices.tobytes() + triangles.tobytes()).digest()
-    if content not in _solids:
-        if len(_solids) >= MOST_SOLIDS:
-            _solids.clear()
-        _solids[content] = moments.solid(Mesh(vertices, triangles))
-    return _solids[content]
+    if content not in solids:
+        if len(solids) >= MOST_SOLIDS:
+            solids.clear()
+        solids[content] = moments.solid(Mesh(vertices, triangles))
+    return solids[content]
 
 
 def _heaviest_bones(each: Any, data: Any, triangles: np.ndarray) -> tuple[list[str], np.ndarray]:

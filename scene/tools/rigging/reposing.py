@@ -16,8 +16,9 @@ from ...animation.placing import place
 from ...animation.sampling import Animation, rest_matrix
 from ...host.parts import Part
 from ...rig.reader import body_name
-from ...rig.reading import Rig, read_what_can_be, split
+from ...rig.reading import read_what_can_be, split
 from ...storage import store
+from ...storage.rig import Rig
 
 # The settings of a coordinate that are measured from the rest pose and belong to the parts.
 MEASURED = ("lower", "upper", "rest")

@@ -14,11 +14,11 @@ from ....solver.spatial.frames import as_vector, axes_along, frame, rotation_bet
 from ....solver.vehicle.axles import WheelShape, corner_names
 from ...animation import transforms
 from ...animation.riding import ride_on
+from ...host import events
 from ...host.parts import Part
 from ...rig.builder import Builder, building
 from ...rig.elements import KINDS, body, contact, driver, terrain
 from ...rig.reader import Reader, body_name
-from ...session import scaling as live
 from ...shapes.modelling.paints import IRON, YELLOW
 from ...shapes.modelling.solids import ball, new_mesh, rod
 from . import loans
@@ -225,7 +225,7 @@ def _note_model(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
         part.object.name = "Renamed"
     for part in named:
         part.object.name = f"{model.chassis.name} {part.owner.trunnion_member.key} Wheel"
-    with live.paused():
+    with events.muted():
         entry = model.chassis.owner.trunnion_scaling
         entry.travel = layout.build.tune.travel / (Reader(scene).unit * layout.scale)
     measure_arches(scene, model, layout.stance)

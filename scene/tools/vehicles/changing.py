@@ -11,10 +11,10 @@ from ....solver.vehicle.axles import Stance, WheelShape, stance_of
 from ....solver.vehicle.finding.rounds import with_twins_merged
 from ...animation.stepping import at_rest
 from ...bake import pipeline as baking
+from ...bake.pipeline import rescale
 from ...host.parts import Part
 from ...rig.reader import Reader, body_name
 from ...scaling.listing import is_listed, update_rows
-from ...session import scaling as live
 from ...shapes.sources import sources_of
 from ...storage import store
 from . import loans, roads, struts, survey
@@ -71,7 +71,7 @@ def remove(scene: bpy.types.Scene, car: Any) -> None:
             chassis.owner.property_unset("trunnion_scaling")
         if was_listed:
             update_rows(scene)
-            live.refresh(scene)
+            rescale(scene)
     with at_rest(scene):
         dismantle(scene, car)
 

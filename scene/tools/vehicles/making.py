@@ -13,10 +13,10 @@ from ....solver.geometry.shells import Shells, joined, shells_of
 from ....solver.vehicle.finding.proportions import Proportions
 from ....solver.vehicle.finding.rounds import with_twins_merged
 from ...animation.stepping import at_rest
+from ...host import events
 from ...host.parts import Part
 from ...rig.paths import points_of
 from ...rig.reader import Reader
-from ...session import scaling as live
 from ...shapes.meshes import world_mesh
 from . import loans, roads, survey
 from .building import build
@@ -55,7 +55,7 @@ def make_of_model(
         _rig(
             scene, car, model, body, names, orders, trip, trust_names=False, may_pave=is_road_found
         )
-        with live.paused():
+        with events.muted():
             model.chassis.owner.trunnion_scaling.tread = found.tread
     return car
 

@@ -13,9 +13,9 @@ from ....solver.vehicle.arches import room_in_arches
 from ....solver.vehicle.axles import USUAL_FRONT, Stance, WheelShape, stance_of
 from ....solver.vehicle.finding.facing import symmetry_of, votes
 from ...animation.sampling import Poses
+from ...host import events
 from ...host.parts import Part, scene_parts
 from ...rig.reader import Reader
-from ...session import scaling as live
 from ...shapes.mass.shapes import skeleton
 from ...shapes.sources import sources_of
 from .loans import middle
@@ -100,7 +100,7 @@ def measure_arches(scene: Any, model: Model, stance: Stance) -> None:
     room = room_in_arches(
         [Mesh(stance.local(each.vertices), each.triangles) for each in meshes], stance
     )
-    with live.paused():
+    with events.muted():
         entry = model.chassis.owner.trunnion_scaling
         entry.use_room = bool(np.isfinite(room))
         entry.room = room if entry.use_room else entry.travel
