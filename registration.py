@@ -11,7 +11,14 @@ from types import ModuleType
 
 import bpy
 
-PLACES = ("scene.properties", "scene.session.handlers", "operators", "panels", "examples.menu")
+PLACES = (
+    "scene.properties",
+    "scene.forces",
+    "scene.session.handlers",
+    "operators",
+    "panels",
+    "examples.menu",
+)
 
 _undo: list[Callable[[], None]] = []
 

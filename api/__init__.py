@@ -11,6 +11,7 @@ from .dragging import *
 from .elements import *
 from .files import *
 from .flexible import *
+from .forces import *
 from .measures import *
 from .recordings import *
 from .rigging import *

@@ -1,4 +1,4 @@
-"""Adding joints, springs and the other elements. Each function returns the element's Empty.
+"""Adding joints, couplers and the other elements. Each function returns the element's Empty.
 
 Points and axes are in Blender's world coordinates at the start frame. All else is SI. An object
 that is not a body stands for the body it rides on, and None for the ground.
@@ -17,17 +17,15 @@ from ..scene.rig.elements import KINDS, coupler, goal
 from ..scene.rig.elements.joint import LABELS
 from ..scene.rig.reader import Reader
 from ..solver.mechanism import description as data
-from ..solver.mechanism.description import GROUND, ZERO
+from ..solver.mechanism.description import GROUND
 from ..solver.mechanism.validation import validate_item
 from ..solver.spatial.frames import axes_along
 from . import arguments
 from .arguments import (
     NamedParts,
-    Pairs,
     Triple,
     Value,
     number,
-    optional_curve,
     optional_number,
     optional_position,
     optional_vector,
@@ -36,13 +34,10 @@ from .arguments import (
 )
 
 __all__ = [
-    "add_bushing",
     "add_coupler",
-    "add_force",
     "add_goal",
     "add_joint",
     "add_probe",
-    "add_spring",
 ]
 
 
@@ -89,96 +84,7 @@ def add_joint(
         joint = replace(joint, point2=Reader(bpy.context.scene).point(Part.of(b)))
     if kind == "curve":
         joint = on_curve(joint, Part.optional(a), Reader(bpy.context.scene))
-    return add_element("joints", joint, parts)
-
-
-@arguments.naming
-def add_spring(
-    a: Owner | None,
-    b: Owner | None,
-    *,
-    point_a: Triple,
-    point_b: Triple,
-    stiffness: float,
-    damping: float = 0.0,
-    rest_length: float | None = None,
-    preload: float = 0.0,
-    curve: Pairs | None = None,
-    damping_curve: Pairs | None = None,
-    name: str | None = None,
-) -> Any:
-    """A spring and damper. The curves add tension, as (extension, N) and (speed, N) pairs."""
-    parts = NamedParts()
-    spring = data.Spring(
-        name or "Spring",
-        parts.name(a),
-        parts.name(b),
-        point_a=position(point_a, "point_a"),
-        point_b=position(point_b, "point_b"),
-        stiffness=number(stiffness, "stiffness"),
-        damping=number(damping, "damping"),
-        rest_length=optional_number(rest_length, "rest_length"),
-        preload=number(preload, "preload"),
-        curve=optional_curve(curve, "curve"),
-        damping_curve=optional_curve(damping_curve, "damping_curve"),
-    )
-    return add_element("springs", spring, parts)
-
-
-@arguments.naming
-def add_bushing(
-    a: Owner | None,
-    b: Owner | None,
-    *,
-    point: Triple,
-    axis: Triple = (0, 0, 1),
-    axis2: Triple | None = None,
-    stiffness: Triple = ZERO,
-    damping: Triple = ZERO,
-    angular_stiffness: Triple = ZERO,
-    angular_damping: Triple = ZERO,
-    name: str | None = None,
-) -> Any:
-    """A spring and a damper along and about each axis. Z is `axis`, and X is `axis2`."""
-    parts = NamedParts()
-    bushing = data.Bushing(
-        name or "Bushing",
-        parts.name(a),
-        parts.name(b),
-        point=position(point, "point"),
-        axis=vector(axis, "axis"),
-        axis2=optional_vector(axis2, "axis2"),
-        stiffness=vector(stiffness, "stiffness"),
-        damping=vector(damping, "damping"),
-        angular_stiffness=vector(angular_stiffness, "angular_stiffness"),
-        angular_damping=vector(angular_damping, "angular_damping"),
-    )
-    return add_element("bushings", bushing, parts)
-
-
-@arguments.naming
-def add_force(
-    body: Owner,
-    *,
-    point: Triple,
-    force: Sequence[Value] = ZERO,
-    torque: Sequence[Value] = ZERO,
-    axes: Owner | None = None,
-    reaction: Owner | None = None,
-    name: str | None = None,
-) -> Any:
-    """A force at a point, and a torque. They turn with the body `axes`, and push on `reaction`."""
-    parts = NamedParts()
-    load = data.Force(
-        name or "Force",
-        parts.name(Part.of(body)),
-        position(point, "point"),
-        force=arguments.signals(force, "force"),
-        torque=arguments.signals(torque, "torque"),
-        axes=parts.name(axes),
-        reaction=parts.name(reaction),
-    )
-    return add_element("forces", load, parts)
+    return add_item("joints", joint, parts)
 
 
 @arguments.naming
@@ -199,7 +105,7 @@ def add_goal(
         made = replace(made, target=arguments.signals(target, "target"))
     elif target is not None:
         parts[goal.target_name(made.name)] = arguments.part_in_scene(target)
-    return add_element("goals", made, parts)
+    return add_item("goals", made, parts)
 
 
 @arguments.naming
@@ -207,7 +113,7 @@ def add_probe(body: Owner, *, point: Triple, name: str | None = None) -> Any:
     """A point whose path `trunnion simulate` reports, once the mechanism is exported."""
     parts = NamedParts()
     probe = data.Probe(name or "Probe", parts.name(Part.of(body)), position(point, "point"))
-    return add_element("probes", probe, parts)
+    return add_item("probes", probe, parts)
 
 
 @arguments.naming
@@ -243,7 +149,7 @@ def add_coupler(
         return coupler.write(tie, builder)
 
 
-def add_element(field: str, item: Any, parts: NamedParts) -> Any:
+def add_item(field: str, item: Any, parts: NamedParts) -> Any:
     validate_item(item, {GROUND, *parts}, {})
     with building(bpy.context.scene, parts) as builder:
         return next(kind for kind in KINDS if kind.field == field).write(item, builder)

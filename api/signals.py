@@ -1,7 +1,6 @@
 """Variables and tables for expressions, and forces whose laws are written in Python."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -10,20 +9,19 @@ import bpy
 import numpy as np
 
 from ..formats.table_file import read_columns
-from ..scene.host.parts import Owner, Part
+from ..scene.host.parts import Part
 from ..scene.properties.fields import LONGEST_NAME
 from ..scene.rig.builder import building
 from ..scene.rig.elements import variable
 from ..solver.elements import custom as laws
 from ..solver.elements.custom import register_force
 from ..solver.errors import TrunnionError, suggestion
-from ..solver.mechanism.description import CustomForce, Signal, Table, Variable
+from ..solver.mechanism.description import Signal, Table, Variable
 from ..solver.mechanism.validation import validate_item
 from . import arguments
 from .arguments import Pairs
-from .elements import add_element
 
-__all__ = ["add_custom_force", "load_table", "register_force", "set_variable", "traced"]
+__all__ = ["load_table", "register_force", "set_variable", "traced"]
 
 MOST_ROWS = 50_000
 
@@ -73,29 +71,6 @@ def load_table(
         return set_variable(name, pairs, smooth=smooth, extrapolate=extrapolate)
     except TrunnionError as error:
         raise TrunnionError(f"{Path(path).name}: {error}", error.items) from None
-
-
-@arguments.naming
-def add_custom_force(
-    law: str,
-    body: Owner,
-    *,
-    point: Sequence[float],
-    reaction: Owner | None = None,
-    parameters: Sequence[float] = (),
-    name: str | None = None,
-) -> Any:
-    """A force at a point by a law that `register_force` knows. Returns its Empty."""
-    parts = arguments.NamedParts()
-    force = CustomForce(
-        name or "Custom Force",
-        str(law),
-        parts.name(Part.of(body)),
-        arguments.position(point, "point"),
-        reaction=parts.name(reaction),
-        parameters=tuple(arguments.numbers(parameters, "parameters", (-1,), "numbers").tolist()),
-    )
-    return add_element("custom_forces", force, parts)
 
 
 def _table(x: np.ndarray, y: np.ndarray, smooth: bool, extrapolate: bool) -> Table:

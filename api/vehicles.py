@@ -1,6 +1,6 @@
 """Terrain, tyres, air and drivers, for any mechanism. Each function returns the element's Empty."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..scene.host.parts import Owner, Part, with_role
 from ..scene.rig.builder import building
-from ..scene.rig.elements import aero, driver, tyre
+from ..scene.rig.elements import driver, tyre
 from ..scene.rig.elements import terrain as terrains
 from ..scene.rig.reader import Reader, body_name
 from ..scene.shapes.mass.shapes import has_shape
@@ -18,11 +18,11 @@ from ..solver.errors import TrunnionError
 from ..solver.mechanism.description import GROUND, ZERO, Body, Mechanism
 from ..solver.mechanism.validation import validate
 from ..solver.spatial.frames import as_vector
-from ..solver.vehicle.description import Aero, Driver, Steering, Terrain, Tyre, Wheel
+from ..solver.vehicle.description import Driver, Steering, Terrain, Tyre, Wheel
 from . import arguments
 from .arguments import Triple, Value, number, position, vector
 
-__all__ = ["add_aero", "add_driver", "add_terrain", "add_tyre"]
+__all__ = ["add_driver", "add_terrain", "add_tyre"]
 
 
 @arguments.naming
@@ -81,33 +81,6 @@ def add_tyre(
         made = replace(made, terrain="Terrain")
     with building(scene, parts) as builder:
         return tyre.write(made, builder)
-
-
-@arguments.naming
-def add_aero(
-    body: Owner,
-    *,
-    point: Triple,
-    forward: Triple,
-    area: float = Aero.area,
-    drag: float = Aero.drag,
-    side: float = Aero.side,
-    lift: float = Aero.lift,
-    density: float = Aero.density,
-    wind: Sequence[Value] = ZERO,
-    name: str | None = None,
-) -> Any:
-    """Drag, side force and lift, by their coefficients."""
-    part = arguments.part_in_scene(body)
-    numbers = zip(aero.NUMBERS, (area, drag, side, lift, density), strict=True)
-    values: dict[str, Any] = {key: number(value, key) for key, value in numbers}
-    place = position(point, "point"), vector(forward, "forward")
-    made = Aero(
-        str(name or "Air"), body_name(part), *place, wind=arguments.signals(wind, "wind"), **values
-    )
-    _check({made.body: part}, aeros=(made,))
-    with building(bpy.context.scene, {made.body: part}) as builder:
-        return aero.write(made, builder)
 
 
 @arguments.naming

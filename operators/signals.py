@@ -1,7 +1,6 @@
 """The buttons for expressions, variables, tables and custom forces."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import IntProperty, StringProperty
@@ -10,10 +9,8 @@ from ..scene.host.parts import Part
 from ..scene.properties import fields
 from ..scene.properties.signals import expression_of, set_expression
 from .base import (
-    AddElement,
     Operator,
     ReadFile,
-    at_cursor,
     file_filter,
     select_new,
     setting_at,
@@ -79,22 +76,8 @@ class TRUNNION_OT_load_table(ReadFile):
         select_new(context, api.load_table(name, self.filepath, **options))
 
 
-class TRUNNION_OT_add_custom_force(AddElement):
-    bl_idname = "trunnion.add_custom_force"
-    bl_label = "Custom Force"
-    bl_description = "Push the selected body at the 3D cursor, by a law that a script registers"
-
-    law: fields.text("Law", "The name that a script gave to api.register_force", default="law")
-
-    def add(self, scene: bpy.types.Scene, *parts: Any) -> Any:
-        from .. import api
-
-        return api.add_custom_force(self.law, *parts, point=at_cursor(scene, *parts))
-
-
 CLASSES = (
     TRUNNION_OT_toggle_expression,
     TRUNNION_OT_add_variable,
     TRUNNION_OT_load_table,
-    TRUNNION_OT_add_custom_force,
 )

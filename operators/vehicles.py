@@ -24,19 +24,6 @@ class TRUNNION_OT_add_tyre(AddElement):
         return api.add_tyre(parts[0].body, terrain=terrain)
 
 
-class TRUNNION_OT_add_aero(AddElement):
-    bl_idname = "trunnion.add_aero"
-    bl_label = "Air"
-    bl_description = (
-        "Add drag and lift to the selected body at the 3D cursor. Turn its X to the front"
-    )
-
-    def add(self, scene: bpy.types.Scene, *parts: Any) -> Any:
-        from .. import api
-
-        return api.add_aero(parts[0].body, point=at_cursor(scene, *parts), forward=FORWARD)
-
-
 class TRUNNION_OT_add_driver(AddElement):
     bl_idname = "trunnion.add_driver"
     bl_label = "Driver"
@@ -78,7 +65,6 @@ def _tyres_of(scene: bpy.types.Scene, body: Part) -> list[Any]:
 
 CLASSES = (
     TRUNNION_OT_add_tyre,
-    TRUNNION_OT_add_aero,
     TRUNNION_OT_add_driver,
     TRUNNION_OT_add_terrain,
 )

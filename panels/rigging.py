@@ -2,13 +2,12 @@
 
 from typing import Any
 
+from ..scene.forces import FORCES
 from .base import Panel
 
 ELEMENTS = {
-    "spring": "MOD_SCREW",
+    **{kind.name: kind.icon for kind in FORCES if kind.icon},
     "coupler": "PREFERENCES",
-    "bushing": "MESH_TORUS",
-    "force": "FORCE_FORCE",
     "goal": "TRACKER",
     "probe": "EMPTY_AXIS",
     "contact": "MOD_PHYSICS",

@@ -6,7 +6,7 @@ import bpy
 
 from ..scene.host.parts import Part
 from ..scene.properties.signals import expression_of, variables
-from .base import ElementPanel, Panel, draw_reference, row_button, select_button
+from .base import ElementPanel, Panel, row_button, select_button
 from .expressions import draw_signal
 
 VALUE = "trunnion_variable.value"
@@ -66,18 +66,8 @@ class TRUNNION_PT_variable(ElementPanel):
         button.smooth, button.extrapolate = table.smooth, table.extrapolate
 
 
-class TRUNNION_PT_custom_force(ElementPanel):
-    bl_label, role = "Custom Force", "CUSTOM"
-
-    def fill_settings(self, layout: Any, settings: Any) -> None:
-        layout.prop(settings, "law")
-        draw_reference(layout, settings.body, "Body")
-        draw_reference(layout, settings.reaction, "Reaction On", "Ground")
-        for index, parameter in enumerate(settings.parameters):
-            row = layout.row(align=True)
-            row.prop(parameter, "value", text=f"Parameter {index + 1}")
-            row_button(row, settings, "parameters", index)
-        row_button(layout, settings, "parameters", text="Add Parameter")
-
-
-CLASSES = (TRUNNION_PT_signals, TRUNNION_UL_table, TRUNNION_PT_variable, TRUNNION_PT_custom_force)
+CLASSES = (
+    TRUNNION_PT_signals,
+    TRUNNION_UL_table,
+    TRUNNION_PT_variable,
+)

@@ -115,19 +115,6 @@ class TRUNNION_PT_terrain(ElementPanel):
             layout.prop(settings, name)
 
 
-class TRUNNION_PT_aero(ElementPanel):
-    bl_label, role = "Air", "AERO"
-
-    def fill_settings(self, layout: Any, settings: Any) -> None:
-        draw_reference(layout, settings.body, "Body")
-        layout.prop(settings, "area", text="Area (m²)")
-        for name in ("drag", "side", "lift"):
-            layout.prop(settings, name)
-        layout.prop(settings, "density", text="Density (kg/m³)")
-        for index, text in enumerate(("Wind X", "Y", "Z")):
-            draw_signal(layout, Part(settings.id_data), "trunnion_aero.wind", text, index)
-
-
 CLASSES = (
     TRUNNION_PT_driver,
     TRUNNION_PT_driver_wheels,
@@ -135,5 +122,4 @@ CLASSES = (
     TRUNNION_PT_tyre,
     TRUNNION_PT_tyre_slip,
     TRUNNION_PT_terrain,
-    TRUNNION_PT_aero,
 )

@@ -1,6 +1,7 @@
 """Builds a Mechanism in a scene, with a simple mesh for each body."""
 
 import math
+from operator import attrgetter
 
 import bpy
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ...solver.mechanism.description import Mechanism
 from ...solver.mechanism.topology import element_lists
 from ...solver.spatial.frames import axes_along
+from ..forces import FORCES
 from ..host.parts import Part
 from ..host.timing import frame_at
 from ..host.units import set_gravity
@@ -72,9 +74,11 @@ def _write_elements(mechanism: Mechanism, builder: Builder) -> None:
 def _attachments(mechanism: Mechanism) -> dict[str, list]:
     """For each body: its centre of mass, and the points where something acts on it."""
     points = {each.name: [each.com] for each in mechanism.bodies}
-    ends = [(each.a, each.point_a, each.b, each.point_b) for each in mechanism.springs]
-    ends += [(j.a, j.point, j.b, j.point2 or j.point_b or j.point) for j in mechanism.joints]
-    ends += [(each.a, each.point, each.b, each.point) for each in mechanism.bushings]
+    ends = [(j.a, j.point, j.b, j.point2 or j.point_b or j.point) for j in mechanism.joints]
+    for kind in (kind for kind in FORCES if "b" in kind.bodies):
+        ends_of = ("point_a", "point_b") if "end" in kind.sorts else ("point", "point")
+        at = attrgetter("a", ends_of[0], "b", ends_of[1])
+        ends += map(at, getattr(mechanism, kind.listed_in))
     ends += [(each.body, each.point) * 2 for each in mechanism.probes]
     for a, point_a, b, point_b in ends:
         points.get(a, []).append(point_a)

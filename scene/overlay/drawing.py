@@ -9,13 +9,14 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ...solver.mechanism.description import LENGTH_COORDINATES
+from ..forces import FORCES
 from ..host.memory import proposed
 from ..host.parts import Part, scene_parts
 from ..host.units import ui_scale
 from ..properties.joint import is_joint, joint_matrix
 from ..session import status
+from ..shapes import glyphs
 from ..storage import store
-from . import glyphs
 
 Color = tuple[float, float, float, float]
 Lines = dict[Color, list[Vector]]  # the two ends of each line, one after the other
@@ -30,6 +31,7 @@ SHADOW: Color = (0.0, 0.0, 0.0, 0.45)
 
 # The axis that each coordinate runs along or turns about, where it is not Z.
 COORDINATE_AXES = {"x": "x", "y": "y", "swing_x": "x", "swing_y": "y", "angle2": "x"}
+ELEMENTS = glyphs.POINTS | {kind.role: list(kind.glyph) for kind in FORCES}
 
 
 class Sketch:
@@ -66,7 +68,7 @@ def sketch_rig(scene: Any, sketch: Sketch) -> Lines:
             continue
         if is_joint(part) and shown.joints:
             _joint(sketch, part, FAULT if at_fault else JOINT, shown.limits)
-        elif part.role in {"SPRING", *glyphs.POINTS} and shown.springs:
+        elif part.role in ELEMENTS and shown.springs:
             _element(sketch, part, FAULT if at_fault else ELEMENT)
         if part.name in centres and shown.centres:
             centre = part.matrix_world @ Vector(centres[part.name])
@@ -106,16 +108,13 @@ def _joint(sketch: Sketch, part: Part, color: Color, with_limits: bool) -> None:
 
 def _element(sketch: Sketch, part: Part, color: Color) -> None:
     point = part.matrix_world.translation
-    if part.role != "SPRING":
-        sketch.add(
-            glyphs.POINTS[part.role],
-            sketch.frame(point, part.matrix_world.to_3x3().normalized()),
-            color,
-        )
-    elif end := part.owner.trunnion_spring.end:
+    strokes, settings = ELEMENTS[part.role], getattr(part.owner, f"trunnion_{part.role.lower()}")
+    if not hasattr(settings, "end"):
+        sketch.add(strokes, sketch.frame(point, part.matrix_world.to_3x3().normalized()), color)
+    elif end := settings.end:
         span = end.matrix_world.translation - point
         stretch = Matrix.Diagonal((1, 1, span.length / sketch.unit(point), 1))
-        sketch.add(glyphs.SPRING, sketch.frame(point, _towards(span)) @ stretch, color)
+        sketch.add(strokes, sketch.frame(point, _towards(span)) @ stretch, color)
 
 
 def _towards(direction: Vector) -> Matrix:

@@ -1,4 +1,4 @@
-"""Expressions in place of keyable values, the variables that they use, and custom forces."""
+"""Expressions in place of keyable values, and the variables that they use."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -116,18 +116,7 @@ class VariableSettings(bpy.types.PropertyGroup):
     table: fields.pointer("Table", "The values to look up", TableSettings)
 
 
-class Parameter(bpy.types.PropertyGroup):
-    value: fields.number("Value", "Passed to the law after the time and the two states")
-
-
-class CustomForceSettings(bpy.types.PropertyGroup):
-    law: fields.text("Law", "The name that a script gave to api.register_force")
-    body: fields.pointer("Body", "The body that is pushed", PartReference)
-    reaction: fields.pointer("Reaction On", "The body that is pushed back", PartReference)
-    parameters: fields.collection("Parameters", "Numbers for the law", Parameter)
-
-
-CLASSES = (Expression, TablePoint, TableSettings, VariableSettings, Parameter, CustomForceSettings)
+CLASSES = (Expression, TablePoint, TableSettings, VariableSettings)
 
 register, unregister = fields.together(
     fields.attach(
@@ -137,6 +126,5 @@ register, unregister = fields.together(
     fields.attach(
         [bpy.types.Object],
         trunnion_variable=fields.pointer("Variable", "Settings as a variable", VariableSettings),
-        trunnion_custom=fields.pointer("Custom Force", "Settings as one", CustomForceSettings),
     ),
 )

@@ -1,10 +1,10 @@
-"""The settings of terrain, tyres, air and drivers."""
+"""The settings of terrain, tyres and drivers."""
 
 from typing import Any
 
 import bpy
 
-from ...solver.vehicle.description import ROUGHNESS_CLASSES, Aero, Driver, Tyre
+from ...solver.vehicle.description import ROUGHNESS_CLASSES, Driver, Tyre
 from ...solver.vehicle.presets import PRESETS as TUNES
 from . import fields, numbers
 from .reference import PartReference
@@ -112,18 +112,6 @@ class TyreSettings(bpy.types.PropertyGroup):
     strain: fields.vector("Strain", "The slips that its tread starts with", size=2, subtype="NONE")
 
 
-class AeroSettings(bpy.types.PropertyGroup):
-    body: fields.pointer(
-        "Body", "The body that the air pushes. The Empty's X is forward", PartReference
-    )
-    area: fields.number("Area", "Seen from the front, in m²", default=Aero.area, min=0)
-    drag: fields.number("Drag", "The coefficient against forward motion", default=Aero.drag, min=0)
-    side: fields.number("Side", "The coefficient against sideways motion", default=Aero.side, min=0)
-    lift: fields.number("Lift", "The coefficient of lift. Negative presses down")
-    density: fields.number("Density", "Of the air, in kg/m³", default=Aero.density, min=0)
-    wind: fields.vector("Wind", "In the world's axes, in m/s", keyable=True)
-
-
 class DriverWheel(bpy.types.PropertyGroup):
     tyre: fields.pointer("Tyre", "The tyre's Empty", bpy.types.Object)
     drive: fields.number("Drive", "This wheel's share of the driving force", min=0)
@@ -190,7 +178,6 @@ CLASSES = (
     TerrainSource,
     TerrainSettings,
     TyreSettings,
-    AeroSettings,
     DriverWheel,
     DriverSteering,
     DriverSettings,
@@ -200,6 +187,5 @@ register, unregister = fields.attach(
     [bpy.types.Object],
     trunnion_terrain=fields.pointer("Terrain", "Settings as a terrain", TerrainSettings),
     trunnion_tyre=fields.pointer("Tyre", "Settings as a tyre", TyreSettings),
-    trunnion_aero=fields.pointer("Air", "Settings as an aerodynamic force", AeroSettings),
     trunnion_driver=fields.pointer("Driver", "Settings as a driver", DriverSettings),
 )

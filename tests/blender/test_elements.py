@@ -316,3 +316,16 @@ def test_a_joint_given_another_body_rides_on_it_from_where_it_was(scene):
     assert world(hinge, 1) == pytest.approx(rest, abs=1e-6)
     carried = world(arm, 9) @ np.linalg.inv(world(arm, 1)) @ rest
     assert world(hinge, 9) == pytest.approx(carried, abs=1e-6)
+
+
+def test_a_force_element_is_added_by_the_name_of_its_kind(scene):
+    scene.frame_end = 13
+    weight = box("Weight")
+    api.add_body(weight, mass=2)
+    api.add_element("bushing", a=None, b=weight, point=(0, 0, 0), stiffness=(50, 50, 50))
+    api.bake()
+    assert world(weight, 13)[2, 3] == pytest.approx(G / 25 * (np.cos(2.5) - 1), abs=1e-4)
+    with pytest.raises(TrunnionError, match=r"'stifness'.*'stiffness'"):
+        api.add_element("bushing", a=None, b=weight, point=(0, 0, 0), stifness=(1, 1, 1))
+    with pytest.raises(TrunnionError, match="Spring needs 'point_a' and 'point_b'"):
+        api.add_element("spring", a=None, b=weight)

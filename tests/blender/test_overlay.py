@@ -7,8 +7,9 @@ from mathutils import Matrix
 
 from support.modelling import bar
 from trunnion import api
-from trunnion.scene.overlay import drawing, glyphs
+from trunnion.scene.overlay import drawing
 from trunnion.scene.session import status
+from trunnion.scene.shapes import glyphs
 from trunnion.solver.mechanism.description import COORDINATES
 
 UNIT = 0.01

@@ -2,27 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from ...forces import FORCES
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import Reader
-from . import (
-    aero,
-    bushing,
-    contact,
-    coupler,
-    custom,
-    driver,
-    force,
-    goal,
-    joint,
-    probe,
-    spring,
-    terrain,
-    tyre,
-    variable,
-)
+from . import contact, coupler, driver, forces, goal, joint, probe, terrain, tyre, variable
 
 
 @dataclass(frozen=True)
@@ -39,15 +26,14 @@ KINDS = (
     Kind("PROBE", "probes", ("body",), probe.read, probe.write),
     Kind("JOINT", "joints", ("a", "b"), joint.read, joint.write),
     Kind("COUPLER", "couplers", (), coupler.read, coupler.write),
-    Kind("SPRING", "springs", ("a", "b"), spring.read, spring.write),
-    Kind("BUSHING", "bushings", ("a", "b"), bushing.read, bushing.write),
-    Kind("FORCE", "forces", ("body", "axes", "reaction"), force.read, force.write),
+    *(
+        Kind(k.role, k.listed_in, k.bodies, partial(forces.read, k), partial(forces.write, k))
+        for k in FORCES
+    ),
     Kind("GOAL", "goals", ("body",), goal.read, goal.write),
-    Kind("CUSTOM", "custom_forces", ("body", "reaction"), custom.read, custom.write),
     Kind("VARIABLE", "variables", (), variable.read, variable.write),
     Kind("TERRAIN", "terrains", (), terrain.read, terrain.write),
     Kind("TYRE", "tyres", ("body", "chassis"), tyre.read, tyre.write),
-    Kind("AERO", "aeros", ("body",), aero.read, aero.write),
     Kind("DRIVER", "drivers", ("body",), driver.read, driver.write),
     Kind("CONTACT", "contacts", (), contact.read, contact.write),
 )

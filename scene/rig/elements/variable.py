@@ -6,7 +6,7 @@ from ....solver.mechanism.description import ZERO, Table, Variable
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import Reader, refuse
-from .spring import read_curve, write_curve
+from .forces import read_curve, write_curve
 
 VALUE = "trunnion_variable.value"
 

@@ -83,23 +83,19 @@ JOINTS: dict[str, list[Stroke]] = {
 }
 # Elements that sit at one point, by role.
 POINTS: dict[str, list[Stroke]] = {
-    "BUSHING": drum("z", 0.9, 0.5) + drum("z", 0.4, 0.7),
     "COUPLER": [
         [
             (x * r, y * r, 0)
             for (x, y, _), r in zip(arc("z", 1), [0.6, 0.6, 0.85, 0.85] * 9, strict=False)
         ]
     ],
-    "FORCE": globe(0.3),
     "TYRE": drum("z", 1.2, 0.35),
     "DRIVER": [arc("x", 0.8), line("y", -0.8, 0.8), line("x", 0.0, 1.5)],
-    "CUSTOM": globe(0.3),
     "GOAL": [arc("z", 0.4), arc("z", 0.8), line("x", -1.1, 1.1), line("y", -1.1, 1.1)],
     "PROBE": [line(axis, -0.5, 0.5) for axis in AXES],
 }
 CENTRE_OF_MASS = [arc("z", 0.4), line("x", -0.4, 0.4), line("y", -0.4, 0.4)]
 FAULT = [arc("z", 1.4)]
-SPRING = [[(0, 0, 0), (0, 0, 0.12), *helix(7, 0.5, 0.15, 0.85), (0, 0, 0.88), (0, 0, 1)]]
 
 
 def angle_limits(axis: str, lower: float | None, upper: float | None) -> list[Stroke]:

@@ -1,9 +1,11 @@
-"""The settings of a rubber mount: a spring and a damper along and about each axis."""
+"""A rubber mount: a spring and a damper along and about each axis."""
 
 import bpy
 
-from . import fields
-from .reference import PartReference
+from ..properties import fields
+from ..properties.reference import PartReference
+from ..shapes.glyphs import drum
+from .kind import ForceKind
 
 
 class BushingSettings(bpy.types.PropertyGroup):
@@ -15,9 +17,14 @@ class BushingSettings(bpy.types.PropertyGroup):
     angular_damping: fields.vector("Turn Damping", "About its axes, in N m s/rad", min=0.0)
 
 
-CLASSES = (BushingSettings,)
-
-register, unregister = fields.attach(
-    [bpy.types.Object],
-    trunnion_bushing=fields.pointer("Bushing", "Settings as a bushing", BushingSettings),
+KIND = ForceKind(
+    "bushing",
+    "bushings",
+    "Bushing",
+    BushingSettings,
+    "Add a rubber mount at the 3D cursor, between two parts or one and the ground",
+    icon="MESH_TORUS",
+    glyph=drum("z", 0.9, 0.5) + drum("z", 0.4, 0.7),
+    axes=("axis", "axis2"),
+    hertz=5.0,
 )
