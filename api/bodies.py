@@ -15,8 +15,9 @@ from ..scene.rig.reader import Reader, body_name
 from ..scene.storage import store
 from ..scene.tools import armatures
 from ..solver.errors import TrunnionError
-from ..solver.mechanism.description import ZERO, Body
+from ..solver.mechanism.description import Body
 from ..solver.mechanism.validation import validate_item
+from ..solver.spatial.values import ZERO
 from . import arguments
 
 __all__ = ["add_body", "mechanism_from_armature", "remove_body"]

@@ -17,9 +17,9 @@ from ..scene.rig.elements import KINDS, coupler, goal
 from ..scene.rig.elements.joint import LABELS
 from ..scene.rig.reader import Reader
 from ..solver.mechanism import description as data
-from ..solver.mechanism.description import GROUND, ZERO
 from ..solver.mechanism.validation import validate_item
 from ..solver.spatial.frames import axes_along
+from ..solver.spatial.values import GROUND, ZERO
 from . import arguments
 from .arguments import (
     NamedParts,

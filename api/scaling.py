@@ -15,7 +15,7 @@ from ..scene.scaling.digest import plain_settings
 from ..scene.scaling.listing import is_listed, listed_parts, update_rows
 from ..scene.session import scaling as live
 from ..solver.errors import TrunnionError
-from ..solver.mechanism.description import Vector
+from ..solver.spatial.values import Vector
 from . import arguments
 
 __all__ = ["add_scaling", "apply_scaling", "auto_factor", "copy_scaling", "remove_scaling"]

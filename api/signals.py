@@ -17,8 +17,9 @@ from ..scene.rig.elements import variable
 from ..solver.elements import custom as laws
 from ..solver.elements.custom import register_force
 from ..solver.errors import TrunnionError, suggestion
-from ..solver.mechanism.description import CustomForce, Signal, Table, Variable
+from ..solver.mechanism.description import CustomForce, Variable
 from ..solver.mechanism.validation import validate_item
+from ..solver.spatial.values import Signal, Table
 from . import arguments
 from .arguments import Pairs
 from .elements import add_element

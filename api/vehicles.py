@@ -15,9 +15,10 @@ from ..scene.rig.reader import Reader, body_name
 from ..scene.shapes.mass.shapes import has_shape
 from ..scene.tools.vehicles.survey import measure_wheels
 from ..solver.errors import TrunnionError
-from ..solver.mechanism.description import GROUND, ZERO, Body, Mechanism
+from ..solver.mechanism.description import Body, Mechanism
 from ..solver.mechanism.validation import validate
 from ..solver.spatial.frames import as_vector
+from ..solver.spatial.values import GROUND, ZERO
 from ..solver.vehicle.description import Aero, Driver, Steering, Terrain, Tyre, Wheel
 from . import arguments
 from .arguments import Triple, Value, number, position, vector

@@ -11,9 +11,9 @@ from mujoco_peer import model_of
 from trees import TREES
 
 from trunnion.solver.model import program as models
-from trunnion.solver.model.assembly import Assembly
 from trunnion.solver.runtime import evaluate
 from trunnion.solver.runtime.work import Work
+from trunnion.solver.simulator.assembly import Assembly
 
 ROUNDS = 15
 
@@ -26,12 +26,12 @@ def repeat(work: Work) -> None:
 
 def trunnion_side(mechanism, angles, speeds):
     assembly = Assembly(mechanism, "wasm")
-    work, plan = assembly.linkage.work, assembly.blueprint.plan
+    work, model = assembly.linkage.work, assembly.builder.model
     links = [
-        plan.links[assembly.blueprint.skeleton.joint_links[j.name].popitem()[1]]
+        model.links[assembly.builder.skeleton.joint_links[j.name].popitem()[1]]
         for j in mechanism.joints
     ]
-    places = [plan.state.speeds + link.speed for link in links]
+    places = [model.state.speeds + link.speed for link in links]
     work.point[[link.position for link in links]], work.point[places] = angles, speeds
 
     def run(count):
@@ -40,7 +40,7 @@ def trunnion_side(mechanism, angles, speeds):
 
     work.expect(np.inf)
     run(1)
-    return run, work.rate[places].copy(), assembly.linkage.model.operations["forces"]
+    return run, work.rate[places].copy(), assembly.linkage.program.operations["forces"]
 
 
 def mujoco_side(mechanism, angles, speeds):

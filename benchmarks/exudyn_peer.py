@@ -5,8 +5,8 @@ import numpy as np
 from exudyn import itemInterface as items  # noqa: N813
 from exudyn.rigidBodyUtilities import RigidBodyInertia
 
-from trunnion.solver.mechanism.description import GROUND
 from trunnion.solver.spatial.frames import axes_along
+from trunnion.solver.spatial.values import GROUND
 
 SETTINGS = ("GeneralizedAlpha", "TrapezoidalIndex2")
 exudyn.config.printToConsole = False

@@ -8,11 +8,11 @@ from time import perf_counter
 
 import numpy as np
 
-from trunnion.solver.analysis.running import Run
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.compiler.caching import forget_compiled
 from trunnion.solver.compiler.wasm import machine
-from trunnion.solver.model.assembly import Assembly
+from trunnion.solver.simulator.assembly import Assembly
+from trunnion.solver.simulator.running import Run
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.mechanisms import chain, coupled_cranks, driven, four_bar

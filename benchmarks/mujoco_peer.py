@@ -3,9 +3,9 @@
 import mujoco
 import numpy as np
 
-from trunnion.solver.mechanism.description import GROUND
 from trunnion.solver.mechanism.topology import spanning_tree
 from trunnion.solver.spatial.frames import axes_along
+from trunnion.solver.spatial.values import GROUND
 
 mujoco.set_mju_user_warning(lambda text: None)  # a step that is too long is only tried
 JOINTS = {"revolute": "hinge", "prismatic": "slide", "spherical": "ball", "free": "free"}

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from trunnion.solver.mechanism.description import GROUND, Body, Joint, Mechanism
+from trunnion.solver.mechanism.description import Body, Joint, Mechanism
+from trunnion.solver.spatial.values import GROUND
 
 X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 

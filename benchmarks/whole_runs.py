@@ -16,11 +16,11 @@ import exudyn_peer
 import mujoco_peer
 import numpy as np
 
-from trunnion.solver.analysis.running import Run
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.compiler.caching import forget_compiled
-from trunnion.solver.model.assembly import Assembly
 from trunnion.solver.results.motion import Motion
+from trunnion.solver.simulator.assembly import Assembly
+from trunnion.solver.simulator.running import Run
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import cases

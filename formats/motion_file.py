@@ -10,8 +10,8 @@ from typing import Any
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.description import Mechanism
 from ..solver.mechanism.targets import CoordinateTarget
-from ..solver.model.planning import Blueprint, Tuning
-from ..solver.results.motion import Motion, Track
+from ..solver.model.builder import ModelBuilder, ModelTuning
+from ..solver.results.motion import Motion, Trajectory
 from . import motion_format_1
 from .mechanism_file import mechanism_from_json, mechanism_to_json
 from .packing import packed, unpacked
@@ -47,50 +47,50 @@ def motion_from_bytes(data: bytes) -> Motion:
             rest = inflater.unused_data
         whole, tracks = mechanism_from_json(header["mechanism"]), []
         for description in header["tracks"]:
-            blueprint = _blueprint(description, whole)
+            builder = _builder(description, whole)
             read = _numbers if header["format"] == FORMAT else motion_format_1.numbers
-            columns, (starts, lengths, terms), rest = read(description, blueprint, rest)
+            columns, (starts, lengths, terms), rest = read(description, builder, rest)
             places = {tuple(name): index for index, name in enumerate(columns)}
-            terms = terms.take([places[name] for name in blueprint.columns], axis=2)
+            terms = terms.take([places[name] for name in builder.columns], axis=2)
             ranks = tuple((float(time), int(rank)) for time, rank in description["ranks"])
-            tracks.append(Track(blueprint, ranks, starts, lengths, terms))
+            tracks.append(Trajectory(builder, ranks, starts, lengths, terms))
         return Motion(whole, tuple(tracks), tuple(header["notes"]))
     except (ValueError, LookupError, TypeError, RecursionError, zlib.error):
         raise TrunnionError("The stored motion is damaged: bake again") from None
 
 
-def _describe(track: Track, motion: Motion) -> dict[str, Any]:
+def _describe(track: Trajectory, motion: Motion) -> dict[str, Any]:
     """The tree is stored, so that the numbers keep their meaning if trees are chosen otherwise."""
-    blueprint = track.blueprint
-    whole = blueprint.mechanism == motion.mechanism
-    twists = (each for each in blueprint.targets if isinstance(each, CoordinateTarget))
+    builder = track.builder
+    whole = builder.mechanism == motion.mechanism
+    twists = (each for each in builder.targets if isinstance(each, CoordinateTarget))
     return {
-        "mechanism": None if whole else mechanism_to_json(blueprint.mechanism),
-        "tree": blueprint.tree.names,
-        "backend": blueprint.backend,
+        "mechanism": None if whole else mechanism_to_json(builder.mechanism),
+        "tree": builder.tree.names,
+        "backend": builder.backend,
         "twists": [each.joint for each in twists if each.coordinate == "twist"],
-        "starts": [[*name, value] for name, value in blueprint.tuning.starts.items()],
-        "inertias": [[*name, value] for name, value in blueprint.tuning.inertias.items()],
+        "starts": [[*name, value] for name, value in builder.tuning.starts.items()],
+        "inertias": [[*name, value] for name, value in builder.tuning.inertias.items()],
         "ranks": track.ranks,
         "shape": track.terms.shape,
-        "columns": blueprint.columns,
+        "columns": builder.columns,
     }
 
 
-def _blueprint(description: dict[str, Any], whole: Mechanism) -> Blueprint:
+def _builder(description: dict[str, Any], whole: Mechanism) -> ModelBuilder:
     mechanism = mechanism_from_json(description["mechanism"]) if description["mechanism"] else whole
     twists = [CoordinateTarget(joint, "twist") for joint in description["twists"]]
-    blueprint = Blueprint(mechanism, twists, description["tree"])
-    blueprint.backend = "numpy" if description.get("backend") == "numpy" else "auto"
+    builder = ModelBuilder(mechanism, twists, description["tree"])
+    builder.backend = "numpy" if description.get("backend") == "numpy" else "auto"
     starts, inertias = (
         {(joint, name): float(value) for joint, name, value in description[key]}
         for key in ("starts", "inertias")
     )
-    blueprint.tune(Tuning(starts, inertias))
-    return blueprint
+    builder.tune(ModelTuning(starts, inertias))
+    return builder
 
 
-def _numbers(description: dict[str, Any], _: Blueprint, data: bytes) -> tuple[Any, Any, bytes]:
+def _numbers(description: dict[str, Any], _: ModelBuilder, data: bytes) -> tuple[Any, Any, bytes]:
     (steps, order, _width), size = description["shape"], description["bytes"]
     return (
         description["columns"],

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..solver.dynamics.plan import Column
+from ..solver.dynamics.model import Column
 from ..solver.expressions.parser import parse
 from ..solver.mechanism.description import Coordinate, Mechanism
-from ..solver.model.planning import Blueprint
+from ..solver.model.builder import ModelBuilder
 
 BALL = ("turn_w", "turn_x", "turn_y", "turn_z")
 # From body a to body b.
@@ -32,21 +32,21 @@ CONTACT_STATES += ("impact", "shrink", "time", "speed", "travel")  # type: ignor
 
 
 def numbers(
-    description: dict[str, Any], blueprint: Blueprint, data: bytes
+    description: dict[str, Any], builder: ModelBuilder, data: bytes
 ) -> tuple[Any, Any, bytes]:
     """One track's columns, its starts, lengths and terms, and the bytes that follow it."""
     steps, order, width = description["shape"]
     values = np.frombuffer(data, "<f8", steps * (2 + order * width))
     starts, lengths, terms = np.split(values, [steps, 2 * steps])
-    columns = _columns(blueprint, description["tree"])
+    columns = _columns(builder, description["tree"])
     if len(columns) != width:
         raise ValueError("the state is not laid out as the mechanism's")
     return columns, (starts, lengths, terms.reshape(steps, order, width)), data[values.nbytes :]
 
 
-def _columns(blueprint: Blueprint, tree: list[str]) -> list[Column]:
+def _columns(builder: ModelBuilder, tree: list[str]) -> list[Column]:
     """Of all that might be a state, those that are. The tree was stored in its links' order."""
-    branches = {each.joint.name: each for each in blueprint.tree.branches}
+    branches = {each.joint.name: each for each in builder.tree.branches}
     links = [
         ("joints", name, each)
         for name in tree
@@ -55,21 +55,21 @@ def _columns(blueprint: Blueprint, tree: list[str]) -> list[Column]:
         ]
         for each in link
     ]
-    joints = dict.fromkeys([*(each.name for each in blueprint.mechanism.joints), *tree])
+    joints = dict.fromkeys([*(each.name for each in builder.mechanism.joints), *tree])
     turns = product(["joints"], joints, ("angle", "angle2", "twist", "travel"), ["turns"])
-    asked = list(dict.fromkeys(_of_elements(blueprint.mechanism)))
-    latches, known = set(blueprint.elements.latches), set(blueprint.columns)
+    asked = list(dict.fromkeys(_of_elements(builder.mechanism)))
+    discretes, known = set(builder.elements.discretes), set(builder.columns)
     possible = [
         *((*each, "position") for each in links),
         *turns,
-        *sorted(asked, key=latches.__contains__),
+        *sorted(asked, key=discretes.__contains__),
         *((*each, "speed") for each in links),
     ]
     return [each for each in possible if each in known]
 
 
 def _of_elements(mechanism: Mechanism) -> Iterator[Column]:
-    """Memories and latches, in the order in which they were asked for."""
+    """Auxiliary and discrete states, in the order in which they were asked for."""
     yield from (("joints", each.name, "released") for each in mechanism.joints)
     yield from (("bodies", each.name, "released") for each in mechanism.bodies)
     yield from product(
@@ -107,7 +107,7 @@ def _of_elements(mechanism: Mechanism) -> Iterator[Column]:
 
 
 def _of_signals(mechanism: Mechanism, *signals: Any) -> Iterator[Column]:
-    """An angle that accumulates has a latch."""
+    """An angle that accumulates has a discrete state."""
     values = {each.name: each.value for each in mechanism.variables}
     for text in (each for each in signals if isinstance(each, str)):
         for term in parse(text):

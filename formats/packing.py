@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from ..solver.results.motion import Track
+from ..solver.results.motion import Trajectory
 
 QUANTUM = 1e-4  # of the accuracy: a tenth of the error that one step is allowed
 SMALL = 1e-3  # of a unit: a column that moves less is rounded more finely, down to
@@ -15,18 +15,15 @@ COARSER = np.array([0, 0, 1, 2, 3, 4, 5, 6])  # bits by term, as its greatest we
 STEPS_AT_ONCE = 256
 
 
-def packed(track: Track) -> tuple[bytes, list[int]]:
+def packed(track: Trajectory) -> tuple[bytes, list[int]]:
     """Also the power of two that each column is a multiple of."""
-    blueprint, terms = track.blueprint, np.nan_to_num(track.terms)
-    unit, largest = min(blueprint.size, 1.0), np.abs(terms).max(axis=(0, 1), initial=0.0)
+    builder, terms = track.builder, np.nan_to_num(track.terms)
+    unit, largest = min(builder.size, 1.0), np.abs(terms).max(axis=(0, 1), initial=0.0)
     motion = np.ptp(terms[:, 0], axis=0) + np.abs(terms[:, 1:]).max(axis=(0, 1), initial=0.0)
     quanta = (
-        QUANTUM
-        * blueprint.mechanism.accuracy
-        * unit
-        * np.clip(motion / (SMALL * unit), FINEST, 1.0)
+        QUANTUM * builder.mechanism.accuracy * unit * np.clip(motion / (SMALL * unit), FINEST, 1.0)
     )
-    quanta[blueprint.plan.state.speeds :] *= SPEEDS
+    quanta[builder.model.state.speeds :] *= SPEEDS
     powers = np.floor(np.log2(np.maximum(quanta, largest * 2.0**-50))).astype(int)
     deflater = zlib.compressobj(1, strategy=zlib.Z_RLE)
     pieces = [deflater.compress(_planes(np.stack([track.starts, track.lengths]).view(np.uint64)))]

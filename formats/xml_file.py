@@ -16,19 +16,19 @@ DEEPEST = 200
 MOST_ELEMENTS = 1_000_000
 
 
-class Element(ElementTree.Element):
+class XmlElement(ElementTree.Element):
     place = ""  # the file and the line
 
     def refusal(self, problem: str) -> TrunnionError:
         return TrunnionError(f"{self.place}: {problem}")
 
-    def first(self, path: str) -> "Element | None":
+    def first(self, path: str) -> "XmlElement | None":
         return cast(Any, self.find(path))
 
-    def every(self, path: str) -> "list[Element]":
+    def every(self, path: str) -> "list[XmlElement]":
         return cast(Any, self.findall(path))
 
-    def child(self, tag: str) -> "Element":
+    def child(self, tag: str) -> "XmlElement":
         if (found := self.first(tag)) is None:
             raise self.refusal(f"<{self.tag}> needs a <{tag}>")
         return found
@@ -52,12 +52,12 @@ class Element(ElementTree.Element):
         raise self.refusal(f"{what} must be {wanted}, not {shown!r}{advice}")
 
 
-def read_xml(path: str | os.PathLike[str], most_bytes: int) -> Element:
+def read_xml(path: str | os.PathLike[str], most_bytes: int) -> XmlElement:
     """Prefixes stay in the tags as they are written, since robots often leave them undeclared."""
     name, text = Path(path).name, read_text(path, most_bytes)
     document = text.lstrip()
     skipped = text.count("\n", 0, len(text) - len(document))
-    builder = ElementTree.TreeBuilder(element_factory=Element)
+    builder = ElementTree.TreeBuilder(element_factory=XmlElement)
     parser = expat.ParserCreate()
     depth = count = 0
 
@@ -69,7 +69,7 @@ def read_xml(path: str | os.PathLike[str], most_bytes: int) -> Element:
         depth, count = depth + 1, count + 1
         if depth > DEEPEST or count > MOST_ELEMENTS:
             raise TrunnionError(f"{place()}: there are too many elements, or they nest too deeply")
-        cast(Element, builder.start(tag, attributes)).place = place()
+        cast(XmlElement, builder.start(tag, attributes)).place = place()
 
     def end(tag: str) -> None:
         nonlocal depth
@@ -89,4 +89,4 @@ def read_xml(path: str | os.PathLike[str], most_bytes: int) -> Element:
     except expat.ExpatError as error:
         problem = expat.ErrorString(error.code) if document else "the file is empty"
         raise TrunnionError(f"{place()}: this is not valid XML ({problem})") from None
-    return cast(Element, builder.close())
+    return cast(XmlElement, builder.close())

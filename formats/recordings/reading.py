@@ -42,7 +42,7 @@ class Form:
 
 
 @dataclass
-class Poses:
+class RecordedPoses:
     """One body's columns."""
 
     positions: dict[int, np.ndarray] = field(default_factory=dict)  # by axis
@@ -51,16 +51,16 @@ class Poses:
 
 
 @dataclass(frozen=True, eq=False)
-class Recording:
+class MotionRecording:
     times: np.ndarray  # increasing from zero
-    poses: dict[str, Poses]  # by name, which is empty where the headings give none
+    poses: dict[str, RecordedPoses]  # by name, which is empty where the headings give none
     coordinates: dict[tuple[str, str], np.ndarray]  # by joint and coordinate
     notes: tuple[str, ...]
 
 
 def read_recording(
     path: str | os.PathLike[str], form: Form, coordinates_of: Callable[[str], Sequence[str]]
-) -> Recording:
+) -> MotionRecording:
     """`coordinates_of` gives those of the joint that has a name, or none."""
     columns = read_columns(path)
     try:
@@ -71,7 +71,7 @@ def read_recording(
 
 def _recording(
     columns: dict[str, np.ndarray], form: Form, coordinates_of: Callable[[str], Sequence[str]]
-) -> Recording:
+) -> MotionRecording:
     times = _take_times(columns, form)
     rows = _distinct(times)
     bodies: dict[str, dict[str, np.ndarray]] = {}
@@ -103,7 +103,7 @@ def _recording(
     if times[0]:
         notes.append(f"The file's first time, {times[0]:g} s, is put on the start frame")
     poses = {name: _poses(name, found, form) for name, found in bodies.items()}
-    return Recording(times[rows] - times[0], poses, coordinates, tuple(notes))
+    return MotionRecording(times[rows] - times[0], poses, coordinates, tuple(notes))
 
 
 def _without_unit(heading: str) -> tuple[str, str]:
@@ -173,11 +173,11 @@ def _put(holder: dict, key: object, values: np.ndarray, heading: str) -> None:
         raise TrunnionError(f"{heading!r} gives the same as an earlier column: remove one")
 
 
-def _poses(name: str, found: dict[str, np.ndarray], form: Form) -> Poses:
+def _poses(name: str, found: dict[str, np.ndarray], form: Form) -> RecordedPoses:
     positions = {axis: found[word] for axis, word in enumerate(POSITION) if word in found}
     given, owner = found.keys() - POSITION, f"the rotation of {name or 'the body'!r}"
     if not given:
-        return Poses(positions)
+        return RecordedPoses(positions)
     options = [(form.convention, CONVENTIONS[form.convention]), *CONVENTIONS.items()]
     if form.convention != "QUATERNION":
         order = form.convention.removeprefix("EULER_")
@@ -195,4 +195,4 @@ def _poses(name: str, found: dict[str, np.ndarray], form: Form) -> Poses:
             raise TrunnionError(
                 f"{owner} is a quaternion of length {lengths[row]:.3g}, not 1, in row {row + 1}"
             )
-    return Poses(positions, convention, turns)
+    return RecordedPoses(positions, convention, turns)

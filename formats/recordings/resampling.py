@@ -4,22 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...solver.mechanism.description import Table
 from ...solver.spatial import angles
 from ...solver.spatial.frames import matrix_quaternion, quaternion_matrix, without_flips
 from ...solver.spatial.splines import table_pieces, values_at
+from ...solver.spatial.values import Table
 
-Curve = Callable[[np.ndarray], np.ndarray]  # a row for each time
+Interpolant = Callable[[np.ndarray], np.ndarray]  # a row for each time
 LARGEST_TURN = np.pi / 2  # between rows, for poses alone to tell which way the body went
 
 
-def spline(times: np.ndarray, columns: np.ndarray) -> Curve:
+def spline(times: np.ndarray, columns: np.ndarray) -> Interpolant:
     x = tuple(times.tolist())
     pieces = [table_pieces(Table(x, tuple(column))) for column in columns.T.tolist()]
     return lambda at: np.hstack([values_at(each, at) for each in pieces])
 
 
-def rotation_spline(times: np.ndarray, turns: np.ndarray, convention: str) -> Curve:
+def rotation_spline(times: np.ndarray, turns: np.ndarray, convention: str) -> Interpolant:
     """Through quaternions, which are smooth in a gimbal pose too, where angles jump."""
     quaternions = turns
     if convention != "QUATERNION":

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...solver.mechanism.limits import MAX_FILE_BYTES
 from ...solver.spatial.frames import frame, quaternion_matrix, unit
-from ..xml_file import DEEPEST, Element, read_xml
+from ..xml_file import DEEPEST, XmlElement, read_xml
 from .description import Material
 from .locating import locate
 
@@ -36,15 +36,15 @@ def read_collada(path: Path) -> list[Surface]:
 
 
 class _Document:
-    def __init__(self, root: Element, path: Path) -> None:
+    def __init__(self, root: XmlElement, path: Path) -> None:
         self.root, self.path = root, path
         # By tag too, since some exporters give a node and its geometry the same id.
         self.named = {(each.tag, each.get("id")): each for each in root.every(".//*[@id]")}
-        self.arrays: dict[Element, np.ndarray] = {}
-        self.shapes: dict[Element, Surface] = {}
-        self.materials: dict[Element, Material] = {}
+        self.arrays: dict[XmlElement, np.ndarray] = {}
+        self.shapes: dict[XmlElement, Surface] = {}
+        self.materials: dict[XmlElement, Material] = {}
 
-    def target(self, element: Element, attribute: str, tag: str) -> Element:
+    def target(self, element: XmlElement, attribute: str, tag: str) -> XmlElement:
         name = element.attribute(attribute).removeprefix("#")
         if (tag, name) not in self.named:
             raise element.refusal(f"there is no <{tag}> with the id {name!r}")
@@ -65,7 +65,7 @@ class _Document:
                 found.append(replace(_placed(shape, X), material=material))
         return [each for each in found if len(each.sizes)]
 
-    def instances(self) -> Iterator[tuple[np.ndarray, Element, Element]]:
+    def instances(self) -> Iterator[tuple[np.ndarray, XmlElement, XmlElement]]:
         metres = 1.0
         if (given := self.root.first("asset/unit[@meter]")) is not None:
             metres = given.numbers(given.attribute("meter").replace(",", "."), "the unit", 1)[0]
@@ -93,7 +93,7 @@ class _Document:
                     X_bind = skin.numbers(bind, "the matrix", 16) if bind else np.eye(4)
                     yield X @ X_bind.reshape(4, 4), each, self.target(skin, "source", "geometry")
 
-    def shape(self, primitive: Element) -> Surface:
+    def shape(self, primitive: XmlElement) -> Surface:
         inputs = primitive.every("input")
         offsets = [_count(each, "offset", "0") for each in inputs]
         width = max(offsets, default=0) + 1
@@ -101,7 +101,7 @@ class _Document:
         if any(len(each) % width for each in lists):
             raise primitive.refusal("its indices do not fit its inputs")
         rows, sizes = _faces(primitive, [each.reshape(-1, width) for each in lists], width)
-        columns: dict[str, tuple[Element, np.ndarray]] = {}
+        columns: dict[str, tuple[XmlElement, np.ndarray]] = {}
         for given, offset in zip(inputs, offsets, strict=True):
             is_vertex = given.get("semantic") == "VERTEX"
             inner = self.target(given, "source", "vertices").every("input") if is_vertex else []
@@ -114,7 +114,7 @@ class _Document:
         uvs = self.rows(*columns["TEXCOORD"], 2) if "TEXCOORD" in columns else None
         return Surface(self.rows(source, used, 3), corners, sizes, uvs)
 
-    def rows(self, given: Element, indices: np.ndarray, width: int) -> np.ndarray:
+    def rows(self, given: XmlElement, indices: np.ndarray, width: int) -> np.ndarray:
         source = self.target(given, "source", "source")
         if source not in self.arrays:
             array = source.child("float_array")
@@ -128,7 +128,7 @@ class _Document:
             raise given.refusal("an index points past the end of its array")
         return self.arrays[source][places]
 
-    def material(self, binding: Element | None) -> Material | None:
+    def material(self, binding: XmlElement | None) -> Material | None:
         name = "" if binding is None else binding.get("target", "").removeprefix("#")
         element = self.named.get(("material", name))
         if element is not None and element not in self.materials:
@@ -141,7 +141,7 @@ class _Document:
             self.materials[element] = material
         return None if element is None else self.materials[element]
 
-    def texture(self, effect: Element) -> Path | None:
+    def texture(self, effect: XmlElement) -> Path | None:
         texture = effect.first(".//diffuse/texture")
         name = "" if texture is None else texture.get("texture", "")
         parameters = {each.get("sid"): each for each in effect.every(".//newparam")}
@@ -152,21 +152,21 @@ class _Document:
         return None if image is None else locate("".join(image.itertext()), self.path)
 
 
-def _count(element: Element, name: str, default: str) -> int:
+def _count(element: XmlElement, name: str, default: str) -> int:
     return int(_whole(element, element.numbers(element.get(name, default), name, 1))[0])
 
 
-def _indices(element: Element) -> np.ndarray:
+def _indices(element: XmlElement) -> np.ndarray:
     return _whole(element, element.numbers(element.text, f"<{element.tag}>"))
 
 
-def _whole(element: Element, values: np.ndarray) -> np.ndarray:
+def _whole(element: XmlElement, values: np.ndarray) -> np.ndarray:
     if ((values < 0) | (values > MOST_CORNERS) | (values % 1 != 0)).any():
         raise element.refusal(f"<{element.tag}> has a count or an index that is out of range")
     return values.astype(np.int64)
 
 
-def _faces(primitive: Element, lists: list[np.ndarray], width: int) -> tuple[np.ndarray, ...]:
+def _faces(primitive: XmlElement, lists: list[np.ndarray], width: int) -> tuple[np.ndarray, ...]:
     """A row of indices for each corner, and each face's number of corners."""
     if primitive.tag in {"tristrips", "trifans"}:
         lists = [each[_triangles(len(each), primitive.tag == "trifans")] for each in lists]
@@ -188,7 +188,7 @@ def _triangles(corners: int, fan: bool) -> np.ndarray:
     return np.column_stack([first * (not fan), first + 1 + swap, first + 2 - swap]).ravel()
 
 
-def _transform(node: Element) -> np.ndarray:
+def _transform(node: XmlElement) -> np.ndarray:
     X = np.eye(4)
     for each in node.every("*"):
         count = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3}.get(each.tag)

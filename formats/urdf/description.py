@@ -72,7 +72,7 @@ class Connection:
 
 
 @dataclass(frozen=True, eq=False)
-class Link:
+class UrdfLink:
     name: str
     inertial: Inertial
     visuals: tuple[Visual, ...]
@@ -82,5 +82,5 @@ class Link:
 @dataclass(frozen=True, eq=False)
 class Description:
     name: str
-    links: tuple[Link, ...]  # the root first, and each after its parent
+    links: tuple[UrdfLink, ...]  # the root first, and each after its parent
     notes: tuple[str, ...]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...solver.errors import listed
-from .description import Inertial, Link
+from .description import Inertial, UrdfLink
 
 DEFAULT_MASS = 1.0  # kg, for each link of a robot that gives no mass at all
 DEFAULT_SHARE = 1e-3  # of the heaviest link
@@ -15,7 +15,7 @@ SPECK_RADIUS = 1e-3  # of a point mass, likewise
 
 
 def completed(
-    links: Sequence[Link], middles: Mapping[str, np.ndarray], size: float, free_root: bool
+    links: Sequence[UrdfLink], middles: Mapping[str, np.ndarray], size: float, free_root: bool
 ) -> tuple[dict[str, Inertial], list[str]]:
     """Each link's inertial, and notes on those that are not the file's."""
     found = {link.name: link.inertial for link in links}

@@ -10,15 +10,15 @@ from ...solver.errors import listed, suggestion
 from ...solver.mechanism.limits import MAX_CONNECTED_BODIES
 from ...solver.spatial.angles import rotation
 from ...solver.spatial.frames import frame, quaternion_matrix, snapped, unit
-from ..xml_file import Element, read_xml
+from ..xml_file import XmlElement, read_xml
 from .description import (
     JOINT_TYPES,
     Connection,
     Description,
     Inertial,
-    Link,
     Material,
     Mimic,
+    UrdfLink,
     Visual,
 )
 from .locating import locate
@@ -52,7 +52,7 @@ def read_description(path: str | os.PathLike[str], packages: Path | None = None)
     return Description(name, _from_the_root(robot, links), tuple(reader.notes()))
 
 
-def _refuse_xacro(robot: Element, path: Path) -> None:
+def _refuse_xacro(robot: XmlElement, path: Path) -> None:
     read = [each for each in robot.every("*") if each.tag not in _FOR_OTHER_PROGRAMS]
     for element in (inner for each in read for inner in (each, *each.every(".//*"))):
         values = "".join(element.attrib.values())
@@ -64,22 +64,22 @@ def _refuse_xacro(robot: Element, path: Path) -> None:
             )
 
 
-def _by_name(robot: Element, tag: str) -> dict[str, Element]:
-    found: dict[str, Element] = {}
+def _by_name(robot: XmlElement, tag: str) -> dict[str, XmlElement]:
+    found: dict[str, XmlElement] = {}
     for element in robot.every(tag):
         if found.setdefault(name := element.attribute("name"), element) is not element:
             raise element.refusal(f"there are two {tag}s named {name!r}: rename one")
     return found
 
 
-def _link_name(element: Element, links: dict[str, Link]) -> str:
+def _link_name(element: XmlElement, links: dict[str, UrdfLink]) -> str:
     if (name := element.attribute("link")) not in links:
         raise element.refusal(f"there is no link {name!r}{suggestion(name, links)}")
     return name
 
 
-def _from_the_root(robot: Element, links: dict[str, Link]) -> tuple[Link, ...]:
-    children: dict[str | None, list[Link]] = {}
+def _from_the_root(robot: XmlElement, links: dict[str, UrdfLink]) -> tuple[UrdfLink, ...]:
+    children: dict[str | None, list[UrdfLink]] = {}
     for link in links.values():
         children.setdefault(link.joint.parent if link.joint else None, []).append(link)
     ordered = children.get(None, [])
@@ -93,24 +93,24 @@ def _from_the_root(robot: Element, links: dict[str, Link]) -> tuple[Link, ...]:
     return tuple(ordered)
 
 
-def _values(element: Element | None, name: str, default: str | None, count: int) -> np.ndarray:
+def _values(element: XmlElement | None, name: str, default: str | None, count: int) -> np.ndarray:
     if element is None:
         return np.array((default or "").split(), dtype=float)
     text = element.attribute(name) if default is None else element.get(name, "").strip() or default
     return element.numbers(text, f"{name} of <{element.tag}>", count)
 
 
-def _number(element: Element | None, name: str, default: str | None = None) -> float:
+def _number(element: XmlElement | None, name: str, default: str | None = None) -> float:
     return float(_values(element, name, default, 1)[0])
 
 
-def _amount(element: Element | None, name: str, default: str | None = None) -> float:
+def _amount(element: XmlElement | None, name: str, default: str | None = None) -> float:
     if (value := _number(element, name, default)) < 0 and element is not None:
         raise element.refusal(f"{name} of <{element.tag}> is negative ({value:g})")
     return value
 
 
-def _origin(holder: Element) -> np.ndarray:
+def _origin(holder: XmlElement) -> np.ndarray:
     origin = holder.first("origin")
     R = rotation(_values(origin, "rpy", "0 0 0", 3)[None], "XYZ")[0]
     if origin is not None and "quat_xyzw" in origin.attrib:
@@ -121,7 +121,7 @@ def _origin(holder: Element) -> np.ndarray:
     return frame(snapped(R), _values(origin, "xyz", "0 0 0", 3))
 
 
-def _inertial(element: Element | None) -> Inertial:
+def _inertial(element: XmlElement | None) -> Inertial:
     if element is None:
         return Inertial(0.0, np.zeros(3), np.zeros((3, 3)))
     X, given = _origin(element), element.first("inertia")
@@ -130,7 +130,7 @@ def _inertial(element: Element | None) -> Inertial:
     return Inertial(mass, X[:3, 3], X[:3, :3] @ own @ X[:3, :3].T)
 
 
-def _mimic(mimic: Element | None) -> Mimic | None:
+def _mimic(mimic: XmlElement | None) -> Mimic | None:
     if mimic is None:
         return None
     multiplier, offset = _number(mimic, "multiplier", "1"), _number(mimic, "offset", "0")
@@ -138,7 +138,7 @@ def _mimic(mimic: Element | None) -> Mimic | None:
 
 
 class _Reader:
-    def __init__(self, robot: Element, path: Path, packages: Path | None) -> None:
+    def __init__(self, robot: XmlElement, path: Path, packages: Path | None) -> None:
         self.path, self.packages = path, packages
         self.remarks: dict[str, list[str]] = {}
         # A material may be defined in one link, and used by name in any other.
@@ -151,12 +151,12 @@ class _Reader:
     def remark(self, text: str, name: str) -> None:
         self.remarks.setdefault(text, []).append(name)
 
-    def link(self, element: Element) -> Link:
+    def link(self, element: XmlElement) -> UrdfLink:
         shown = element.every("visual") or element.every("collision")
         visuals = tuple(filter(None, map(self.visual, shown)))
-        return Link(element.attribute("name"), _inertial(element.first("inertial")), visuals)
+        return UrdfLink(element.attribute("name"), _inertial(element.first("inertial")), visuals)
 
-    def visual(self, element: Element) -> Visual | None:
+    def visual(self, element: XmlElement) -> Visual | None:
         shape = element.first("geometry/*")
         if shape is None or shape.tag not in {"box", "cylinder", "sphere", "mesh"}:
             kind = "empty" if shape is None else shape.tag
@@ -175,7 +175,7 @@ class _Reader:
         length = _amount(shape, "length") if shape.tag == "cylinder" else width
         return Visual(origin, shape.tag, np.array([width, width, length]), material)
 
-    def material(self, element: Element | None) -> Material | None:
+    def material(self, element: XmlElement | None) -> Material | None:
         if element is not None and not len(element):
             element = self.materials.get(element.get("name"))
         if element is None:
@@ -189,7 +189,7 @@ class _Reader:
                 self.remark("Plain colour stands in for textures that were not found: {}", filename)
         return Material(element.get("name") or "Material", (red, green, blue, alpha), image)
 
-    def joint(self, element: Element, parent: str) -> Connection:
+    def joint(self, element: XmlElement, parent: str) -> Connection:
         name, written = element.attribute("name"), element.attribute("type")
         if written not in JOINT_TYPES:
             problem = f"there is no joint type {written!r}{suggestion(written, JOINT_TYPES)}"
@@ -212,7 +212,7 @@ class _Reader:
         effort = abs(_number(limit, "effort", "0"))
         return replace(joint, limits=limits, effort=effort, mimic=_mimic(element.first("mimic")))
 
-    def limits(self, limit: Element | None, joint: str) -> tuple[float, float] | None:
+    def limits(self, limit: XmlElement | None, joint: str) -> tuple[float, float] | None:
         if limit is None:
             self.remark("Joints with no <limit> move without limits: {}", joint)
             return None

@@ -12,8 +12,6 @@ import numpy as np
 from ...solver.errors import TrunnionError, listed
 from ...solver.mechanism.description import (
     COORDINATES,
-    GROUND,
-    ZERO,
     Body,
     Coordinate,
     Coupler,
@@ -24,7 +22,8 @@ from ...solver.mechanism.description import (
 )
 from ...solver.mechanism.validation import validate
 from ...solver.spatial.frames import frame, quaternion_matrix
-from .description import Connection, Inertial, Link, Mimic
+from ...solver.spatial.values import GROUND, ZERO
+from .description import Connection, Inertial, Mimic, UrdfLink
 from .masses import completed
 from .reading import ONE_COORDINATE, read_description
 
@@ -36,7 +35,7 @@ class Robot:
     """The mechanism has a body for each link, in their order."""
 
     mechanism: Mechanism
-    links: tuple[Link, ...]
+    links: tuple[UrdfLink, ...]
     frames: dict[str, np.ndarray]  # each link's, in the world in the rest pose
     middles: dict[str, np.ndarray]  # roughly where each link lies, in its own frame
     size: float
@@ -106,7 +105,7 @@ def _mimics(joints: Mapping[str, Connection]) -> tuple[dict[str, Mimic], list[st
     return found, [note] if idle else []
 
 
-def _frames(links: Sequence[Link], mimics: Mapping[str, Mimic]) -> dict[str, np.ndarray]:
+def _frames(links: Sequence[UrdfLink], mimics: Mapping[str, Mimic]) -> dict[str, np.ndarray]:
     frames = {links[0].name: np.eye(4)}
     for link in links:
         if joint := link.joint:
@@ -118,7 +117,7 @@ def _frames(links: Sequence[Link], mimics: Mapping[str, Mimic]) -> dict[str, np.
     return frames
 
 
-def _middles(links: Sequence[Link]) -> dict[str, np.ndarray]:
+def _middles(links: Sequence[UrdfLink]) -> dict[str, np.ndarray]:
     """Halfway to the next joints, or else at the centre of mass or among the visuals."""
     onward: dict[str, list[np.ndarray]] = {link.name: [] for link in links}
     for link in links:

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.mechanism.description import Table
 from ...solver.spatial.splines import table_pieces
+from ...solver.spatial.values import Table
 from ..host import curves
 from ..host.parts import Part
 from ..host.timing import frame_at, time_at

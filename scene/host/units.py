@@ -4,7 +4,7 @@ import math
 
 import bpy
 
-from ...solver.mechanism.description import ZERO, Vector
+from ...solver.spatial.values import ZERO, Vector
 from . import curves
 
 EARTH_GRAVITY = 9.81

@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ...solver.mechanism.description import Signal, Table, Vector
 from ...solver.spatial import angles
+from ...solver.spatial.values import Signal, Table, Vector
 from ..animation.riding import ride_on
 from ..animation.tables import write_table
 from ..host import curves, units, versioning

@@ -6,11 +6,12 @@ from typing import Any
 
 from ...solver.errors import TrunnionError
 from ...solver.expressions import names_in
-from ...solver.mechanism.description import GROUND, Marker, Mechanism
+from ...solver.mechanism.description import Marker, Mechanism
 from ...solver.mechanism.scope import Scope, expressions_in
 from ...solver.mechanism.topology import BODY_FIELDS, element_lists
 from ...solver.spatial.frames import as_vector, joint_frames
 from ...solver.spatial.poses import rigid
+from ...solver.spatial.values import GROUND
 from ..host.parts import Part
 from ..properties.signals import part_named
 from .builder import Builder

@@ -11,8 +11,9 @@ import numpy as np
 from ...solver.elements.contact.description import Shape
 from ...solver.errors import TrunnionError
 from ...solver.expressions.parser import parse
-from ...solver.mechanism.description import GROUND, Signal, Table, Variable, Vector
+from ...solver.mechanism.description import Variable
 from ...solver.spatial.frames import as_vector, cross
+from ...solver.spatial.values import GROUND, Signal, Table, Vector
 from ..animation import stepping
 from ..animation.sampling import Animation, Poses
 from ..host import units

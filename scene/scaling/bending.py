@@ -8,11 +8,11 @@ import numpy as np
 
 from ...solver.elements.beams import is_elastic
 from ...solver.errors import TrunnionError
-from ...solver.scaling.corrections import Node
+from ...solver.scaling.corrections import FrameNode
 from ...solver.scaling.departure import Angles
 from ...solver.scaling.entries import Entry
-from ...solver.scaling.tree import Link
-from ...solver.spatial.poses import Array, Values
+from ...solver.scaling.tree import InboardLink
+from ...solver.spatial.poses import Array, ValueFunction
 from ..host.parts import Part
 from ..rig.chains import beam_of
 from . import reading
@@ -23,11 +23,11 @@ from .study import Study
 class Bending:
     listed: Part  # the segment whose entry holds the factor
     segments: list[Part]
-    factor: Values
+    factor: ValueFunction
     reference: Part | None  # a chosen Reference Node
 
 
-def bendings(study: Study, settings: Mapping[Part, Any], strength: Values) -> list[Bending]:
+def bendings(study: Study, settings: Mapping[Part, Any], strength: ValueFunction) -> list[Bending]:
     """One for each flexible part that has a listed segment with a Deformation factor."""
     found: dict[Part, Bending] = {}
     for part, entry in settings.items():
@@ -48,7 +48,7 @@ def bendings(study: Study, settings: Mapping[Part, Any], strength: Values) -> li
 
 
 def joint_entries(
-    study: Study, bending: Bending, links: Mapping[Part, Link], entries: Mapping[Part, Entry]
+    study: Study, bending: Bending, links: Mapping[Part, InboardLink], entries: Mapping[Part, Entry]
 ) -> dict[Part, Entry]:
     """Enlarges each elastic joint's angles, so that the beam stays whole and keeps its length."""
     baseline = reading.read_baseline(study, bending.listed)
@@ -68,7 +68,9 @@ def joint_entries(
     return {part: entry(part) for part in bending.segments if is_elastic(links[part].joint)}
 
 
-def nodal_entries(study: Study, bending: Bending, links: Mapping[Part, Link]) -> dict[Part, Entry]:
+def nodal_entries(
+    study: Study, bending: Bending, links: Mapping[Part, InboardLink]
+) -> dict[Part, Entry]:
     """Scales each segment about the Reference Node, by the plain formula."""
     baseline = reading.read_baseline(study, bending.listed)
     first = _inboard_segment(study, bending, links)
@@ -93,16 +95,18 @@ def nodal_entries(study: Study, bending: Bending, links: Mapping[Part, Link]) ->
 def nodal_nodes(
     study: Study,
     bending: Bending,
-    links: Mapping[Part, Link],
+    links: Mapping[Part, InboardLink],
     nodal: Mapping[Part, Entry],
-    rigid: Mapping[Hashable, Node],
-) -> dict[Hashable, Node]:
+    rigid: Mapping[Hashable, FrameNode],
+) -> dict[Hashable, FrameNode]:
     """The part is scaled first as one rigid body, and its segments follow."""
     whole = ("whole", bending.listed)
-    nodes: dict[Hashable, Node] = {whole: rigid[_inboard_segment(study, bending, links)]}
-    return nodes | {part: Node(part.name, whole, entry.change) for part, entry in nodal.items()}
+    nodes: dict[Hashable, FrameNode] = {whole: rigid[_inboard_segment(study, bending, links)]}
+    return nodes | {
+        part: FrameNode(part.name, whole, entry.change) for part, entry in nodal.items()
+    }
 
 
-def _inboard_segment(study: Study, bending: Bending, links: Mapping[Part, Link]) -> Part:
+def _inboard_segment(study: Study, bending: Bending, links: Mapping[Part, InboardLink]) -> Part:
     names = {study.bodies[part][1] for part in bending.segments}
     return next(part for part in bending.segments if links[part].parent not in names)

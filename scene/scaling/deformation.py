@@ -9,7 +9,7 @@ import numpy as np
 from ...solver.errors import TrunnionError
 from ...solver.scaling import nodal
 from ...solver.scaling.baselines import AtFrame, Smoothed, Static
-from ...solver.spatial.poses import Array, Values
+from ...solver.spatial.poses import Array, ValueFunction
 from ..host.modifiers import NEED_OWN_MESH, is_clocked, is_modal, shaping_modifiers
 from ..host.parts import Part
 from . import meshes, reading, vertex_cache
@@ -23,7 +23,7 @@ class Deformed:
     factors: Array  # one a frame
 
 
-def deform(study: Study, listed: list[Part], strength: Values) -> dict[Any, Deformed]:
+def deform(study: Study, listed: list[Part], strength: ValueFunction) -> dict[Any, Deformed]:
     """The vertices to show for each listed mesh that needs others than its own."""
     factors = {
         part.object: reading.read_factors(study, part, strength, "deformation")(study.frames)[:, 0]

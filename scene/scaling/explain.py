@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...solver.errors import TrunnionError
-from ...solver.mechanism.description import GROUND
 from ...solver.scaling.tree import cut_joints, path_to_ground
+from ...solver.spatial.values import GROUND
 from ..host.parts import Part
 from ..keys.shot import true_shot
 from .listing import used_entries

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.spatial.poses import Array, Values, remembered
+from ...solver.spatial.poses import Array, ValueFunction, remembered
 from ..animation.sampling import Animation
 from ..host.timing import frame_grid
 from .curves import place_of, setting_curves, settings_of
@@ -13,7 +13,7 @@ from .curves import place_of, setting_curves, settings_of
 CLOCK_STEPS = 8  # a frame, in adding up a keyed Time Scale
 
 
-def keyed(scene: Any, holder: Any, *names: str) -> Values:
+def keyed(scene: Any, holder: Any, *names: str) -> ValueFunction:
     """Settings of a Part or a scene, side by side. If none is animated, one row serves all."""
     settings = settings_of(holder)
     block, prefix = place_of(holder)
@@ -38,7 +38,7 @@ def numbers_of(settings: Any, names: Iterable[str]) -> list[float]:
     ]
 
 
-def with_strength(factors: Values, strength: Values) -> Values:
+def with_strength(factors: ValueFunction, strength: ValueFunction) -> ValueFunction:
     def blended(frames: Array) -> Array:
         rows = 1.0 + np.maximum(strength(frames), 0.0) * (factors(frames) - 1.0)
         return np.broadcast_to(rows, (len(frames), rows.shape[1]))

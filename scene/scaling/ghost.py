@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...solver.scaling.corrections import Corrections
-from ...solver.spatial.poses import Poses, attached, inverse
+from ...solver.spatial.poses import PoseFunction, attached, inverse
 from ..animation import actions
 from ..host.modifiers import is_clocked
 from ..host.parts import SHAPED, Part
@@ -57,7 +57,7 @@ def haunted(
     return found
 
 
-def show(study: Study, originals: dict[Part, bool]) -> dict[Part, Poses]:
+def show(study: Study, originals: dict[Part, bool]) -> dict[Part, PoseFunction]:
     """Makes the ghosts, unless they are there already. Returns their tracks."""
     tracks = study.keep("ghosts", originals, lambda: _make(study, originals))
     if len(extras.find(study.scene, KIND)) != len(tracks):  # the user has deleted or copied some
@@ -71,7 +71,7 @@ def remove_unkeyed(scene: Any) -> None:
         extras.remove(scene, KIND)
 
 
-def _make(study: Study, originals: dict[Part, bool]) -> dict[Part, Poses]:
+def _make(study: Study, originals: dict[Part, bool]) -> dict[Part, PoseFunction]:
     whole = {part.object: meshes.Request(len(part.object.modifiers)) for part in originals}
     bending = {part.object: whole[part.object] for part, bends in originals.items() if bends}
     recordings = meshes.record(study, bending)

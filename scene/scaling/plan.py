@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from ...solver.errors import listed
 from ...solver.scaling.closing import Loops
-from ...solver.scaling.corrections import Corrections, Node
+from ...solver.scaling.corrections import Corrections, FrameNode
 from ...solver.scaling.entries import Entry, node, tree_nodes
 from ...solver.scaling.simulated import Simulated
-from ...solver.scaling.tree import Link
-from ...solver.spatial.poses import Array, Values
+from ...solver.scaling.tree import InboardLink
+from ...solver.spatial.poses import Array, ValueFunction
 from ..host.parts import Part
 from ..host.slices import Slices
 from . import bending, reading, suspension
@@ -21,7 +21,7 @@ from .study import Study
 class Plan:
     entries: dict[Part, Entry]
     corrections: Corrections
-    strength: Values
+    strength: ValueFunction
     notes: list[str]
     car_factors: list[Array]  # each factor of a Suspension entry, through the shot
 
@@ -36,7 +36,7 @@ class Plan:
 class _Tree:
     simulated: Simulated
     parts: Mapping[str, Part]
-    links: dict[str, Link]
+    links: dict[str, InboardLink]
 
     @property
     def keys(self) -> dict[str, Hashable]:
@@ -110,9 +110,9 @@ def awaits_bake(study: Study, part: Part) -> bool:
 
 def _parented_nodes(
     study: Study, parts: Iterable[Part], entries: Mapping[Part, Entry]
-) -> dict[Hashable, Node]:
+) -> dict[Hashable, FrameNode]:
     """What is not simulated hangs on its parent object or bone."""
-    nodes: dict[Hashable, Node] = {}
+    nodes: dict[Hashable, FrameNode] = {}
     for part in parts:
         for each in part.lineage():
             if each in nodes or each in study.bodies:

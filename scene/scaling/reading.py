@@ -8,8 +8,8 @@ from ...solver.errors import TrunnionError
 from ...solver.scaling.baselines import AtFrame, Baseline, Smoothed, Static
 from ...solver.scaling.departure import Angles, Departure
 from ...solver.scaling.entries import Entry
-from ...solver.scaling.tree import Link, inboard_links
-from ...solver.spatial.poses import Array, Poses, Values, attached, inverse, world
+from ...solver.scaling.tree import InboardLink, inboard_links
+from ...solver.spatial.poses import Array, PoseFunction, ValueFunction, attached, inverse, world
 from ..host.parts import Part
 from ..keys.shot import Baked
 from . import factors
@@ -43,7 +43,7 @@ def frames_used(part: Part) -> list[Part]:
     return [part, *filter(None, others)]
 
 
-def links_of(baked: Baked, listed: Container[Part]) -> dict[str, Link]:
+def links_of(baked: Baked, listed: Container[Part]) -> dict[str, InboardLink]:
     """The mechanism's tree, with the inboard joints that its entries choose."""
     joints = {part: name for name, part in baked.rig.elements.items()}
     chosen = {
@@ -56,20 +56,20 @@ def links_of(baked: Baked, listed: Container[Part]) -> dict[str, Link]:
     return inboard_links(baked.motion.mechanism, chosen)
 
 
-def read_strength(study: Study) -> Values:
+def read_strength(study: Study) -> ValueFunction:
     scene = study.scene
     return study.keep(
         "strength", described(scene)["strength"], lambda: _keyed(study, scene, "strength")
     )
 
 
-def _keyed(study: Study, holder: Any, *names: str) -> Values:
+def _keyed(study: Study, holder: Any, *names: str) -> ValueFunction:
     data = place_of(holder)[0].animation_data
     study.has_read_scene |= bool(data and (data.drivers or data.nla_tracks))
     return factors.keyed(study.scene, holder, *names)
 
 
-def read_factors(study: Study, part: Part, strength: Values, *names: str) -> Values:
+def read_factors(study: Study, part: Part, strength: ValueFunction, *names: str) -> ValueFunction:
     entry = part.owner.trunnion_scaling
     if not all(map(math.isfinite, factors.numbers_of(entry, names))):
         raise TrunnionError(f"A scaling factor of '{part.name}' is not a number", (part.name,))
@@ -98,13 +98,15 @@ def read_baseline(study: Study, part: Part) -> Baseline:
     return AtFrame(float(entry.baseline_frame if entry.baseline == "FRAME" else first))
 
 
-def read_entry(study: Study, part: Part, link: Link | None, strength: Values) -> Entry:
+def read_entry(
+    study: Study, part: Part, link: InboardLink | None, strength: ValueFunction
+) -> Entry:
     """`link` is a simulated body's way to the ground. The entry is new only if its settings are."""
     settings = described(part), part.parent, link, strength
     return study.keep(("entry", part), settings, lambda: _entry(study, part, link, strength))
 
 
-def _entry(study: Study, part: Part, link: Link | None, strength: Values) -> Entry:
+def _entry(study: Study, part: Part, link: InboardLink | None, strength: ValueFunction) -> Entry:
     entry = part.owner.trunnion_scaling
     absolute = entry.type == "ABSOLUTE"
     baseline = read_baseline(study, part)
@@ -140,7 +142,7 @@ def departure_of(
     baseline: Baseline,
     split: Angles,
     *,
-    link: Link | None = None,
+    link: InboardLink | None = None,
     reference: Part | None = None,
     coordinate: Part | None = None,
     use: str = "rigid",
@@ -165,7 +167,7 @@ def departure_of(
     return study.keep((use, part), (baseline, split, link, reference, coordinate), work_out)
 
 
-def _coordinate_frame(study: Study, part: Part, coordinate: Part | None) -> Poses:
+def _coordinate_frame(study: Study, part: Part, coordinate: Part | None) -> PoseFunction:
     """A Coordinate Marker is fixed to the part where it is at the start, parented or not."""
     own, first = study.own_frame(part), study.frames[:1]
     if coordinate is None:
@@ -173,7 +175,7 @@ def _coordinate_frame(study: Study, part: Part, coordinate: Part | None) -> Pose
     return attached(own, inverse(own(first)) @ study.own_frame(coordinate)(first))
 
 
-def _settled(study: Study, poses: Poses, mount: Mount | None) -> Array:
+def _settled(study: Study, poses: PoseFunction, mount: Mount | None) -> Array:
     if mount is None:
         return poses(study.frames[:1])
     simulated, body = mount

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from ...solver.scaling.corrections import Corrections
 from ...solver.scaling.simulated import Simulated
-from ...solver.spatial.poses import Array, Poses, attached, remembered, rigid
+from ...solver.spatial.poses import Array, PoseFunction, attached, remembered, rigid
 from ..animation.causes import followed_by
 from ..animation.sampling import Animation, carried_matrices
 from ..host import memory
@@ -113,7 +113,7 @@ class Study:
         bodies = next(b.rig.bodies for b, each in self.mechanisms if each is self.bodies[beside][0])
         return bodies.get(name)
 
-    def matrices(self, part: Part) -> Poses:
+    def matrices(self, part: Part) -> PoseFunction:
         """The true world matrices, with the part's own scale."""
         if part not in self.bodies:
             return lambda frames: self._sampled(part, frames)
@@ -121,7 +121,7 @@ class Study:
         carried = attached(simulated.displacement(name), simulated.rest_matrices[name])
         return self.keep(("matrices", part), None, lambda: remembered(carried))
 
-    def own_frame(self, part: Part) -> Poses:
+    def own_frame(self, part: Part) -> PoseFunction:
         if part in self.bodies:
             simulated, name = self.bodies[part]
             X_rest = rigid(simulated.rest_matrices[name][None])

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 from ...solver.errors import TrunnionError
-from ...solver.scaling.corrections import Node
+from ...solver.scaling.corrections import FrameNode
 from ...solver.scaling.simulated import Simulated
-from ...solver.spatial.poses import Array, Poses, Values, inverse, world
+from ...solver.spatial.poses import Array, PoseFunction, ValueFunction, inverse, world
 from ...solver.vehicle.exaggeration import Enlargement, Ride, Room, corrections
 from ..host.parts import Part
 from ..host.slices import Slices
@@ -18,7 +18,9 @@ from .study import Study
 
 @dataclass(frozen=True)
 class Exaggerated:
-    changes: dict[str, Poses] = field(default_factory=dict)  # by body, if all else stays true
+    changes: dict[str, PoseFunction] = field(
+        default_factory=dict
+    )  # by body, if all else stays true
     notes: list[str] = field(default_factory=list)
     factors: list[Array] = field(default_factory=list)  # the values of each through the shot
 
@@ -37,7 +39,7 @@ def exaggerated(
     simulated: Simulated,
     bodies: Mapping[str, Part],
     names: list[str],
-    strength: Values,
+    strength: ValueFunction,
 ) -> Slices[Exaggerated]:
     """Of one mechanism. `bodies` have such an entry, and `names` are those of all its bodies."""
 
@@ -58,12 +60,12 @@ def exaggerated(
 
 
 def with_changes(
-    nodes: Mapping[Hashable, Node], keys: Mapping[str, Hashable], found: Exaggerated
-) -> dict[Hashable, Node]:
+    nodes: Mapping[Hashable, FrameNode], keys: Mapping[str, Hashable], found: Exaggerated
+) -> dict[Hashable, FrameNode]:
     """What other entries do to the car's parts is carried on top."""
     shifts = {keys[name]: change for name, change in found.changes.items()}
     return {
-        key: Node(
+        key: FrameNode(
             node.name, node.carrier, _Carried(shifts.get(node.carrier, world), own, node.change)
         )
         for key, own in shifts.items()
@@ -75,16 +77,16 @@ def with_changes(
 class _Carried:
     """It compares equal while its parts do, so that keys are not rewritten for nothing."""
 
-    carrier: Poses
-    own: Poses
-    other: Poses | None
+    carrier: PoseFunction
+    own: PoseFunction
+    other: PoseFunction | None
 
     def __call__(self, frames: Array) -> Array:
         change = inverse(self.carrier(frames)) @ self.own(frames)
         return change if self.other is None else change @ self.other(frames)
 
 
-def _rigid(enlargement: Enlargement) -> Poses:
+def _rigid(enlargement: Enlargement) -> PoseFunction:
     simulated = enlargement.ride.simulated
     true = simulated.displacement(enlargement.ride.body)
     return lambda frames: (
@@ -93,7 +95,7 @@ def _rigid(enlargement: Enlargement) -> Poses:
 
 
 def _enlargement(
-    study: Study, simulated: Simulated, name: str, part: Part, strength: Values
+    study: Study, simulated: Simulated, name: str, part: Part, strength: ValueFunction
 ) -> Slices[Enlargement]:
     period = settings_of(part).smoothing
     ride = yield from study.keep_in_slices(

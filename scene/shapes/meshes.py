@@ -8,7 +8,7 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from ...solver.geometry.fitting import Feature
-from ...solver.geometry.mesh import Mesh
+from ...solver.geometry.mesh import SurfaceMesh
 from ...solver.geometry.selection import recognise
 from ..animation.sampling import rest_matrix, true_matrices
 from ..animation.stepping import revealed
@@ -16,7 +16,7 @@ from ..host.arrays import column
 from ..host.parts import Part
 
 
-def evaluated_meshes(scene: bpy.types.Scene, objects: Sequence[Any]) -> list[Mesh]:
+def evaluated_meshes(scene: bpy.types.Scene, objects: Sequence[Any]) -> list[SurfaceMesh]:
     """With modifiers applied, so that a hole cut by a Boolean counts."""
     rest = true_matrices(scene, map(Part, objects), [scene.frame_start])
     meshes = []
@@ -41,7 +41,7 @@ def selected_feature(scene: bpy.types.Scene, each: Any) -> Feature:
     chosen = _selected(each)
     whole = world_mesh(each.data, rest_matrix(scene, Part(each)))
     triangles = whole.triangles[chosen[whole.triangles].all(axis=1)]
-    feature = recognise(Mesh(whole.vertices[chosen], (np.cumsum(chosen) - 1)[triangles]))
+    feature = recognise(SurfaceMesh(whole.vertices[chosen], (np.cumsum(chosen) - 1)[triangles]))
     if feature is None:
         message = f"The selection on {each.name!r} has no centre and axis: {advice}"
         raise TrunnionError(message, [each.name])
@@ -53,12 +53,14 @@ def _selected(each: Any) -> np.ndarray:
     return column(each.data.vertices, "select", bool)[:, 0]
 
 
-def world_mesh(data: Any, X: np.ndarray) -> Mesh:
+def world_mesh(data: Any, X: np.ndarray) -> SurfaceMesh:
     if data is None or not data.vertices:
-        return Mesh(np.zeros((0, 3)), np.zeros((0, 3), dtype=np.int64))
+        return SurfaceMesh(np.zeros((0, 3)), np.zeros((0, 3), dtype=np.int64))
     # The attribute is much quicker to read, but is not there in Edit Mode.
     source = (
         (data.vertices, "co") if data.is_editmode else (data.attributes["position"].data, "vector")
     )
     vertices = column(*source, np.float32, 3) @ X[:3, :3].T + X[:3, 3]
-    return Mesh(vertices, column(data.loop_triangles, "vertices", np.int32, 3).astype(np.int64))
+    return SurfaceMesh(
+        vertices, column(data.loop_triangles, "vertices", np.int32, 3).astype(np.int64)
+    )

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.geometry.mesh import Mesh
+from ...solver.geometry.mesh import SurfaceMesh
 from ..animation.sampling import Poses
 from ..animation.stepping import revealed
 from ..host.parts import SHAPED, Part
@@ -20,7 +20,7 @@ MOST_INSTANCES = 2000  # of one object: more are grass or gravel
 @dataclass(frozen=True, eq=False)
 class Source:
     object: Any
-    mesh: Mesh
+    mesh: SurfaceMesh
     instance: int | None = None  # its number among the object's
 
     @property

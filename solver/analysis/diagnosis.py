@@ -10,10 +10,10 @@ from ..errors import TrunnionError, listed
 from ..mechanism.description import Mechanism
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
-from ..model.assembly import Assembly
-from ..model.linkage import free_directions
 from ..results import readings
 from ..runtime.ranking import STRONG
+from ..simulator.assembly import Assembly
+from ..simulator.linkage import free_directions
 
 
 @dataclass
@@ -46,10 +46,10 @@ def diagnose(mechanism: Mechanism, backend: str = "auto") -> Diagnosis:
 
 
 def _add(diagnosis: Diagnosis, assembly: Assembly) -> None:
-    blueprint, work = assembly.blueprint, assembly.linkage.work
+    builder, work = assembly.builder, assembly.linkage.work
     equations = [
         int(joint.rigid) if joint.type == "distance" else sum(map(len, CLOSURES[joint.type]))
-        for joint in blueprint.plan.joints
+        for joint in builder.model.joints
         if not joint.outboard
     ]
     diagnosis.freedoms += len(work.units) - work.rank
@@ -57,11 +57,11 @@ def _add(diagnosis: Diagnosis, assembly: Assembly) -> None:
     diagnosis.loops += sum(map(bool, equations))
     diagnosis.redundant += (
         sum(equations)
-        - sum(each.type == "curve" for each in blueprint.joints)
-        + len(blueprint.plan.couplers)
+        - sum(each.type == "curve" for each in builder.joints)
+        + len(builder.model.couplers)
         - work.rank
     )
-    diagnosis.cut_joints += tuple(joint.name for joint in blueprint.tree.cut)
+    diagnosis.cut_joints += tuple(joint.name for joint in builder.tree.cut)
     diagnosis.notes += tuple(assembly.notes)
     diagnosis.moved |= assembly.moved
     if locked := _locked_joints(assembly):
@@ -73,21 +73,21 @@ def _add(diagnosis: Diagnosis, assembly: Assembly) -> None:
 
 
 def _locked_joints(assembly: Assembly) -> tuple[str, ...]:
-    linkage, blueprint = assembly.linkage, assembly.blueprint
+    linkage, builder = assembly.linkage, assembly.builder
     if not linkage.work.rank:
         return ()
     rates = linkage.read(readings.coordinate_jacobian) @ free_directions(linkage.blocked()).T
     moves: dict[int, bool] = {}
-    for (joint, name), row in zip(readings.coordinate_keys(blueprint.plan), rates, strict=True):
-        unit = blueprint.unit((blueprint.joints[joint].name, name))
+    for (joint, name), row in zip(readings.coordinate_keys(builder.model), rates, strict=True):
+        unit = builder.unit((builder.joints[joint].name, name))
         moves[joint] = moves.get(joint, False) or bool(np.abs(row).max(initial=0.0) > 1e-9 * unit)
     # A joint may also be still for an instant, at the end of its swing: so ask whole loops.
     locked: list[str] = []
-    for cut in blueprint.tree.cut:
-        loop = [cut, *blueprint.loop(cut.a, cut.b)]
+    for cut in builder.tree.cut:
+        loop = [cut, *builder.loop(cut.a, cut.b)]
         movable = [each.name for each in loop if each.type not in ("fixed", "distance")]
-        if not any(moves[blueprint.joint_index[name]] for name in movable):
+        if not any(moves[builder.joint_index[name]] for name in movable):
             locked += movable
     if linkage.work.rank == len(linkage.work.units):
-        locked = [each.name for each in blueprint.mechanism.joints if each.type != "fixed"]
+        locked = [each.name for each in builder.mechanism.joints if each.type != "fixed"]
     return tuple(dict.fromkeys(locked))

@@ -6,25 +6,16 @@ from typing import Any
 import numpy as np
 
 from ..errors import TrunnionError
-from ..mechanism.description import (
-    COORDINATES,
-    GROUND,
-    ZERO,
-    Body,
-    Drive,
-    Force,
-    Mechanism,
-    Signal,
-    Table,
-)
+from ..mechanism.description import COORDINATES, Body, Drive, Force, Mechanism
 from ..mechanism.scope import Scope
 from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
-from ..model.linkage import DEMANDED
-from ..model.planning import Blueprint, Name
+from ..model.builder import CoordinateName, ModelBuilder
 from ..results import readings
 from ..results.restarting import with_coordinates
 from ..results.sampling import States
+from ..simulator.linkage import DEMANDED
 from ..spatial.splines import integral, path_pieces, table_pieces, values_at
+from ..spatial.values import GROUND, ZERO, Signal, Table
 from .posing import Poser
 
 FEWEST_POSES = 200
@@ -39,21 +30,17 @@ def with_goals_driven(mechanism: Mechanism, backend: str) -> Mechanism:
     targets, columns = _aims(mechanism, times)
     posed = Poser(mechanism, targets, backend).trace(np.column_stack(columns))
     states = posed.states(0)
-    blueprint = states.blueprint
-    carriers = _carriers(blueprint)
-    virtual = [
-        joint for joint in blueprint.joints[len(mechanism.joints) :] if joint.name in carriers
-    ]
-    changes: dict[Name, dict[str, Any]] = {
-        name: {"limit": None, "speed": None}
-        for name in blueprint.coordinates
-        if name[0] in carriers
+    builder = states.builder
+    carriers = _carriers(builder)
+    virtual = [joint for joint in builder.joints[len(mechanism.joints) :] if joint.name in carriers]
+    changes: dict[CoordinateName, dict[str, Any]] = {
+        name: {"limit": None, "speed": None} for name in builder.coordinates if name[0] in carriers
     }
     for name in _coordinates_to_drive(states, carriers):
         values = posed.coordinate(*name)
         values = np.unwrap(values) if name[1] == "twist" else values
         table = Table(
-            tuple(times.tolist()), tuple(values.tolist()), noise=1e-7 * blueprint.unit(name)
+            tuple(times.tolist()), tuple(values.tolist()), noise=1e-7 * builder.unit(name)
         )
         changes.setdefault(name, {})["drive"] = Drive(position=table)
     return with_coordinates(
@@ -113,9 +100,9 @@ def _values(mechanism: Mechanism, owner: str, signal: Signal, times: np.ndarray)
         forces=(force,),
         variables=mechanism.variables,
     )
-    blueprint = Blueprint(alone)
-    states = np.ones((len(times), blueprint.plan.state.size))
-    values = readings.read(readings.variables, blueprint, states, None, times)[:, -1]
+    builder = ModelBuilder(alone)
+    states = np.ones((len(times), builder.model.state.size))
+    values = readings.read(readings.variables, builder, states, None, times)[:, -1]
     if not np.isfinite(values).all():
         when = times[np.isfinite(values).argmin()]
         raise TrunnionError(
@@ -124,25 +111,24 @@ def _values(mechanism: Mechanism, owner: str, signal: Signal, times: np.ndarray)
     return values
 
 
-def _carriers(blueprint: Blueprint) -> set[str]:
+def _carriers(builder: ModelBuilder) -> set[str]:
     """The joints between the Goals' bodies and the ground, and of the loops that share one."""
-    goals = blueprint.mechanism.goals
-    carriers = {joint.name for goal in goals for joint in blueprint.loop(goal.body, GROUND)}
+    goals = builder.mechanism.goals
+    carriers = {joint.name for goal in goals for joint in builder.loop(goal.body, GROUND)}
     loops = [
-        {cut.name, *(each.name for each in blueprint.loop(cut.a, cut.b))}
-        for cut in blueprint.tree.cut
+        {cut.name, *(each.name for each in builder.loop(cut.a, cut.b))} for cut in builder.tree.cut
     ]
-    loops += [set(coupler.joints) for coupler in blueprint.couplers]
+    loops += [set(coupler.joints) for coupler in builder.couplers]
     while touching := [loop for loop in loops if loop & carriers and not loop <= carriers]:
         carriers = carriers.union(*touching)
     return carriers
 
 
-def _coordinates_to_drive(states: States, carriers: set[str]) -> list[Name]:
+def _coordinates_to_drive(states: States, carriers: set[str]) -> list[CoordinateName]:
     """As many as fix the carriers, each the one that stays farthest from a dead point."""
-    blueprint = states.blueprint
-    names = [(joint.name, name) for joint in blueprint.joints for name in COORDINATES[joint.type]]
-    units = np.array([blueprint.unit(name) for name in names])[:, None]
+    builder = states.builder
+    names = [(joint.name, name) for joint in builder.joints for name in COORDINATES[joint.type]]
+    units = np.array([builder.unit(name) for name in names])[:, None]
     rates = states.read(readings.coordinate_jacobian) / units
     closures = states.read(readings.closure_jacobian)
     fixed = np.linalg.svd(closures, full_matrices=False)[2][:, : states.ranks[0]]
@@ -153,7 +139,7 @@ def _coordinates_to_drive(states: States, carriers: set[str]) -> list[Name]:
     directions *= pivots[..., None] > 1e-6
     rates = rates - rates @ np.swapaxes(directions, 1, 2) @ directions
     rates[:, [joint not in carriers for joint, _ in names]] = 0.0
-    chosen: list[Name] = []
+    chosen: list[CoordinateName] = []
     while True:
         lengths = np.linalg.norm(rates, axis=2)
         usable = np.median(lengths, axis=0) > INDEPENDENT

@@ -10,18 +10,19 @@ from typing import Any
 import numpy as np
 
 from ..errors import TrunnionError, listed
-from ..mechanism.description import COORDINATES, Drive, Mechanism, Table
+from ..mechanism.description import COORDINATES, Drive, Mechanism
 from ..mechanism.validation import validate
-from ..model.assembly import Assembly, assemble, start_of
-from ..model.linkage import free_directions
-from ..model.planning import Name, full_name
-from ..model.speeds import mass_of
+from ..model.builder import CoordinateName, full_name
 from ..results import readings
 from ..results.restarting import with_coordinates
 from ..runtime.ranking import STRONG
+from ..simulator.assembly import Assembly, assemble, start_of
+from ..simulator.linkage import free_directions
+from ..simulator.speeds import mass_of
+from ..spatial.values import Table
 
-Label = str | Name
-Values = Mapping[Label, float]
+Label = str | CoordinateName
+CoordinateValues = Mapping[Label, float]
 INDEPENDENT = 1e-6
 
 
@@ -41,9 +42,9 @@ class MassMatrix:
 
 def inverse_dynamics(
     mechanism: Mechanism,
-    positions: Values | None = None,
-    speeds: Values | None = None,
-    accelerations: Values | None = None,
+    positions: CoordinateValues | None = None,
+    speeds: CoordinateValues | None = None,
+    accelerations: CoordinateValues | None = None,
     backend: str = "auto",
 ) -> JointLoads:
     """The loads that it takes to move the named coordinates so, at time zero.
@@ -66,7 +67,7 @@ def inverse_dynamics(
         changes[name] = {"drive": Drive(position=Table(times, parabola)), "speed": None}
     assemblies = assemble(_with(mechanism, changes), backend)
     start = start_of(assemblies)
-    driven = [name for each in assemblies for name in each.blueprint.driven]
+    driven = [name for each in assemblies for name in each.builder.driven]
     shared = [name for each in assemblies for name in _sharing(each)]
     notes = [note for each in assemblies for note in each.notes if not note.startswith("Assembly")]
     if shared:
@@ -83,7 +84,7 @@ def inverse_dynamics(
 
 def mass_matrix(
     mechanism: Mechanism,
-    positions: Values | None = None,
+    positions: CoordinateValues | None = None,
     coordinates: Sequence[Label] | None = None,
     backend: str = "auto",
 ) -> MassMatrix:
@@ -96,11 +97,11 @@ def mass_matrix(
     names: list[Any] = []
     masses, rates = [], []
     for assembly in assemble(_with(mechanism, placed), backend):
-        linkage, blueprint = assembly.linkage, assembly.blueprint
+        linkage, builder = assembly.linkage, assembly.builder
         ways = free_directions(linkage.blocked())
         own = [
-            (blueprint.joints[joint].name, name)
-            for joint, name in readings.coordinate_keys(blueprint.plan)
+            (builder.joints[joint].name, name)
+            for joint, name in readings.coordinate_keys(builder.model)
         ]
         names += own
         if len(ways):
@@ -153,16 +154,16 @@ def _block_diagonal(blocks: list[np.ndarray]) -> np.ndarray:
 
 def _sharing(assembly: Assembly) -> list[str]:
     """The joints, couplers and drives whose rows are redundant."""
-    linkage, blueprint, work = assembly.linkage, assembly.blueprint, assembly.linkage.work
+    linkage, builder, work = assembly.linkage, assembly.builder, assembly.linkage.work
     names = []
     if len(linkage.read(readings.closure_gaps)) > work.rank:
-        names = [each.name for each in blueprint.tree.cut]
-        names += [each.name for each in blueprint.couplers]
+        names = [each.name for each in builder.tree.cut]
+        names += [each.name for each in builder.couplers]
     drives = range(work.closures, work.drives_end)
-    return names + [linkage.row_name(row) for row in drives if work.standing[row] != STRONG]
+    return names + [linkage.equation_name(row) for row in drives if work.standing[row] != STRONG]
 
 
-def _by_name(mechanism: Mechanism, values: Values | None) -> dict[Name, float]:
+def _by_name(mechanism: Mechanism, values: CoordinateValues | None) -> dict[CoordinateName, float]:
     joints = {joint.name: joint for joint in mechanism.joints}
     return {
         full_name(joints, *((label,) if isinstance(label, str) else label)): float(value)
@@ -170,14 +171,14 @@ def _by_name(mechanism: Mechanism, values: Values | None) -> dict[Name, float]:
     }
 
 
-def _label(mechanism: Mechanism, name: Name) -> Label:
+def _label(mechanism: Mechanism, name: CoordinateName) -> Label:
     single = any(
         each.name == name[0] and len(COORDINATES[each.type]) == 1 for each in mechanism.joints
     )
     return name[0] if single else name
 
 
-def _with(mechanism: Mechanism, changes: Mapping[Name, Mapping[str, Any]]) -> Mechanism:
+def _with(mechanism: Mechanism, changes: Mapping[CoordinateName, Mapping[str, Any]]) -> Mechanism:
     """A position that is given takes the place of a drive's."""
     cleared = {name: {"drive": None, **change} for name, change in changes.items()}
     return replace(with_coordinates(mechanism, cleared), settle=False)

@@ -9,18 +9,19 @@ from dataclasses import replace
 import numpy as np
 
 from ..compiler.backends import choose_backend
-from ..dynamics.plan import TARGET_WIDTHS
+from ..dynamics.model import TARGET_WIDTHS
 from ..errors import TrunnionError
-from ..mechanism.description import GROUND, Mechanism
+from ..mechanism.description import Mechanism
 from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
-from ..model.assembly import Assembly, start_of
-from ..model.linkage import Linkage
-from ..model.planning import Blueprint, full_name, settings_of
+from ..model.builder import ModelBuilder, full_name, settings_of
 from ..results.sampling import GivenStates, Sample, States
-from ..runtime import is_flat, refresh
+from ..runtime import is_singular, refresh
+from ..simulator.assembly import Assembly, start_of
+from ..simulator.linkage import Linkage
 from ..spatial.frames import matrix_quaternion
+from ..spatial.values import GROUND
 
 __all__ = ["CoordinateTarget", "PointTarget", "Posed", "Poser", "TurnTarget"]
 
@@ -93,9 +94,9 @@ class Poser:
         def states(index: int) -> States:
             linkage, rows = self._parts[index].linkage, results[index][0]
             still = np.zeros((len(rows), linkage.layout.speed_count))
-            return GivenStates(linkage.blueprint, linkage.work.rank, times, rows, still)
+            return GivenStates(linkage.builder, linkage.work.rank, times, rows, still)
 
-        posed = Posed(times, [part.linkage.blueprint for part in self._parts], states)
+        posed = Posed(times, [part.linkage.builder for part in self._parts], states)
         posed.misses = np.zeros((len(times), sum(map(len, self._shares))))
         for share, (_, misses) in zip(self._shares, results, strict=True):
             posed.misses[:, share] = misses
@@ -135,7 +136,7 @@ class _PartPoser:
         ]
         self._stop_count = len(stops)
         self._targets = targets = [*stops, *targets]
-        self.linkage = Linkage(Blueprint(mechanism, targets), backend, dynamic=False)
+        self.linkage = Linkage(ModelBuilder(mechanism, targets), backend, dynamic=False)
         row_counts = [min(_width(each), 3) for each in targets]
         self._weights = np.repeat([float(each.weight) for each in targets], row_counts)
         self._first_rows = np.cumsum([0, *row_counts])[:-1]
@@ -149,17 +150,19 @@ class _PartPoser:
         if self._holds is None:
             start = start_of([Assembly(self._mechanism, self._backend)])
             self._begin(self._states(start)[0])
-            if self.linkage.is_flat:
+            if self.linkage.is_singular:
                 self.linkage.choose_branch()
             self._holds = self._hold_values(start)[0]
         self._expect(len(values))
-        states, shortfalls = [], []
+        states, position_residuals = [], []
         for row in values:
             if self._count:
                 self._move(np.concatenate([np.zeros(self._stop_count), row, self._holds]))
             states.append(work.point.copy())
-            shortfalls.append(work.shortfall[work.drives_end : work.targets_end].copy())
-        return np.array(states), self._misses(np.array(shortfalls))
+            position_residuals.append(
+                work.position_residual[work.drives_end : work.targets_end].copy()
+            )
+        return np.array(states), self._misses(np.array(position_residuals))
 
     def _expect(self, poses: int) -> None:
         self.linkage.work.expect(0.0, made=CALLS_PER_POSE * poses)
@@ -190,9 +193,9 @@ class _PartPoser:
         )
         speeds = states[:, linkage.layout.speeds :].copy()
         states[:, linkage.layout.speeds :] = 0.0
-        shortfalls = np.zeros((len(states), len(self._weights)))
-        released = slice(linkage.layout.latches, linkage.layout.speeds)
-        self._explored &= not linkage.blueprint.elements.releases
+        position_residuals = np.zeros((len(states), len(self._weights)))
+        released = slice(linkage.layout.discretes, linkage.layout.speeds)
+        self._explored &= not linkage.builder.elements.releases
         self._begin(states[0])
         self._expect(len(values))
         for row, state in enumerate(states):
@@ -201,16 +204,16 @@ class _PartPoser:
                 linkage.close_loops()
             if (
                 work.rank
-                and work.call(is_flat)
+                and work.call(is_singular)
                 and not linkage.take_branch(speeds[row] / work.units)
             ):
                 linkage.choose_branch()
             linkage.reach(values[row], self._weights)
-            state[:], shortfalls[row] = (
+            state[:], position_residuals[row] = (
                 work.point,
-                work.shortfall[work.drives_end : work.targets_end],
+                work.position_residual[work.drives_end : work.targets_end],
             )
-        return states, self._misses(shortfalls)
+        return states, self._misses(position_residuals)
 
     def _begin(self, state: np.ndarray) -> None:
         self.linkage.work.point[:] = state
@@ -220,23 +223,23 @@ class _PartPoser:
             self._explored = True
 
     def _states(self, sample: Sample) -> np.ndarray:
-        """The sample's, in this blueprint's layout. They may follow different turning angles."""
+        """The sample's, in this builder's layout. They may follow different turning angles."""
         source = sample.states_of(self._mechanism.bodies[0].name)
-        if (tree := source.blueprint.tree.names) != self.linkage.blueprint.tree.names:
+        if (tree := source.builder.tree.names) != self.linkage.builder.tree.names:
             self.linkage = Linkage(
-                Blueprint(self._mechanism, self._targets, tree), self._backend, False
+                ModelBuilder(self._mechanism, self._targets, tree), self._backend, False
             )
             self._explored = False
-        blueprint, layout = self.linkage.blueprint, self.linkage.layout
+        builder, layout = self.linkage.builder, self.linkage.layout
         states = np.zeros((len(sample.times), layout.size))
         states[:, : layout.turns] = source.states[:, : layout.turns]
-        for release, latch in blueprint.elements.releases.items():
+        for release, discrete in builder.elements.releases.items():
             theirs = (
-                source.blueprint.plan.state.latches + source.blueprint.elements.releases[release]
+                source.builder.model.state.discretes + source.builder.elements.releases[release]
             )
-            states[:, layout.latches + latch] = source.states[:, theirs]
-        states[:, layout.speeds :] = source.states[:, source.blueprint.plan.state.speeds :]
-        for joint, planned in zip(blueprint.joints, blueprint.plan.joints, strict=True):
+            states[:, layout.discretes + discrete] = source.states[:, theirs]
+        states[:, layout.speeds :] = source.states[:, source.builder.model.state.speeds :]
+        for joint, planned in zip(builder.joints, builder.model.joints, strict=True):
             for name, turn in planned.turns:
                 states[:, layout.turns + turn] = sample.coordinate(joint.name, name)
         return states
@@ -248,11 +251,11 @@ class _PartPoser:
             columns += [sample.position(body.name, body.com), turns]
         return np.hstack(columns)
 
-    def _misses(self, shortfalls: np.ndarray) -> np.ndarray:
+    def _misses(self, position_residuals: np.ndarray) -> np.ndarray:
         if not self._count:
-            return np.zeros((len(shortfalls), 0))
-        misses = np.sqrt(np.add.reduceat(shortfalls**2, self._first_rows, axis=1))
-        for column, target in enumerate(self.linkage.blueprint.plan.targets):
+            return np.zeros((len(position_residuals), 0))
+        misses = np.sqrt(np.add.reduceat(position_residuals**2, self._first_rows, axis=1))
+        for column, target in enumerate(self.linkage.builder.model.targets):
             if target.kind == "turn":
                 misses[:, column] = 2.0 * np.arcsin(np.minimum(0.5 * misses[:, column], 1.0))
             misses[:, column] /= target.per_unit

@@ -12,12 +12,12 @@ from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
-from ..model.assembly import Assembly
 from ..results.motion import Motion
+from ..simulator.assembly import Assembly
+from ..simulator.releasing import Releases
+from ..simulator.running import Run
 from ..vehicle.routes import strayings
 from .goals import with_goals_driven
-from .releasing import Releases
-from .running import Run
 
 Result = TypeVar("Result")
 SLICE = 0.03  # seconds of work between chances to show progress or to cancel

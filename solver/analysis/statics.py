@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ..mechanism.description import Mechanism
-from ..model.assembly import assemble, start_of
 from ..results.restarting import starting_from
+from ..simulator.assembly import assemble, start_of
 
 
 def settled(mechanism: Mechanism, backend: str = "auto") -> Mechanism:

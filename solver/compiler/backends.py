@@ -12,10 +12,10 @@ from ..errors import TrunnionError
 from .fusing import fused
 from .inputs import Inputs
 from .levels import Levels
-from .routines import Call, Layout, Vector, Workspace
+from .routines import Call, Floats, MemoryLayout, Workspace
 from .scalars import sin
 from .singles import Singles
-from .tape import Family, Kernel, Tape, schedule
+from .tape import Kernel, KernelFamily, Tape, schedule
 
 if TYPE_CHECKING:
     from .wasm.machine import WasmProgram
@@ -25,7 +25,7 @@ TERMS_IN_A_LEVEL = 35  # on floats, that take as long as one level does in numpy
 
 
 class _NumpyProgram:
-    def __init__(self, layout: Layout, tape: Tape, families: list[Family]) -> None:
+    def __init__(self, layout: MemoryLayout, tape: Tape, families: list[KernelFamily]) -> None:
         self._layout = layout
         self._families = [(list(family), _quicker(tape, family)) for family in families]
         self.end = layout.end
@@ -39,18 +39,18 @@ class _NumpyProgram:
         return work
 
 
-def _quicker(tape: Tape, family: Family) -> Levels | Singles:
+def _quicker(tape: Tape, family: KernelFamily) -> Levels | Singles:
     kernels = fused(tape, family)
     main = max(kernels.values(), key=lambda each: len(each.schedule.operations))
     is_narrow = main.term_count + 3 * len(main.calls) < TERMS_IN_A_LEVEL * main.depth
     return Singles(tape, kernels) if is_narrow else Levels(tape, kernels)
 
 
-class Program:
+class Executable:
     """Compiled kernels, which load their inputs from the layout's array `numbers`."""
 
     def __init__(
-        self, backend: str, layout: Layout, tape: Tape, kernels: dict[str, Kernel]
+        self, backend: str, layout: MemoryLayout, tape: Tape, kernels: dict[str, Kernel]
     ) -> None:
         self._inputs_address = layout.address("numbers")
         families = schedule(tape, kernels)
@@ -77,8 +77,8 @@ class Program:
 
 
 class _Check(Workspace):
-    numbers: Vector
-    values: Vector
+    numbers: Floats
+    values: Floats
     kernel: Call
 
 
@@ -91,12 +91,12 @@ def _check_routine(work: _Check) -> float:
 @cache
 def wasm_problem() -> str | None:
     """Why the wasm back end cannot be used here, if it cannot."""
-    layout = Layout(_Check, (_check_routine,), {"numbers": (0,), "values": (2,)})
+    layout = MemoryLayout(_Check, (_check_routine,), {"numbers": (0,), "values": (2,)})
     tape = Tape()
     address = layout.address("values")
     kernels = {"kernel": Kernel({address + 1: sin(tape.load(address))})}
     try:
-        work = Program("wasm", layout, tape, kernels).start(Inputs((), np.zeros(0), ()))
+        work = Executable("wasm", layout, tape, kernels).start(Inputs((), np.zeros(0), ()))
         work.expect(np.inf)
         result = work.call(_check_routine)
     except ImportError:

@@ -14,7 +14,7 @@ from .tape import Kernel, Tape, schedule
 POOL_WORDS = 1 << 20  # cases are taken in groups, so that memory stays bounded
 
 
-class Batch:
+class BatchFunction:
     """`function(data, *vectors)`, which returns an array, for data of one structure."""
 
     def __init__(

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from .tape import Family, Schedule, Tape
+from .tape import KernelFamily, Schedule, Tape
 
-Term = tuple[int, int]  # a product of two operands
+Product = tuple[int, int]  # a product of two operands
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Fused:
     """A kernel. Of its operations, those that only one sum uses are merged into that."""
 
     schedule: Schedule
-    sums: dict[int, list[Term]]
+    sums: dict[int, list[Product]]
     calls: dict[int, list[int]]  # the operands of all that is not a sum
 
     @property
@@ -29,7 +29,7 @@ class Fused:
         return max(depths.values(), default=0)
 
 
-def fused(tape: Tape, family: Family) -> dict[str, Fused]:
+def fused(tape: Tape, family: KernelFamily) -> dict[str, Fused]:
     uses: dict[int, int] = defaultdict(int)  # 1 for a value that can be merged into its one user
     for each in family.values():
         for index in each.operations:
@@ -44,14 +44,14 @@ def fused(tape: Tape, family: Family) -> dict[str, Fused]:
 
 def _fuse(tape: Tape, schedule: Schedule, uses: dict[int, int]) -> Fused:
     one = tape.operand(1.0)
-    sums: dict[int, list[Term]] = {}
+    sums: dict[int, list[Product]] = {}
     calls: dict[int, list[int]] = {}
     for index in schedule.operations:
         operation, *operands = tape.records[index]
         if operation == "multiply":
             sums[index] = [(operands[0], operands[1])]
         elif operation == "add":
-            terms: list[Term] = []
+            terms: list[Product] = []
             for operand in operands:
                 if uses[abs(operand)] == 1 and abs(operand) in sums:
                     merged = sums.pop(abs(operand))

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from .fusing import Fused, Term
+from .fusing import Fused, Product
 from .scalars import FUNCTIONS
 from .tape import LEAVES, Tape, result_count
 
-Step = Callable[[np.ndarray, np.ndarray], None]  # given the pool of values and the tables
+Level = Callable[[np.ndarray, np.ndarray], None]  # given the pool of values and the tables
 
 
 @dataclass(frozen=True)
 class _Stage:
     load_slots: np.ndarray
     load_addresses: np.ndarray
-    steps: list[Step]
+    steps: list[Level]
     store_addresses: np.ndarray
     store_slots: np.ndarray
 
@@ -96,7 +96,7 @@ class Levels:
             _indices(loads), _indices(loads.values()), steps, _indices(schedule.stores), stored
         )
 
-    def _sums(self, target: slice, sums: list[list[Term]], loads: dict[int, int]) -> Step:
+    def _sums(self, target: slice, sums: list[list[Product]], loads: dict[int, int]) -> Level:
         terms = [term for each in sums for term in each]
         left = self._find([abs(a) for a, _ in terms], loads)
         right = self._find([b for _, b in terms], loads)
@@ -118,7 +118,7 @@ class Levels:
 
         return step
 
-    def _query(self, first: int, operands: list[int], loads: dict[int, int]) -> Step:
+    def _query(self, first: int, operands: list[int], loads: dict[int, int]) -> Level:
         """Its results take the slots from `first` on."""
         routine = self._tape.routines[self._tape.number(operands[0])]
         self.size = stop = first + result_count(routine)
@@ -158,14 +158,14 @@ def _indices(values: Iterable[int]) -> np.ndarray:
     return np.fromiter(values, dtype=np.intp)
 
 
-def _copy(target: slice, slots: np.ndarray) -> Step:
+def _copy(target: slice, slots: np.ndarray) -> Level:
     def step(pool: np.ndarray, tables: np.ndarray) -> None:
         pool[target] = pool[slots]
 
     return step
 
 
-def _call(operation: str, target: slice, arguments: list[np.ndarray]) -> Step:
+def _call(operation: str, target: slice, arguments: list[np.ndarray]) -> Level:
     function = FUNCTIONS.get(operation)
 
     def step(pool: np.ndarray, tables: np.ndarray) -> None:

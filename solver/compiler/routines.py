@@ -3,7 +3,7 @@
 The numpy back end calls a routine as it stands, and the wasm back end translates its source. The
 subset is:
 
-- annotated parameters and results: `float`, `int`, `bool`, `Vector`, `Matrix`, `Indices` or a
+- annotated parameters and results: `float`, `int`, `bool`, `Floats`, `Matrix`, `Indices` or a
   `Workspace`;
 - assignments, `if`, `while`, `for` over `range`, `break`, `continue`, `return`, calls of other
   routines and of the workspace's kernels, and module-level numbers and arrays;
@@ -24,7 +24,7 @@ from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 
-Vector: TypeAlias = np.ndarray
+Floats: TypeAlias = np.ndarray
 Matrix: TypeAlias = np.ndarray
 Indices: TypeAlias = np.ndarray  # a vector of ints
 Call: TypeAlias = Callable[[], None]  # a kernel
@@ -46,7 +46,7 @@ def in_numpy(fast: Callable[..., Any]) -> Callable[[Routine], Routine]:
     return decorate
 
 
-def largest(values: Vector) -> float:
+def largest(values: Floats) -> float:
     """The greatest size among them: 0 if there are none, as where a mechanism has no freedom."""
     return np.max(np.abs(values), initial=0.0)
 
@@ -78,7 +78,7 @@ class Workspace:
 
     # Each field's kind, and its address in the header. These two are the interpreter's.
     fields: ClassVar[dict[str, tuple[str, int]]] = {
-        "memory": ("Vector", HEADER),
+        "memory": ("Floats", HEADER),
         "script": ("Indices", HEADER + FIELD_WORDS),
     }
     script: Indices
@@ -93,7 +93,7 @@ class Workspace:
             elif kind in ("int", "bool"):
                 setattr(cls, name, _WholeCell(address, int if kind == "int" else bool))
 
-    def __init__(self, layout: Layout, memory: np.ndarray) -> None:
+    def __init__(self, layout: MemoryLayout, memory: np.ndarray) -> None:
         self.memory = memory
         self.header = memory[: self.header_end()].view(np.int32)
         self.header[:] = layout.header
@@ -119,7 +119,7 @@ class Workspace:
         """A hint, between routines, of how often the kernels will be called and just have been."""
 
 
-class Layout:
+class MemoryLayout:
     """Where a workspace's arrays are in memory, and the routines that Python calls on it."""
 
     def __init__(

@@ -64,7 +64,7 @@ def clip(value: Scalar, lowest: Scalar, highest: Scalar) -> Scalar:
 def query(
     routine: Callable[..., Any], blob: Lookup | TracedLookup, *arguments: Scalar
 ) -> list[Scalar]:
-    """Calls `routine(data: Vector, *floats) -> tuple[float, ...]` on a Blob.
+    """Calls `routine(data: Floats, *floats) -> tuple[float, ...]` on a Blob.
 
     Its results must follow from its arguments alone, though it may use the data as scratch room.
     If it has an attribute `for_arrays`, batches call that with an array for each argument.

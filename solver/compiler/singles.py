@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .fusing import Fused, Term
+from .fusing import Fused, Product
 from .scalars import FUNCTIONS
 from .tape import Tape, taken_in
 
@@ -100,7 +100,7 @@ class Singles:
             self._slot(operand) if operand >= 0 else self._sum([(operand, self._tape.operand(1.0))])
         )
 
-    def _sum(self, terms: list[Term]) -> int:
+    def _sum(self, terms: list[Product]) -> int:
         target, total = self._new_slot(), self._slot(0)
         rest = [(a >= 0, self._slot(abs(a)), self._slot(b)) for a, b in sorted(terms, reverse=True)]
         if len(rest) > 1 and rest[0][0]:

@@ -11,7 +11,7 @@ import numpy as np
 
 # An operation and its operands. An operand is the index of a record, negated for minus its value,
 # so negation is free and a - b shares its record with b - a.
-Record = tuple[Any, ...]
+TapeRecord = tuple[Any, ...]
 LEAVES = ("constant", "load")
 
 
@@ -24,11 +24,11 @@ class Tape:
     """Records in the order they were made. Equal expressions are recorded once."""
 
     def __init__(self) -> None:
-        self.records: list[Record] = [("constant", 0.0)]
-        self._indices: dict[Record, int] = {self.records[0]: 0}
+        self.records: list[TapeRecord] = [("constant", 0.0)]
+        self._indices: dict[TapeRecord, int] = {self.records[0]: 0}
         self.routines: list[Callable[..., Any]] = []  # those that queries call
 
-    def record(self, record: Record) -> int:
+    def record(self, record: TapeRecord) -> int:
         fresh = len(self.records)
         index = self._indices.setdefault(record, fresh)
         if index == fresh:
@@ -183,7 +183,7 @@ class Schedule:
     stores: dict[int, int]
 
 
-Family = dict[str, Schedule]  # a kernel and those that run after it
+KernelFamily = dict[str, Schedule]  # a kernel and those that run after it
 
 
 def taken_in(tape: Tape, schedule: Schedule) -> set[int]:
@@ -193,8 +193,8 @@ def taken_in(tape: Tape, schedule: Schedule) -> set[int]:
     return used.union(map(abs, schedule.stores.values())).difference(schedule.operations)
 
 
-def schedule(tape: Tape, kernels: dict[str, Kernel]) -> list[Family]:
-    families: dict[str, Family] = {}
+def schedule(tape: Tape, kernels: dict[str, Kernel]) -> list[KernelFamily]:
+    families: dict[str, KernelFamily] = {}
     for name, kernel in kernels.items():
         stores = {address: tape.operand(value) for address, value in kernel.stores.items()}
         family = families.setdefault(kernel.after or name, {})

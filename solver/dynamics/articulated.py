@@ -11,7 +11,7 @@ import numpy as np
 
 from ..compiler.scalars import Scalar, is_zero
 from ..spatial.frames import cross
-from .kinematics import IDENTITY, WORLD, Inertia, Link, MovingLink
+from .kinematics import IDENTITY, WORLD, Inertia, MovingLink, TreeLink
 from .loads import Loads, shift_wrench
 
 _UPPER = [(i, j) for i in range(6) for j in range(i, 6)]
@@ -39,7 +39,7 @@ def placed(inertia: Inertia, R: np.ndarray) -> Mass:
     return Mass(inertia.mass, R @ inertia.p_LC, tensor)
 
 
-def lumped(links: tuple[Link, ...]) -> tuple[Link, ...]:
+def lumped(links: tuple[TreeLink, ...]) -> tuple[TreeLink, ...]:
     """With each weld's inertia moved to its parent: the same motion, for less work."""
     inertias = [link.inertia for link in links]
     for index in reversed(range(len(links))):
@@ -90,7 +90,7 @@ def _shift_inertia(spatial: np.ndarray, r: np.ndarray) -> np.ndarray:
 
 class Articulated:
     def __init__(
-        self, links: tuple[Link, ...], moving: list[MovingLink], masses: list[Mass | None]
+        self, links: tuple[TreeLink, ...], moving: list[MovingLink], masses: list[Mass | None]
     ) -> None:
         self._links, self._moving = links, moving
         self.mobilities: dict[int, Scalar] = {}  # D⁻¹, by speed

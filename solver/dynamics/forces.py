@@ -7,30 +7,30 @@ from ..spatial.frames import cross
 from .gauges import Gauge
 from .instant import Instant
 from .loads import shift_wrench
-from .plan import Key
+from .model import CoordinateKey
 
 
 class Forces:
     """Gravity, the elements, and the bodies' own resistance to the instant's accelerations."""
 
     def __init__(self, instant: Instant) -> None:
-        plan, layout = instant.plan, instant.plan.state
+        model, layout = instant.model, instant.model.state
         self._instant = instant
         self.loads = instant.no_loads()
-        self.memory_rates: list[Scalar] = [0.0] * (layout.latches - layout.memories)
-        self.latches: list[Scalar] = list(instant.state[layout.latches : layout.speeds])
+        self.auxiliary_rates: list[Scalar] = [0.0] * (layout.discretes - layout.auxiliaries)
+        self.next_discretes: list[Scalar] = list(instant.state[layout.discretes : layout.speeds])
         self.guards: dict[int, Scalar] = {}  # the run ends where one rises above zero
-        self.efforts: dict[Key, Scalar] = {}  # all but the servos'
-        self.servos: dict[Key, Scalar] = {}
+        self.efforts: dict[CoordinateKey, Scalar] = {}  # all but the servos'
+        self.servos: dict[CoordinateKey, Scalar] = {}
         self.potential: Scalar = 0.0
         self.longest_step: Scalar = 1e30  # an element may lower it
-        gravity = np.array(plan.gravity)
+        gravity = np.array(model.gravity)
         for mass, centre in instant.centres:
             force = (gravity - centre.a) * mass.mass
             torque = cross(mass.tensor @ centre.w, centre.w) - mass.tensor @ centre.alpha
             self.loads.add(centre.link, shift_wrench(np.concatenate([torque, force]), mass.r))
             self.potential = self.potential - mass.mass * (gravity @ centre.p)
-        for element in plan.elements:
+        for element in model.elements:
             element.act(instant, self)
         for efforts in (self.efforts, self.servos):
             for key, effort in efforts.items():
@@ -40,7 +40,7 @@ class Forces:
     def report(self, index: int, value: Scalar) -> None:
         self._instant.reports[index] = value
 
-    def add_effort(self, key: Key, effort: Scalar) -> None:
+    def add_effort(self, key: CoordinateKey, effort: Scalar) -> None:
         self.efforts[key] = self.efforts.get(key, 0.0) + effort
 
     def spring_effort(self, stretch: Gauge, stiffness: Scalar, damping: Scalar) -> Scalar:

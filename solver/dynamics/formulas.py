@@ -14,7 +14,7 @@ from ..compiler.scalars import Scalar, cos, exp, floor, log, minimum, select, si
 from .forces import Forces
 from .gauges import Gauge, angle, root
 from .instant import Instant
-from .signals import Curve, Source
+from .signals import Piecewise, SignalSource
 
 
 def _choose(test: Scalar, positive: Gauge, otherwise: Gauge) -> Gauge:
@@ -146,7 +146,7 @@ class WholePower:
 
 @dataclass(frozen=True, eq=False)
 class LookUp:
-    curve: Curve
+    curve: Piecewise
     count: int = 1
 
     def __call__(self, x: Gauge) -> Gauge:
@@ -160,7 +160,7 @@ Operation = Apply | WholePower | LookUp
 class Formula:
     """In postfix order."""
 
-    steps: tuple[Source | Operation, ...]
+    steps: tuple[SignalSource | Operation, ...]
 
     def now(self, instant: Instant) -> Gauge:
         stack: list[Gauge] = []
@@ -182,17 +182,17 @@ class Named:
 
 @dataclass(frozen=True, eq=False)
 class Integral:
-    """Of a speed, kept as a force state."""
+    """Of a speed, kept as an auxiliary state."""
 
-    speed: Source
-    memory: int
+    speed: SignalSource
+    auxiliary: int
 
     def now(self, instant: Instant) -> Gauge:
         speed, pace = self.speed.now(instant), instant.time.rate
-        return Gauge(instant.memory(self.memory), speed.value * pace, speed.rate * pace)
+        return Gauge(instant.auxiliary(self.auxiliary), speed.value * pace, speed.rate * pace)
 
     def act(self, instant: Instant, forces: Forces) -> None:
-        forces.memory_rates[self.memory] = self.now(instant).rate
+        forces.auxiliary_rates[self.auxiliary] = self.now(instant).rate
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ from ..compiler.scalars import Scalar
 from .articulated import Articulated, Mass, placed
 from .gauges import Gauge, Pair
 from .joints import measure
-from .kinematics import GROUND_FRAME, WORLD, Frame, Marker, move_links
+from .kinematics import GROUND_FRAME, WORLD, Frame, Site, move_links
 from .loads import Loads
-from .plan import Key, Plan
+from .model import CoordinateKey, MultibodyModel
 
 
 class Instant:
@@ -22,85 +22,87 @@ class Instant:
 
     def __init__(
         self,
-        plan: Plan,
+        model: MultibodyModel,
         clock: np.ndarray,
         state: np.ndarray,
         accelerations: np.ndarray | None = None,
     ) -> None:
-        self.plan = plan
+        self.model = model
         self.time = Gauge(clock[0], clock[2])
         self.piece_time = clock[1]
         self.state = state
-        self.positions = state[: plan.state.turns]
-        self.speeds = state[plan.state.speeds :]
+        self.positions = state[: model.state.turns]
+        self.speeds = state[model.state.speeds :]
         self._accelerations = np.zeros(len(self.speeds)) if accelerations is None else accelerations
-        self.moving = move_links(plan.links, self.positions, self.speeds, self._accelerations)
+        self.moving = move_links(model.links, self.positions, self.speeds, self._accelerations)
         self.reports: dict[int, Scalar] = {}  # from the elements that have acted so far
         self._variables: dict[int, Gauge] = {}
         self._pairs: dict[int, Pair] = {}
-        self._coordinates: dict[Key, Gauge] = {}
+        self._coordinates: dict[CoordinateKey, Gauge] = {}
 
-    def frame(self, marker: Marker) -> Frame:
-        link = GROUND_FRAME if marker.link == WORLD else self.moving[marker.link].frame
-        return link.carry(link.R @ marker.p_LF, link.R @ marker.R_LF)
+    def frame(self, site: Site) -> Frame:
+        link = GROUND_FRAME if site.link == WORLD else self.moving[site.link].frame
+        return link.carry(link.R @ site.p_LF, link.R @ site.R_LF)
 
-    def between(self, a: Marker, b: Marker) -> Pair:
+    def between(self, a: Site, b: Site) -> Pair:
         return Pair(self.frame(a), self.frame(b))
 
     def pair(self, joint: int) -> Pair:
         if joint not in self._pairs:
-            self._pairs[joint] = self.between(self.plan.joints[joint].a, self.plan.joints[joint].b)
+            self._pairs[joint] = self.between(
+                self.model.joints[joint].a, self.model.joints[joint].b
+            )
         return self._pairs[joint]
 
-    def coordinate(self, key: Key) -> Gauge:
+    def coordinate(self, key: CoordinateKey) -> Gauge:
         if key not in self._coordinates:
             self._coordinates[key] = self._coordinate(*key)
         return self._coordinates[key]
 
     def _coordinate(self, index: int, name: str) -> Gauge:
-        joint = self.plan.joints[index]
+        joint = self.model.joints[index]
         links, turns = dict(joint.links), dict(joint.turns)
         if name in links:
-            link = self.plan.links[links[name]]
+            link = self.model.links[links[name]]
             position, speed = self.positions[link.position], self.speeds[link.speed]
             return Gauge(position, speed, self._accelerations[link.speed], {link.speed: 1.0})
         if joint.type == "distance":
             return self.pair(index).distance() - joint.length
-        near = self.state[self.plan.state.turns + turns[name]] if name in turns else None
+        near = self.state[self.model.state.turns + turns[name]] if name in turns else None
         if joint.rail:
             return joint.rail.travel(self.pair(index), near)
         return measure(self.pair(index), name, near)
 
     def turn_gauges(self) -> list[Gauge]:
         """The coordinates that the state accumulates, in its order."""
-        joints = enumerate(self.plan.joints)
+        joints = enumerate(self.model.joints)
         keys = [(index, name) for index, joint in joints for name, _ in joint.turns]
         return [self.coordinate(key) * self.joint_holding(key) for key in keys]
 
     def holding(self, release: int | None) -> Scalar:
-        """1 until the joint or path with this latch lets go, and then 0."""
-        return 1.0 if release is None else 1.0 - self.latch(release)
+        """1 until the joint or path with this discrete state lets go, and then 0."""
+        return 1.0 if release is None else 1.0 - self.discrete(release)
 
-    def joint_holding(self, key: Key) -> Scalar:
-        return self.holding(self.plan.joints[key[0]].release)
+    def joint_holding(self, key: CoordinateKey) -> Scalar:
+        return self.holding(self.model.joints[key[0]].release)
 
     def variable(self, index: int) -> Gauge:
         if index not in self._variables:
-            self._variables[index] = self.plan.variables[index].now(self)
+            self._variables[index] = self.model.variables[index].now(self)
         return self._variables[index]
 
-    def memory(self, index: int) -> Scalar:
-        return self.state[self.plan.state.memories + index]
+    def auxiliary(self, index: int) -> Scalar:
+        return self.state[self.model.state.auxiliaries + index]
 
-    def latch(self, index: int) -> Scalar:
-        return self.state[self.plan.state.latches + index]
+    def discrete(self, index: int) -> Scalar:
+        return self.state[self.model.state.discretes + index]
 
     def no_loads(self) -> Loads:
-        return Loads(self.plan.links, self.moving)
+        return Loads(self.model.links, self.moving)
 
     @cached_property
     def masses(self) -> list[Mass | None]:
-        pairs = zip(self.plan.links, self.moving, strict=True)
+        pairs = zip(self.model.links, self.moving, strict=True)
         return [
             placed(link.inertia, each.frame.R) if link.inertia else None for link, each in pairs
         ]
@@ -113,7 +115,7 @@ class Instant:
 
     @cached_property
     def articulated(self) -> Articulated:
-        return Articulated(self.plan.links, self.moving, self.masses)
+        return Articulated(self.model.links, self.moving, self.masses)
 
     def kinetic_energy(self) -> Scalar:
         return 0.5 * sum(

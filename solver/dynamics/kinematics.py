@@ -27,7 +27,7 @@ class Inertia:
 
 
 @dataclass(frozen=True, eq=False)
-class Link:
+class TreeLink:
     """A frame L that moves in one simple way from its mount M on the parent P.
 
     A ball's position is the quaternion of R_ML. Its speeds are the relative angular velocity in
@@ -47,7 +47,7 @@ class Link:
 
 
 @dataclass(frozen=True, eq=False)
-class Marker:
+class Site:
     """A frame F fixed on a link."""
 
     link: int
@@ -100,7 +100,10 @@ class MovingLink:
 
 
 def move_links(
-    links: tuple[Link, ...], positions: np.ndarray, speeds: np.ndarray, accelerations: np.ndarray
+    links: tuple[TreeLink, ...],
+    positions: np.ndarray,
+    speeds: np.ndarray,
+    accelerations: np.ndarray,
 ) -> list[MovingLink]:
     moving: list[MovingLink] = []
     for index, link in enumerate(links):
@@ -110,7 +113,7 @@ def move_links(
 
 
 def _move(
-    index: int, link: Link, parent: Frame, q: np.ndarray, u: np.ndarray, u_dot: np.ndarray
+    index: int, link: TreeLink, parent: Frame, q: np.ndarray, u: np.ndarray, u_dot: np.ndarray
 ) -> MovingLink:
     R_WL = R_WM = parent.R @ link.R_PM
     offset = parent.R @ link.p_PM
@@ -153,7 +156,7 @@ def _turned(R: np.ndarray, axis: int, sign: int, angle: Scalar) -> np.ndarray:
 
 
 def position_rates(
-    links: tuple[Link, ...], moving: list[MovingLink], positions: np.ndarray, speeds: np.ndarray
+    links: tuple[TreeLink, ...], moving: list[MovingLink], positions: np.ndarray, speeds: np.ndarray
 ) -> list[Scalar]:
     rates: list[Scalar] = []
     for link, state in zip(links, moving, strict=True):
@@ -167,7 +170,7 @@ def position_rates(
 
 
 def shifted(
-    links: tuple[Link, ...], moving: list[MovingLink], positions: np.ndarray, shift: np.ndarray
+    links: tuple[TreeLink, ...], moving: list[MovingLink], positions: np.ndarray, shift: np.ndarray
 ) -> list[Scalar]:
     """The positions after moving at the speeds `shift` for one unit of time, to first order."""
     moved = [

@@ -5,7 +5,7 @@ import numpy as np
 from ..compiler.scalars import Scalar
 from ..spatial.frames import cross
 from .gauges import Gauge, Pair
-from .kinematics import WORLD, Link, MovingLink
+from .kinematics import WORLD, MovingLink, TreeLink
 
 
 def shift_wrench(wrench: np.ndarray, r: np.ndarray) -> np.ndarray:
@@ -14,7 +14,7 @@ def shift_wrench(wrench: np.ndarray, r: np.ndarray) -> np.ndarray:
 
 
 class Loads:
-    def __init__(self, links: tuple[Link, ...], moving: list[MovingLink]) -> None:
+    def __init__(self, links: tuple[TreeLink, ...], moving: list[MovingLink]) -> None:
         self._links, self._moving = links, moving
         self.wrenches: dict[int, np.ndarray] = {}  # by link, about its origin
         self.efforts: dict[int, Scalar] = {}  # by speed
@@ -55,7 +55,7 @@ class Loads:
 
 
 def jacobian_row(
-    gauge: Gauge, links: tuple[Link, ...], moving: list[MovingLink]
+    gauge: Gauge, links: tuple[TreeLink, ...], moving: list[MovingLink]
 ) -> dict[int, Scalar]:
     """The gauge's rate for each unit of each speed. Links that carry both frames do not count."""
     row: dict[int, Scalar] = {}

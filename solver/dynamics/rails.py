@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from ..compiler.scalars import Scalar, floor
 from .gauges import Gauge, Pair
-from .signals import Curve
+from .signals import Piecewise
 
 
 @dataclass(frozen=True, eq=False)
 class Rail:
     """The curve's channels are its point and then its tangent, by length along it."""
 
-    curve: Curve
+    curve: Piecewise
     start: float  # where the travel is zero
     length: float
     closed: bool

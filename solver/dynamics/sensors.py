@@ -6,8 +6,8 @@ from ..compiler.scalars import minimum, sqrt
 from .forces import Forces
 from .gauges import Gauge, Pair, angle, root
 from .instant import Instant
-from .kinematics import Marker
-from .plan import Key
+from .kinematics import Site
+from .model import CoordinateKey
 
 # Each angle is atan2(sign * Q[first], Q[second]).
 _ANGLES = {
@@ -25,9 +25,9 @@ class Linear:
     """A position (d), a velocity (v) or an angular velocity (w): one component, or the size (m)."""
 
     name: str
-    action: Marker
-    base: Marker
-    reference: Marker
+    action: Site
+    base: Site
+    reference: Site
 
     def now(self, instant: Instant) -> Gauge:
         action, base, reference = map(instant.frame, (self.action, self.base, self.reference))
@@ -46,12 +46,12 @@ class Linear:
 
 @dataclass(frozen=True, eq=False)
 class Angle:
-    """With a latch, it accumulates past a full turn."""
+    """With a discrete state, it accumulates past a full turn."""
 
     name: str
-    action: Marker
-    base: Marker
-    latch: int | None
+    action: Site
+    base: Site
+    discrete: int | None
 
     def now(self, instant: Instant) -> Gauge:
         Q = instant.between(self.base, self.action).cosine
@@ -62,19 +62,19 @@ class Angle:
         if self.name == "psi":
             return angle(Q(0, 2), -Q(1, 2))
         sign, first, second = _ANGLES[self.name]
-        near = None if self.latch is None else instant.latch(self.latch)
+        near = None if self.discrete is None else instant.discrete(self.discrete)
         return angle(Q(*first) * sign, Q(*second), near)
 
     def act(self, instant: Instant, forces: Forces) -> None:
-        assert self.latch is not None
+        assert self.discrete is not None
         now = self.now(instant)
-        forces.latches[self.latch] = now.value
+        forces.next_discretes[self.discrete] = now.value
         forces.longest_step = minimum(forces.longest_step, 1.0 / (abs(now.rate) + 1e-30))
 
 
 @dataclass(frozen=True, eq=False)
 class JointReading:
-    coordinate: Key
+    coordinate: CoordinateKey
     is_speed: bool
 
     def now(self, instant: Instant) -> Gauge:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .instant import Instant
 
 
-class Source(Protocol):
+class SignalSource(Protocol):
     def now(self, instant: Instant) -> Gauge: ...
 
 
@@ -35,7 +35,7 @@ class Ramp:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class Piecewise:
     pieces: Lookup
 
     def channels(self, x: Gauge, near: Scalar) -> list[Gauge]:
@@ -63,5 +63,5 @@ class Timetable(Lookup):
     """Pieces in time. Steps end on their breaks, where a signal need not be smooth."""
 
 
-def curve_in_time(pieces: Lookup) -> Curve:
-    return Curve(Timetable(pieces.breaks, pieces.rows))
+def curve_in_time(pieces: Lookup) -> Piecewise:
+    return Piecewise(Timetable(pieces.breaks, pieces.rows))

@@ -11,16 +11,9 @@ from math import pi, sqrt
 import numpy as np
 
 from ..errors import TrunnionError
-from ..mechanism.description import (
-    COORDINATES,
-    Body,
-    Coordinate,
-    Joint,
-    JointSpring,
-    Mechanism,
-    Vector,
-)
+from ..mechanism.description import COORDINATES, Body, Coordinate, Joint, JointSpring, Mechanism
 from ..spatial.frames import axes_along
+from ..spatial.values import Vector
 
 CANTILEVER_ROOT = 1.8751040687  # of cos x cosh x = -1: gives the first mode
 

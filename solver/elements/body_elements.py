@@ -8,23 +8,23 @@ from ..dynamics.forces import Forces
 from ..dynamics.gauges import Pair
 from ..dynamics.instant import Instant
 from ..dynamics.joints import measure
-from ..dynamics.kinematics import Marker
-from ..dynamics.signals import Curve, Source
+from ..dynamics.kinematics import Site
+from ..dynamics.signals import Piecewise, SignalSource
 from ..mechanism.description import COORDINATES
 from .custom import Law
 
 
 @dataclass(frozen=True, eq=False)
 class LineSpring:
-    a: Marker
-    b: Marker
+    a: Site
+    b: Site
     stiffness: float
     damping: float
     rest_length: float
     preload: float
-    curve: Curve | None
-    curve_energy: Curve | None
-    damping_curve: Curve | None
+    curve: Piecewise | None
+    curve_energy: Piecewise | None
+    damping_curve: Piecewise | None
     reports: tuple[int, int]  # of its length and its tension
 
     def act(self, instant: Instant, forces: Forces) -> None:
@@ -43,8 +43,8 @@ class LineSpring:
 
 @dataclass(frozen=True, eq=False)
 class SixAxisSpring:
-    a: Marker
-    b: Marker
+    a: Site
+    b: Site
     stiffness: tuple[float, ...]  # along and then about each axis
     damping: tuple[float, ...]
     reports: tuple[int, ...]
@@ -65,8 +65,8 @@ class SixAxisSpring:
 @dataclass(frozen=True, eq=False)
 class CustomWrench:
     law: Law
-    reaction: Marker
-    point: Marker
+    reaction: Site
+    point: Site
     parameters: tuple[float, ...]
     reports: tuple[int, ...]
 
@@ -82,10 +82,10 @@ class CustomWrench:
 
 @dataclass(frozen=True, eq=False)
 class AppliedWrench:
-    reaction: Marker
-    point: Marker
-    axes: Marker
-    components: tuple[Source, ...]  # torque, then force
+    reaction: Site
+    point: Site
+    axes: Site
+    components: tuple[SignalSource, ...]  # torque, then force
     reports: tuple[int, ...]
 
     def act(self, instant: Instant, forces: Forces) -> None:

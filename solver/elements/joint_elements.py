@@ -7,15 +7,15 @@ from ..dynamics.forces import Forces
 from ..dynamics.gauges import Gauge
 from ..dynamics.instant import Instant
 from ..dynamics.laws import Grip, Stop
-from ..dynamics.plan import Key
-from ..dynamics.signals import Source
+from ..dynamics.model import CoordinateKey
+from ..dynamics.signals import SignalSource
 
 SERVO_GAIN = 100.0  # 1/s: how fast a servo closes a small error
 
 
 @dataclass(frozen=True, eq=False)
 class CoordinateSpring:
-    coordinate: Key
+    coordinate: CoordinateKey
     stiffness: float
     damping: float
     rest: float
@@ -30,8 +30,8 @@ class CoordinateSpring:
 
 @dataclass(frozen=True, eq=False)
 class AppliedEffort:
-    coordinate: Key
-    effort: Source
+    coordinate: CoordinateKey
+    effort: SignalSource
 
     def act(self, instant: Instant, forces: Forces) -> None:
         forces.add_effort(self.coordinate, self.effort.now(instant).value)
@@ -39,11 +39,11 @@ class AppliedEffort:
 
 @dataclass(frozen=True, eq=False)
 class EndStop:
-    coordinate: Key
+    coordinate: CoordinateKey
     side: int  # 1 for the upper limit, -1 for the lower
     position: float
     stop: Stop
-    latch: int
+    discrete: int
     overrun: float  # only a drive can push this deep
     guard: int
 
@@ -51,8 +51,8 @@ class EndStop:
         depth = (instant.coordinate(self.coordinate) - self.position) * self.side
         squeeze = maximum(depth.value, 0.0) * instant.joint_holding(self.coordinate)
         # The force goes with the square of the depth, so that it sets in without a kink.
-        force, forces.latches[self.latch] = self.stop.push(
-            squeeze * squeeze, depth.rate, instant.latch(self.latch)
+        force, forces.next_discretes[self.discrete] = self.stop.push(
+            squeeze * squeeze, depth.rate, instant.discrete(self.discrete)
         )
         forces.add_effort(self.coordinate, force * -self.side)
         forces.potential = forces.potential + self.stop.stiffness * squeeze**3 / 3.0
@@ -61,23 +61,23 @@ class EndStop:
 
 @dataclass(frozen=True, eq=False)
 class Friction:
-    coordinate: Key
-    effort: Source
+    coordinate: CoordinateKey
+    effort: SignalSource
     grip: Grip
-    memory: int
+    auxiliary: int
 
     def act(self, instant: Instant, forces: Forces) -> None:
         slip = instant.coordinate(self.coordinate).rate
         most = maximum(self.effort.now(instant).value, 0.0)
-        held, forces.memory_rates[self.memory] = self.grip.hold(
-            slip, instant.memory(self.memory), most
+        held, forces.auxiliary_rates[self.auxiliary] = self.grip.hold(
+            slip, instant.auxiliary(self.auxiliary), most
         )
         forces.add_effort(self.coordinate, -held)
 
 
 @dataclass(frozen=True, eq=False)
 class ElasticCoupler:
-    terms: tuple[tuple[Key, float], ...]
+    terms: tuple[tuple[CoordinateKey, float], ...]
     stiffness: float
     damping: float
 
@@ -92,13 +92,13 @@ class ElasticCoupler:
 class Servo:
     """A friction clutch to the wanted speed: exact up to its effort, with no droop under load."""
 
-    coordinate: Key
-    target: Source
+    coordinate: CoordinateKey
+    target: SignalSource
     holds_position: bool
     effort: float
     acceleration: float  # the most that the effort can give
     grip: Grip
-    memory: int
+    auxiliary: int
 
     def act(self, instant: Instant, forces: Forces) -> None:
         coordinate, target = instant.coordinate(self.coordinate), self.target.now(instant)
@@ -109,7 +109,7 @@ class Servo:
             wanted = target.rate + closing / sqrt(
                 1.0 + SERVO_GAIN * abs(closing) / self.acceleration
             )
-        held, forces.memory_rates[self.memory] = self.grip.hold(
-            coordinate.rate - wanted, instant.memory(self.memory), self.effort
+        held, forces.auxiliary_rates[self.auxiliary] = self.grip.hold(
+            coordinate.rate - wanted, instant.auxiliary(self.auxiliary), self.effort
         )
         forces.servos[self.coordinate] = -held

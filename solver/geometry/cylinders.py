@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from .fitting import Feature, fit_cylinder
-from .mesh import Mesh, components, consecutive, dots, renumbered, sums, unit
+from .mesh import SurfaceMesh, components, consecutive, dots, renumbered, sums, unit
 
 FLAT = np.cos(np.radians(0.3))
 SMOOTH = np.cos(np.radians(46.0))  # an octagon is round, and a hexagon is not
@@ -25,7 +25,7 @@ LARGEST_FACES = 8
 Groups = tuple[np.ndarray, np.ndarray]  # a group's number and a triangle, for each membership
 
 
-def find_cylinders(mesh: Mesh) -> list[Feature]:
+def find_cylinders(mesh: SurfaceMesh) -> list[Feature]:
     """Features of the kinds "cylinder" and "hole"."""
     if len(mesh.triangles) < FEWEST_TRIANGLES:
         return []
@@ -48,7 +48,7 @@ def find_cylinders(mesh: Mesh) -> list[Feature]:
     return found
 
 
-def groupings(mesh: Mesh) -> Iterator[Groups]:
+def groupings(mesh: SurfaceMesh) -> Iterator[Groups]:
     pairs, edges = mesh.neighbours()
     if not len(pairs):
         return
@@ -84,7 +84,7 @@ def strips(faces: np.ndarray, directions: np.ndarray) -> np.ndarray:
 
 
 def tubes(
-    mesh: Mesh, groups: np.ndarray, triangles: np.ndarray
+    mesh: SurfaceMesh, groups: np.ndarray, triangles: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The groups whose normals go round an axis: their triangles, and roughly that axis."""
     large = np.bincount(groups)[groups] >= FEWEST_TRIANGLES

@@ -9,7 +9,7 @@ import numpy as np
 from ..mechanism.description import JointType
 from .cylinders import find_cylinders
 from .fitting import Feature
-from .mesh import Mesh
+from .mesh import SurfaceMesh
 
 TILT = np.sin(np.radians(1.5))
 OFFSET = 0.05  # between the axes, over the hole's radius
@@ -32,7 +32,7 @@ class Fit:
     span: float
 
 
-def find_fits(parts: Sequence[Mesh]) -> list[Fit]:
+def find_fits(parts: Sequence[SurfaceMesh]) -> list[Fit]:
     """One joint for each two parts that share a pin and a hole."""
     features = [(index, each) for index, part in enumerate(parts) for each in find_cylinders(part)]
     pins = [(index, each) for index, each in features if each.kind == "cylinder"]
@@ -86,7 +86,7 @@ def joint_between(a: int, b: int, contacts: list[tuple[Feature, Feature]]) -> Fi
     return Fit(kind, a, b, point, main.axis, main.radius, float(high - low))
 
 
-def with_loose_pins_held(fits: list[Fit], parts: Sequence[Mesh]) -> list[Fit]:
+def with_loose_pins_held(fits: list[Fit], parts: Sequence[SurfaceMesh]) -> list[Fit]:
     """Fixes a pin that is a part of its own to its widest support, so that it cannot spin idly."""
     held = set()
     for index, part in enumerate(parts):

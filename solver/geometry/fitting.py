@@ -10,14 +10,14 @@ from .mesh import dots, unit
 ROUNDNESS = 0.01  # points may miss a fitted shape by this share of its radius (RMS)
 FEWEST_CORNERS = 5  # any box has its corners on a cylinder
 
-Kind = Literal["point", "edge", "face", "circle", "cylinder", "hole", "sphere"]
+FeatureKind = Literal["point", "edge", "face", "circle", "cylinder", "hole", "sphere"]
 
 
 @dataclass(frozen=True, eq=False)
 class Feature:
     """A shape by its centre and unit axis. `length` is its extent along the axis."""
 
-    kind: Kind
+    kind: FeatureKind
     point: np.ndarray
     axis: np.ndarray
     radius: float = 0.0

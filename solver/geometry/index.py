@@ -10,7 +10,7 @@ from math import comb
 import numpy as np
 
 from ..compiler.inputs import Blob
-from ..compiler.routines import Vector
+from ..compiler.routines import Floats
 from ..spatial.values import Mesh
 
 FIRST_LEAF, TRIANGLES, BOTTOM = range(3)  # the header: a box's number, an address and a height
@@ -74,11 +74,11 @@ def box_after(box: int) -> int:
     return box + 1 if box > 0 else 0
 
 
-def first_triangle(data: Vector, leaf: int) -> int:
+def first_triangle(data: Floats, leaf: int) -> int:
     return int(data[TRIANGLES]) + 9 * LEAF * (leaf - int(data[FIRST_LEAF]))
 
 
-def gap(data: Vector, at: int, x: float) -> float:
+def gap(data: Floats, at: int, x: float) -> float:
     """From a box along one axis. `at` is the address of its lower bound on that axis."""
     below, above = data[at] - x, x - data[at + 3]
     return 0.5 * ((below + abs(below)) + (above + abs(above)))  # quicker in wasm than `max`

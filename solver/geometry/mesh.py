@@ -9,7 +9,7 @@ WELD = 1e-6  # vertices closer than this share of the mesh's size are one
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class SurfaceMesh:
     vertices: np.ndarray  # (V, 3)
     triangles: np.ndarray  # (T, 3) indices
 
@@ -42,18 +42,20 @@ class Mesh:
         shared = consecutive(order)[np.diff(keys[order]) == 0]
         return shared // 3, self.sides[shared[:, 0]]
 
-    def cleaned(self) -> "Mesh":
+    def cleaned(self) -> "SurfaceMesh":
         """Welded, without empty triangles, and with every loose part facing outwards.
 
         Importers split vertices along sharp edges, and mirroring turns a part inside out.
         """
-        welded = Mesh(self.vertices, first_at_same_place(self.vertices)[self.triangles])
-        mesh = Mesh(self.vertices, welded.triangles[welded.areas > 0])
+        welded = SurfaceMesh(self.vertices, first_at_same_place(self.vertices)[self.triangles])
+        mesh = SurfaceMesh(self.vertices, welded.triangles[welded.areas > 0])
         parts = renumbered(components(len(mesh.vertices), mesh.sides)[mesh.triangles[:, 0]])
         middles = sums(parts, mesh.centres) / np.bincount(parts)[:, None]
         volumes = np.bincount(parts, dots(mesh.centres - middles[parts], mesh.area_vectors))
         inside_out = (volumes < 0)[parts, None]
-        return Mesh(mesh.vertices, np.where(inside_out, mesh.triangles[:, ::-1], mesh.triangles))
+        return SurfaceMesh(
+            mesh.vertices, np.where(inside_out, mesh.triangles[:, ::-1], mesh.triangles)
+        )
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..compiler.routines import Vector
+from ..compiler.routines import Floats
 from .index import BOXES, FAR, FIRST_LEAF, LEAF, box_after, first_triangle, gap
 
 
 def nearest_point(
-    data: Vector, x: float, y: float, z: float, reach: float
+    data: Floats, x: float, y: float, z: float, reach: float
 ) -> tuple[float, float, float, float, float, float, float]:
     """The point, its facet's unit normal turned upwards, and the distance: `reach` if farther."""
     px, py, pz, found, least = x, y, z - reach, -1, reach * reach
@@ -37,7 +37,7 @@ def nearest_point(
 
 
 def clearance(
-    data: Vector, x: float, y: float, bottom: float, half_x: float, half_y: float, least: float
+    data: Floats, x: float, y: float, bottom: float, half_x: float, half_y: float, least: float
 ) -> float:
     """How far, at least, an upright box is from all that is below or beside it.
 
@@ -61,7 +61,7 @@ def clearance(
     return found
 
 
-def _normal(data: Vector, at: int) -> tuple[float, float, float]:
+def _normal(data: Floats, at: int) -> tuple[float, float, float]:
     ux, uy, uz = data[at + 3] - data[at], data[at + 4] - data[at + 1], data[at + 5] - data[at + 2]
     vx, vy, vz = data[at + 6] - data[at], data[at + 7] - data[at + 1], data[at + 8] - data[at + 2]
     nx, ny, nz = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
@@ -70,7 +70,7 @@ def _normal(data: Vector, at: int) -> tuple[float, float, float]:
 
 
 def _way_to_triangle(
-    data: Vector, at: int, x: float, y: float, z: float
+    data: Floats, at: int, x: float, y: float, z: float
 ) -> tuple[float, float, float]:
     nx, ny, nz = _normal(data, at)
     wx, wy, wz, least, edges_within = 0.0, 0.0, 0.0, 1e300, 0

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .mesh import Mesh
+from .mesh import SurfaceMesh
 
 
-def section(mesh: Mesh, y: float) -> np.ndarray:
+def section(mesh: SurfaceMesh, y: float) -> np.ndarray:
     """(N, 2, 2): the X and Z of both ends of each line in which it crosses the plane."""
     is_beyond = mesh.vertices[:, 1] > y
     a, b, c = is_beyond[mesh.triangles.T]
@@ -25,13 +25,13 @@ def crossings(lines: np.ndarray, stations: np.ndarray) -> tuple[np.ndarray, np.n
     return station, z0[line] + shares * (z1 - z0)[line]
 
 
-def skyline(mesh: Mesh, y: float, stations: np.ndarray) -> np.ndarray:
+def skyline(mesh: SurfaceMesh, y: float, stations: np.ndarray) -> np.ndarray:
     """The greatest height at each station, or minus infinity."""
     found = np.full(len(stations), -np.inf)
     np.maximum.at(found, *crossings(section(mesh, y), stations))
     return found
 
 
-def heights_at(mesh: Mesh, x: float, y: float) -> np.ndarray:
+def heights_at(mesh: SurfaceMesh, x: float, y: float) -> np.ndarray:
     """Of every surface over and under a point."""
     return crossings(section(mesh, y), np.array([x]))[1]

@@ -6,13 +6,13 @@ import numpy as np
 
 from .cylinders import find_cylinders
 from .fitting import ROUNDNESS, Feature, across, fit_cylinder, fit_round, principal_axes, upright
-from .mesh import Mesh, unit
+from .mesh import SurfaceMesh, unit
 
 THIN = 2e-3  # points within this share of their extent are on a line, or in a plane
 UP = np.array([0.0, 0.0, 1.0])
 
 
-def recognise(selected: Mesh) -> Feature | None:
+def recognise(selected: SurfaceMesh) -> Feature | None:
     """The feature that all the vertices belong to. Triangles help, but there need be none."""
     points = np.unique(selected.vertices, axis=0)
     if len(points) < 2:
@@ -36,7 +36,7 @@ def recognise(selected: Mesh) -> Feature | None:
     )
 
 
-def flat_feature(selected: Mesh, points: np.ndarray, normal: np.ndarray) -> Feature:
+def flat_feature(selected: SurfaceMesh, points: np.ndarray, normal: np.ndarray) -> Feature:
     middle, plane = points.mean(axis=0), across(normal)
     centre, radius, miss = fit_round((points - middle) @ plane.T)
     if miss < ROUNDNESS:
@@ -53,7 +53,7 @@ def two_circles(points: np.ndarray, axis: np.ndarray) -> Feature | None:
     rings = points[upper], points[~upper]
     if any(len(ring) < 6 or np.ptp(ring @ axis) > THIN * np.ptp(heights) for ring in rings):
         return None
-    top, bottom = (recognise(Mesh(ring, np.zeros((0, 3), dtype=int))) for ring in rings)
+    top, bottom = (recognise(SurfaceMesh(ring, np.zeros((0, 3), dtype=int))) for ring in rings)
     if not (top and bottom and top.kind == bottom.kind == "circle"):
         return None
     span = top.point - bottom.point

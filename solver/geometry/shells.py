@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .mesh import Mesh, components
+from .mesh import SurfaceMesh, components
 
 EXACT, LOOSE = 1e-6, 1e-4  # of a mesh's size: vertices that are this close are one
 MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], dtype=np.uint64)
@@ -82,7 +82,9 @@ class Shells:
     def cut(self, parts: np.ndarray) -> "Shells":
         """With each shell divided by these small numbers, one for each triangle."""
         shells = np.repeat(np.arange(len(self)), np.diff(self.triangle_starts))
-        found = divided(Mesh(self.vertices, self.triangles), shells * (parts.max() + 1) + parts)
+        found = divided(
+            SurfaceMesh(self.vertices, self.triangles), shells * (parts.max() + 1) + parts
+        )
         sources = self.sources[shells[found.origins[found.triangle_starts[:-1]]]]
         return replace(found, sources=sources, origins=self.origins[found.origins])
 
@@ -108,8 +110,8 @@ class Shells:
         """Where the triangles of these shells are."""
         return _ranges(self.triangle_starts, chosen)
 
-    def mesh(self, chosen: np.ndarray) -> Mesh:
-        return Mesh(self.vertices, self.triangles.take(self.rows(chosen), axis=0))
+    def mesh(self, chosen: np.ndarray) -> SurfaceMesh:
+        return SurfaceMesh(self.vertices, self.triangles.take(self.rows(chosen), axis=0))
 
     def moments(self, chosen: np.ndarray) -> Moments:
         counts = np.diff(self.triangle_starts)[chosen]
@@ -140,7 +142,7 @@ class Shells:
         return areas, centres.T + middles, spreads, facings
 
 
-def shells_of(mesh: Mesh, loosely: bool = False) -> Shells:
+def shells_of(mesh: SurfaceMesh, loosely: bool = False) -> Shells:
     """Importers split vertices along seams, so edges that lie together are one edge.
 
     Where more than two faces meet, a part is taken to touch another, unless `loosely` is set.
@@ -148,7 +150,7 @@ def shells_of(mesh: Mesh, loosely: bool = False) -> Shells:
     return divided(mesh, _shell_numbers(mesh, loosely))
 
 
-def _shell_numbers(mesh: Mesh, loosely: bool = False) -> np.ndarray:
+def _shell_numbers(mesh: SurfaceMesh, loosely: bool = False) -> np.ndarray:
     """For each triangle, the lowest triangle of its shell."""
     if not len(mesh.triangles):
         return np.zeros(0, dtype=int)
@@ -164,7 +166,7 @@ def _shell_numbers(mesh: Mesh, loosely: bool = False) -> np.ndarray:
     return components(len(places), links // 3)
 
 
-def divided(mesh: Mesh, numbers: np.ndarray) -> Shells:
+def divided(mesh: SurfaceMesh, numbers: np.ndarray) -> Shells:
     """One mesh, with a shell for each number that its triangles are given."""
     order = np.argsort(numbers, kind="stable")
     is_first = np.diff(numbers[order], prepend=-1) != 0

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..errors import TrunnionError, suggestion
 from ..mechanism.description import LENGTH_COORDINATES, Joint
-from ..model.planning import full_name
+from ..model.builder import full_name
 from ..results.motion import Motion
 from ..results.sampling import Sample
 from .frame_motion import FrameMotion
@@ -54,7 +54,7 @@ def energy(samples: list[Sample]) -> Series:
 
 def closing_joints(motion: Motion) -> list[str]:
     """A joint for each loop: the one where the solver closes it."""
-    tree = {each.joint.name for track in motion.tracks for each in track.blueprint.tree.branches}
+    tree = {each.joint.name for track in motion.tracks for each in track.builder.tree.branches}
     return [joint.name for joint in motion.mechanism.joints if joint.name not in tree]
 
 

@@ -2,7 +2,7 @@
 
 MAX_ELEMENTS = 20_000  # in each of a mechanism's lists
 MAX_CONNECTED_BODIES = 5_000
-MAX_ROWS = 2_000  # equations of loops, couplers and drives among connected bodies
+MAX_EQUATIONS = 2_000  # equations of loops, couplers and drives among connected bodies
 MAX_WORK_BYTES = 1 << 30  # for connected bodies; wasm's addresses reach little further
 MAX_MAGNITUDE = 1e30  # of any number
 MAX_DURATION = 1e6

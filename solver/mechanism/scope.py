@@ -16,7 +16,8 @@ from ..expressions.vocabulary import (
     REPORT,
     TIME,
 )
-from .description import COORDINATES, GROUND, ZERO, Drive, Marker, Mechanism, Table
+from ..spatial.values import GROUND, ZERO, Table
+from .description import COORDINATES, Drive, Marker, Mechanism
 
 MAX_DEPTH = 40  # of variables that use one another
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .description import Vector
+from ..spatial.values import Vector
 
 
 @dataclass(frozen=True)

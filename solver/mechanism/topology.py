@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..dynamics.joints import CHAINS
-from .description import COORDINATES, GROUND, Body, Coupler, Joint, Mechanism, Variable
+from ..spatial.values import GROUND
+from .description import COORDINATES, Body, Coupler, Joint, Mechanism, Variable
 from .scope import Scope, expressions_in
 
 BODY_FIELDS = ("a", "b", "body", "axes", "reaction")

@@ -11,12 +11,11 @@ import numpy as np
 
 from ..errors import TrunnionError, suggestion
 from ..spatial.frames import cross, unit
-from ..spatial.values import Mesh
+from ..spatial.values import GROUND, Mesh, Table
 from . import limits
 from .couplers import linear_form
 from .description import (
     COORDINATES,
-    GROUND,
     Body,
     Coordinate,
     Coupler,
@@ -26,7 +25,6 @@ from .description import (
     Mechanism,
     Path,
     Spring,
-    Table,
 )
 from .scope import Scope, expressions_in
 from .topology import BODY_FIELDS, element_lists

@@ -5,13 +5,18 @@ from typing import Any
 import numpy as np
 
 from ..compiler.scalars import Scalar, is_zero, sqrt
+from ..dynamics.constraints import (
+    EquationOwner,
+    closure_equations,
+    drive_equations,
+    target_equations,
+)
 from ..dynamics.forces import Forces
 from ..dynamics.instant import Instant
 from ..dynamics.kinematics import position_rates, shifted
 from ..dynamics.loads import jacobian_row
+from ..dynamics.model import speed_units
 from ..dynamics.multipliers import Factors, Sparse, dot, unrolled_size
-from ..dynamics.plan import speed_units
-from ..dynamics.rows import Owner, closure_rows, drive_rows, target_rows
 
 FOLLOWS = {
     "forces": None,
@@ -35,23 +40,23 @@ class Kernels:
         self._instant, self._read = instant, read
         self.outputs: dict[str, dict[str, Any]] = {}
         self.is_unrolled = False
-        self.owners: list[Owner] = []
+        self.owners: list[EquationOwner] = []
         self.jacobian: list[Sparse] = []
         self._gauges: list[Any] = []
-        self.closures = self._add_rows(closure_rows(instant))
-        self.drives_end = self._add_rows(drive_rows(instant))
-        self._add_rows(target_rows(instant, read["goal"]), even_idle=True)
+        self.closures = self._add_equations(closure_equations(instant))
+        self.drives_end = self._add_equations(drive_equations(instant))
+        self._add_equations(target_equations(instant, read["goal"]), even_idle=True)
         self.on_loop = np.zeros(len(instant.speeds))
         for owner, row in zip(self.owners, self.jacobian, strict=True):
             if owner.kind == "joints":
                 self.on_loop[list(row)] = 1.0
 
-    def _add_rows(self, rows: list[tuple[Owner, Any]], even_idle: bool = False) -> int:
+    def _add_equations(self, rows: list[tuple[EquationOwner, Any]], even_idle: bool = False) -> int:
         """The structure alone meets an idle row, such as one out of a flat loop's plane."""
         instant = self._instant
-        units = speed_units(instant.plan)
+        units = speed_units(instant.model)
         for owner, gauge in rows:
-            row = _scaled(jacobian_row(gauge, instant.plan.links, instant.moving), units)
+            row = _scaled(jacobian_row(gauge, instant.model.links, instant.moving), units)
             if row or even_idle or not is_zero(gauge.value):
                 self.owners.append(owner)
                 self.jacobian.append(row)
@@ -62,12 +67,12 @@ class Kernels:
         instant = self._instant
         self.outputs["constraints"] = {
             "jacobian": self.jacobian,
-            "shortfall": [-gauge.value for gauge in self._gauges],
-            "slip": [-gauge.rate for gauge in self._gauges],
+            "position_residual": [-gauge.value for gauge in self._gauges],
+            "velocity_residual": [-gauge.rate for gauge in self._gauges],
             "turns": [gauge.value for gauge in instant.turn_gauges()],
         }
-        shift = self._read["shift"] * speed_units(instant.plan)
-        moved = shifted(instant.plan.links, instant.moving, instant.positions, shift)
+        shift = self._read["shift"] * speed_units(instant.model)
+        moved = shifted(instant.model.links, instant.moving, instant.positions, shift)
         self.outputs["displace"] = {"moved": moved}
 
     def add_dynamics(self, most_unrolled: int) -> None:
@@ -75,12 +80,12 @@ class Kernels:
         instant = self._instant
         forces, articulated = Forces(instant), instant.articulated
         rates = position_rates(
-            instant.plan.links, instant.moving, instant.positions, instant.speeds
+            instant.model.links, instant.moving, instant.positions, instant.speeds
         )
-        rates += [gauge.rate for gauge in instant.turn_gauges()] + forces.memory_rates
+        rates += [gauge.rate for gauge in instant.turn_gauges()] + forces.auxiliary_rates
         self.outputs["forces"] = {
             "rate": dict(enumerate(rates)),
-            "latched": forces.latches,
+            "next_discretes": forces.next_discretes,
             "guards": forces.guards,
             "longest_step": [forces.longest_step],
         }
@@ -94,19 +99,19 @@ class Kernels:
             loads = instant.no_loads()
             loads.push(gauge, 1.0)
             rows.append(_scaled(articulated.gather(loads), [1.0] * len(instant.speeds)))
-        demand = [-gauge.acceleration for gauge in self._gauges[: self.drives_end]]
-        self._add_weighing(gathered, rows, demand)
+        bias = [-gauge.acceleration for gauge in self._gauges[: self.drives_end]]
+        self._add_weighing(gathered, rows, bias)
         if unrolled_size(rows) <= most_unrolled:
-            self._add_solves(free, rows, demand)
+            self._add_solves(free, rows, bias)
 
-    def _add_weighing(self, gathered: Sparse, rows: list[Sparse], demand: list[Scalar]) -> None:
+    def _add_weighing(self, gathered: Sparse, rows: list[Sparse], bias: list[Scalar]) -> None:
         """For a routine to solve with."""
         instant, articulated = self._instant, self._instant.articulated
         roots = [sqrt(articulated.mobilities[speed]) for speed in range(len(instant.speeds))]
         self.outputs["weigh_rows"] = {
             "weighted": [gathered[speed] * root for speed, root in enumerate(roots)],
             "weighted_rows": [_scaled(row, roots) for row in rows],
-            "demand": demand,
+            "acceleration_bias": bias,
         }
         weighted = dict(enumerate(self._read["weighted"] * roots))
         self.outputs["accelerate"] = {"rate": self._accelerations(weighted)}
@@ -116,11 +121,11 @@ class Kernels:
             self.outputs["weigh"] = {"weighed": _scaled(articulated.gather(loads), roots)}
             self.outputs["energise"] = {"energy": [instant.kinetic_energy()]}
 
-    def _add_solves(self, free: Sparse, rows: list[Sparse], demand: list[Scalar]) -> None:
+    def _add_solves(self, free: Sparse, rows: list[Sparse], bias: list[Scalar]) -> None:
         self.is_unrolled = True
         speeds, enforced = range(len(self._instant.speeds)), self._read["enforced"].tolist()
         weighted = [_scaled(row, self._instant.articulated.mobilities) for row in rows]
-        misses = [wanted - dot(row, free) for wanted, row in zip(demand, rows, strict=True)]
+        misses = [wanted - dot(row, free) for wanted, row in zip(bias, rows, strict=True)]
         change = Factors(rows, weighted, enforced).least_change(misses)
         held = {speed: free.get(speed, 0.0) + change.get(speed, 0.0) for speed in speeds}
         self.outputs["forces"]["rate"] |= self._accelerations(held)
@@ -128,7 +133,10 @@ class Kernels:
         jacobian, geometry = self.jacobian[: self.drives_end], self.outputs["constraints"]
         factors = Factors(jacobian, jacobian, enforced)
         self.outputs["project"] = {"squared_pivots": factors.pivots}
-        for name, misses in (("shift", geometry["shortfall"]), ("unslip", geometry["slip"])):
+        for name, misses in (
+            ("shift", geometry["position_residual"]),
+            ("velocity_correction", geometry["velocity_residual"]),
+        ):
             change = factors.least_change(misses[: self.drives_end])
             self.outputs["project"][name] = [change.get(speed, 0.0) for speed in speeds]
 
@@ -138,7 +146,7 @@ class Kernels:
         spread = instant.articulated.spread(
             [values.get(n, 0.0) for n in range(len(instant.speeds))]
         )
-        return dict(enumerate(spread, instant.plan.state.speeds))
+        return dict(enumerate(spread, instant.model.state.speeds))
 
 
 def _scaled(row: Sparse, factors: Any) -> Sparse:

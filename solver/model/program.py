@@ -1,4 +1,4 @@
-"""A plan's structure, compiled: the kernels that the routines call, and the memory they share."""
+"""A model's structure, compiled: the kernels that the routines call, and the memory they share."""
 
 from dataclasses import replace
 from itertools import zip_longest
@@ -7,84 +7,84 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.backends import Program
+from ..compiler.backends import Executable
 from ..compiler.caching import cached
 from ..compiler.inputs import Inputs, traced
-from ..compiler.routines import Layout
+from ..compiler.routines import MemoryLayout
 from ..compiler.scalars import Scalar
 from ..compiler.tape import Kernel, Tape
 from ..dynamics.articulated import lumped
+from ..dynamics.constraints import EquationOwner
 from ..dynamics.instant import Instant
+from ..dynamics.model import TARGET_WIDTHS, MultibodyModel, speed_units
 from ..dynamics.multipliers import first_neighbours
-from ..dynamics.plan import TARGET_WIDTHS, Plan, speed_units
-from ..dynamics.rows import Owner
 from ..errors import TrunnionError
-from ..mechanism.limits import MAX_IMPLICIT_STATES, MAX_ROWS, MAX_WORK_BYTES
+from ..mechanism.limits import MAX_EQUATIONS, MAX_IMPLICIT_STATES, MAX_WORK_BYTES
 from ..runtime import ENTRIES
 from ..runtime.work import Work, shapes
+from .builder import ModelBuilder
 from .kernels import FOLLOWS, Kernels
-from .planning import Blueprint
 
 
-def model_of(blueprint: Blueprint, backend: str, dynamic: bool = True) -> "Model":
-    key = (blueprint.inputs.structure, backend, dynamic)
-    return cached(key, lambda: Model(blueprint, backend, dynamic))
+def program_of(builder: ModelBuilder, backend: str, dynamic: bool = True) -> "ModelProgram":
+    key = (builder.inputs.structure, backend, dynamic)
+    return cached(key, lambda: ModelProgram(builder, backend, dynamic))
 
 
-class Model:
+class ModelProgram:
     """Without `dynamic` it can only be posed. It holds no numbers."""
 
-    def __init__(self, blueprint: Blueprint, backend: str, dynamic: bool) -> None:
-        plan, layout = blueprint.plan, blueprint.plan.state
+    def __init__(self, builder: ModelBuilder, backend: str, dynamic: bool) -> None:
+        model, layout = builder.model, builder.model.state
         # The kernels' inputs come first in memory, so their addresses do not wait for the rest.
         speeds = (layout.speed_count,)
         inputs: dict[str, tuple[int, ...]] = {
             "clock": (3,),
             "point": (layout.size,),
-            "goal": (sum(TARGET_WIDTHS[target.kind] for target in plan.targets),),
+            "goal": (sum(TARGET_WIDTHS[target.kind] for target in model.targets),),
             "shift": speeds,
             "weighted": speeds,
             "load": speeds,
-            "numbers": (len(blueprint.inputs.numbers),),
+            "numbers": (len(builder.inputs.numbers),),
         }
-        early = Layout(Work, ENTRIES, inputs)
+        early = MemoryLayout(Work, ENTRIES, inputs)
         tape = Tape()
         read = {name: tape.loads(early.address(name), *inputs[name]) for name in list(inputs)[:-1]}
-        symbolic = traced(plan, tape, early.address("numbers"))
+        symbolic = traced(model, tape, early.address("numbers"))
         symbolic = replace(symbolic, links=lumped(symbolic.links))
         instant = Instant(symbolic, read["clock"], read["point"])
         kernels = Kernels(instant, read)
         self.owners, self._on_loop = kernels.owners, kernels.on_loop
         self.closures, self.drives_end = kernels.closures, kernels.drives_end
-        if self.drives_end > MAX_ROWS:
+        if self.drives_end > MAX_EQUATIONS:
             raise TrunnionError(
-                f"The loops, couplers and drives around {blueprint.mechanism.bodies[0].name!r} make"
-                f" {self.drives_end:,} equations; the limit is {MAX_ROWS:,}"
+                f"The loops, couplers and drives around {builder.mechanism.bodies[0].name!r} make"
+                f" {self.drives_end:,} equations; the limit is {MAX_EQUATIONS:,}"
             )
         # Its size is known only now, so it comes right after the other inputs.
         inputs["enforced"] = (self.drives_end,)
         read["enforced"] = tape.loads(early.end, self.drives_end)
-        self._leaders = _leaders(plan)
+        self._leaders = _leaders(model)
         unknowns = len(set(self._leaders)) if dynamic and layout.size <= MAX_IMPLICIT_STATES else 0
-        sizes = (self.closures, self.drives_end, len(self.owners), len(blueprint.elements.guards))
-        self._layout = Layout(Work, ENTRIES, inputs | shapes(layout, *sizes, unknowns))
+        sizes = (self.closures, self.drives_end, len(self.owners), len(builder.elements.guards))
+        self._layout = MemoryLayout(Work, ENTRIES, inputs | shapes(layout, *sizes, unknowns))
         if 8 * self._layout.end > MAX_WORK_BYTES:
             raise TrunnionError(
-                f"The limits, friction and loops around {blueprint.mechanism.bodies[0].name!r} are"
+                f"The limits, friction and loops around {builder.mechanism.bodies[0].name!r} are"
                 f" too many: solving them would take more than {MAX_WORK_BYTES >> 30} GB"
             )
         if self.owners:
             kernels.add_constraints()
         if dynamic:  # numpy has LAPACK, which is quicker for all but the smallest solves
-            kernels.add_dynamics(5_000 + 500 * len(plan.links) if backend == "wasm" else 600)
+            kernels.add_dynamics(5_000 + 500 * len(model.links) if backend == "wasm" else 600)
         self._is_unrolled = kernels.is_unrolled
         self._spans = _spans(kernels, *self._layout.arrays["jacobian"][1])
         stores = {
             name: Kernel(self._stores(kernels.outputs.get(name, {})), after)
             for name, after in FOLLOWS.items()
         }
-        self._program = Program(backend, self._layout, tape, stores)
-        self.operations = self._program.operations
+        self._executable = Executable(backend, self._layout, tape, stores)
+        self.operations = self._executable.operations
 
     def _stores(self, arrays: dict[str, Any]) -> dict[int, Scalar]:
         stores = {}
@@ -97,25 +97,25 @@ class Model:
                 stores.update({start + column: value for column, value in entries})
         return stores
 
-    def start(self, blueprint: Blueprint) -> Work:
+    def start(self, builder: ModelBuilder) -> Work:
         """A workspace in the rest pose."""
-        plan, layout = blueprint.plan, blueprint.plan.state
-        work: Work = self._program.start(blueprint.inputs)  # type: ignore[assignment]
-        work.first_turn, work.first_latch = layout.turns, layout.latches
+        model, layout = builder.model, builder.model.state
+        work: Work = self._executable.start(builder.inputs)  # type: ignore[assignment]
+        work.first_turn, work.first_discrete = layout.turns, layout.discretes
         work.first_speed = layout.speeds
         work.closures, work.drives_end = self.closures, self.drives_end
         work.targets_end = len(self.owners)
         work.row_starts[:], work.row_stops[:], work.neighbours[:] = self._spans
         work.is_unrolled = self._is_unrolled
-        firsts: dict[Owner, int] = {}
+        firsts: dict[EquationOwner, int] = {}
         work.owners[:] = [firsts.setdefault(each, row) for row, each in enumerate(self.owners)]
-        if len(work.slopes):
+        if len(work.rate_jacobian):
             self._prepare_systems(work)
-        work.units[:] = speed_units(plan)
+        work.units[:] = speed_units(model)
         work.on_loop[:] = self._on_loop
-        work.clearance = blueprint.mechanism.clearance
+        work.clearance = builder.mechanism.clearance
         work.margin = work.clock[2] = 1.0
-        work.point[[link.position for link in plan.links if link.kind == "ball"]] = 1.0
+        work.point[[link.position for link in model.links if link.kind == "ball"]] = 1.0
         return work
 
     def _prepare_systems(self, work: Work) -> None:
@@ -128,15 +128,15 @@ class Model:
         work.solve_cost = (9.0 * unknowns**2 + 3.0 * size**2 + 100.0 * size) / evaluation
 
     def load(self, work: Work, inputs: Inputs) -> None:
-        self._program.load(work, inputs)
+        self._executable.load(work, inputs)
 
 
-def _leaders(plan: Plan) -> list[int]:
+def _leaders(model: MultibodyModel) -> list[int]:
     """For each state, itself or the speed that is its rate."""
-    leaders = list(range(plan.state.size))
-    for link in plan.links:
+    leaders = list(range(model.state.size))
+    for link in model.links:
         if link.kind in ("turn", "slide"):
-            leaders[link.position] = plan.state.speeds + link.speed
+            leaders[link.position] = model.state.speeds + link.speed
     return leaders
 
 

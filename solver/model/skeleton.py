@@ -10,13 +10,14 @@ from ..dynamics.kinematics import (
     SPEED_COUNTS,
     WORLD,
     Inertia,
-    Link,
-    Marker,
+    Site,
+    TreeLink,
 )
-from ..dynamics.plan import Column
-from ..mechanism.description import GROUND, Body, Joint, Mechanism, Vector
+from ..dynamics.model import Column
+from ..mechanism.description import Body, Joint, Mechanism
 from ..mechanism.topology import Branch, Tree
 from ..spatial.frames import frame, inverse, joint_frames, snapped
+from ..spatial.values import GROUND, Vector
 
 # A particle or a massless link gets this share of an ordinary inertia. That is as small as its
 # rounding error is large, and keeps every pivot of the mass matrix above zero.
@@ -41,7 +42,7 @@ def size_of(mechanism: Mechanism) -> float:
 class Skeleton:
     def __init__(self, mechanism: Mechanism, tree: Tree) -> None:
         self.size = size_of(mechanism)
-        self.links: list[Link] = []
+        self.links: list[TreeLink] = []
         self.joint_links: dict[str, dict[str, int]] = {}
         self.positions: list[Column] = []
         self.speeds: list[Column] = []
@@ -56,16 +57,14 @@ class Skeleton:
         for branch in tree.branches:
             self._add(branch)
 
-    def marker(self, body: str, X_WF: np.ndarray) -> Marker:
+    def site(self, body: str, X_WF: np.ndarray) -> Site:
         X_LF = self._X_LW[body] @ X_WF
-        return Marker(
-            self._link_of[body], snapped(X_LF[:3, :3]), snapped(X_LF[:3, 3], self._extent)
-        )
+        return Site(self._link_of[body], snapped(X_LF[:3, :3]), snapped(X_LF[:3, 3], self._extent))
 
-    def point(self, body: str, point: Vector) -> Marker:
-        """A marker whose axes do not matter."""
-        marker = self.marker(body, frame(IDENTITY, point))
-        return Marker(marker.link, IDENTITY, marker.p_LF)
+    def point(self, body: str, point: Vector) -> Site:
+        """A site whose axes do not matter."""
+        site = self.site(body, frame(IDENTITY, point))
+        return Site(site.link, IDENTITY, site.p_LF)
 
     def _add(self, branch: Branch) -> None:
         joint = branch.joint
@@ -75,7 +74,7 @@ class Skeleton:
             R_WP = self._X_LW[branch.parent][:3, :3].T
             X_WL = frame(X_WL[:3, :3] @ X_WM[:3, :3].T @ R_WP, X_WL[:3, 3])
             X_WM = frame(R_WP, X_WM[:3, 3])
-        mount = self.marker(branch.parent, X_WM)
+        mount = self.site(branch.parent, X_WM)
         chain = CHAINS[joint.type][::sign]
         self._link_of[branch.body] = last = len(self.links) + len(chain) - 1
         self._X_LW[branch.body] = inverse(X_WL)
@@ -86,7 +85,9 @@ class Skeleton:
             lead = joint.pitch / (2.0 * np.pi) if joint.type == "screw" else None
             places = (len(self.positions), len(self.speeds))
             self.links.append(
-                Link(mount.link, kind, axis, sign, mount.R_LF, mount.p_LF, lead, *places, inertia)
+                TreeLink(
+                    mount.link, kind, axis, sign, mount.R_LF, mount.p_LF, lead, *places, inertia
+                )
             )
             if coordinate:
                 self.joint_links[joint.name][coordinate] = index
@@ -98,10 +99,10 @@ class Skeleton:
                     [coordinate] if count == 1 else [f"turn_{each}" for each in "wxyz"[4 - count :]]
                 )
                 columns += [("joints", joint.name, each, word) for each in own]
-            mount = Marker(index, IDENTITY, NOTHING)
+            mount = Site(index, IDENTITY, NOTHING)
 
     def _inertia(self, body: Body, joint: Joint) -> Inertia:
-        centre = self.marker(body.name, frame(IDENTITY, body.com))
+        centre = self.site(body.name, frame(IDENTITY, body.com))
         tensor = np.array(body.inertia, dtype=float)
         tensor = 0.5 * (tensor + tensor.T)
         ordinary = body.mass or self.typical_mass

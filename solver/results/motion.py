@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..mechanism.limits import MAX_SAMPLES
-from ..model.planning import Blueprint, Name
+from ..model.builder import CoordinateName, ModelBuilder
 from ..runtime.work import DENSE_TERMS
 from . import readings
 from .restarting import starting_from, without_released
@@ -25,10 +25,10 @@ _SLOPES = np.append(0.0, np.resize([1.0, -1.0], DENSE_TERMS - 1))
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class Trajectory:
     """The state of one group of connected bodies, as a polynomial for each step."""
 
-    blueprint: Blueprint
+    builder: ModelBuilder
     ranks: tuple[tuple[float, int], ...]  # of the closures, from each time on
     starts: np.ndarray
     lengths: np.ndarray
@@ -51,7 +51,7 @@ class Track:
             weights[:, term] = weights[:, term - 1] * factor + product * _SLOPES[term]
             product = product * factor
         weights /= self.lengths[steps, None]
-        return self._sum(steps, weights, slice(self.blueprint.plan.state.speeds, None))
+        return self._sum(steps, weights, slice(self.builder.model.state.speeds, None))
 
     def _locate(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each time's step, and how far through it that is."""
@@ -70,12 +70,12 @@ class Track:
 
 
 class _TrackStates(States):
-    def __init__(self, track: Track, times: np.ndarray) -> None:
+    def __init__(self, track: Trajectory, times: np.ndarray) -> None:
         states = track.states_at(times)
         has_loops = any(rank for _, rank in track.ranks)
-        if has_loops and track.blueprint.mechanism.accuracy <= MENDED_ACCURACY:
-            _mend(track.blueprint, states)
-        super().__init__(track.blueprint, times, states)
+        if has_loops and track.builder.mechanism.accuracy <= MENDED_ACCURACY:
+            _mend(track.builder, states)
+        super().__init__(track.builder, times, states)
         self._track = track
 
     @cached_property
@@ -87,14 +87,14 @@ class _TrackStates(States):
     def accelerations(self) -> np.ndarray:  # type: ignore[override]
         return self._track.accelerations_at(self.times)
 
-    def twist_turns(self, name: Name) -> np.ndarray | float:
-        joint = self.blueprint.plan.joints[self.blueprint.joint_index[name[0]]]
+    def twist_turns(self, name: CoordinateName) -> np.ndarray | float:
+        joint = self.builder.model.joints[self.builder.joint_index[name[0]]]
         if "twist" in dict(joint.turns):
             return 0.0
         times = np.concatenate([self._track.starts, self.times])
         order = np.argsort(times, kind="stable")
         coordinates = readings.read(
-            readings.coordinates, self.blueprint, self._track.states_at(times)
+            readings.coordinates, self.builder, self._track.states_at(times)
         )
         twist = coordinates[order, self.column(name), 0]
         turns = np.empty(len(times))
@@ -102,24 +102,24 @@ class _TrackStates(States):
         return turns[len(self._track.starts) :]
 
 
-def _mend(blueprint: Blueprint, states: np.ndarray) -> None:
+def _mend(builder: ModelBuilder, states: np.ndarray) -> None:
     """Closes what interpolation has opened between steps. Play in the joints is left alone."""
-    accuracy = blueprint.mechanism.accuracy
-    gaps = readings.read(readings.closure_gaps, blueprint, states)
+    accuracy = builder.mechanism.accuracy
+    gaps = readings.read(readings.closure_gaps, builder, states)
     open_rows = np.flatnonzero(np.abs(gaps).max(axis=1) > SEAM * accuracy)
-    for group in groups_of_rows(blueprint, len(open_rows)):
+    for group in groups_of_rows(builder, len(open_rows)):
         rows = open_rows[group]
-        J = readings.read(readings.closure_jacobian, blueprint, states[rows])
+        J = readings.read(readings.closure_jacobian, builder, states[rows])
         gram = J @ np.swapaxes(J, 1, 2) + 1e-8 * np.eye(J.shape[1])
         shifts = -(np.swapaxes(J, 1, 2) @ np.linalg.solve(gram, gaps[rows, :, None]))[..., 0]
         shifts *= np.abs(shifts).max(axis=1, keepdims=True) < MOST_MENDING * accuracy
-        states[rows] = readings.shift(blueprint, states[rows], shifts)
+        states[rows] = readings.shift(builder, states[rows], shifts)
 
 
 @dataclass(frozen=True, eq=False)
 class Motion:
     mechanism: Mechanism
-    tracks: tuple[Track, ...]
+    tracks: tuple[Trajectory, ...]
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -144,8 +144,8 @@ class Motion:
                 f"{len(wanted):,} samples are too many; the limit is {MAX_SAMPLES:,}"
             )
         inside = np.minimum(np.maximum(wanted, 0.0), self.end)
-        blueprints = [track.blueprint for track in self.tracks]
-        return Sample(wanted, blueprints, lambda part: _TrackStates(self.tracks[part], inside))
+        builders = [track.builder for track in self.tracks]
+        return Sample(wanted, builders, lambda part: _TrackStates(self.tracks[part], inside))
 
     def restarted(self, time: float | None = None) -> Mechanism:
         """The mechanism, set to start from its state at this time (default: the end).

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..dynamics.plan import speed_units
-from ..model.planning import Blueprint
+from ..dynamics.model import speed_units
+from ..model.builder import ModelBuilder
 from . import readings
 
 WEAK_PIVOT = 1e-2
@@ -15,32 +15,32 @@ class Balance:
 
     def __init__(
         self,
-        blueprint: Blueprint,
+        builder: ModelBuilder,
         rank: int,
         states: np.ndarray,
         accelerations: np.ndarray,
         times: np.ndarray,
     ) -> None:
-        self._blueprint, self._rank = blueprint, rank
+        self._builder, self._rank = builder, rank
         self._motion = (states, accelerations, times)
-        self._wanted = readings.read(readings.unbalanced, blueprint, *self._motion)
-        self._drives = readings.read(readings.drive_jacobian, blueprint, states, None, times)
-        closures = readings.read(readings.closure_jacobian, blueprint, states)
+        self._wanted = readings.read(readings.unbalanced, builder, *self._motion)
+        self._drives = readings.read(readings.drive_jacobian, builder, states, None, times)
+        closures = readings.read(readings.closure_jacobian, builder, states)
         self._left, self._pivots, self._right = np.linalg.svd(closures)
         self._drive_multipliers = self._solve_drives(states)
 
     def drive_efforts(self) -> np.ndarray:
-        """A column for each of the plan's drives."""
-        scales = [drive.per_unit for drive in self._blueprint.plan.drives]
+        """A column for each of the model's drives."""
+        scales = [drive.per_unit for drive in self._builder.model.drives]
         return self._drive_multipliers[:, : len(scales)] * scales
 
     def reactions(self) -> np.ndarray:
         """For each time and joint: the force on `b`, and the torque about the joint."""
-        blueprint, rank = self._blueprint, self._rank
+        builder, rank = self._builder, self._rank
         states, _, times = self._motion
         count = len(times)
-        free = readings.read(readings.free_reactions, blueprint, *self._motion).reshape(count, -1)
-        by_row = readings.read(readings.row_reactions, blueprint, states, None, times)
+        free = readings.read(readings.free_reactions, builder, *self._motion).reshape(count, -1)
+        by_row = readings.read(readings.row_reactions, builder, states, None, times)
         by_row = by_row.reshape(count, -1, free.shape[1])
         left = self._wanted - _times(self._drive_multipliers, self._drives)
         along = np.einsum("nrs,ns->nr", self._right[:, :rank], left)
@@ -50,7 +50,7 @@ class Balance:
         wrenches = free + _times(np.hstack([closures, self._drive_multipliers]), by_row)
         # Redundant rows can strain the joints against one another without moving anything.
         strains = np.swapaxes(self._left[:, :, rank:], 1, 2) @ by_row[:, : closures.shape[1]]
-        weights = np.tile(np.repeat([1.0 / blueprint.size, 1.0], 3), len(blueprint.joints))
+        weights = np.tile(np.repeat([1.0 / builder.size, 1.0], 3), len(builder.joints))
         wrenches -= _times(_least_squares(strains * weights, wrenches * weights), strains)
         return np.roll(wrenches.reshape(count, -1, 6), 3, axis=2)
 
@@ -63,11 +63,12 @@ class Balance:
     def _blocked(self, states: np.ndarray) -> np.ndarray:
         """Orthonormal directions that the closures forbid.
 
-        In a flat pose the rows do not say what the last ones are, but they lie across the velocity.
+        In a singular configuration the Jacobian does not say what the last ones are, but they lie
+        across the velocity.
         """
-        rank, plan = self._rank, self._blueprint.plan
+        rank, model = self._rank, self._builder.model
         blocked = self._right[:, :rank].copy()
-        speeds = states[:, plan.state.speeds :] / speed_units(plan)
+        speeds = states[:, model.state.speeds :] / speed_units(model)
         for index in np.flatnonzero((self._pivots[:, :rank] < WEAK_PIVOT).any(axis=1)):
             strong = int(np.sum(self._pivots[index, :rank] >= WEAK_PIVOT))
             open_ways = self._right[index, strong:]

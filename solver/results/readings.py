@@ -6,97 +6,99 @@ from typing import Any
 import numpy as np
 
 from ..compiler.backends import choose_backend
-from ..compiler.batch import Batch
+from ..compiler.batch import BatchFunction
 from ..compiler.caching import cached
+from ..dynamics.constraints import closure_equations, drive_equations, joint_gaps
 from ..dynamics.forces import Forces
 from ..dynamics.gauges import Gauge
 from ..dynamics.instant import Instant
 from ..dynamics.joints import CLOSURES
 from ..dynamics.kinematics import shifted
 from ..dynamics.loads import Loads, jacobian_row, shift_wrench
-from ..dynamics.plan import Key, Plan, speed_units
-from ..dynamics.rows import closure_rows, drive_rows, joint_gaps
+from ..dynamics.model import CoordinateKey, MultibodyModel, speed_units
 from ..mechanism.description import COORDINATES
-from ..model.planning import Blueprint
+from ..model.builder import ModelBuilder
 
 Reading = Callable[[Instant], Any]
 
 
 def read(
     reading: Reading,
-    blueprint: Blueprint,
+    builder: ModelBuilder,
     states: np.ndarray,
     accelerations: np.ndarray | None = None,
     times: np.ndarray | None = None,
 ) -> np.ndarray:
     """A row for each state. Without accelerations only the pose counts, as if at rest."""
-    layout, posed, timed = blueprint.plan.state, accelerations is None, times is not None
+    layout, posed, timed = builder.model.state, accelerations is None, times is not None
 
-    def function(plan: Plan, state: np.ndarray, *more: np.ndarray) -> Any:
+    def function(model: MultibodyModel, state: np.ndarray, *more: np.ndarray) -> Any:
         if posed:
             state = np.concatenate([state[: layout.speeds], np.zeros(layout.speed_count)])
         clock = np.array([*more[-1], 1.0] if timed else [0.0, 0.0, 1.0])
-        return reading(Instant(plan, clock, state, None if posed else more[0]))
+        return reading(Instant(model, clock, state, None if posed else more[0]))
 
     vectors = [states] if accelerations is None else [states, accelerations]
     if times is not None:
         # The last instant belongs to the piece of a table that leads up to it.
-        inside = np.minimum(times, blueprint.mechanism.duration * (1.0 - 1e-12))
+        inside = np.minimum(times, builder.mechanism.duration * (1.0 - 1e-12))
         vectors.append(np.column_stack([times, inside]))
-    return _run(function, (reading, posed, timed), blueprint, vectors)
+    return _run(function, (reading, posed, timed), builder, vectors)
 
 
-def shift(blueprint: Blueprint, states: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+def shift(builder: ModelBuilder, states: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     """The states, with their poses moved by shifts in the speeds' own units."""
 
-    def function(plan: Plan, state: np.ndarray, amounts: np.ndarray) -> Any:
-        instant = Instant(plan, np.zeros(3), state)
-        return shifted(plan.links, instant.moving, instant.positions, amounts * speed_units(plan))
+    def function(model: MultibodyModel, state: np.ndarray, amounts: np.ndarray) -> Any:
+        instant = Instant(model, np.zeros(3), state)
+        return shifted(model.links, instant.moving, instant.positions, amounts * speed_units(model))
 
-    positions = _run(function, shift, blueprint, [states, shifts])
+    positions = _run(function, shift, builder, [states, shifts])
     return np.hstack([positions, states[:, positions.shape[1] :]])
 
 
-def _run(function: Any, key: Any, blueprint: Blueprint, vectors: list[np.ndarray]) -> np.ndarray:
+def _run(function: Any, key: Any, builder: ModelBuilder, vectors: list[np.ndarray]) -> np.ndarray:
     widths = [vector.shape[1] for vector in vectors]
-    backend = choose_backend(blueprint.backend)
+    backend = choose_backend(builder.backend)
     batch = cached(
-        (key, blueprint.inputs.structure, backend),
-        lambda: Batch(function, blueprint.plan, widths, backend),
+        (key, builder.inputs.structure, backend),
+        lambda: BatchFunction(function, builder.model, widths, backend),
     )
-    return batch(blueprint.inputs, *vectors)
+    return batch(builder.inputs, *vectors)
 
 
-def coordinate_keys(plan: Plan) -> list[Key]:
+def coordinate_keys(model: MultibodyModel) -> list[CoordinateKey]:
     return [
-        (index, name) for index, joint in enumerate(plan.joints) for name in COORDINATES[joint.type]
+        (index, name)
+        for index, joint in enumerate(model.joints)
+        for name in COORDINATES[joint.type]
     ]
 
 
 def poses(instant: Instant) -> Any:
     """For each body: the three rows of its rotation since the rest pose, and its centre."""
-    return [[*frame.R, frame.p] for frame in map(instant.frame, instant.plan.bodies)]
+    return [[*frame.R, frame.p] for frame in map(instant.frame, instant.model.bodies)]
 
 
 def velocities(instant: Instant) -> Any:
     """For each body: angular, and of its centre."""
-    return [[frame.w, frame.v] for frame in map(instant.frame, instant.plan.bodies)]
+    return [[frame.w, frame.v] for frame in map(instant.frame, instant.model.bodies)]
 
 
 def accelerations(instant: Instant) -> Any:
-    return [[frame.alpha, frame.a] for frame in map(instant.frame, instant.plan.bodies)]
+    return [[frame.alpha, frame.a] for frame in map(instant.frame, instant.model.bodies)]
 
 
 def coordinates(instant: Instant) -> Any:
     """For each of `coordinate_keys`: the value, the speed and the acceleration."""
-    gauges = map(instant.coordinate, coordinate_keys(instant.plan))
+    gauges = map(instant.coordinate, coordinate_keys(instant.model))
     return np.array([[each.value, each.rate, each.acceleration] for each in gauges]).reshape(-1, 3)
 
 
 def separations(instant: Instant) -> Any:
     """For each joint: how far it is apart along each of three axes, where it should not be."""
-    table = np.full((len(instant.plan.joints), 3), 0.0, dtype=object)
-    for index, joint in enumerate(instant.plan.joints):
+    table = np.full((len(instant.model.joints), 3), 0.0, dtype=object)
+    for index, joint in enumerate(instant.model.joints):
         if not joint.outboard:
             count = 1 if joint.type == "distance" else len(CLOSURES[joint.type][0])
             for axis, gauge in enumerate(joint_gaps(instant, index)[:count]):
@@ -109,12 +111,12 @@ def energies(instant: Instant) -> Any:
 
 
 def drive_positions(instant: Instant) -> Any:
-    return [drive.travel.now(instant).value + drive.start for drive in instant.plan.drives]
+    return [drive.travel.now(instant).value + drive.start for drive in instant.model.drives]
 
 
 def variables(instant: Instant) -> Any:
     Forces(instant)
-    return [instant.variable(index).value for index in range(len(instant.plan.variables))]
+    return [instant.variable(index).value for index in range(len(instant.model.variables))]
 
 
 def reports(instant: Instant) -> Any:
@@ -127,27 +129,27 @@ def kinetic_energy(instant: Instant) -> Any:
 
 
 def closure_gaps(instant: Instant) -> Any:
-    return [gauge.value for _, gauge in closure_rows(instant)]
+    return [gauge.value for _, gauge in closure_equations(instant)]
 
 
 def closure_jacobian(instant: Instant) -> Any:
-    return _jacobian(instant, [gauge for _, gauge in closure_rows(instant)])
+    return _jacobian(instant, [gauge for _, gauge in closure_equations(instant)])
 
 
 def drive_jacobian(instant: Instant) -> Any:
-    return _jacobian(instant, [gauge for _, gauge in drive_rows(instant)])
+    return _jacobian(instant, [gauge for _, gauge in drive_equations(instant)])
 
 
 def coordinate_jacobian(instant: Instant) -> Any:
-    return _jacobian(instant, [instant.coordinate(key) for key in coordinate_keys(instant.plan)])
+    return _jacobian(instant, [instant.coordinate(key) for key in coordinate_keys(instant.model)])
 
 
 def _jacobian(instant: Instant, gauges: list[Gauge]) -> np.ndarray:
     """By speeds in their own units."""
-    units = speed_units(instant.plan)
+    units = speed_units(instant.model)
     matrix = np.full((len(gauges), len(units)), 0.0, dtype=object)
     for index, gauge in enumerate(gauges):
-        for speed, each in jacobian_row(gauge, instant.plan.links, instant.moving).items():
+        for speed, each in jacobian_row(gauge, instant.model.links, instant.moving).items():
             matrix[index, speed] = each * units[speed]
     return matrix
 
@@ -155,13 +157,13 @@ def _jacobian(instant: Instant, gauges: list[Gauge]) -> np.ndarray:
 def unbalanced(instant: Instant) -> Any:
     """The generalised forces that the constraints must supply, by speeds in their own units."""
     forces = Forces(instant).loads.generalised()
-    return [-forces[speed] * unit for speed, unit in enumerate(speed_units(instant.plan))]
+    return [-forces[speed] * unit for speed, unit in enumerate(speed_units(instant.model))]
 
 
 def own_efforts(instant: Instant) -> Any:
     """For each of `coordinate_keys`: the effort of its servo, and that of its other elements."""
     forces = Forces(instant)
-    keys = coordinate_keys(instant.plan)
+    keys = coordinate_keys(instant.model)
     efforts = [[forces.servos.get(key, 0.0), forces.efforts.get(key, 0.0)] for key in keys]
     return np.array(efforts).reshape(-1, 2)
 
@@ -180,21 +182,21 @@ def free_reactions(instant: Instant) -> Any:
 def row_reactions(instant: Instant) -> Any:
     """For one unit of each closure's and then each drive's multiplier: each joint's wrench."""
     tables = []
-    for _, gauge in closure_rows(instant) + drive_rows(instant):
+    for _, gauge in closure_equations(instant) + drive_equations(instant):
         loads = instant.no_loads()
         loads.push(gauge, 1.0)
-        joints = range(len(instant.plan.joints))
+        joints = range(len(instant.model.joints))
         tables.append(_reactions(instant, loads, [(joint, gauge, 1.0) for joint in joints]))
-    return np.array(tables).reshape(-1, len(instant.plan.joints), 6)
+    return np.array(tables).reshape(-1, len(instant.model.joints), 6)
 
 
 def _reactions(instant: Instant, loads: Loads, pushes: list[tuple[int, Gauge, Any]]) -> np.ndarray:
     """Torque about the joint's point on `b`, then force: all that passes through the joint."""
-    table = np.full((len(instant.plan.joints), 6), 0.0, dtype=object)
+    table = np.full((len(instant.model.joints), 6), 0.0, dtype=object)
     for index, gauge, effort in pushes:
         table[index] += gauge.gradient.get(instant.pair(index), 0.0) * effort
     carried = loads.carried()
-    for index, joint in enumerate(instant.plan.joints):
+    for index, joint in enumerate(instant.model.joints):
         link = (joint.b if joint.outboard > 0 else joint.a).link
         if joint.outboard and link in carried:
             arm = instant.moving[link].frame.p - instant.pair(index).b.p

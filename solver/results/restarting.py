@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..dynamics.joints import ACCUMULATING
-from ..mechanism.description import COORDINATES, Body, Joint, Mechanism, Pose, Vector
-from ..model.planning import Name
+from ..mechanism.description import COORDINATES, Body, Joint, Mechanism, Pose
+from ..model.builder import CoordinateName
 from ..spatial.frames import matrix_quaternion
+from ..spatial.values import Vector
 from ..vehicle.strains import with_strains
 from .sampling import Sample
 
@@ -32,7 +33,7 @@ def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechani
         velocity, spin = sample.velocity(body.name, body.com), sample.angular_velocity(body.name)
         return replace(body, velocity=_vector(velocity), angular_velocity=_vector(spin))
 
-    changes: dict[Name, dict[str, Any]] = {}
+    changes: dict[CoordinateName, dict[str, Any]] = {}
     for joint in mechanism.joints:
         described = [each.name for each in joint.coordinates]
         for name in COORDINATES[joint.type]:
@@ -71,7 +72,9 @@ def without_released(mechanism: Mechanism, sample: Sample) -> Mechanism:
     )
 
 
-def with_coordinates(mechanism: Mechanism, changes: Mapping[Name, Mapping[str, Any]]) -> Mechanism:
+def with_coordinates(
+    mechanism: Mechanism, changes: Mapping[CoordinateName, Mapping[str, Any]]
+) -> Mechanism:
     """With fields of some coordinates replaced."""
 
     def changed(joint: Joint) -> Joint:

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import TrunnionError, suggestion
-from ..mechanism.description import GROUND, Vector
-from ..model.planning import Blueprint, Name
+from ..model.builder import CoordinateName, ModelBuilder
+from ..spatial.values import GROUND, Vector
 from . import readings
 from .reactions import Balance
 
@@ -20,28 +20,28 @@ class States:
     ranks: np.ndarray  # of the closures
     accelerations: np.ndarray
 
-    def __init__(self, blueprint: Blueprint, times: np.ndarray, states: np.ndarray) -> None:
-        self.blueprint, self.times, self.states = blueprint, times, states
+    def __init__(self, builder: ModelBuilder, times: np.ndarray, states: np.ndarray) -> None:
+        self.builder, self.times, self.states = builder, times, states
         self._readings: dict[readings.Reading, np.ndarray] = {}
 
     def read(self, reading: readings.Reading) -> np.ndarray:
         if reading not in self._readings:
             is_posed = reading in (readings.poses, readings.separations)
             motion = () if is_posed else (self.accelerations, self.times)
-            self._readings[reading] = readings.read(reading, self.blueprint, self.states, *motion)
+            self._readings[reading] = readings.read(reading, self.builder, self.states, *motion)
         return self._readings[reading]
 
-    def column(self, name: Name) -> int:
-        return self._columns[self.blueprint.key(name)]
+    def column(self, name: CoordinateName) -> int:
+        return self._columns[self.builder.key(name)]
 
-    def twist_turns(self, name: Name) -> np.ndarray | float:
+    def twist_turns(self, name: CoordinateName) -> np.ndarray | float:
         """The whole turns that a ball's twist has made, where the state does not count them."""
         return 0.0
 
     @cached_property
     def _columns(self) -> dict[tuple[int, str], int]:
         return {
-            key: index for index, key in enumerate(readings.coordinate_keys(self.blueprint.plan))
+            key: index for index, key in enumerate(readings.coordinate_keys(self.builder.model))
         }
 
     @cached_property
@@ -57,10 +57,10 @@ class States:
         places, results = [], []
         for rank in np.unique(self.ranks).tolist():
             alike = np.flatnonzero(self.ranks == rank)
-            for group in groups_of_rows(self.blueprint, len(alike)):
+            for group in groups_of_rows(self.builder, len(alike)):
                 places.append(alike[group])
                 results.append(
-                    result(Balance(self.blueprint, rank, *(each[alike[group]] for each in motion)))
+                    result(Balance(self.builder, rank, *(each[alike[group]] for each in motion)))
                 )
         return np.concatenate(results)[np.argsort(np.concatenate(places))]
 
@@ -68,19 +68,19 @@ class States:
 class GivenStates(States):
     def __init__(
         self,
-        blueprint: Blueprint,
+        builder: ModelBuilder,
         rank: int,
         times: np.ndarray,
         states: np.ndarray,
         accelerations: np.ndarray,
     ) -> None:
-        super().__init__(blueprint, times, states)
+        super().__init__(builder, times, states)
         self.ranks, self.accelerations = np.full(len(times), rank), accelerations
 
 
-def groups_of_rows(blueprint: Blueprint, count: int) -> list[slice]:
+def groups_of_rows(builder: ModelBuilder, count: int) -> list[slice]:
     """So that a dense matrix for each row of a group fits in bounded memory."""
-    group = max(1, WORDS_AT_ONCE // (6 * len(blueprint.joints)) ** 2)
+    group = max(1, WORDS_AT_ONCE // (6 * len(builder.joints)) ** 2)
     return [slice(start, start + group) for start in range(0, count, group)]
 
 
@@ -88,18 +88,18 @@ class Sample:
     """Results have a row for each time, in the world's axes. Points are given in the rest pose."""
 
     def __init__(
-        self, times: np.ndarray, blueprints: Sequence[Blueprint], states: Callable[[int], States]
+        self, times: np.ndarray, builders: Sequence[ModelBuilder], states: Callable[[int], States]
     ) -> None:
         self.times = times
         self._make_states = states
         self._states: dict[int, States] = {}
         self._bodies = {
-            name: part for part, each in enumerate(blueprints) for name in each.body_index
+            name: part for part, each in enumerate(builders) for name in each.body_index
         }
         self._joints = {
-            name: part for part, each in enumerate(blueprints) for name in each.joint_index
+            name: part for part, each in enumerate(builders) for name in each.joint_index
         }
-        self._blueprints = blueprints
+        self._builders = builders
 
     def displacement(self, body: str) -> np.ndarray:
         """The 4 x 4 matrix that takes the body from the rest pose to where it is."""
@@ -141,9 +141,9 @@ class Sample:
     def effort(self, joint: str, coordinate: str | None = None) -> np.ndarray:
         """Of the coordinate's drive or, if it has none, of all else that acts on it."""
         states, name = self._coordinate(joint, coordinate)
-        if name in states.blueprint.driven:
-            return states.drive_efforts[:, states.blueprint.driven.index(name)]
-        settings = states.blueprint.coordinates.get(name)
+        if name in states.builder.driven:
+            return states.drive_efforts[:, states.builder.driven.index(name)]
+        settings = states.builder.coordinates.get(name)
         return states.read(readings.own_efforts)[
             :, states.column(name), 0 if settings and settings.drive else 1
         ]
@@ -151,12 +151,12 @@ class Sample:
     def reaction(self, joint: str) -> np.ndarray:
         """The force on `b` and the torque about the joint: all that passes through it."""
         states = self.states(self._find(self._joints, "joint", joint))
-        return states.reactions[:, states.blueprint.joint_index[joint]]
+        return states.reactions[:, states.builder.joint_index[joint]]
 
     def gap(self, joint: str) -> np.ndarray:
         """How far the joint has come apart (m)."""
         states = self.states(self._find(self._joints, "joint", joint))
-        apart = states.read(readings.separations)[:, states.blueprint.joint_index[joint]]
+        apart = states.read(readings.separations)[:, states.builder.joint_index[joint]]
         return np.asarray(np.linalg.norm(apart, axis=1))
 
     @cached_property
@@ -164,8 +164,8 @@ class Sample:
         """Each element and quantity that `report` knows, and where to find it."""
         return {
             name: (part, index)
-            for part, blueprint in enumerate(self._blueprints)
-            for name, index in blueprint.elements.reports.items()
+            for part, builder in enumerate(self._builders)
+            for name, index in builder.elements.reports.items()
         }
 
     def report(self, element: str, quantity: str) -> np.ndarray:
@@ -189,9 +189,9 @@ class Sample:
         """The ("joints", name) and ("paths", body) that have let go by the first row."""
         return {
             name
-            for part, blueprint in enumerate(self._blueprints)
-            for name, latch in blueprint.elements.releases.items()
-            if self.states(part).states[0, blueprint.plan.state.latches + latch]
+            for part, builder in enumerate(self._builders)
+            for name, discrete in builder.elements.releases.items()
+            if self.states(part).states[0, builder.model.state.discretes + discrete]
         }
 
     def states(self, part: int) -> States:
@@ -203,7 +203,7 @@ class Sample:
         return self.states(self._find(self._bodies, "body", body))
 
     def _energies(self) -> np.ndarray:
-        parts = range(len(self._blueprints))
+        parts = range(len(self._builders))
         return np.asarray(sum(self.states(part).read(readings.energies) for part in parts))
 
     def _find(self, parts: dict[str, int], kind: str, name: str) -> int:
@@ -211,16 +211,16 @@ class Sample:
             raise TrunnionError(f"There is no {kind} {name!r}{suggestion(name, parts)}")
         return parts[name]
 
-    def _coordinate(self, joint: str, coordinate: str | None) -> tuple[States, Name]:
+    def _coordinate(self, joint: str, coordinate: str | None) -> tuple[States, CoordinateName]:
         states = self.states(self._find(self._joints, "joint", joint))
-        return states, states.blueprint.name(joint, coordinate)
+        return states, states.builder.name(joint, coordinate)
 
     def _body(self, body: str, reading: readings.Reading) -> np.ndarray:
         if body == GROUND:
             still = np.eye(4, 3) if reading is readings.poses else np.zeros((2, 3))
             return np.tile(still, (len(self.times), 1, 1))
         states = self.states_of(body)
-        return states.read(reading)[:, states.blueprint.body_index[body]]
+        return states.read(reading)[:, states.builder.body_index[body]]
 
     def _pose(self, body: str) -> np.ndarray:
         """With time last."""
@@ -229,8 +229,8 @@ class Sample:
     def _centre(self, body: str) -> np.ndarray:
         if body == GROUND:
             return np.zeros(3)
-        blueprint = self._blueprints[self._bodies[body]]
-        return np.array(blueprint.mechanism.bodies[blueprint.body_index[body]].com)
+        builder = self._builders[self._bodies[body]]
+        return np.array(builder.mechanism.bodies[builder.body_index[body]].com)
 
     def _arm(self, body: str, point: Vector) -> np.ndarray:
         return np.asarray((point - self._centre(body)) @ self._pose(body)[:3]).T

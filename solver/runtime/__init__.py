@@ -4,7 +4,7 @@ They serve every mechanism, and reach its physics only through the kernels of `W
 """
 
 from .projection import close_on_branch, evaluate, refresh
-from .reaching import close_loosely, explore, is_flat, look_ahead, reach
+from .reaching import close_loosely, explore, is_singular, look_ahead, reach
 from .stepping import advance, start_moving
 
 # The routines that Python calls.
@@ -14,7 +14,7 @@ ENTRIES = (
     close_on_branch,
     evaluate,
     explore,
-    is_flat,
+    is_singular,
     look_ahead,
     reach,
     refresh,

@@ -1,4 +1,4 @@
-"""Chooses the rows to enforce, and bridges the ones that vanish in a flat pose.
+"""Chooses the rows to enforce, and bridges the ones that vanish in a singular configuration.
 
 Where two branches of a linkage cross, a row's pivot falls to zero. With any error in the lengths
 the branches miss each other instead, and the exact path turns from one into the other. So near such
@@ -8,13 +8,13 @@ crossing. That line meets the path again on the far side.
 
 import numpy as np
 
-from ..compiler.routines import Matrix, Vector, largest
+from ..compiler.routines import Floats, Matrix, largest
 from .ranking import STRONG, WEAK, longest, rank_closures, rank_drives, start_from, take
 from .work import Work
 
 # Ratios of a pivot to its usual value:
 WATCHED = 0.3  # below this, the path is checked for swerving
-FLAT = 0.02  # below this it is bridged anyway
+SINGULAR = 0.02  # below this it is bridged anyway
 SWERVE = 0.05  # radians between the path and the line to the crossing
 LONGEST_MOVE = 0.5  # radians in one step, for a joint of a loop
 GENTLE = 0.45  # the least fall of the margin in a radian that is reckoned with
@@ -22,11 +22,11 @@ PROBE = 5e-4
 
 
 def longest_move(work: Work) -> float:
-    """So that a step neither jumps over a flat pose nor overshoots the end of a bridge."""
+    """So that a step neither jumps over a singularity nor overshoots the end of a bridge."""
     if work.exact:
         return max(0.3 * work.margin, 1e-6)
     share = 0.35 if work.margin < WATCHED else 0.5
-    return min(LONGEST_MOVE, max(share * work.margin, 0.5 * work.flat_margin))
+    return min(LONGEST_MOVE, max(share * work.margin, 0.5 * work.singular_margin))
 
 
 def longest_move_onward(work: Work) -> float:
@@ -38,7 +38,7 @@ def longest_move_onward(work: Work) -> float:
 def forget_bridges(work: Work) -> None:
     work.bridges = 0
     work.remembered_count = 0
-    work.flat_margin = min(FLAT, 0.6 * np.sqrt(work.clearance))
+    work.singular_margin = min(SINGULAR, 0.6 * np.sqrt(work.clearance))
 
 
 def choose_rows(work: Work) -> None:
@@ -89,19 +89,19 @@ def watch(work: Work) -> None:
             if not (fall > 0.0 and swerve < 3.0):
                 change[:] = work.basis[found]
             elif work.former[row] != WEAK and miss < work.clearance and growing:
-                work.flat_margin = max(work.flat_margin, 1.02 * work.ratios[found])
+                work.singular_margin = max(work.singular_margin, 1.02 * work.ratios[found])
             work.swerves[row] = swerve
     work.bridges = 0
     for found in range(work.rank):
         row = work.order[found]
-        if work.ratios[found] < work.flat_margin:
+        if work.ratios[found] < work.singular_margin:
             work.standing[row] = WEAK
             work.bridges += 1
             if work.former[row] == STRONG or work.remembered_count < work.bridges:
                 remember(work, work.changes[found])
 
 
-def remember(work: Work, bridge: Vector) -> None:
+def remember(work: Work, bridge: Floats) -> None:
     if work.remembered_count < work.rank:
         work.remembered[work.remembered_count] = bridge / (np.sqrt(bridge @ bridge) + 1e-300)
         work.remembered_count += 1
@@ -131,8 +131,8 @@ def find_changes(work: Work) -> None:
             take_out_firmer(work, found, work.basis, changes[found])
 
 
-def take_out_firmer(work: Work, found: int, basis: Matrix, row: Vector) -> None:
-    """Not the rows of loops that are going flat at the same time: those swerve on their own."""
+def take_out_firmer(work: Work, found: int, basis: Matrix, row: Floats) -> None:
+    """Not the rows of loops that are going singular at the same time: those swerve on their own."""
     alike = min(3.0 * work.ratios[found], 1.5 * WATCHED)
     for earlier in range(found):
         if work.ratios[earlier] > alike:

@@ -5,7 +5,7 @@ A complex vector, or row of a matrix, is its real parts and then its imaginary p
 
 import numpy as np
 
-from ..compiler.routines import Indices, Matrix, Vector, in_numpy
+from ..compiler.routines import Floats, Indices, Matrix, in_numpy
 
 
 def _inverse(matrix: Matrix) -> Matrix:
@@ -19,7 +19,7 @@ def _invert(matrix: Matrix, order: Indices) -> None:
     matrix[:] = _inverse(matrix)
 
 
-def _multiply(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
+def _multiply(matrix: Matrix, order: Indices, right: Floats, x: Floats) -> None:
     x[:] = right @ matrix
 
 
@@ -28,7 +28,7 @@ def _invert_complex(matrix: Matrix, order: Indices) -> None:
     matrix[:] = np.hstack([inverse.real, inverse.imag])
 
 
-def _multiply_complex(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
+def _multiply_complex(matrix: Matrix, order: Indices, right: Floats, x: Floats) -> None:
     (real, crossed), (also_crossed, imaginary) = (right.reshape(2, -1) @ matrix).reshape(2, 2, -1)
     x[: len(matrix)], x[len(matrix) :] = real - imaginary, crossed + also_crossed
 
@@ -63,7 +63,7 @@ def factorise(matrix: Matrix, order: Indices) -> None:
 
 
 @in_numpy(_multiply)
-def solve(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
+def solve(matrix: Matrix, order: Indices, right: Floats, x: Floats) -> None:
     """x @ matrix = right, which it may overwrite."""
     for i in range(len(x)):
         known = right[i] * matrix[i, i]
@@ -91,7 +91,7 @@ def factorise_complex(matrix: Matrix, order: Indices) -> None:
 
 
 @in_numpy(_multiply_complex)
-def solve_complex(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> None:
+def solve_complex(matrix: Matrix, order: Indices, right: Floats, x: Floats) -> None:
     size = len(matrix)
     for i in range(size):
         eliminate(right, matrix[i], i, size)
@@ -102,7 +102,7 @@ def solve_complex(matrix: Matrix, order: Indices, right: Vector, x: Vector) -> N
         right[size : size + i] -= a * imaginary[:i] + b * real[:i]
 
 
-def eliminate(row: Vector, pivots: Vector, k: int, size: int) -> None:
+def eliminate(row: Floats, pivots: Floats, k: int, size: int) -> None:
     """Takes the multiple of the pivots' row that clears column k, and leaves the multiple there."""
     a = row[k] * pivots[k] - row[size + k] * pivots[size + k]
     b = row[k] * pivots[size + k] + row[size + k] * pivots[k]

@@ -6,7 +6,7 @@ Each `try_` leaves the step's end in `trial`, and returns its error over the tol
 
 import numpy as np
 
-from ..compiler.routines import Vector
+from ..compiler.routines import Floats
 from .projection import evaluate
 from .tableaux import ERRORS, LOW_ERROR, LOW_NODES, LOW_PATH, LOW_STAGES, NODES, PATH, STAGES
 from .work import Work
@@ -15,7 +15,7 @@ from .work import Work
 LOW_CAUTION = 10.0
 
 
-def stage(work: Work, weights: Vector, node: float, step: float) -> None:
+def stage(work: Work, weights: Floats, node: float, step: float) -> None:
     """The next one, after as many as there are weights."""
     index = len(weights)
     work.point[:] = work.state + step * (weights @ work.stages[:index])
@@ -24,7 +24,7 @@ def stage(work: Work, weights: Vector, node: float, step: float) -> None:
     work.stages[index] = work.rate
 
 
-def scaled_size(work: Work, weights: Vector) -> float:
+def scaled_size(work: Work, weights: Floats) -> float:
     """The square of a combination of the stages, over the tolerance."""
     work.scratch[:] = (weights @ work.stages[: len(weights)]) / work.scale
     return work.scratch @ work.scratch
@@ -64,7 +64,7 @@ def finish_low(work: Work, step: float) -> None:
     work.dense[5:] = 0.0
 
 
-def finish_ends(work: Work, step: float, last_rate: Vector) -> None:
+def finish_ends(work: Work, step: float, last_rate: Floats) -> None:
     """The last stage and the end are at the same time, so their difference shows stiffness."""
     work.scratch[:] = (work.end_rate - last_rate) / work.scale
     rates = work.scratch @ work.scratch

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiler.routines import Vector
+from ..compiler.routines import Floats
 from .projection import evaluate
 from .systems import factorise_systems, solve_paired, solve_real
 from .tableaux import (
@@ -26,10 +26,10 @@ NEWTON_ITERATIONS = 7
 
 def try_implicit(work: Work, step: float) -> float:
     """Leaves the step's end in `trial`, and returns its error over the tolerance."""
-    if work.slopes_age < 0:
+    if work.jacobian_age < 0:
         find_slopes(work)
     converged = solve_stages(work, step)
-    if not converged and work.slopes_age > 0:
+    if not converged and work.jacobian_age > 0:
         find_slopes(work)
         converged = solve_stages(work, step)
     if not converged:
@@ -50,11 +50,11 @@ def finish_implicit(work: Work) -> None:
     for term in range(3):
         work.dense[1 + term] = RADAU_PATH[term] @ work.increments
     work.dense[4:] = 0.0
-    if work.slopes_age >= 0:
-        work.slopes_age += 1
+    if work.jacobian_age >= 0:
+        work.jacobian_age += 1
 
 
-def estimate_error(work: Work, step: float, start_rate: Vector) -> float:
+def estimate_error(work: Work, step: float, start_rate: Floats) -> float:
     error = work.paired_change[: len(work.state)]
     work.scratch[:] = start_rate + (RADAU_ERROR @ work.increments) / step
     solve_real(work, work.scratch, error)
@@ -68,14 +68,14 @@ def find_slopes(work: Work) -> None:
     evaluate(work)
     work.stages[0] = work.rate
     for index in range(len(work.state)):
-        if work.first_latch <= index < work.first_speed:  # they stay as they are within a step
+        if work.first_discrete <= index < work.first_speed:  # they stay as they are within a step
             continue
         value = work.state[index]
         work.point[index] = value + work.nudges[index] + 1e-13 * abs(value)
         evaluate(work)
-        work.slopes[index] = (work.rate - work.stages[0]) / (work.point[index] - value)
+        work.rate_jacobian[index] = (work.rate - work.stages[0]) / (work.point[index] - value)
         work.point[index] = value
-    work.slopes_age = 0
+    work.jacobian_age = 0
     work.factored_step = 0.0
     work.fastest = spectral_radius(work)
 
@@ -88,8 +88,8 @@ def spectral_radius(work: Work) -> float:
     growth = 0.0
     for _ in range(5):
         probe *= 1.0 / (np.sqrt(probe @ probe) + 1e-300)
-        image[:] = probe @ work.slopes
-        probe[:] = image @ work.slopes
+        image[:] = probe @ work.rate_jacobian
+        probe[:] = image @ work.rate_jacobian
         growth = np.sqrt(probe @ probe)
     return np.sqrt(growth)
 
@@ -115,10 +115,10 @@ def solve_stages(work: Work, step: float) -> bool:
         if iteration > 0:
             ratio = change / previous
             if not ratio < 0.9:
-                return change < NOISE and work.slopes_age == 0
+                return change < NOISE and work.jacobian_age == 0
             if change * ratio < NEWTON_TOLERANCE * (1.0 - ratio):
-                if iteration > 2 and work.slopes_age > 0:
-                    work.slopes_age = -1
+                if iteration > 2 and work.jacobian_age > 0:
+                    work.jacobian_age = -1
                 return True
         previous = change
     return False

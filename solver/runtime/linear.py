@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..compiler.routines import Matrix, Vector, in_numpy
+from ..compiler.routines import Floats, Matrix, in_numpy
 from .work import Work
 
 
-def _correct(work: Work, rows: Matrix, wanted: Vector, x: Vector) -> None:
+def _correct(work: Work, rows: Matrix, wanted: Floats, x: Floats) -> None:
     chosen = work.chosen[: work.chosen_count]
     A = rows[chosen]
     gram = A @ A.T
@@ -18,7 +18,7 @@ def _correct(work: Work, rows: Matrix, wanted: Vector, x: Vector) -> None:
 
 
 @in_numpy(_correct)
-def correct(work: Work, rows: Matrix, wanted: Vector, x: Vector) -> None:
+def correct(work: Work, rows: Matrix, wanted: Floats, x: Floats) -> None:
     """Changes x by the least that makes rows @ x = wanted, on the chosen rows.
 
     A row's softness lets it miss. Rows whose columns do not overlap cost nothing.
@@ -89,7 +89,7 @@ def survey(work: Work, rows: Matrix) -> None:
         work.beginnings[i], work.endings[i] = start, stop
 
 
-def extent(row: Vector) -> tuple[int, int]:
+def extent(row: Floats) -> tuple[int, int]:
     start, stop = 0, len(row)
     while start < stop and row[start] == 0.0:
         start += 1
@@ -98,14 +98,14 @@ def extent(row: Vector) -> tuple[int, int]:
     return start, stop
 
 
-def _deflate(work: Work, rows: Matrix, direction: Vector) -> None:
+def _deflate(work: Work, rows: Matrix, direction: Floats) -> None:
     along = rows @ direction
     rows -= along[:, None] * direction
     work.lengths[: len(rows)] -= along * along
 
 
 @in_numpy(_deflate)
-def deflate(work: Work, rows: Matrix, direction: Vector) -> None:
+def deflate(work: Work, rows: Matrix, direction: Floats) -> None:
     """Takes a unit direction out of each row that is not taken, and out of its squared length."""
     start, stop = extent(direction)
     beginnings, endings, favour = work.beginnings, work.endings, work.favour

@@ -16,7 +16,7 @@ def evaluate(work: Work) -> None:
     work.forces()
     if work.drives_end > 0 and not solves_in_kernels(work):
         weigh_all_rows(work)
-        correct(work, work.weighted_rows, work.demand, work.weighted)
+        correct(work, work.weighted_rows, work.acceleration_bias, work.weighted)
         work.accelerate()
     if work.drag > 0.0:
         work.rate[work.first_speed :] -= work.drag * work.point[work.first_speed :]
@@ -55,7 +55,7 @@ def close(work: Work) -> float:
             work.project()
         else:
             work.shift[:] = 0.0
-            correct(work, work.jacobian, work.shortfall, work.shift)
+            correct(work, work.jacobian, work.position_residual, work.shift)
         change = largest(work.shift)
         if not largest(work.shift * work.on_loop) < 1.0:
             break
@@ -72,8 +72,8 @@ def widest_gap(work: Work) -> float:
     """Among the rows that are not enforced. The widest becomes the culprit."""
     widest = 0.0
     for row in range(work.drives_end if work.obeys_drives else work.closures):
-        if work.standing[row] != STRONG and abs(work.shortfall[row]) > widest:
-            widest = abs(work.shortfall[row])
+        if work.standing[row] != STRONG and abs(work.position_residual[row]) > widest:
+            widest = abs(work.position_residual[row])
             work.culprit = row
     return widest
 
@@ -125,9 +125,9 @@ def close_on_branch(work: Work) -> int:
 def stop_slipping(work: Work) -> None:
     """Corrects the speeds by the least change of joint speed. For errors of rounding size."""
     if not solves_in_kernels(work):
-        work.unslip[:] = 0.0
-        correct(work, work.jacobian, work.slip, work.unslip)
-    work.point[work.first_speed :] += work.unslip * work.units
+        work.velocity_correction[:] = 0.0
+        correct(work, work.jacobian, work.velocity_residual, work.velocity_correction)
+    work.point[work.first_speed :] += work.velocity_correction * work.units
 
 
 def apply_impulse(work: Work, keeps_energy: bool) -> None:
@@ -135,14 +135,14 @@ def apply_impulse(work: Work, keeps_energy: bool) -> None:
     speeds = work.point[work.first_speed :]
     work.constraints()
     for row in range(work.targets_end, work.targets_end + work.bridges):
-        work.slip[row] = -(work.jacobian[row] @ (speeds / work.units))
+        work.velocity_residual[row] = -(work.jacobian[row] @ (speeds / work.units))
     work.forces()
     weigh_all_rows(work)
     work.energise()
     work.weighted[:] = 0.0
-    correct(work, work.weighted_rows, work.slip, work.weighted)
+    correct(work, work.weighted_rows, work.velocity_residual, work.weighted)
     work.accelerate()
-    work.slip[work.targets_end :] = 0.0
+    work.velocity_residual[work.targets_end :] = 0.0
     speeds += work.rate[work.first_speed :]
     kept = work.energy[0] - 0.5 * (work.weighted @ work.weighted)
     if keeps_energy and kept > 0.5 * work.energy[0]:

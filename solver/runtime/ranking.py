@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiler.routines import Matrix, Vector
+from ..compiler.routines import Floats, Matrix
 from .linear import deflate, survey
 from .work import Work
 
@@ -37,7 +37,7 @@ def rank_closures(work: Work, most: int, floor: float) -> int:
         work.order[found], work.pivots[found], work.ratios[found] = row, pivot, ratio
         work.margin = min(work.margin, ratio)
         work.standing[row] = STRONG
-        if ratio < work.flat_margin and not work.exact:
+        if ratio < work.singular_margin and not work.exact:
             work.standing[row] = WEAK
             work.bridges += 1
     return most
@@ -69,7 +69,7 @@ def start_from(work: Work, rows: Matrix, basis: Matrix) -> None:
         survey(work, remainder)
 
 
-def favour_standing(work: Work, standing: Vector) -> None:
+def favour_standing(work: Work, standing: Floats) -> None:
     """Rows of noisy joints disagree a little, so every change of rows is a small jolt."""
     work.favour[: len(standing)] += (LOYALTY - 1.0) * np.minimum(standing, 1.0)
     standing[:] = UNUSED
@@ -102,7 +102,7 @@ def next_closure(work: Work) -> int:
     return best
 
 
-def take(work: Work, count: int, row: int, direction: Vector) -> float:
+def take(work: Work, count: int, row: int, direction: Floats) -> float:
     """Writes the row's direction, takes that out of the remainder, and returns the pivot."""
     pivot = np.sqrt(work.remainder[row] @ work.remainder[row])
     direction[:] = work.remainder[row] * (1.0 / (pivot + 1e-300))

@@ -32,22 +32,22 @@ def close_loosely(work: Work) -> float:
     previous = np.inf
     for _ in range(60):
         refresh(work)
-        shortfall = work.shortfall[: work.closures]
-        gap = np.sqrt(shortfall @ shortfall)
+        position_residual = work.position_residual[: work.closures]
+        gap = np.sqrt(position_residual @ position_residual)
         if gap < 1e-3 * work.clearance or not gap < 0.999 * previous:
             break
         if gap < work.clearance and gap > 0.8 * previous:
             break
         soften_closures(work, noise_pivot(work) * noise_pivot(work) + 0.01 * min(gap * gap, 1.0))
         work.shift[:] = 0.0
-        correct(work, work.jacobian, work.shortfall, work.shift)
+        correct(work, work.jacobian, work.position_residual, work.shift)
         work.shift *= min(1.0, STRIDE / (largest(work.shift * work.on_loop) + 1e-300))
         if not descend(work, gap):
             break
         previous = gap
     work.softness[:] = 0.0
     refresh(work)
-    return largest(work.shortfall[: work.closures])
+    return largest(work.position_residual[: work.closures])
 
 
 def descend(work: Work, gap: float) -> bool:
@@ -56,8 +56,8 @@ def descend(work: Work, gap: float) -> bool:
     for _ in range(8):
         move(work)
         refresh(work)
-        shortfall = work.shortfall[: work.closures]
-        if shortfall @ shortfall < gap * gap:
+        position_residual = work.position_residual[: work.closures]
+        if position_residual @ position_residual < gap * gap:
             work.travelled += work.shift
             return True
         work.point[:] = work.trial
@@ -87,7 +87,7 @@ def stride(work: Work, length: float) -> bool:
 def explore(work: Work) -> None:
     """Finds the closures' rank and their usual pivots on a few short walks.
 
-    The pose itself cannot tell them, since it may be flat.
+    The pose itself cannot tell them, since it may be singular.
     """
     most = min(work.closures, len(work.units))
     forget_bridges(work)
@@ -112,7 +112,7 @@ def explore(work: Work) -> None:
     rank_closures(work, work.rank, 0.0)
 
 
-def is_flat(work: Work) -> bool:
+def is_singular(work: Work) -> bool:
     """For a pose that has no history."""
     work.exact = False
     forget_bridges(work)
@@ -122,7 +122,7 @@ def is_flat(work: Work) -> bool:
 
 
 def look_ahead(work: Work) -> bool:
-    """In a flat pose, takes the branch that `heading` points along."""
+    """In a singular configuration, takes the branch that `heading` points along."""
     work.home[:] = work.point
     refresh(work)
     found = False
@@ -143,7 +143,7 @@ def look_ahead(work: Work) -> bool:
 
 
 def missed(work: Work) -> float:
-    misses = work.shortfall[work.drives_end : work.targets_end]
+    misses = work.position_residual[work.drives_end : work.targets_end]
     return misses @ (misses * work.weights)
 
 
@@ -156,7 +156,7 @@ def plan_move(work: Work, damping: float) -> float:
             work.softness[work.drives_end + index] = max(damping / work.weights[index], FIRMEST)
             work.chosen_count += 1
     work.shift[:] = 0.0
-    correct(work, work.jacobian, work.shortfall, work.shift)
+    correct(work, work.jacobian, work.position_residual, work.shift)
     work.chosen_count = hard
     on_loops = largest(work.shift * work.on_loop) / longest_move(work)
     turning = largest(work.shift * work.curved) / STRIDE
@@ -165,7 +165,7 @@ def plan_move(work: Work, damping: float) -> float:
     expected = 0.0
     for index in range(len(work.weights)):
         row = work.drives_end + index
-        miss = work.shortfall[row] - work.jacobian[row] @ work.shift
+        miss = work.position_residual[row] - work.jacobian[row] @ work.shift
         expected += work.weights[index] * miss * miss
     return expected
 
@@ -184,7 +184,7 @@ def reach(work: Work) -> int:
             break
         work.home[:] = work.point
         work.home_bridges[:] = work.remembered
-        bridges, flat_margin = work.bridges, work.flat_margin
+        bridges, singular_margin = work.bridges, work.singular_margin
         work.heading[:] = work.shift
         move(work)
         status = close_on_branch(work)
@@ -198,7 +198,7 @@ def reach(work: Work) -> int:
             continue
         work.point[:] = work.home
         work.remembered[:] = work.home_bridges
-        work.remembered_count, work.flat_margin = bridges, flat_margin
+        work.remembered_count, work.singular_margin = bridges, singular_margin
         refresh(work)
         choose_rows(work)
         caution *= 8.0

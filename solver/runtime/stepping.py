@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiler.routines import Vector, largest
+from ..compiler.routines import Floats, largest
 from .choice import longest_move_onward
 from .explicit import finish_high, finish_low, try_high, try_low
 from .implicit import finish_implicit, try_implicit
@@ -19,7 +19,7 @@ from .work import DENSE_TERMS, FINE, GUARDED, STALLED, WENT_BACK, Work
 GUARD_PRECISION = 1e-7  # seconds
 DEAD_POINT = 1e-3  # of the best leverage that the drives have had
 IMPACT_TIME = 1e-2  # seconds
-JOLT = 100.0  # tolerances: a gap or a slip that the step's own error does not explain
+JOLT = 100.0  # tolerances: a residual that the step's own error does not explain
 CHEAP = 20.0  # evaluations: a factorisation that costs no more than a step
 RUNAWAY = 1e7  # radians, or sizes, a second
 
@@ -119,7 +119,7 @@ def step_factor(work: Work, error: float) -> float:
     return 0.9 * (error + 1e-30) ** (-0.25 if work.implicit else -0.2 if work.low_order else -0.125)
 
 
-def loop_speed(work: Work, state: Vector) -> float:
+def loop_speed(work: Work, state: Floats) -> float:
     return largest(state[work.first_speed :] * work.on_loop / work.units)
 
 
@@ -128,7 +128,7 @@ def missed_kink(work: Work) -> bool:
     if not work.drives_may_kink:
         return False
     work.constraints()
-    rows = work.shortfall[work.closures : work.drives_end]
+    rows = work.position_residual[work.closures : work.drives_end]
     return largest(rows * work.standing[work.closures : work.drives_end]) > JOLT * work.tolerance
 
 
@@ -144,7 +144,7 @@ def accept(work: Work, step: float, end: float) -> int:
     """`rate` is the rate at `trial`."""
     guarded = tripped(work)
     work.end_rate[:] = work.rate
-    work.kept[:] = work.latched
+    work.kept[:] = work.next_discretes
     work.allowed_step = work.longest_step[0]
     if work.implicit:
         finish_implicit(work)
@@ -157,7 +157,7 @@ def accept(work: Work, step: float, end: float) -> int:
     work.last_step = step
     work.clock[0] = end * work.clock[2]
     work.point[:] = work.trial
-    work.point[work.first_latch : work.first_speed] = work.kept
+    work.point[work.first_discrete : work.first_speed] = work.kept
     work.stages[0] = work.end_rate
     status = GUARDED if guarded else FINE
     if work.drives_end > 0 and not guarded:
@@ -181,7 +181,7 @@ def return_to_loops(work: Work) -> int:
         return status
     jolted = work.correction > JOLT * work.tolerance
     if work.drives_may_kink:
-        jolted = jolted or largest(work.slip) > JOLT * work.tolerance
+        jolted = jolted or largest(work.velocity_residual) > JOLT * work.tolerance
     if bridged or work.bridges > 0 or jolted:
         apply_impulse(work, work.chosen_count == work.rank)
         restart(work)

@@ -19,7 +19,7 @@ def consider_switching(work: Work, step: float, longest: float) -> None:
             judge_implicit(work)
         return
     choose_order(work, step, longest)
-    if len(work.slopes) > 0:
+    if len(work.rate_jacobian) > 0:
         if work.stiffness > SUSPECT:
             work.suspicion += 1.0
         else:
@@ -37,7 +37,7 @@ def has_room(work: Work) -> bool:
 
 
 def choose_order(work: Work, step: float, longest: float) -> None:
-    """The lower order wins where steps are short anyway: at kinks, flat poses and contacts.
+    """The lower order wins where steps are short anyway: at kinks, singularities and contacts.
 
     It cannot tell how the higher would do, so that is tried again, ever less often.
     """
@@ -95,6 +95,6 @@ def switch(work: Work, implicit: bool) -> None:
         work.step = min(work.step, 3.0 / (work.fastest + 1e-300))
     work.implicit = implicit
     work.suspicion = 0.0
-    work.slopes_age = -1
+    work.jacobian_age = -1
     work.last_step = 0.0
     open_window(work)

@@ -1,9 +1,9 @@
-"""The linear systems of the implicit method: x (λ - slopes) = b, for a real and a complex λ.
+"""The linear systems of the implicit method: x (λ - Jacobian) = b, for a real and a complex λ.
 
 Where a position's rate is just its speed, the position is eliminated, which often halves the size.
 """
 
-from ..compiler.routines import Vector
+from ..compiler.routines import Floats
 from .elimination import factorise, factorise_complex, solve, solve_complex
 from .tableaux import ALPHA, BETA, GAMMA
 from .work import Work
@@ -16,7 +16,7 @@ def factorise_systems(work: Work, step: float) -> None:
     size = len(solved)
     paired[:] = 0.0
     for place in range(size):
-        real[place] = -work.slopes[solved[place]][solved]
+        real[place] = -work.rate_jacobian[solved[place]][solved]
         paired[place, :size] = real[place]
         real[place, place] += GAMMA / step
         paired[place, place] += ALPHA / step
@@ -24,7 +24,7 @@ def factorise_systems(work: Work, step: float) -> None:
     for position in range(work.first_turn):
         if work.eliminated[position] > 0.0:
             place, slopes = work.places[position], work.reduced[:size]
-            slopes[:] = step * work.slopes[position][solved]
+            slopes[:] = step * work.rate_jacobian[position][solved]
             real[place] -= slopes * (1.0 / GAMMA)
             paired[place, :size] -= slopes * (ALPHA / SQUARED)
             paired[place, size:] += slopes * (BETA / SQUARED)
@@ -34,7 +34,7 @@ def factorise_systems(work: Work, step: float) -> None:
     work.cost += work.factor_cost
 
 
-def solve_real(work: Work, b: Vector, x: Vector) -> None:
+def solve_real(work: Work, b: Floats, x: Floats) -> None:
     """It overwrites b, as `solve_paired` does."""
     size, eliminated = len(work.solved), work.eliminated
     inverse = work.factored_step / GAMMA
@@ -44,7 +44,7 @@ def solve_real(work: Work, b: Vector, x: Vector) -> None:
     x += work.solution[work.places] * (eliminated * inverse + (1.0 - eliminated))
 
 
-def solve_paired(work: Work, b: Vector, x: Vector) -> None:
+def solve_paired(work: Work, b: Floats, x: Floats) -> None:
     """Each holds a real and then an imaginary part."""
     size, whole, eliminated = len(work.solved), len(work.state), work.eliminated
     c, s = work.factored_step * ALPHA / SQUARED, work.factored_step * BETA / SQUARED
@@ -60,7 +60,7 @@ def solve_paired(work: Work, b: Vector, x: Vector) -> None:
     x2 += b2 + eliminated * (c * b2 - s * b1 - b2)
 
 
-def reduce(work: Work, b: Vector, known: Vector, reduced: Vector) -> None:
+def reduce(work: Work, b: Floats, known: Floats, reduced: Floats) -> None:
     """`known` is what the eliminated positions would be if their speeds did not change."""
-    b += known[: work.first_turn] @ work.slopes[: work.first_turn]
+    b += known[: work.first_turn] @ work.rate_jacobian[: work.first_turn]
     reduced[:] = b[work.solved]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..compiler.routines import Call, Indices, Matrix, Vector, Workspace
-from ..dynamics.plan import StateLayout
+from ..compiler.routines import Call, Floats, Indices, Matrix, Workspace
+from ..dynamics.model import StateLayout
 
 # How a routine ended.
 FINE = 0
@@ -26,43 +26,43 @@ class Work(Workspace):
 
     # Kernels. All read `clock` and `point`.
     forces: Call  # writes `rate`; with rows, its accelerations only if the solves are unrolled
-    weigh_rows: Call  # after `forces`: writes `weighted_rows`, `weighted` and `demand`
+    weigh_rows: Call  # after `forces`: writes `weighted_rows`, `weighted` and `acceleration_bias`
     accelerate: Call  # after `forces`: from `weighted` to the accelerations in `rate`
     weigh: Call  # after `forces`: from the generalised force `load` to `weighed`
     energise: Call  # after `forces`: the kinetic `energy`
-    constraints: Call  # writes `jacobian`, `shortfall`, `slip` and `turns`; reads `goal`
+    constraints: Call  # writes `jacobian`, both residuals and `turns`; reads `goal`
     displace: Call  # after `constraints`: from `shift` to the positions `moved`
-    project: Call  # after `constraints`, if unrolled: writes `shift`, `unslip` and `squared_pivots`
+    project: Call  # after `constraints`, if unrolled: writes `shift` and the next two
 
-    numbers: Vector  # the plan's
-    clock: Vector
-    point: Vector
-    rate: Vector
-    latched: Vector
-    guards: Vector
-    longest_step: Vector  # as the elements allow
+    numbers: Floats  # the model's
+    clock: Floats
+    point: Floats
+    rate: Floats
+    next_discretes: Floats
+    guards: Floats
+    longest_step: Floats  # as the elements allow
     allowed_step: float  # the same, at `state`
     # With M⁻¹ = Hᵀ H: H Jᵀ, H times the forces, and the J u' that keeps each row at zero.
     weighted_rows: Matrix
-    weighted: Vector
-    demand: Vector
-    load: Vector
-    weighed: Vector
-    energy: Vector
+    weighted: Floats
+    acceleration_bias: Floats
+    load: Floats
+    weighed: Floats
+    energy: Floats
     jacobian: Matrix
-    shortfall: Vector
-    slip: Vector
-    turns: Vector
-    goal: Vector
-    shift: Vector
-    moved: Vector
-    unslip: Vector  # the least change of the speeds that ends the slip
-    squared_pivots: Vector  # of the enforced rows, in their own order
-    enforced: Vector  # 1 for each chosen closure or drive, else 0
+    position_residual: Floats
+    velocity_residual: Floats
+    turns: Floats
+    goal: Floats
+    moved: Floats
+    shift: Floats
+    velocity_correction: Floats  # the least change of the speeds that ends the velocity residual
+    squared_pivots: Floats  # of the enforced rows, in their own order
+    enforced: Floats  # 1 for each chosen closure or drive, else 0
 
     # The structure
     first_turn: int
-    first_latch: int
+    first_discrete: int
     first_speed: int
     closures: int
     drives_end: int
@@ -72,8 +72,8 @@ class Work(Workspace):
     row_stops: Indices
     neighbours: Indices  # the first row that shares a column
     owners: Indices  # the first row of the same joint
-    units: Vector
-    on_loop: Vector
+    units: Floats
+    on_loop: Floats
 
     # The choice of rows
     rank: int  # of the closures, in an ordinary pose
@@ -81,13 +81,13 @@ class Work(Workspace):
     obeys_drives: bool
     chosen: Indices
     chosen_count: int
-    standing: Vector  # each row's part in the choice
-    softness: Vector
-    usual: Vector  # the largest pivot seen, for the first, second, ... row chosen from a joint
+    standing: Floats  # each row's part in the choice
+    softness: Floats
+    usual: Floats  # the largest pivot seen, for the first, second, ... row chosen from a joint
     margin: float  # the least ratio of a pivot to its usual value
     steepness: float  # how fast the margin has lately fallen, for each radian
     chosen_margin: float  # when the rows were chosen, like their squared pivots
-    chosen_pivots: Vector
+    chosen_pivots: Floats
     drive_pivot: float  # the least of the drives'
     best_drive_pivot: float
     bridges: int
@@ -97,56 +97,56 @@ class Work(Workspace):
     basis: Matrix
     remembered: Matrix  # the last step's bridges
     remembered_count: int
-    flat_margin: float  # below which rows are bridged
-    former: Vector  # the closures' standing a step ago
-    swerves: Vector
+    singular_margin: float  # below which rows are bridged
+    former: Floats  # the closures' standing a step ago
+    swerves: Floats
     order: Indices  # of the closures that were taken, with each one's pivot, ratio and change
-    pivots: Vector
-    ratios: Vector
+    pivots: Floats
+    ratios: Floats
     changes: Matrix
     probed_basis: Matrix
-    unprobed: Vector
+    unprobed: Floats
     remainder: Matrix
-    lengths: Vector
+    lengths: Floats
     beginnings: Indices
     endings: Indices
-    favour: Vector
+    favour: Floats
     taken: Indices
     gram: Matrix
     skyline: Indices
-    multipliers: Vector
-    entry: Vector  # the state where bridging began
-    entry_time: float  # negative if the mechanism started flat
+    multipliers: Floats
+    entry: Floats  # the state where bridging began
+    entry_time: float  # negative if the mechanism started singular
 
     # Posing
-    home: Vector
+    home: Floats
     home_bridges: Matrix
-    zeros: Vector
-    curved: Vector  # the speeds along which a long step is not exact
-    heading: Vector
-    travelled: Vector
+    zeros: Floats
+    curved: Floats  # the speeds along which a long step is not exact
+    heading: Floats
+    travelled: Floats
     noise: Matrix
-    weights: Vector
+    weights: Floats
 
     # Stepping
-    state: Vector
+    state: Floats
     time: float
     step: float
-    stops: Vector  # times that a step must end on; the last ends the call
+    stops: Floats  # times that a step must end on; the last ends the call
     piece_end: float
     drag: float
     drives_may_kink: bool
     tolerance: float
     roughness: float  # how much longer that lets steps be than at the default accuracy
-    scale_floor: Vector  # an error counts as 1 at tolerance * (floor + slope * |value|)
-    scale_slope: Vector
-    scale: Vector
+    scale_floor: Floats  # an error counts as 1 at tolerance * (floor + slope * |value|)
+    scale_slope: Floats
+    scale: Floats
     stages: Matrix
-    trial: Vector
-    last_stage: Vector
-    end_rate: Vector
-    kept: Vector  # the latches at the end of the step
-    scratch: Vector
+    trial: Floats
+    last_stage: Floats
+    end_rate: Floats
+    kept: Floats  # the discrete states at the end of the step
+    scratch: Floats
     dense: Matrix
     last_step: float
     knots: Matrix  # each step's start, length and polynomial
@@ -175,33 +175,28 @@ class Work(Workspace):
     solve_cost: float
 
     # The implicit method
-    nudges: Vector
-    slopes: Matrix  # the transposed Jacobian of the rates
-    slopes_age: int  # in steps, or -1 if there are none
+    nudges: Floats
+    rate_jacobian: Matrix  # the transposed Jacobian of the rates
+    jacobian_age: int  # in steps, or -1 if there are none
     fastest: float
     factored_step: float
-    eliminated: Vector  # 1 for each position whose rate is just its speed
+    eliminated: Floats  # 1 for each position whose rate is just its speed
     solved: Indices  # the other states, which are the systems' unknowns
     places: Indices  # of each state among those; for an eliminated position, its speed's
-    reduced: Vector
-    solution: Vector
+    reduced: Floats
+    solution: Floats
     real_system: Matrix
     real_order: Indices
     paired_system: Matrix
     paired_order: Indices
     increments: Matrix
     transformed: Matrix
-    paired: Vector
-    paired_change: Vector
+    paired: Floats
+    paired_change: Floats
 
 
 def shapes(
-    state: StateLayout,
-    closures: int,
-    drives_end: int,
-    targets_end: int,
-    guards: int,
-    unknowns: int,
+    state: StateLayout, closures: int, drives_end: int, targets_end: int, guards: int, unknowns: int
 ) -> dict[str, tuple[int, ...]]:
     """Of all arrays but those that kernels read. `unknowns` is 0 if steps cannot be implicit."""
     size, speeds = state.size, state.speed_count
@@ -212,14 +207,15 @@ def shapes(
     by_shape: list[tuple[str, tuple[int, ...]]] = [
         ("rate state end_rate last_stage trial scratch entry home", (size,)),
         ("scale scale_floor scale_slope nudges", (size,)),
-        ("units on_loop curved weighed heading travelled unslip", (speeds,)),
-        ("latched kept", (state.speeds - state.latches,)),
+        ("units on_loop curved weighed heading travelled velocity_correction", (speeds,)),
+        ("next_discretes kept", (state.speeds - state.discretes,)),
         ("guards", (guards,)),
         ("energy longest_step", (1,)),
-        ("turns", (state.memories - state.turns,)),
+        ("turns", (state.auxiliaries - state.turns,)),
         ("moved unprobed", (state.turns,)),
         ("jacobian weighted_rows", (rows, speeds)),
-        ("demand shortfall slip zeros softness standing chosen skyline multipliers", (rows,)),
+        ("acceleration_bias position_residual velocity_residual", (rows,)),
+        ("zeros softness standing chosen skyline multipliers", (rows,)),
         ("row_starts row_stops neighbours", (rows,)),
         ("squared_pivots chosen_pivots", (drives_end,)),
         ("gram", (rows, rows)),
@@ -235,7 +231,7 @@ def shapes(
         ("stages", (16, size)),
         ("dense", (DENSE_TERMS, size)),
         ("knots", (max(8, KNOT_WORDS // knot), knot)),
-        ("slopes", (stiff, stiff)),
+        ("rate_jacobian", (stiff, stiff)),
         ("eliminated places", (stiff,)),
         ("paired paired_change", (2 * stiff,)),
         ("real_system", (unknowns, unknowns)),

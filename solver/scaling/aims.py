@@ -6,7 +6,7 @@ from ..mechanism.description import COORDINATES, LENGTH_COORDINATES, Joint
 from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..spatial.angles import wrapped
 from ..spatial.frames import matrix_quaternion
-from ..spatial.poses import Array, Poses, Values, inverse
+from ..spatial.poses import Array, PoseFunction, ValueFunction, inverse
 from .entries import Entry
 from .simulated import Simulated
 
@@ -18,22 +18,22 @@ FACTOR_OF |= {"swing_x": 3, "swing_y": 4, "twist": 5}
 
 
 @dataclass(frozen=True)
-class Aim:
+class PoseAim:
     body: str
     target: Target
-    wanted: Values
-    true: Values
-    baseline: Values | None = None  # of an enlarged coordinate
+    wanted: ValueFunction
+    true: ValueFunction
+    baseline: ValueFunction | None = None  # of an enlarged coordinate
 
 
 def held_coordinate(
     simulated: Simulated, body: str, joint: Joint, name: str, weight: float = LOOSE
-) -> Aim:
+) -> PoseAim:
     true = simulated.coordinate(joint.name, name)
-    return Aim(body, CoordinateTarget(joint.name, name, weight), true, true)
+    return PoseAim(body, CoordinateTarget(joint.name, name, weight), true, true)
 
 
-def coordinate_aims(simulated: Simulated, body: str, joint: Joint, entry: Entry) -> list[Aim]:
+def coordinate_aims(simulated: Simulated, body: str, joint: Joint, entry: Entry) -> list[PoseAim]:
     """A coordinate whose factor is 1 stays true only as far as the enlarged ones let it."""
     return [
         _scaled_coordinate(simulated, body, joint, name, entry, factor)
@@ -44,8 +44,12 @@ def coordinate_aims(simulated: Simulated, body: str, joint: Joint, entry: Entry)
 
 
 def world_aims(
-    simulated: Simulated, body: str, X_Wc: Poses, change: Poses, weights: tuple[float, float]
-) -> list[Aim]:
+    simulated: Simulated,
+    body: str,
+    X_Wc: PoseFunction,
+    change: PoseFunction,
+    weights: tuple[float, float],
+) -> list[PoseAim]:
     """Aims for the origin and the axes of a frame on `body`, as `change` corrects them."""
     true, first = simulated.displacement(body), simulated.whole_frames[:1]
     origin = (inverse(true(first)) @ X_Wc(first))[0, :, 3]
@@ -53,16 +57,16 @@ def world_aims(
     def wanted(frames: Array) -> Array:
         return change(frames) @ true(frames)
 
-    def point(poses: Poses) -> Values:
+    def point(poses: PoseFunction) -> ValueFunction:
         return lambda frames: (poses(frames) @ origin)[:, :3] * simulated.unit
 
-    def turn(poses: Poses) -> Values:
+    def turn(poses: PoseFunction) -> ValueFunction:
         return lambda frames: matrix_quaternion(poses(frames)[:, :3, :3])
 
     x, y, z = (origin[:3] * simulated.unit).tolist()
     return [
-        Aim(body, PointTarget(body, (x, y, z), weights[0]), point(wanted), point(true)),
-        Aim(body, TurnTarget(body, weights[1]), turn(wanted), turn(true)),
+        PoseAim(body, PointTarget(body, (x, y, z), weights[0]), point(wanted), point(true)),
+        PoseAim(body, TurnTarget(body, weights[1]), turn(wanted), turn(true)),
     ]
 
 
@@ -74,7 +78,7 @@ def _factor_of(joint: Joint, name: str, entry: Entry) -> int:
 
 def _scaled_coordinate(
     simulated: Simulated, body: str, joint: Joint, name: str, entry: Entry, factor: int
-) -> Aim:
+) -> PoseAim:
     true = simulated.coordinate(joint.name, name)
     baseline = simulated.coordinate_baseline(joint.name, name, entry.baseline)
     wraps = name not in LENGTH_COORDINATES and not entry.departure.split.accumulate
@@ -84,4 +88,4 @@ def _scaled_coordinate(
         scaled = entry.factors(frames)[:, factor, None] * (wrapped(away) if wraps else away)
         return baseline(frames) + scaled
 
-    return Aim(body, CoordinateTarget(joint.name, name, NORMAL), wanted, true, baseline)
+    return PoseAim(body, CoordinateTarget(joint.name, name, NORMAL), wanted, true, baseline)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..spatial.poses import Array, Values
+from ..spatial.poses import Array, ValueFunction
 from .grid import TICK
 
 KNOTS_PER_WIDTH = 4
@@ -33,7 +33,7 @@ class Smoothed:
 Baseline = AtFrame | Static | Smoothed
 
 
-def smoothed(values: Values, first: float, last: float, baseline: Smoothed) -> Values:
+def smoothed(values: ValueFunction, first: float, last: float, baseline: Smoothed) -> ValueFunction:
     """The slow part of `values`: a parabola fitted under a moving Gaussian window.
 
     Unlike a moving average, that neither lags at the ends of the shot nor cuts corners.

@@ -11,16 +11,17 @@ import numpy as np
 
 from ..analysis.posing import Posed, Poser
 from ..errors import listed
-from ..mechanism.description import COORDINATES, GROUND
-from ..spatial.poses import Array, Poses, Values, inverse, remembered, world
+from ..mechanism.description import COORDINATES
+from ..spatial.poses import Array, PoseFunction, ValueFunction, inverse, remembered, world
+from ..spatial.values import GROUND
 from . import aims
-from .aims import FIRM, LOOSE, NORMAL, Aim
-from .corrections import Corrections, Node
+from .aims import FIRM, LOOSE, NORMAL, PoseAim
+from .corrections import Corrections, FrameNode
 from .entries import Entry
 from .grid import frame_ranges
 from .reach import reach_note, within_reach
 from .simulated import Simulated
-from .tree import Link, bodies_in_loops, path_to_ground
+from .tree import InboardLink, bodies_in_loops, path_to_ground
 from .world_reach import eased_factors, part_way, stages
 
 # Scaling the components of these one by one would take them apart even outside a loop.
@@ -34,7 +35,7 @@ class Loops:
     def __init__(
         self,
         simulated: Simulated,
-        links: Mapping[str, Link],
+        links: Mapping[str, InboardLink],
         entries: Mapping[str, Entry],
         keys: Mapping[str, Hashable],
         plain: Corrections,
@@ -54,7 +55,7 @@ class Loops:
         ends = [self.keys.get(each) for body in aimed for each in (body, self.links[body].parent)]
         return self.links, self.entries, [self.plain.lineage(key) for key in ends]
 
-    def closed(self) -> tuple[dict[Hashable, Node], list[str]]:
+    def closed(self) -> tuple[dict[Hashable, FrameNode], list[str]]:
         """Nodes to stand in for those of the tied bodies, and what could not be done."""
         if not any(map(self._disturbs, self.tied)):
             return {}, []
@@ -71,24 +72,24 @@ class Loops:
                 start = poser.follow(np.hstack([aim.wanted(frames) for aim in stage]), start)
             return poser.follow(np.hstack([aim.wanted(frames) for aim in wanted]), start)
 
-        def shift(body: str) -> Poses:
+        def shift(body: str) -> PoseFunction:
             """The correction of `body`, if the untied bodies stayed true."""
             if body == GROUND:
                 return world
             true, in_units = self.simulated.displacement(body), self.simulated.in_units
             return lambda frames: in_units(posed(frames).displacement(body)) @ inverse(true(frames))
 
-        def change(body: str) -> Poses:
+        def change(body: str) -> PoseFunction:
             own, parents = shift(body), shift(self.links[body].parent)
             return lambda frames: inverse(parents(frames)) @ own(frames)
 
         nodes = {
-            self.keys[body]: Node(body, self.keys.get(self.links[body].parent), change(body))
+            self.keys[body]: FrameNode(body, self.keys.get(self.links[body].parent), change(body))
             for body in self.tied
         }
         return nodes, notes + self._conflicts(wanted, posed(self.simulated.whole_frames))
 
-    def _within_reach_in_world(self, poser: Poser) -> tuple[dict[str, Values], list[str]]:
+    def _within_reach_in_world(self, poser: Poser) -> tuple[dict[str, ValueFunction], list[str]]:
         """Factors in place of those that would take a body aimed in the world out of reach."""
 
         def trial(body: str, frames: Array, factors: Array) -> Array:
@@ -98,7 +99,7 @@ class Loops:
             true = self.simulated.displacement(body)(frames)
             return self.simulated.in_units(posed.displacement(body)) @ inverse(true)
 
-        lowered: dict[str, Values] = {}
+        lowered: dict[str, ValueFunction] = {}
         notes = []
         points = [joint.point for joint in self.simulated.mechanism.joints]
         size = float(np.linalg.norm(np.ptp(points, axis=0))) / self.simulated.unit or 1.0
@@ -109,7 +110,7 @@ class Loops:
                 notes.append(reach_note(body, beyond))
         return lowered, notes
 
-    def _on_the_way(self, lowered: Mapping[str, Values]) -> list[list[Aim]]:
+    def _on_the_way(self, lowered: Mapping[str, ValueFunction]) -> list[list[PoseAim]]:
         """Aims to pass through first. A pose counts no turns, but gears and screws do."""
         mechanism, entries = self.simulated.mechanism, self._enlarged_in_world()
         if not (mechanism.couplers or any(joint.type == "screw" for joint in mechanism.joints)):
@@ -136,8 +137,8 @@ class Loops:
             return any(self.plain.changes(self.keys.get(each)) for each in (body, link.parent))
         return entry is not None and bool(entry.changed.any())
 
-    def _aims(self, lowered: Mapping[str, Values]) -> list[Aim]:
-        found: list[Aim] = []
+    def _aims(self, lowered: Mapping[str, ValueFunction]) -> list[PoseAim]:
+        found: list[PoseAim] = []
         supports: dict[str, None] = {}
         for body in sorted(self.tied):
             entry, joint = self.entries.get(body), self.links[body].joint
@@ -151,7 +152,7 @@ class Loops:
             found += self._held(body)
         return found + self._held_drives(found)
 
-    def _world_aims(self, body: str, support: str, factors: Values | None) -> list[Aim]:
+    def _world_aims(self, body: str, support: str, factors: ValueFunction | None) -> list[PoseAim]:
         """`support` is the nearest body inboard that keeps the plain formula."""
         entry = self.entries.get(body)
 
@@ -170,16 +171,16 @@ class Loops:
         weights = LOOSE if turns and not shifts else NORMAL, NORMAL if turns else LOOSE
         return aims.world_aims(self.simulated, body, entry.departure.X_Wc, change, weights)
 
-    def _held(self, body: str) -> list[Aim]:
+    def _held(self, body: str) -> list[PoseAim]:
         if joint := self.links[body].joint:
             names = COORDINATES[joint.type]
             return [aims.held_coordinate(self.simulated, body, joint, each, FIRM) for each in names]
         return aims.world_aims(self.simulated, body, self._own_frame(body), world, (FIRM, FIRM))
 
-    def _own_frame(self, body: str) -> Poses:
-        return self.simulated.inboard_frames(body, Link(GROUND, None))[0]
+    def _own_frame(self, body: str) -> PoseFunction:
+        return self.simulated.inboard_frames(body, InboardLink(GROUND, None))[0]
 
-    def _held_drives(self, found: list[Aim]) -> list[Aim]:
+    def _held_drives(self, found: list[PoseAim]) -> list[PoseAim]:
         """So that enlarging a wishbone does not move the steering rack."""
         taken = {replace(aim.target, weight=LOOSE) for aim in found}
         held = [
@@ -190,7 +191,7 @@ class Loops:
         ]
         return [aim for aim in held if aim.target not in taken]
 
-    def _conflicts(self, asked: list[Aim], posed: Posed) -> list[str]:
+    def _conflicts(self, asked: list[PoseAim], posed: Posed) -> list[str]:
         frames = self.simulated.whole_frames
         missed = {}
         for aim, misses in zip(asked, posed.misses.T, strict=True):

@@ -8,20 +8,20 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from ..errors import TrunnionError, listed
-from ..spatial.poses import Array, Poses, product, remembered, world
+from ..spatial.poses import Array, PoseFunction, product, remembered, world
 
 
 @dataclass(frozen=True)
-class Node:
+class FrameNode:
     name: str
     carrier: Hashable | None = None  # the key of the node whose correction it rides on
-    change: Poses | None = None  # its correction if its carrier stays true
+    change: PoseFunction | None = None  # its correction if its carrier stays true
 
 
 class Corrections:
     """The corrections of a set of nodes. A carrier that is not among them stays true."""
 
-    def __init__(self, nodes: Mapping[Hashable, Node]) -> None:
+    def __init__(self, nodes: Mapping[Hashable, FrameNode]) -> None:
         self._nodes = dict(nodes)
         self._changed: dict[Hashable, bool] = {}
         self._known = remembered(self._nothing_known, calls=2)
@@ -33,7 +33,7 @@ class Corrections:
     def changes(self, key: Hashable | None) -> bool:
         return self._changed.get(key, False)
 
-    def lineage(self, key: Hashable) -> list[Node]:
+    def lineage(self, key: Hashable) -> list[FrameNode]:
         """The nodes that decide the correction of `key`."""
         return [self._nodes[each] for each in self._chain(key, {})]
 
@@ -60,7 +60,7 @@ class Corrections:
         correction = known.get(key)
         return world(frames) if correction is None else correction
 
-    def applied(self, key: Hashable, poses: Poses) -> Poses:
+    def applied(self, key: Hashable, poses: PoseFunction) -> PoseFunction:
         """`poses` as the node `key` carries them."""
         if not self.changes(key):
             return poses

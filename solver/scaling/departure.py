@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..spatial import angles
-from ..spatial.poses import Array, Poses, compose, inverse, product, remembered
+from ..spatial.poses import Array, PoseFunction, compose, inverse, product, remembered
 from .baselines import AtFrame, Smoothed, smoothed
 from .grid import Grid, interpolated, turn_grid
 
@@ -30,8 +30,8 @@ class Departure:
 
     def __init__(
         self,
-        X_Wc: Poses,
-        X_Wr: Poses,
+        X_Wc: PoseFunction,
+        X_Wr: PoseFunction,
         whole_frames: Array,
         baseline: AtFrame | Smoothed | Array,
         split: Angles,
@@ -79,7 +79,7 @@ class Departure:
         return self._angles_since(self._X_baseline, self.order)
 
     @cached_property
-    def _X_baseline(self) -> Poses:
+    def _X_baseline(self) -> PoseFunction:
         if isinstance(self._baseline, np.ndarray):
             X_fixed = self._baseline[None]
             return lambda frames: X_fixed
@@ -88,7 +88,7 @@ class Departure:
             return lambda frames: X_anchor
         return remembered(self._slow_poses(X_anchor, self._baseline))
 
-    def _slow_poses(self, X_first: Array, baseline: Smoothed) -> Poses:
+    def _slow_poses(self, X_first: Array, baseline: Smoothed) -> PoseFunction:
         """Angles are smoothed, not matrices, so that a steady spin is slow motion however fast."""
         order = self._order_for(self._turn(self.grid.frames, lambda frames: X_first))
         turned = self._angles_since(lambda frames: X_first, order)
@@ -100,7 +100,7 @@ class Departure:
         )
         return lambda frames: self._moved(X_first, 0.0, slow(frames), order)
 
-    def _turn(self, frames: Array, X_baseline: Poses) -> Array:
+    def _turn(self, frames: Array, X_baseline: PoseFunction) -> Array:
         Q, Q0_inverse = self.X_rc(frames)[:, :3, :3], X_baseline(frames)[:, :3, :3].swapaxes(1, 2)
         return product(Q, Q0_inverse) if self.split.reference_axes else product(Q0_inverse, Q)
 
@@ -108,7 +108,7 @@ class Departure:
         order = self.split.order
         return angles.best_order(turns, self._anchor_index) if order == "AUTO" else order
 
-    def _angles_since(self, X_baseline: Poses, order: str) -> Callable[[Array], Array]:
+    def _angles_since(self, X_baseline: PoseFunction, order: str) -> Callable[[Array], Array]:
         """Turns are counted once on the grid, which then guides the angles at any frame."""
         grid = self.grid.frames
         counted = angles.accumulated(self._turn(grid, X_baseline), order, self._anchor_index)

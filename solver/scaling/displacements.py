@@ -30,7 +30,7 @@ class Displacements:
     def ahead(self, frames: Array) -> Iterator[None]:
         for block in self._blocks(frames):
             for track in self._motion.tracks if block not in self._taken else ():
-                block.displacement(track.blueprint.mechanism.bodies[0].name)  # and so all of them
+                block.displacement(track.builder.mechanism.bodies[0].name)  # and so all of them
                 yield
             self._taken.add(block)
 

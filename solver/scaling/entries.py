@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ..spatial.poses import Array, Mask, Values
+from ..spatial.poses import Array, Mask, ValueFunction
 from .baselines import Baseline
-from .corrections import Node
+from .corrections import FrameNode
 from .departure import Departure
-from .tree import Link
+from .tree import InboardLink
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     departure: Departure
-    factors: Values  # (N, 6): translation, then rotation
+    factors: ValueFunction  # (N, 6): translation, then rotation
     baseline: Baseline
     absolute: bool = False
     follows: Hashable | None = None  # Absolute: the node that carries the Reference Marker
@@ -34,17 +34,17 @@ class Entry:
         return self.departure.change(frames, self.factors(frames))
 
 
-def node(name: str, parent: Hashable | None, entry: Entry | None) -> Node:
+def node(name: str, parent: Hashable | None, entry: Entry | None) -> FrameNode:
     """With no entry, a thing rides on its parent."""
     if entry is None:
-        return Node(name, parent)
+        return FrameNode(name, parent)
     change = entry.change if entry.changed.any() else None
-    return Node(name, entry.follows if entry.absolute else parent, change)
+    return FrameNode(name, entry.follows if entry.absolute else parent, change)
 
 
 def tree_nodes(
-    links: Mapping[str, Link], entries: Mapping[str, Entry], keys: Mapping[str, Hashable]
-) -> dict[Hashable, Node]:
+    links: Mapping[str, InboardLink], entries: Mapping[str, Entry], keys: Mapping[str, Hashable]
+) -> dict[Hashable, FrameNode]:
     """A mechanism's bodies, each under its key."""
     return {
         keys[body]: node(body, keys.get(link.parent), entries.get(body))

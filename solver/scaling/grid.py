@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..spatial.poses import Array, Poses, turn_between
+from ..spatial.poses import Array, PoseFunction, turn_between
 
 # Speeds are measured over this share of a frame. Blender's float32 clock holds its multiples.
 TICK = 1.0 / 64.0
@@ -31,7 +31,7 @@ def survey_frames(whole_frames: Array) -> Array:
     return np.unique(np.concatenate([whole_frames, probes, probes + TICK]))
 
 
-def turn_grid(poses: Poses, whole_frames: Array) -> Grid:
+def turn_grid(poses: PoseFunction, whole_frames: Array) -> Grid:
     """Frames close enough together to count the turns of `poses`."""
     frames = survey_frames(whole_frames)
     if len(frames) < 2:
@@ -48,7 +48,7 @@ def turn_grid(poses: Poses, whole_frames: Array) -> Grid:
     return Grid(frames, frames[:-1][steps > LOST_STEP])
 
 
-def _steps(poses: Poses, frames: Array) -> Array:
+def _steps(poses: PoseFunction, frames: Array) -> Array:
     R = poses(frames)[:, :3, :3]
     return turn_between(R[:-1], R[1:])
 

@@ -8,7 +8,7 @@ from ..analysis.posing import Posed, Poser
 from ..mechanism.description import LENGTH_COORDINATES
 from ..mechanism.targets import CoordinateTarget
 from ..spatial.poses import Array, turn_between
-from .aims import Aim
+from .aims import PoseAim
 from .grid import frame_ranges, survey_frames
 from .simulated import Simulated
 
@@ -20,8 +20,8 @@ FLIP = 12.0  # a link flips where it turns this many times faster than any did a
 
 
 def within_reach(
-    simulated: Simulated, poser: Poser, asked: list[Aim]
-) -> tuple[list[Aim], list[str]]:
+    simulated: Simulated, poser: Poser, asked: list[PoseAim]
+) -> tuple[list[PoseAim], list[str]]:
     """Tries each enlarged coordinate at its two extremes, and eases those that go too far."""
     grid = survey_frames(simulated.whole_frames)
     found = list(asked)
@@ -46,7 +46,7 @@ class _Trial:
     """Moves one coordinate at one frame, while the other aims stay as they are."""
 
     def __init__(
-        self, simulated: Simulated, poser: Poser, asked: list[Aim], index: int, frame: float
+        self, simulated: Simulated, poser: Poser, asked: list[PoseAim], index: int, frame: float
     ) -> None:
         self.simulated, self.poser, self.index = simulated, poser, index
         self.frames = np.array([frame])
@@ -96,7 +96,7 @@ class _Trial:
         return posed.coordinate(self.target.joint, self.target.coordinate)
 
 
-def _limited(aim: Aim, low: float, high: float) -> Aim:
+def _limited(aim: PoseAim, low: float, high: float) -> PoseAim:
     baseline = aim.baseline or aim.true
     return replace(aim, wanted=lambda at: eased(aim.wanted(at), baseline(at), low, high))
 

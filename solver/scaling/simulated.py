@@ -7,15 +7,15 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from ..analysis.posing import Poser
-from ..mechanism.description import GROUND
-from ..model.assembly import assemble, start_of
 from ..results.motion import Motion
 from ..results.sampling import Sample
+from ..simulator.assembly import assemble, start_of
 from ..spatial.frames import joint_frames
-from ..spatial.poses import Array, Poses, Values, attached, inverse, rigid, world
+from ..spatial.poses import Array, PoseFunction, ValueFunction, attached, inverse, rigid, world
+from ..spatial.values import GROUND
 from .baselines import AtFrame, Baseline, Static, smoothed
 from .displacements import Displacements
-from .tree import Link
+from .tree import InboardLink
 
 
 class Simulated:
@@ -45,12 +45,12 @@ class Simulated:
         X[..., :3, 3] /= self.unit
         return X
 
-    def displacement(self, body: str) -> Poses:
+    def displacement(self, body: str) -> PoseFunction:
         if body == GROUND:
             return world
         return lambda frames: self.in_units(self.displacements.of(body, frames))
 
-    def inboard_frames(self, body: str, link: Link) -> tuple[Poses, Poses]:
+    def inboard_frames(self, body: str, link: InboardLink) -> tuple[PoseFunction, PoseFunction]:
         """The frames `c` on the body and `r` on its parent."""
         if link.joint is None:
             return attached(self.displacement(body), rigid(self.rest_matrices[body][None])), world
@@ -58,10 +58,10 @@ class Simulated:
         X_c, X_r = (X_b, X_a) if body == link.joint.b else (X_a, X_b)
         return attached(self.displacement(body), X_c), attached(self.displacement(link.parent), X_r)
 
-    def coordinate(self, joint: str, name: str) -> Values:
+    def coordinate(self, joint: str, name: str) -> ValueFunction:
         return lambda frames: self.sample(frames).coordinate(joint, name)[:, None]
 
-    def coordinate_baseline(self, joint: str, name: str, baseline: Baseline) -> Values:
+    def coordinate_baseline(self, joint: str, name: str, baseline: Baseline) -> ValueFunction:
         coordinate = self.coordinate(joint, name)
         if isinstance(baseline, AtFrame):
             fixed = coordinate(np.array([baseline.frame]))[0, 0]
@@ -71,7 +71,7 @@ class Simulated:
             return smoothed(coordinate, self.whole_frames[0], self.whole_frames[-1], baseline)
         return lambda frames: np.full((len(frames), 1), fixed)
 
-    def in_equilibrium(self, body: str, poses: Poses) -> Array:
+    def in_equilibrium(self, body: str, poses: PoseFunction) -> Array:
         """Where a frame that `body` carries is in static equilibrium, as (1, 4, 4)."""
         first = self.whole_frames[:1]
         if body == GROUND:

@@ -4,18 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..errors import TrunnionError
-from ..mechanism.description import GROUND, Joint, Mechanism
+from ..mechanism.description import Joint, Mechanism
+from ..spatial.values import GROUND
 
 
 @dataclass(frozen=True)
-class Link:
+class InboardLink:
     """A body's way towards the ground. No joint means a virtual one."""
 
     parent: str
     joint: Joint | None
 
 
-def inboard_links(mechanism: Mechanism, chosen: Mapping[str, str] | None = None) -> dict[str, Link]:
+def inboard_links(
+    mechanism: Mechanism, chosen: Mapping[str, str] | None = None
+) -> dict[str, InboardLink]:
     """Each body's link, parents first. `chosen` names another inboard joint for some bodies."""
     shortest = _grown(mechanism, {}, {})
     if not chosen:
@@ -39,12 +42,12 @@ def inboard_links(mechanism: Mechanism, chosen: Mapping[str, str] | None = None)
     return links
 
 
-def cut_joints(mechanism: Mechanism, links: Mapping[str, Link]) -> list[Joint]:
+def cut_joints(mechanism: Mechanism, links: Mapping[str, InboardLink]) -> list[Joint]:
     inboard = {link.joint.name for link in links.values() if link.joint}
     return [joint for joint in mechanism.joints if joint.name not in inboard]
 
 
-def path_to_ground(links: Mapping[str, Link], body: str) -> list[str]:
+def path_to_ground(links: Mapping[str, InboardLink], body: str) -> list[str]:
     """`body` and the bodies inboard of it."""
     path = []
     while body != GROUND:
@@ -53,7 +56,7 @@ def path_to_ground(links: Mapping[str, Link], body: str) -> list[str]:
     return path
 
 
-def bodies_in_loops(mechanism: Mechanism, links: Mapping[str, Link]) -> set[str]:
+def bodies_in_loops(mechanism: Mechanism, links: Mapping[str, InboardLink]) -> set[str]:
     """The bodies whose inboard joint cannot move by itself: a loop or a coupler ties it."""
     coupled = {name for coupler in mechanism.couplers for name in coupler.joints}
     tied = {body for body, link in links.items() if link.joint and link.joint.name in coupled}
@@ -63,8 +66,8 @@ def bodies_in_loops(mechanism: Mechanism, links: Mapping[str, Link]) -> set[str]
 
 
 def _grown(
-    mechanism: Mechanism, chosen: Mapping[str, str], shortest: Mapping[str, Link]
-) -> dict[str, Link]:
+    mechanism: Mechanism, chosen: Mapping[str, str], shortest: Mapping[str, InboardLink]
+) -> dict[str, InboardLink]:
     """Grows the tree a level at a time. Bodies keep their `shortest` link wherever they can."""
     ways_out: dict[str, list[tuple[Joint, str]]] = {GROUND: []}
     ways_out |= {body.name: [] for body in mechanism.bodies}
@@ -74,16 +77,16 @@ def _grown(
             if joint.type != "distance" and allowed:
                 ways_out[parent].append((joint, body))
     # An animated body follows its own keys, whatever is jointed to it.
-    links = {body.name: Link(GROUND, None) for body in mechanism.bodies if body.path}
+    links = {body.name: InboardLink(GROUND, None) for body in mechanism.bodies if body.path}
 
     def grow(level: list[str], keep_shortest: bool) -> None:
         while level:
             offers = [(joint, body, parent) for parent in level for joint, body in ways_out[parent]]
             level = []
             for joint, body, parent in sorted(offers, key=lambda offer: offer[0].name):
-                usual = body in chosen or shortest.get(body) == Link(parent, joint)
+                usual = body in chosen or shortest.get(body) == InboardLink(parent, joint)
                 if body not in links and (usual or not keep_shortest):
-                    links[body] = Link(parent, joint)
+                    links[body] = InboardLink(parent, joint)
                     level.append(body)
 
     def grow_from(roots: list[str]) -> None:
@@ -96,10 +99,10 @@ def _grown(
     for root in sorted(mechanism.bodies, key=lambda body: (-body.mass, body.name)):
         floats = not shortest or _floats(shortest, root.name)
         if root.name not in links and root.name not in chosen and floats:
-            links[root.name] = Link(GROUND, None)
+            links[root.name] = InboardLink(GROUND, None)
             grow_from([root.name])
     return links
 
 
-def _floats(links: Mapping[str, Link], body: str) -> bool:
+def _floats(links: Mapping[str, InboardLink], body: str) -> bool:
     return links[path_to_ground(links, body)[-1]].joint is None

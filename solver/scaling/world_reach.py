@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..spatial.poses import Array, Values
+from ..spatial.poses import Array, ValueFunction
 from .entries import Entry
 from .grid import survey_frames
 from .reach import eased
@@ -21,7 +21,7 @@ SHORT_WAY = 0.8 * np.pi  # a body that is aimed further round may turn the other
 Trial = Callable[[Array, Array], Array]  # frames, a row of factors each -> the body's corrections
 
 
-def eased_factors(entry: Entry, size: float, trial: Trial) -> tuple[Values, Array]:
+def eased_factors(entry: Entry, size: float, trial: Trial) -> tuple[ValueFunction, Array]:
     """Factors that keep the body within reach, and the frames at which its own would not."""
     grid = survey_frames(entry.departure.whole_frames)
     true, factors = entry.departure.components(grid), entry.factors(grid)
@@ -77,12 +77,12 @@ def _stalling_share(
     return float(shares[np.argmax(followed(shares) < STALLED * coarse[0])])
 
 
-def stages(entry: Entry, factors: Values) -> int:
+def stages(entry: Entry, factors: ValueFunction) -> int:
     """In how many steps to turn a body, so that a gear that it drives loses no turn."""
     grid = survey_frames(entry.departure.whole_frames)
     added = entry.departure.components(grid) * (factors(grid) - 1.0)
     return 1 + int(np.abs(added[:, 3:]).sum(axis=1).max() / SHORT_WAY)
 
 
-def part_way(factors: Values, share: float) -> Values:
+def part_way(factors: ValueFunction, share: float) -> ValueFunction:
     return lambda frames: 1.0 + share * (factors(frames) - 1.0)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..mechanism.description import Bushing, Joint, Marker, Vector
+from ..mechanism.description import Bushing, Joint, Marker
+from .values import Vector
 
 # Products of rotations that should be exactly 0 or ±1 are off by a few units in the last place.
 ROUNDING = 1e-14

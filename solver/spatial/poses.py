@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
-Poses = Callable[[Array], Array]  # frames (N,) -> matrices (N, 4, 4)
-Values = Callable[[Array], Array]  # frames (N,) -> rows (N, k)
+PoseFunction = Callable[[Array], Array]  # frames (N,) -> matrices (N, 4, 4)
+ValueFunction = Callable[[Array], Array]  # frames (N,) -> rows (N, k)
 Result = TypeVar("Result")
 
 
@@ -103,7 +103,7 @@ def turn_between(R_from: Array, R_to: Array) -> Array:
     return 2.0 * np.arcsin(np.minimum(chord, 1.0))
 
 
-def attached(poses: Poses, X_offset: Array) -> Poses:
+def attached(poses: PoseFunction, X_offset: Array) -> PoseFunction:
     """The frame that `poses` carries at a fixed offset."""
     return lambda frames: product(poses(frames), X_offset)
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..compiler.inputs import Lookup
-from ..mechanism.description import Path, Table
+from ..mechanism.description import Path
 from .frames import without_flips
+from .values import Table
 
 POWERS = 5  # a cubic, and room for its integral
 

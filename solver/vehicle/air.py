@@ -6,8 +6,8 @@ import numpy as np
 
 from ..dynamics.forces import Forces
 from ..dynamics.instant import Instant
-from ..dynamics.kinematics import NOTHING, Marker
-from ..dynamics.signals import Source
+from ..dynamics.kinematics import NOTHING, Site
+from ..dynamics.signals import SignalSource
 from .tyres import magnitude
 
 AIR_REPORTS = ("drag", "side_force", "lift")
@@ -16,11 +16,11 @@ CALM = 1e-2  # m/s
 
 @dataclass(frozen=True, eq=False)
 class Air:
-    centre: Marker  # X forward and Z up
+    centre: Site  # X forward and Z up
     drag: float  # each is its coefficient times half the density times the area
     side: float
     lift: float
-    wind: tuple[Source, ...]
+    wind: tuple[SignalSource, ...]
     reports: tuple[int, ...]
 
     def act(self, instant: Instant, forces: Forces) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..geometry.mesh import Mesh
+from ..geometry.mesh import SurfaceMesh
 from ..geometry.sections import crossings, section
 from .axles import Stance, WheelShape
 
@@ -12,7 +12,7 @@ SLICES, STATIONS = 9, 41
 SUNK = 0.97  # of the radius: a body that comes nearer to the hub cuts through the tyre as it is
 
 
-def room_in_arches(body: Sequence[Mesh], stance: Stance) -> float:
+def room_in_arches(body: Sequence[SurfaceMesh], stance: Stance) -> float:
     """The least of any wheel's, or infinity. `body` is in the stance's frame."""
     boxes = [(each.vertices.min(axis=0), each.vertices.max(axis=0)) for each in body]
     least = np.inf
@@ -24,11 +24,13 @@ def room_in_arches(body: Sequence[Mesh], stance: Stance) -> float:
             if (high >= centre - reach).all() and (low <= centre + reach)[:2].all()
         ]
         corners = np.concatenate([np.zeros((0, 3, 3)), *above]).reshape(-1, 3)
-        least = min(least, _room(Mesh(corners, np.arange(len(corners)).reshape(-1, 3)), wheel))
+        least = min(
+            least, _room(SurfaceMesh(corners, np.arange(len(corners)).reshape(-1, 3)), wheel)
+        )
     return least
 
 
-def _above(body: Mesh, centre: np.ndarray, wheel: WheelShape) -> np.ndarray:
+def _above(body: SurfaceMesh, centre: np.ndarray, wheel: WheelShape) -> np.ndarray:
     """The corners of the faces over a wheel, from its centre. Those within it are its own."""
     points, sides = body.vertices - centre, np.array([wheel.radius, 0.5 * wheel.width])
     radii = np.hypot(points[:, 0], points[:, 2]) / wheel.radius
@@ -40,7 +42,7 @@ def _above(body: Mesh, centre: np.ndarray, wheel: WheelShape) -> np.ndarray:
     return np.asarray(points[body.triangles[a & b & c == 0]])
 
 
-def _room(near: Mesh, wheel: WheelShape) -> float:
+def _room(near: SurfaceMesh, wheel: WheelShape) -> float:
     radius, side = wheel.radius, 0.5 * wheel.width
     stations, least = np.linspace(-0.95, 0.95, STATIONS) * radius, np.inf
     # The lip of a wing may hang between two slices, so its corners count too.

@@ -10,7 +10,7 @@ from ..spatial.frames import as_vector
 from .axles import Stance, WheelShape, axle_name, corner_names
 from .description import Aero, Driver, Terrain, Tyre, Wheel
 from .presets import DRIVES, SUSPENSIONS, Tune
-from .suspensions import LINK_SHARE, WHEEL_SHARE, Bar, Corner, Links, simple, solid_axle
+from .suspensions import LINK_SHARE, WHEEL_SHARE, Bar, Links, WheelCorner, simple, solid_axle
 from .tyres import upright_loss
 from .wishbones import double_wishbone, macpherson
 
@@ -168,7 +168,7 @@ def _corner(
     tyre: Tyre,
     steers: bool,
     wheels: int,
-) -> Corner:
+) -> WheelCorner:
     unsprung = UNSPRUNG_SHARE * tune.mass / wheels
     sprung, frequency = carried - unsprung, 2.0 * np.pi * tune.ride_frequency
     rate = 1.0 / (1.0 / (sprung * frequency**2) - 1.0 / tyre.stiffness)
@@ -176,10 +176,10 @@ def _corner(
     damping = 2.0 * tune.damping_ratio * rate**2 / (sprung * frequency**3)
     anti_roll = 0.5 * rate * tune.anti_roll * (1.3 if steers else 0.7)
     rates = rate, damping, tune.rebound, tune.travel, anti_roll
-    return Corner(label, wheel, side, unsprung, sprung * gravity, *rates, steers)
+    return WheelCorner(label, wheel, side, unsprung, sprung * gravity, *rates, steers)
 
 
-def _mount(links: Links, corner: Corner, tyre: Tyre, knuckle: str) -> None:
+def _mount(links: Links, corner: WheelCorner, tyre: Tyre, knuckle: str) -> None:
     """The wheel, on its hinge. It takes what a missing knuckle would have weighed."""
     share = WHEEL_SHARE if knuckle == corner.knuckle else 1.0 - 2 * LINK_SHARE
     mass, axis = share * corner.unsprung, np.array(tyre.axis)

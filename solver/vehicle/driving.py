@@ -20,9 +20,9 @@ from ..compiler.scalars import (
 from ..dynamics.forces import Forces
 from ..dynamics.gauges import Gauge
 from ..dynamics.instant import Instant
-from ..dynamics.kinematics import Frame, Marker
-from ..dynamics.plan import Key
-from ..dynamics.signals import Curve, Source
+from ..dynamics.kinematics import Frame, Site
+from ..dynamics.model import CoordinateKey
+from ..dynamics.signals import Piecewise, SignalSource
 from ..spatial.frames import cross, quaternion_matrix
 from .tyres import magnitude
 
@@ -53,13 +53,13 @@ def _saturated(value: Scalar, limit: Scalar) -> Scalar:
 class Follower:
     """Steers for the arc that meets the route a little way ahead. It remembers how far it is."""
 
-    x: Curve
-    y: Curve
+    x: Piecewise
+    y: Piecewise
     length: float
     closed: bool
     start: float
     stop: float  # how far from the start it must have stopped
-    memory: int
+    auxiliary: int
 
     def place(self, distance: Scalar) -> tuple[np.ndarray, np.ndarray]:
         """The route's point and tangent."""
@@ -72,10 +72,10 @@ class Follower:
         self, instant: Instant, forces: Forces, car: Frame, wheelbase: float, way: Scalar
     ) -> tuple[Scalar, Scalar]:
         """Of that arc, and how far the car is to the left of the route. `way` is -1 in reverse."""
-        distance = self.start + instant.memory(self.memory)
+        distance = self.start + instant.auxiliary(self.auxiliary)
         point, tangent = self.place(distance)
         miss, velocity = car.p[:2] - point, car.v[:2]
-        forces.memory_rates[self.memory] = (velocity + miss * TRACKING) @ tangent
+        forces.auxiliary_rates[self.auxiliary] = (velocity + miss * TRACKING) @ tangent
         ahead = 1.5 * wheelbase + PREVIEW * sqrt(velocity @ velocity + 1.0)
         chord = self.place(distance + way * ahead)[0] - car.p[:2]
         # Where the car is going counts, and not where it points, once it is fast enough to tell.
@@ -85,7 +85,7 @@ class Follower:
 
     def limited(self, instant: Instant, speed: Gauge) -> Gauge:
         """The wanted speed, lowered so as to stop at the end."""
-        left = maximum(self.stop - instant.memory(self.memory), 0.0)
+        left = maximum(self.stop - instant.auxiliary(self.auxiliary), 0.0)
         most = left * sqrt(2.0 * STOPPING / (left + 1.0))
         slowing = -STOPPING * left * (left + 2.0) / ((left + 1.0) * (left + 1.0))
         # The braking comes in over the last metre a second before the limit, with no jolt.
@@ -102,8 +102,8 @@ class Leader:
     It pulls at road level, as tyres do, so the body leans just as it would when driven.
     """
 
-    poses: Curve
-    held: Marker  # on the road, under the centre of mass
+    poses: Piecewise
+    held: Site  # on the road, under the centre of mass
     arm: np.ndarray  # from the driver's point to there, in the rest pose
     forward: np.ndarray
     mass: float
@@ -135,12 +135,12 @@ class Leader:
 class DrivenWheel:
     """Equal torques on both wheels of an axle are what an open differential gives."""
 
-    spin: Key
+    spin: CoordinateKey
     radius: float  # negative if the hinge turns backwards as the car goes forwards
     drive: float
     brake: float
     strain: float
-    memory: int
+    auxiliary: int
 
     def work(
         self, instant: Instant, forces: Forces, speed: Scalar, driving: Scalar, braking: Scalar
@@ -149,9 +149,12 @@ class DrivenWheel:
         excess = (spin * self.radius - speed) * (1.0 / WHEELSPIN)
         drive = driving * self.drive * self.radius / (1.0 + excess * excess * excess * excess)
         # Dry friction that is elastic until it slides, so a parked car does not creep.
-        bend, turning = self.strain + instant.memory(self.memory), magnitude(spin * spin, 1e-6)
+        bend, turning = (
+            self.strain + instant.auxiliary(self.auxiliary),
+            magnitude(spin * spin, 1e-6),
+        )
         play = BRAKE_PLAY + magnitude(spin * spin, 1.0) * (1.0 / BRAKE_RATE)
-        forces.memory_rates[self.memory] = (spin - turning * bend * bend * bend) / play
+        forces.auxiliary_rates[self.auxiliary] = (spin - turning * bend * bend * bend) / play
         damping = 0.5 * (1.0 - bend * bend) * spin / sqrt(spin * spin + BRAKE_SLIP * BRAKE_SLIP)
         brake = braking * self.brake * abs(self.radius) * (bend + damping)
         forces.add_effort(self.spin, drive - brake)
@@ -159,7 +162,7 @@ class DrivenWheel:
 
 @dataclass(frozen=True, eq=False)
 class SteeredJoint:
-    coordinate: Key
+    coordinate: CoordinateKey
     effort: float  # for each radian of steering
     offset: float  # in wheelbases
 
@@ -170,7 +173,7 @@ class SteeredJoint:
 
 @dataclass(frozen=True, eq=False)
 class Driving:
-    car: Marker  # at the driver's point, with X forward and Z up
+    car: Site  # at the driver's point, with X forward and Z up
     wheels: tuple[DrivenWheel, ...]
     steered: tuple[SteeredJoint, ...]
     mass: float
@@ -181,10 +184,10 @@ class Driving:
     braking: float
     follower: Follower | None
     leader: Leader | None
-    speed: Source | None
-    steer: Source
-    throttle: Source
-    brake: Source
+    speed: SignalSource | None
+    steer: SignalSource
+    throttle: SignalSource
+    brake: SignalSource
     lag: int  # the memory of the distance lost to the wanted speed
     reports: tuple[int, ...]
 
@@ -230,11 +233,11 @@ class Driving:
     def _pedals(
         self, instant: Instant, forces: Forces, car: Frame, wanted: Gauge, engine: Scalar
     ) -> tuple[Scalar, Scalar]:
-        error, lag = wanted.value - car.v @ car.R[:, 0], instant.memory(self.lag)
+        error, lag = wanted.value - car.v @ car.R[:, 0], instant.auxiliary(self.lag)
         # It forgets what it cannot make up, or it would overshoot for long after.
         forgetting = lag * lag * lag * 4.0 * sqrt(error * error + 0.01)
-        forces.memory_rates[self.lag] = (error - forgetting) * instant.time.rate
-        slope = np.array(instant.plan.gravity) @ car.R[:, 0]
+        forces.auxiliary_rates[self.lag] = (error - forgetting) * instant.time.rate
+        slope = np.array(instant.model.gravity) @ car.R[:, 0]
         force = self.mass * (wanted.rate - slope + SPEED_GAIN * error + LAG_GAIN * lag)
         way = wanted.value / sqrt(wanted.value * wanted.value + PARKED * PARKED)
         parked = exp(-wanted.value * wanted.value * (1.0 / PARKED**2))

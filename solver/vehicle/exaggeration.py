@@ -8,14 +8,23 @@ import numpy as np
 
 from ..errors import TrunnionError
 from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
-from ..model.assembly import assemble, start_of
 from ..results.sampling import Sample
 from ..scaling.aims import FIRM
 from ..scaling.baselines import Smoothed, cubic, smoothed
 from ..scaling.grid import frame_ranges
 from ..scaling.simulated import Simulated
+from ..simulator.assembly import assemble, start_of
 from ..spatial.frames import frame, matrix_quaternion, quaternion_matrix, unit
-from ..spatial.poses import Array, Poses, Values, attached, compose, inverse, product, remembered
+from ..spatial.poses import (
+    Array,
+    PoseFunction,
+    ValueFunction,
+    attached,
+    compose,
+    inverse,
+    product,
+    remembered,
+)
 from .description import Tyre, axle_of
 from .planning import chassis_axes
 from .road import roads_of
@@ -155,7 +164,7 @@ def _eased(share: Array) -> Array:
 @dataclass(frozen=True)
 class Enlargement:
     ride: Ride
-    factors: Values  # of heave, pitch and roll
+    factors: ValueFunction  # of heave, pitch and roll
     room: Room | None  # None lets the wheels ride on the body
 
     def displacement(self, frames: Array) -> Array:
@@ -175,7 +184,7 @@ class Enlargement:
 
 def corrections(
     simulated: Simulated, enlargements: Sequence[Enlargement]
-) -> Generator[None, None, dict[str, Poses]]:
+) -> Generator[None, None, dict[str, PoseFunction]]:
     """For each body, from its true pose to the one that keeps every wheel on the ground.
 
     They are solved on a grid and joined by splines. As the car sees them they are small and
@@ -196,7 +205,7 @@ def corrections(
             rows.append(np.hstack([seen[:, :3, 3], matrix_quaternion(seen[:, :3, :3])]))
         yield
 
-    def correction(body: str) -> Poses:
+    def correction(body: str) -> PoseFunction:
         rows = np.pad(np.vstack(blocks[body]), ((1, 2), (0, 0)), mode="reflect", reflect_type="odd")
 
         def at(frames: Array) -> Array:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..dynamics.signals import curve_in_time
-from ..mechanism.description import GROUND, Mechanism, Path, Signal, Table
+from ..mechanism.description import Mechanism, Path
 from ..spatial.frames import axes_along, frame, quaternion_matrix, unit
 from ..spatial.splines import integral, path_pieces, table_pieces, values_at
+from ..spatial.values import GROUND, Signal, Table
 from .air import AIR_REPORTS, Air
 from .description import UP, Aero, Driver, Steering, Tyre, Wheel, axle_of
 from .driving import DRIVER_REPORTS, DrivenWheel, Driving, Follower, Leader, SteeredJoint
-from .road import Road, roads_of
+from .road import RoadSurface, roads_of
 from .routes import route_of
 from .tyres import (
     GEOMETRY_REPORTS,
@@ -27,7 +28,7 @@ from .tyres import (
 )
 
 if TYPE_CHECKING:
-    from ..model.element_planning import ElementPlanner
+    from ..model.planner import ElementPlanner
 
 NEVER = 1e12  # m
 # Changes that matter fully to the error control:
@@ -54,17 +55,17 @@ def _reports(planner: ElementPlanner, item: Any, names: tuple[str, ...]) -> tupl
     return tuple(planner.report(item.name, each) for each in names)
 
 
-def _tyre(planner: ElementPlanner, number: int, tyre: Tyre, road: Road) -> RollingTyre:
+def _tyre(planner: ElementPlanner, number: int, tyre: Tyre, road: RoadSurface) -> RollingTyre:
     problem = (
         f"the wheel {tyre.body!r} has left the terrain {tyre.terrain!r} and fallen below it."
         " Extend the terrain, move the car or its path onto it, or shorten the shot"
     )
     slip_stiffnesses = tyre.longitudinal_stiffness, tyre.cornering_stiffness, tyre.camber_stiffness
     longitudinal, cornering, camber = map(float, slip_stiffnesses)
-    ratio, angle = (planner.memory(SLIP, "tyres", tyre.name, each) for each in SLIPS)
+    ratio, angle = (planner.auxiliary(SLIP, "tyres", tyre.name, each) for each in SLIPS)
     return RollingTyre(
         number,
-        planner.skeleton.marker(tyre.body, frame(axes_along(tyre.axis), tyre.point)),
+        planner.skeleton.site(tyre.body, frame(axes_along(tyre.axis), tyre.point)),
         road,
         float(tyre.radius),
         float(crown_radius(tyre)),
@@ -84,7 +85,7 @@ def _tyre(planner: ElementPlanner, number: int, tyre: Tyre, road: Road) -> Rolli
 
 
 def _wheel(planner: ElementPlanner, tyre: Tyre) -> WheelGeometry:
-    mechanism, marker = planner.mechanism, planner.skeleton.marker
+    mechanism, marker = planner.mechanism, planner.skeleton.site
     axes = chassis_axes(mechanism, tyre)
     middle = next((body.com for body in mechanism.bodies if body.name == tyre.chassis), tyre.point)
     knuckle, kingpin = _kingpin(mechanism, tyre, axes[:, 2])
@@ -113,7 +114,7 @@ def _kingpin(mechanism: Mechanism, tyre: Tyre, up: np.ndarray) -> tuple[str, np.
 def _air(planner: ElementPlanner, aero: Aero) -> Air:
     k = 0.5 * aero.density * aero.area
     return Air(
-        planner.skeleton.marker(aero.body, frame(axes_along(aero.up, aero.axis), aero.point)),
+        planner.skeleton.site(aero.body, frame(axes_along(aero.up, aero.axis), aero.point)),
         k * aero.drag,
         k * aero.side,
         k * aero.lift,
@@ -125,7 +126,7 @@ def _air(planner: ElementPlanner, aero: Aero) -> Air:
 def _driver(planner: ElementPlanner, driver: Driver) -> Driving:
     axes, is_led = axes_along(driver.up, driver.axis), driver.guide is not None
     return Driving(
-        planner.skeleton.marker(driver.body, frame(axes, driver.point)),
+        planner.skeleton.site(driver.body, frame(axes, driver.point)),
         tuple(_driven(planner, driver, each) for each in driver.wheels),
         tuple(_steered(planner, driver, each) for each in driver.steering),
         float(sum(body.mass for body in planner.mechanism.bodies if not body.path)),
@@ -140,7 +141,7 @@ def _driver(planner: ElementPlanner, driver: Driver) -> Driving:
         planner.source(driver.steer, driver.name),
         planner.source(0.0 if is_led else driver.throttle, driver.name),
         planner.source(0.0 if is_led else driver.brake, driver.name),
-        planner.memory(DISTANCE, "drivers", driver.name, "lag"),
+        planner.auxiliary(DISTANCE, "drivers", driver.name, "lag"),
         _reports(planner, driver, DRIVER_REPORTS),
     )
 
@@ -154,9 +155,9 @@ def rolling_sign(mechanism: Mechanism, tyre: Tyre, left: np.ndarray) -> float:
 def _driven(planner: ElementPlanner, driver: Driver, wheel: Wheel) -> DrivenWheel:
     mechanism = planner.mechanism
     tyre = next(each for each in mechanism.tyres if each.name == wheel.tyre)
-    memory = planner.memory(BEND, "drivers", driver.name, tyre.name, "brake")
+    memory = planner.auxiliary(BEND, "drivers", driver.name, tyre.name, "brake")
     return DrivenWheel(
-        planner.blueprint.key((axle_of(tyre, mechanism).name, "angle")),
+        planner.builder.key((axle_of(tyre, mechanism).name, "angle")),
         rolling_sign(mechanism, tyre, np.cross(driver.up, driver.axis)) * loaded_radius(tyre),
         wheel.drive / (sum(each.drive for each in driver.wheels) or 1.0),
         wheel.brake / (sum(each.brake for each in driver.wheels) or 1.0),
@@ -166,11 +167,11 @@ def _driven(planner: ElementPlanner, driver: Driver, wheel: Wheel) -> DrivenWhee
 
 
 def _steered(planner: ElementPlanner, driver: Driver, steering: Steering) -> SteeredJoint:
-    name = planner.blueprint.name(steering.joint)
-    spring = planner.blueprint.coordinates[name].spring
+    name = planner.builder.name(steering.joint)
+    spring = planner.builder.coordinates[name].spring
     assert spring is not None
     return SteeredJoint(
-        planner.blueprint.key(name),
+        planner.builder.key(name),
         float(spring.stiffness * steering.ratio),
         steering.offset / driver.wheelbase,
     )
@@ -186,7 +187,7 @@ def _follower(planner: ElementPlanner, driver: Driver) -> Follower:
     stop = route.length - start
     if driver.closed or _farthest(driver.speed, planner.mechanism.duration) <= stop:
         stop = NEVER
-    memory = planner.memory(DISTANCE, "drivers", driver.name, "distance")
+    memory = planner.auxiliary(DISTANCE, "drivers", driver.name, "distance")
     return Follower(*route.curves, route.length, driver.closed, start, stop, memory)
 
 
@@ -206,7 +207,7 @@ def _leader(planner: ElementPlanner, driver: Driver, axes: np.ndarray) -> Leader
     arm -= up * (arm @ up)
     return Leader(
         curve_in_time(path_pieces(Path(**vars(driver.guide)))),
-        planner.skeleton.marker(driver.body, frame(axes, driver.point + arm)),
+        planner.skeleton.site(driver.body, frame(axes, driver.point + arm)),
         arm,
         axes[:, 0].copy(),
         float(sum(each.mass for each in bodies)),

@@ -19,7 +19,7 @@ CLASS_A = 16e-6  # m³: the spectral density at 0.1 cycles a metre. Each class h
 
 
 @dataclass(frozen=True, eq=False)
-class Road:
+class RoadSurface:
     index: Blob | None
     height: float
     bottom: float  # a wheel's centre that is lower has left the terrain
@@ -53,14 +53,14 @@ class Road:
         return z, -dx * nz, -dy * nz, nz
 
 
-def road_of(terrain: Terrain | None) -> Road:
+def road_of(terrain: Terrain | None) -> RoadSurface:
     terrain = terrain or Terrain("")
     index = index_of(terrain.mesh) if terrain.mesh else None
     bottom = float(index.breaks[BOTTOM]) if index else -FAR
-    return Road(index, float(terrain.height), bottom, _waves(terrain), float(terrain.grip))
+    return RoadSurface(index, float(terrain.height), bottom, _waves(terrain), float(terrain.grip))
 
 
-def roads_of(mechanism: Any) -> dict[str, Road]:
+def roads_of(mechanism: Any) -> dict[str, RoadSurface]:
     """By tyre."""
     terrains = {each.name: each for each in mechanism.terrains}
     roads = {name: road_of(terrains.get(name)) for name in {t.terrain for t in mechanism.tyres}}

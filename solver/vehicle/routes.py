@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dynamics.signals import Curve
+from ..dynamics.signals import Piecewise
 from ..spatial.splines import table_pieces
 from ..spatial.values import Table
 from .description import Driver
@@ -36,11 +36,11 @@ class Route:
         return np.column_stack([np.interp(within, self._along, each) for each in self._points.T])
 
     @cached_property
-    def curves(self) -> tuple[Curve, Curve]:
+    def curves(self) -> tuple[Piecewise, Piecewise]:
         extra = OVERLAP * self.closed
         distances = np.arange(-extra, len(self.distances) + extra) * self._spacing
         x, y = (
-            Curve(table_pieces(Table(tuple(distances), tuple(each), outside="extrapolate")))
+            Piecewise(table_pieces(Table(tuple(distances), tuple(each), outside="extrapolate")))
             for each in self.at(distances).T[:2]
         )
         return x, y

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.routines import Vector
+from ..compiler.routines import Floats
 from ..geometry.index import (
     BASIS,
     BOTTOM,
@@ -35,7 +35,7 @@ KEY, PATCH, WEIGHTS, LAST_LEAF, RECENT, RECENT_SIDE = 0, 4, 40, 64, 65, 16
 
 
 def seat(
-    data: Vector, notebook: float, x: float, y: float, z: float, radius: float
+    data: Floats, notebook: float, x: float, y: float, z: float, radius: float
 ) -> tuple[float, float, float]:
     """A routine: the seat under a wheel whose centre is at this point, and its two slopes."""
     step = SPACING * radius
@@ -92,7 +92,7 @@ def seats(
 seat.for_arrays = seats  # type: ignore[attr-defined]
 
 
-def _ceiling(data: Vector, z: float, radius: float) -> float:
+def _ceiling(data: Floats, z: float, radius: float) -> float:
     """The highest seat that counts. It changes in steps, so that what is noted stays of use."""
     above_all = data[BOXES + 6 + 5] + 1.01 * radius
     return np.minimum((np.floor(2.0 * z / radius) + 3.0) * 0.5 * radius, above_all)
@@ -102,7 +102,7 @@ def _wrapped(number: float) -> float:
     return number - RECENT_SIDE * np.floor(number / RECENT_SIDE)
 
 
-def _is_noted(data: Vector, at: int, i: float, j: float, ceiling: float, radius: float) -> bool:
+def _is_noted(data: Floats, at: int, i: float, j: float, ceiling: float, radius: float) -> bool:
     """Whether these numbers are noted here. Afterwards they are."""
     if data[at] == i and data[at + 1] == j and data[at + 2] == ceiling and data[at + 3] == radius:
         return True
@@ -110,7 +110,7 @@ def _is_noted(data: Vector, at: int, i: float, j: float, ceiling: float, radius:
     return False
 
 
-def _weigh(basis: Vector, weights: Vector, t: float) -> None:
+def _weigh(basis: Floats, weights: Floats, t: float) -> None:
     """Six weights, then their slopes."""
     a, b, c, d, e, f = basis, basis[6:], basis[12:], basis[18:], basis[24:], basis[30:]
     weights[:6] = a[:6] + t * (b[:6] + t * (c[:6] + t * (d[:6] + t * (e[:6] + t * f[:6]))))
@@ -124,7 +124,7 @@ def _all_weights(t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return powers @ BASIS, (powers[:, :5] * np.arange(1, 6)) @ BASIS[1:]
 
 
-def _lowered(data: Vector, book: int, x: float, y: float, ceiling: float, radius: float) -> float:
+def _lowered(data: Floats, book: int, x: float, y: float, ceiling: float, radius: float) -> float:
     """Where there is nothing to rest on, the seat is below the whole terrain.
 
     The last leaf is tried first, since a good height rules out most boxes.
@@ -150,7 +150,7 @@ def _lowered(data: Vector, book: int, x: float, y: float, ceiling: float, radius
 
 
 def _on_leaf(
-    data: Vector, leaf: int, x: float, y: float, ceiling: float, radius: float, best: float
+    data: Floats, leaf: int, x: float, y: float, ceiling: float, radius: float, best: float
 ) -> float:
     for number in range(LEAF):
         at = first_triangle(data, leaf) + 9 * number
@@ -160,7 +160,7 @@ def _on_leaf(
     return best
 
 
-def _on_triangle(corners: Vector, x: float, y: float, radius: float, to_beat: float) -> float:
+def _on_triangle(corners: Floats, x: float, y: float, radius: float, to_beat: float) -> float:
     """The height of a ball that rests on it, unless that is plainly too low."""
     height, a, b = _on_plane(corners, x, y, radius)
     if height <= to_beat or (a >= 0.0 and b >= 0.0 and a + b <= 1.0):
@@ -216,7 +216,7 @@ def _raise(
     np.maximum.at(best, owners[due], np.where(heights <= ceiling[due], heights, -FAR))
 
 
-def _on_plane(corners: Vector, x: float, y: float, radius: float) -> tuple[float, float, float]:
+def _on_plane(corners: Floats, x: float, y: float, radius: float) -> tuple[float, float, float]:
     """The height of a ball on a triangle's plane, and the first two corners' shares in the touch.
 
     With no branches, it serves for arrays too.
@@ -237,7 +237,7 @@ def _on_plane(corners: Vector, x: float, y: float, radius: float) -> tuple[float
     return az + (nx * ax + ny * ay) * per_nz + radius * length * abs(per_nz) - FAR * is_wall, a, b
 
 
-def _on_edge(corners: Vector, start: int, end: int, x: float, y: float, radius: float) -> float:
+def _on_edge(corners: Floats, start: int, end: int, x: float, y: float, radius: float) -> float:
     """Likewise its height on the edge between the corners at these two places."""
     ax, ay, az = corners[start] - x, corners[start + 1] - y, corners[start + 2]
     dx, dy, dz = corners[end] - x - ax, corners[end + 1] - y - ay, corners[end + 2] - az

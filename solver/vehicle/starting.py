@@ -6,13 +6,14 @@ from functools import lru_cache
 import numpy as np
 
 from ..errors import TrunnionError
-from ..mechanism.description import Body, Mechanism, Path, Pose, Table
+from ..mechanism.description import Body, Mechanism, Path, Pose
 from ..results.restarting import with_coordinates
 from ..spatial.frames import as_vector, axes_along, frame, inverse, matrix_quaternion
 from ..spatial.splines import path_pieces, table_pieces, values_at
+from ..spatial.values import Table
 from .description import Driver, Terrain, Tyre, axle_of
 from .planning import rolling_sign
-from .road import Road, roads_of
+from .road import RoadSurface, roads_of
 from .routes import route_of
 from .tyres import loaded_radius, upright_loss
 
@@ -92,7 +93,7 @@ def _on_route(driver: Driver, X_rest: np.ndarray) -> np.ndarray:
 
 
 def _lowered(
-    D: np.ndarray, X_rest: np.ndarray, tyres: tuple[Tyre, ...], roads: dict[str, Road]
+    D: np.ndarray, X_rest: np.ndarray, tyres: tuple[Tyre, ...], roads: dict[str, RoadSurface]
 ) -> np.ndarray:
     """Lifted and tilted onto the plane that best fits the road under the wheels."""
     X = D @ X_rest
@@ -105,7 +106,7 @@ def _lowered(
     return np.asarray(frame(R, middle - R @ middle + [0.0, 0.0, rise]) @ D)
 
 
-def _rise(tyre: Tyre, road: Road, centre: np.ndarray) -> float:
+def _rise(tyre: Tyre, road: RoadSurface, centre: np.ndarray) -> float:
     """To the road under the wheel or, if there is none, to the highest above it."""
     for height in (centre[2], SKY):
         (seat,), (normal,) = road.seats(np.array([[*centre[:2], height]]), tyre.radius)

@@ -12,7 +12,7 @@ def with_strains(mechanism: Mechanism, sample: Any) -> Mechanism:
 
     def gained(body: str, *column: str) -> float:
         states = sample.states_of(body)
-        return float(states.states[0, states.blueprint.columns.index(column)])
+        return float(states.states[0, states.builder.columns.index(column)])
 
     def tyre(each: Any) -> Any:
         ratio, angle = (gained(each.body, "tyres", each.name, slip) for slip in SLIPS)

@@ -8,8 +8,9 @@ from math import sqrt
 
 import numpy as np
 
-from ..mechanism.description import Body, Coordinate, Coupler, Joint, JointSpring, Spring, Table
+from ..mechanism.description import Body, Coordinate, Coupler, Joint, JointSpring, Spring
 from ..spatial.frames import as_vector, unit
+from ..spatial.values import Table
 from .axles import Stance, WheelShape
 from .description import Steering
 
@@ -21,7 +22,7 @@ Bar = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Corner:
+class WheelCorner:
     """What is asked of one wheel's suspension. Rates are as felt at the wheel."""
 
     label: str
@@ -59,14 +60,14 @@ class Links:
     def __post_init__(self) -> None:
         self.forward, self.left, self.up = self.stance.X_WC[:3, :3].T
 
-    def at(self, corner: Corner, forward: float, inward: float, up: float) -> np.ndarray:
+    def at(self, corner: WheelCorner, forward: float, inward: float, up: float) -> np.ndarray:
         offset = self.forward * forward - self.left * corner.side * inward + self.up * up
         return np.asarray(corner.wheel.centre + corner.wheel.radius * offset)
 
-    def inner_face(self, corner: Corner) -> float:
+    def inner_face(self, corner: WheelCorner) -> float:
         return 0.5 * corner.wheel.width / corner.wheel.radius + 0.08
 
-    def reach(self, corner: Corner) -> float:
+    def reach(self, corner: WheelCorner) -> float:
         """From a wheel's centre to the middle of the car, in radii."""
         return abs(float(self.stance.local(corner.wheel.centre)[1])) / corner.wheel.radius
 
@@ -96,7 +97,7 @@ class Links:
         self.joints.append(Joint(name, "distance", *ends, as_vector(start), point2=as_vector(end)))
 
     def coil_over(
-        self, corner: Corner, body: str, top: np.ndarray, foot: np.ndarray, ratio: float
+        self, corner: WheelCorner, body: str, top: np.ndarray, foot: np.ndarray, ratio: float
     ) -> None:
         """`ratio` is how far it shortens for each metre that the wheel rises."""
         stiffness, stroke = corner.rate / ratio**2, corner.travel * ratio
@@ -128,7 +129,7 @@ class Links:
             )
         )
 
-    def bar(self, name: str, corner: Corner, joints: list[str], levers: list[float]) -> None:
+    def bar(self, name: str, corner: WheelCorner, joints: list[str], levers: list[float]) -> None:
         """An anti-roll bar. `levers` are the wheels' travels for each unit of their joints."""
         if corner.anti_roll and len(joints) == 2:
             twist = (levers[0], -levers[1])
@@ -136,7 +137,7 @@ class Links:
                 Coupler(f"{name} Anti-Roll Bar", tuple(joints), twist, stiffness=corner.anti_roll)
             )
 
-    def kingpin(self, corner: Corner, carrier: str) -> None:
+    def kingpin(self, corner: WheelCorner, carrier: str) -> None:
         """A knuckle that steers about an upright axis through the wheel's centre."""
         hub = self.at(corner, 0.0, self.inner_face(corner), 0.0)
         bars = [
@@ -153,12 +154,12 @@ class Links:
         self.steering.append(Steering(name, float(corner.steers), offset))
 
 
-def steering_spring(corner: Corner, lever: float, wheels: int = 1) -> JointSpring:
+def steering_spring(corner: WheelCorner, lever: float, wheels: int = 1) -> JointSpring:
     inertia = wheels * 0.22 * corner.unsprung * (corner.wheel.radius / lever) ** 2
     return JointSpring(inertia * STEERING_FREQUENCY**2, inertia * STEERING_FREQUENCY * sqrt(2))
 
 
-def simple(links: Links, name: str, corners: list[Corner]) -> None:
+def simple(links: Links, name: str, corners: list[WheelCorner]) -> None:
     """Each wheel slides straight up and down, and steers about its own centre."""
     slides = []
     for corner in corners:
@@ -173,7 +174,7 @@ def simple(links: Links, name: str, corners: list[Corner]) -> None:
     links.bar(name, corners[0], slides, [1.0, 1.0])
 
 
-def solid_axle(links: Links, name: str, corners: list[Corner]) -> None:
+def solid_axle(links: Links, name: str, corners: list[WheelCorner]) -> None:
     """A beam on two radius arms that meet in a ball, held sideways by a Panhard rod."""
     left, right = (corner.wheel.centre for corner in corners)
     middle = 0.5 * (left + right)
@@ -196,5 +197,5 @@ def solid_axle(links: Links, name: str, corners: list[Corner]) -> None:
             links.kingpin(corner, axle)
 
 
-def spring_length(corner: Corner) -> float:
+def spring_length(corner: WheelCorner) -> float:
     return max(1.15 * corner.wheel.radius, 2.5 * corner.travel)

@@ -8,10 +8,10 @@ import numpy as np
 from ..compiler.scalars import Scalar, atan2, maximum, minimum, sin, sqrt
 from ..dynamics.forces import Forces
 from ..dynamics.instant import Instant
-from ..dynamics.kinematics import Marker
+from ..dynamics.kinematics import Site
 from ..spatial.frames import cross
 from .description import Tyre
-from .road import Road
+from .road import RoadSurface
 
 TYRE_REPORTS = (
     "load",
@@ -22,7 +22,7 @@ TYRE_REPORTS = (
     "deflection",
     "inclination",
 )
-SLIPS = ("slip_ratio", "slip_angle")  # its memories
+SLIPS = ("slip_ratio", "slip_angle")  # its auxiliaries
 GEOMETRY_REPORTS = ("travel", "camber", "toe", "caster")
 
 STILL = 1e-4  # m/s: far below this the tread is a pure spring, so it never creeps
@@ -74,8 +74,8 @@ class RollingTyre:
     """It remembers its slips, which follow the sliding over the relaxation length."""
 
     number: int
-    centre: Marker  # Z is the axle
-    road: Road
+    centre: Site  # Z is the axle
+    road: RoadSurface
     radius: float
     crown: float
     stiffness: float
@@ -87,7 +87,7 @@ class RollingTyre:
     relaxation_length: float
     rolling_resistance: float
     strain: tuple[float, float]
-    memories: tuple[int, int]
+    auxiliaries: tuple[int, int]
     guard: int
     reports: tuple[int, ...]
 
@@ -136,7 +136,9 @@ class RollingTyre:
         sine: Scalar,
     ) -> tuple[Scalar, Scalar]:
         longitudinal, cornering, camber = self.slip_stiffnesses
-        ratio, angle = (self.strain[each] + instant.memory(self.memories[each]) for each in (0, 1))
+        ratio, angle = (
+            self.strain[each] + instant.auxiliary(self.auxiliaries[each]) for each in (0, 1)
+        )
         # With sliding counted in, a slip stays below 1 even for a wheel that spins on the spot.
         pace = magnitude(speed * speed + slides[0] * slides[0] + slides[1] * slides[1], STILL)
         ratio_rate = (-slides[0] - pace * ratio) / self.relaxation_length
@@ -146,8 +148,8 @@ class RollingTyre:
         along, across = longitudinal * ratio, cornering * angle
         used = (along * along + across * across) / (4.0 * self.formula.grip * self.formula.grip)
         haste = (1.0 + used * used) / (1.0 + SLIDING_SHARE * used * used)
-        for memory, rate in zip(self.memories, (ratio_rate, angle_rate), strict=True):
-            forces.memory_rates[memory] = rate * haste
+        for memory, rate in zip(self.auxiliaries, (ratio_rate, angle_rate), strict=True):
+            forces.auxiliary_rates[memory] = rate * haste
         lag = TREAD_LAG / (1.0 + pace * pace * (1.0 / WALKING**2))
         return self.formula.friction(
             along + longitudinal * lag * ratio_rate, across + cornering * lag * angle_rate
@@ -158,9 +160,9 @@ class RollingTyre:
 class WheelGeometry:
     """Positive: travel up, the top leaning out, toe in, and the steering axis leaning back."""
 
-    chassis: Marker  # at the wheel's centre as drawn, with X forward and Z up
-    centre: Marker
-    kingpin: Marker  # Z is the steering axis, upwards
+    chassis: Site  # at the wheel's centre as drawn, with X forward and Z up
+    centre: Site
+    kingpin: Site  # Z is the steering axis, upwards
     side: float  # 1 on the left
     reports: tuple[int, ...]
 

@@ -12,8 +12,8 @@ from .suspensions import (
     LINK_SHARE,
     WHEEL_SHARE,
     Bar,
-    Corner,
     Links,
+    WheelCorner,
     spring_length,
     steering_spring,
 )
@@ -23,15 +23,15 @@ CASTER = 0.07  # radians
 LOWER, UPPER = -0.4, 0.5  # the ball joints' heights above the wheel's centre, in radii
 
 
-def double_wishbone(links: Links, name: str, corners: list[Corner]) -> None:
+def double_wishbone(links: Links, name: str, corners: list[WheelCorner]) -> None:
     _axle(links, name, corners, has_strut=False)
 
 
-def macpherson(links: Links, name: str, corners: list[Corner]) -> None:
+def macpherson(links: Links, name: str, corners: list[WheelCorner]) -> None:
     _axle(links, name, corners, has_strut=True)
 
 
-def _axle(links: Links, name: str, corners: list[Corner], has_strut: bool) -> None:
+def _axle(links: Links, name: str, corners: list[WheelCorner], has_strut: bool) -> None:
     holder = f"{name} Rack" if corners[0].steers else links.chassis
     pivots, levers, rack_ends = zip(
         *(_corner(links, corner, holder, has_strut) for corner in corners), strict=True
@@ -47,7 +47,7 @@ def _axle(links: Links, name: str, corners: list[Corner], has_strut: bool) -> No
 
 
 def _corner(
-    links: Links, corner: Corner, holder: str, has_strut: bool
+    links: Links, corner: WheelCorner, holder: str, has_strut: bool
 ) -> tuple[str, float, np.ndarray]:
     """Returns the lower arm's hinge, the wheel's travel for a radian of it, and the rack's end."""
     label, centre, knuckle = corner.label, corner.wheel.centre, corner.knuckle
@@ -100,7 +100,7 @@ def _corner(
 
 
 def _arm(
-    links: Links, corner: Corner, level: str, ball: np.ndarray, span: float, drop: float
+    links: Links, corner: WheelCorner, level: str, ball: np.ndarray, span: float, drop: float
 ) -> tuple[str, list[Bar]]:
     """A wishbone: its hinge, and the two lines along which it holds the ball."""
     label, centre = f"{corner.label} {level}", corner.wheel.centre

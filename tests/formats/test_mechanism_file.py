@@ -13,7 +13,6 @@ from trunnion.formats.motion_file import motion_from_bytes, motion_to_bytes
 from trunnion.formats.table_file import read_columns
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.mechanism.description import (
-    GROUND,
     Body,
     Coordinate,
     Drive,
@@ -25,8 +24,8 @@ from trunnion.solver.mechanism.description import (
     Mechanism,
     Path,
     Spring,
-    Table,
 )
+from trunnion.solver.spatial.values import GROUND, Table
 
 WISHBONE = cases.FOLDER / "double_wishbone.json"
 RAMP = Table((0.0, 1.0), (0.0, 0.5), "linear", "extrapolate")

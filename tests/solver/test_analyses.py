@@ -26,13 +26,13 @@ from trunnion.solver.analysis.simulation import RunError, Simulation, simulate
 from trunnion.solver.analysis.statics import settled
 from trunnion.solver.mechanism.description import (
     COORDINATES,
-    GROUND,
     Body,
     Joint,
     JointSpring,
     Limit,
     Mechanism,
 )
+from trunnion.solver.spatial.values import GROUND
 
 
 def test_a_start_position_moves_the_loop_on_its_branch_and_is_reported(backend):

@@ -7,10 +7,10 @@ import pytest
 from support.mechanisms import four_bar
 from trunnion.scene.host.slices import finished
 from trunnion.solver.analysis import simulation
-from trunnion.solver.analysis.running import Run
 from trunnion.solver.analysis.simulation import Simulation, simulate, solving_in_background
 from trunnion.solver.compiler.background import in_background
 from trunnion.solver.errors import TrunnionError
+from trunnion.solver.simulator.running import Run
 
 
 def test_the_caller_gets_the_result_or_the_error():

@@ -6,7 +6,8 @@ import pytest
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.elements import beams
 from trunnion.solver.errors import TrunnionError
-from trunnion.solver.mechanism.description import GROUND, ZERO, Body, Force, Joint, Mechanism
+from trunnion.solver.mechanism.description import Body, Force, Joint, Mechanism
+from trunnion.solver.spatial.values import GROUND, ZERO
 
 LENGTH, WIDTH, HEIGHT, E, DENSITY = 1.0, 0.03, 0.01, 210e9, 7850.0
 EI = E * WIDTH * HEIGHT**3 / 12

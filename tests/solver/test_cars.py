@@ -32,7 +32,8 @@ from trunnion import TrunnionError
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.solver.analysis.diagnosis import diagnose
 from trunnion.solver.analysis.simulation import RunError, simulate
-from trunnion.solver.mechanism.description import Body, Mechanism, Table
+from trunnion.solver.mechanism.description import Body, Mechanism
+from trunnion.solver.spatial.values import Table
 from trunnion.solver.vehicle.description import Aero, Terrain
 from trunnion.solver.vehicle.tyres import MagicFormula
 

@@ -8,11 +8,11 @@ import pytest
 from support.machines import random_mechanism
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.compiler import backends, scalars
-from trunnion.solver.compiler.backends import Program
-from trunnion.solver.compiler.batch import Batch
+from trunnion.solver.compiler.backends import Executable
+from trunnion.solver.compiler.batch import BatchFunction
 from trunnion.solver.compiler.caching import forget_compiled
 from trunnion.solver.compiler.inputs import Inputs, split
-from trunnion.solver.compiler.routines import Call, Indices, Layout, Matrix, Vector, Workspace
+from trunnion.solver.compiler.routines import Call, Floats, Indices, Matrix, MemoryLayout, Workspace
 from trunnion.solver.compiler.tape import Kernel, Tape
 from trunnion.solver.compiler.wasm import keeping, machine
 from trunnion.solver.runtime.elimination import factorise, factorise_complex, solve, solve_complex
@@ -29,9 +29,9 @@ SHAPES = {
 
 
 class Bench(Workspace):
-    numbers: Vector
-    given: Vector
-    results: Vector
+    numbers: Floats
+    given: Floats
+    results: Floats
     matrix: Matrix
     paired: Matrix
     order: Indices
@@ -59,14 +59,14 @@ def run(request, monkeypatch):
     backend = "numpy" if request.param in ("levels", "singles") else "wasm"
 
     def run(function, given, numbers=()):
-        layout, tape = Layout(Bench, (run_kernels, solve_system), SHAPES), Tape()
+        layout, tape = MemoryLayout(Bench, (run_kernels, solve_system), SHAPES), Tape()
         loads = (tape.loads(layout.address(name), *SHAPES[name]) for name in ("given", "numbers"))
         stores = list(enumerate(function(*loads), layout.address("results")))
         kernels = {
             "first": Kernel(dict(stores[::2])),
             "second": Kernel(dict(stores[1::2]), "first"),
         }
-        work = Program(backend, layout, tape, kernels).start(Inputs((), np.array(numbers), ()))
+        work = Executable(backend, layout, tape, kernels).start(Inputs((), np.array(numbers), ()))
         work.given[: len(given)] = given
         work.call(run_kernels)
         return work.results[: len(stores)].copy()
@@ -103,7 +103,9 @@ def test_operations_match_floats(name, run):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_batches_match_floats(name, backend):
     x, y = np.tile(wide_ranging(), 200)[:, 3:]  # more than go in one call, and no round number
-    batch = Batch(lambda _, x, y: [FUNCTIONS[name](x[0], y[0]), -x[0], 2.0], (), [1, 1], backend)
+    batch = BatchFunction(
+        lambda _, x, y: [FUNCTIONS[name](x[0], y[0]), -x[0], 2.0], (), [1, 1], backend
+    )
 
     results = batch(split(()), x[:, None], y[:, None])
 
@@ -182,9 +184,9 @@ def test_an_interrupted_compile_is_tried_again(monkeypatch):
 
 
 def test_dense_solves_pivot(backend):
-    layout = Layout(Bench, (run_kernels, solve_system), SHAPES)
+    layout = MemoryLayout(Bench, (run_kernels, solve_system), SHAPES)
     kernels = {"first": Kernel({}), "second": Kernel({})}
-    work = Program(backend, layout, Tape(), kernels).start(split(()))
+    work = Executable(backend, layout, Tape(), kernels).start(split(()))
     random = np.random.default_rng(2)
     matrix, x = random.normal(size=(9, 9)) * (1 - np.eye(9)), random.normal(size=9)
     work.matrix[:], work.given[:9] = matrix, x @ matrix

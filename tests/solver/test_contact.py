@@ -10,15 +10,15 @@ from support import touching
 from support.mechanisms import ORIGIN, WEIGHTLESS, G, Y, Z, hinge, lump, slider, vector
 from support.touching import FLOOR, GRID, SLAB, ball, on_floor, prism, sheet, slope
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
-from trunnion.solver.analysis.running import Run
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.elements.contact.description import Contact, Shape
 from trunnion.solver.elements.contact.fitting import fitted, model_of
 from trunnion.solver.errors import TrunnionError
-from trunnion.solver.mechanism.description import GROUND, Drive, Force, Mechanism
-from trunnion.solver.model.assembly import Assembly
+from trunnion.solver.mechanism.description import Drive, Force, Mechanism
 from trunnion.solver.runtime import evaluate
-from trunnion.solver.spatial.values import Mesh
+from trunnion.solver.simulator.assembly import Assembly
+from trunnion.solver.simulator.running import Run
+from trunnion.solver.spatial.values import GROUND, Mesh
 from trunnion.solver.vehicle.description import Terrain
 
 WASM = "wasm"

@@ -7,27 +7,27 @@ import pytest
 
 from support.machines import random_body, random_joint, random_mechanism
 from support.mechanisms import coupled_cranks
+from trunnion.solver.dynamics.constraints import closure_equations
 from trunnion.solver.dynamics.forces import Forces
 from trunnion.solver.dynamics.instant import Instant
 from trunnion.solver.dynamics.loads import jacobian_row
-from trunnion.solver.dynamics.rows import closure_rows
-from trunnion.solver.model.assembly import Assembly
 from trunnion.solver.runtime import evaluate
+from trunnion.solver.simulator.assembly import Assembly
 
 
-def direct_accelerations(plan, state):
+def direct_accelerations(model, state):
     """By inverse dynamics on floats and a dense solve: no tape and no articulated bodies."""
-    count, clock = plan.state.speed_count, np.array([0.0, 0.0, 1.0])
+    count, clock = model.state.speed_count, np.array([0.0, 0.0, 1.0])
 
     def unbalanced(accelerations):
-        forces = Forces(Instant(plan, clock, state, accelerations)).loads.generalised()
+        forces = Forces(Instant(model, clock, state, accelerations)).loads.generalised()
         return np.array([forces[speed] for speed in range(count)], dtype=float)
 
     force = unbalanced(np.zeros(count))
     mass = np.array([force - unbalanced(each) for each in np.eye(count)])
-    instant = Instant(plan, clock, state)
-    gauges = [gauge for _, gauge in closure_rows(instant)]
-    rows = [jacobian_row(each, plan.links, instant.moving) for each in gauges]
+    instant = Instant(model, clock, state)
+    gauges = [gauge for _, gauge in closure_equations(instant)]
+    rows = [jacobian_row(each, model.links, instant.moving) for each in gauges]
     J = np.array([[row.get(speed, 0.0) for speed in range(count)] for row in rows]).reshape(
         -1, count
     )
@@ -38,14 +38,14 @@ def direct_accelerations(plan, state):
 
 def assert_matches_direct_evaluation(mechanism, backend, seed=0, unrolled=True):
     assembly = Assembly(mechanism, backend)
-    work, plan = assembly.linkage.work, assembly.blueprint.plan
-    work.point += np.random.default_rng(seed).normal(size=plan.state.size) * 0.2
+    work, model = assembly.linkage.work, assembly.builder.model
+    work.point += np.random.default_rng(seed).normal(size=model.state.size) * 0.2
     work.is_unrolled &= unrolled
 
     work.call(evaluate)
 
-    expected = direct_accelerations(plan, work.point.copy())
-    assert work.rate[plan.state.speeds :] == pytest.approx(expected, rel=1e-8, abs=1e-8)
+    expected = direct_accelerations(model, work.point.copy())
+    assert work.rate[model.state.speeds :] == pytest.approx(expected, rel=1e-8, abs=1e-8)
 
 
 @pytest.mark.parametrize("unrolled", [True, False])
@@ -72,4 +72,4 @@ def test_the_work_of_coupled_loops_grows_with_their_number():
 
     assert large.work.is_unrolled
     for kernel in ("forces", "project"):
-        assert large.model.operations[kernel] < 12 * small.model.operations[kernel]
+        assert large.program.operations[kernel] < 12 * small.program.operations[kernel]

@@ -11,7 +11,6 @@ from trunnion import TrunnionError
 from trunnion.solver.analysis.simulation import RunError, simulate
 from trunnion.solver.elements import custom
 from trunnion.solver.mechanism.description import (
-    GROUND,
     Coupler,
     CustomForce,
     Drive,
@@ -20,10 +19,10 @@ from trunnion.solver.mechanism.description import (
     Marker,
     Mechanism,
     Spring,
-    Table,
     Variable,
 )
 from trunnion.solver.mechanism.validation import validate
+from trunnion.solver.spatial.values import GROUND, Table
 
 VARIABLES = (
     Variable("gain", 3.0),

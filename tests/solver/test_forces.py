@@ -19,7 +19,6 @@ from support.mechanisms import (
 )
 from trunnion.solver.analysis.simulation import RunError, simulate
 from trunnion.solver.mechanism.description import (
-    GROUND,
     Body,
     Bushing,
     Drive,
@@ -28,8 +27,8 @@ from trunnion.solver.mechanism.description import (
     Limit,
     Mechanism,
     Spring,
-    Table,
 )
+from trunnion.solver.spatial.values import GROUND, Table
 
 
 def hung(**spring):

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from trunnion.solver.geometry.cylinders import find_cylinders
 from trunnion.solver.geometry.fits import find_fits
-from trunnion.solver.geometry.mesh import Mesh, components, loose_parts
+from trunnion.solver.geometry.mesh import SurfaceMesh, components, loose_parts
 from trunnion.solver.geometry.selection import recognise
 
 NO_TRIANGLES = np.zeros((0, 3), dtype=int)
@@ -23,7 +23,7 @@ def turned(profile, corners=24, stagger=0.0, turn=2 * np.pi):
     grid = np.arange(len(rings) * len(angles)).reshape(len(rings), -1)
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
     triangles = np.concatenate([np.dstack([a, b, d]), np.dstack([b, c, d])]).reshape(-1, 3)
-    return Mesh(np.concatenate(rings), triangles)
+    return SurfaceMesh(np.concatenate(rings), triangles)
 
 
 def pin(radius, low, high, **cut):
@@ -42,18 +42,20 @@ def filleted_pin(**cut):
 
 def moved(mesh, offset=(0, 0, 0), matrix=None):
     matrix = np.eye(3) if matrix is None else matrix
-    return Mesh(mesh.vertices @ matrix.T + offset, mesh.triangles)
+    return SurfaceMesh(mesh.vertices @ matrix.T + offset, mesh.triangles)
 
 
 def joined(*meshes):
     starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
     triangles = [mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)]
-    return Mesh(np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(triangles))
+    return SurfaceMesh(
+        np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(triangles)
+    )
 
 
 def as_soup(mesh):
     vertices = mesh.vertices[mesh.triangles].reshape(-1, 3)
-    return Mesh(vertices, np.arange(len(vertices)).reshape(-1, 3))
+    return SurfaceMesh(vertices, np.arange(len(vertices)).reshape(-1, 3))
 
 
 PINS = {
@@ -78,7 +80,9 @@ def test_pin_is_found_however_it_is_cut_and_placed(name, scale):
     centre = np.array([3.0, -7.0, 5.0]) * scale
     mesh = moved(PINS[name], centre, R * scale)
 
-    (found,) = find_cylinders(Mesh(mesh.vertices.astype(np.float32).astype(float), mesh.triangles))
+    (found,) = find_cylinders(
+        SurfaceMesh(mesh.vertices.astype(np.float32).astype(float), mesh.triangles)
+    )
 
     assert found.kind == "cylinder"
     assert found.point == pytest.approx(centre, abs=1e-5 * scale)
@@ -94,7 +98,7 @@ def test_hole_is_told_from_the_wall_around_it():
 def rounded_box():
     mesh = turned([(0.05, 0), (0.05, 1)], corners=24)
     corners = mesh.vertices @ Rotation.from_euler("z", np.pi / 24).as_matrix()
-    return Mesh(corners + np.sign(corners) * (1, 1, 0), mesh.triangles)
+    return SurfaceMesh(corners + np.sign(corners) * (1, 1, 0), mesh.triangles)
 
 
 @pytest.mark.parametrize(
@@ -105,8 +109,8 @@ def rounded_box():
         moved(pin(1, 0, 1), matrix=np.diag([1.2, 1, 1])),
         turned([(0, 0), (1, 0), (0.5, 1), (0, 1)]),
         turned([(1, 0), (1, 1)], turn=np.pi),
-        Mesh(np.zeros((0, 3)), NO_TRIANGLES),
-        Mesh(np.zeros((3, 3)), np.tile([0, 1, 2], (20, 1))),
+        SurfaceMesh(np.zeros((0, 3)), NO_TRIANGLES),
+        SurfaceMesh(np.zeros((3, 3)), np.tile([0, 1, 2], (20, 1))),
     ],
     ids=["hexagon", "rounded box", "oval", "cone", "half", "empty", "collapsed"],
 )
@@ -117,16 +121,16 @@ def test_other_shapes_are_not_pins(mesh):
 ARC = np.linspace(0.3, 2.0, 7)
 BALL = [(2 * np.sin(angle), -2 * np.cos(angle)) for angle in np.linspace(0, np.pi, 9)]
 SELECTIONS = {
-    "arc": ("circle", Mesh(ring(2, 0, ARC), NO_TRIANGLES)),
+    "arc": ("circle", SurfaceMesh(ring(2, 0, ARC), NO_TRIANGLES)),
     "disc": ("face", turned([(0, 0), (2, 0)])),
     "wall": ("cylinder", turned([(2, -1), (2, 1)])),
     "part of a wall": ("cylinder", turned([(2, -1), (2, 1)], corners=6, turn=1.5)),
-    "two rims": ("cylinder", Mesh(turned([(2, -3), (2, 3)]).vertices, NO_TRIANGLES)),
+    "two rims": ("cylinder", SurfaceMesh(turned([(2, -3), (2, 3)]).vertices, NO_TRIANGLES)),
     "taper": ("cylinder", turned([(2, -1), (1, 1)])),
     "whole pin": ("cylinder", filleted_pin()),
     "ball": ("sphere", turned(BALL)),
     "cap of a ball": ("sphere", turned(BALL[:4])),
-    "edge": ("edge", Mesh(np.outer([-1, 0.7, 1], [0, 0, 1.0]), NO_TRIANGLES)),
+    "edge": ("edge", SurfaceMesh(np.outer([-1, 0.7, 1], [0, 0, 1.0]), NO_TRIANGLES)),
 }
 
 
@@ -147,7 +151,7 @@ def test_shapeless_selection_is_not_recognised():
     cloud = np.random.default_rng(0).normal(size=(30, 3))
     box = np.indices((2, 2, 2)).reshape(3, -1).T * (1.0, 2.0, 3.0)
     for points in (cloud, box, np.zeros((0, 3))):
-        assert recognise(Mesh(points, NO_TRIANGLES)) is None
+        assert recognise(SurfaceMesh(points, NO_TRIANGLES)) is None
 
 
 def summary(fits):

@@ -9,14 +9,14 @@ from support.mechanisms import ORIGIN, WEIGHTLESS, G, block, hinge, lump, rod, v
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.mechanism.description import (
     COORDINATES,
-    GROUND,
     Body,
     Coordinate,
     Drive,
     Joint,
     Mechanism,
 )
-from trunnion.solver.model.assembly import Assembly
+from trunnion.solver.simulator.assembly import Assembly
+from trunnion.solver.spatial.values import GROUND
 
 
 @pytest.mark.parametrize("kind", machines.TREE_TYPES)
@@ -179,6 +179,6 @@ def test_masses_stiffnesses_and_places_do_not_compile_again():
         mechanism = block(mass, effort=mass, friction=mass)
         return Assembly(
             replace(mechanism, bodies=(lump("block", vector(at), mass),)), "wasm"
-        ).linkage.model
+        ).linkage.program
 
     assert model(2.0, (0.1, 0.2, 0.3)) is model(7.0, (0.4, 0.6, 0.5))

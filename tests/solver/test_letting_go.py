@@ -6,10 +6,9 @@ import pytest
 from support.figures import energy_drift, sampled
 from support.mechanisms import ORIGIN, G, chain, changed, driven, four_bar, lump, vector
 from trunnion.formats.motion_file import motion_from_bytes, motion_to_bytes
-from trunnion.solver.analysis.posing import CoordinateTarget, Poser
+from trunnion.solver.analysis.posing import Poser
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.mechanism.description import (
-    GROUND,
     Body,
     Coordinate,
     Drive,
@@ -18,6 +17,8 @@ from trunnion.solver.mechanism.description import (
     Mechanism,
     Path,
 )
+from trunnion.solver.mechanism.targets import CoordinateTarget
+from trunnion.solver.spatial.values import GROUND
 
 
 def with_joint(mechanism, name, **changes):

@@ -14,7 +14,7 @@ from support.mechanisms import (
     widest_gap,
 )
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import GROUND
+from trunnion.solver.spatial.values import GROUND
 
 
 @pytest.mark.parametrize(("count", "one_rod"), [(2, False), (3, False), (3, True)])

@@ -20,18 +20,11 @@ from support.mechanisms import (
     widest_gap,
 )
 from trunnion import TrunnionError
-from trunnion.solver.analysis.posing import CoordinateTarget, PointTarget, Poser, TurnTarget
+from trunnion.solver.analysis.posing import Poser
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import (
-    GROUND,
-    Body,
-    Coupler,
-    Goal,
-    Limit,
-    Mechanism,
-    Path,
-    Table,
-)
+from trunnion.solver.mechanism.description import Body, Coupler, Goal, Limit, Mechanism, Path
+from trunnion.solver.mechanism.targets import CoordinateTarget, PointTarget, TurnTarget
+from trunnion.solver.spatial.values import GROUND, Table
 
 TIP = (1.0, 0.0, 0.0)
 

@@ -6,7 +6,7 @@ from support import literal_scaling as literal
 from trunnion.solver.errors import TrunnionError
 from trunnion.solver.scaling import advice, nodal
 from trunnion.solver.scaling.baselines import AtFrame, Smoothed
-from trunnion.solver.scaling.corrections import Corrections, Node
+from trunnion.solver.scaling.corrections import Corrections, FrameNode
 from trunnion.solver.scaling.departure import Angles, Departure
 from trunnion.solver.spatial import angles
 from trunnion.solver.spatial.poses import compose, world
@@ -169,13 +169,13 @@ def test_a_shot_of_one_frame_stays_as_it_is():
 
 def test_a_long_chain_passes_its_correction_on():
     shift = sliding(lambda f: (f, 0 * f, 0 * f))
-    nodes = {n: Node(str(n), n - 1, shift) for n in reversed(range(3000))}
+    nodes = {n: FrameNode(str(n), n - 1, shift) for n in reversed(range(3000))}
 
     assert Corrections(nodes).at(2999, np.array([2.0]))[0, 0, 3] == 6000
 
 
 def test_a_reference_cycle_names_its_members_only():
-    nodes = {"c": Node("c", "a"), "a": Node("a", "b"), "b": Node("b", "a")}
+    nodes = {"c": FrameNode("c", "a"), "a": FrameNode("a", "b"), "b": FrameNode("b", "a")}
 
     with pytest.raises(TrunnionError, match="cycle: 'a' and 'b' follow each other"):
         Corrections(nodes)

@@ -1,8 +1,9 @@
 import pytest
 
 from trunnion.solver.errors import TrunnionError
-from trunnion.solver.mechanism.description import GROUND, ZERO, Body, Coupler, Joint, Mechanism
+from trunnion.solver.mechanism.description import Body, Coupler, Joint, Mechanism
 from trunnion.solver.scaling.tree import bodies_in_loops, cut_joints, inboard_links
+from trunnion.solver.spatial.values import GROUND, ZERO
 
 
 def mechanism(*joints, couplers=(), heavy=""):

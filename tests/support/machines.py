@@ -20,7 +20,6 @@ from support.mechanisms import (
 )
 from trunnion.solver.mechanism.description import (
     COORDINATES,
-    GROUND,
     Body,
     Bushing,
     Coordinate,
@@ -31,6 +30,7 @@ from trunnion.solver.mechanism.description import (
     Mechanism,
     Spring,
 )
+from trunnion.solver.spatial.values import GROUND
 
 TREE_TYPES = [name for name in COORDINATES if name not in ("distance", "curve")]
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from trunnion.solver.mechanism.description import GROUND, Body, Coordinate, Drive, Joint, Mechanism
+from trunnion.solver.mechanism.description import Body, Coordinate, Drive, Joint, Mechanism
+from trunnion.solver.spatial.values import GROUND
 
 G = 9.81
 Y = (0.0, 1.0, 0.0)

@@ -7,8 +7,8 @@ import numpy as np
 from support.mechanisms import ORIGIN, G, Y, Z, hinge, lump, slider, tensor, vector
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.elements.contact.description import Contact, Shape
-from trunnion.solver.mechanism.description import GROUND, Body, Drive, JointSpring, Mechanism
-from trunnion.solver.spatial.values import Mesh
+from trunnion.solver.mechanism.description import Body, Drive, JointSpring, Mechanism
+from trunnion.solver.spatial.values import GROUND, Mesh
 
 FLOOR = Shape("floor", "plane")
 SLAB = Shape("floor", "box", point=(0, 0, -0.5), size=(40.0, 40.0, 1.0))

@@ -7,15 +7,14 @@ import numpy as np
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.analysis.statics import settled
 from trunnion.solver.mechanism.description import (
-    GROUND,
     Body,
     Coordinate,
     Drive,
     Joint,
     JointSpring,
     Mechanism,
-    Table,
 )
+from trunnion.solver.spatial.values import GROUND, Table
 from trunnion.solver.vehicle.description import Tyre
 
 from .cars import RADIUS, G, car, driven, ground, loads, with_tyres

@@ -6,12 +6,14 @@ from collections.abc import Mapping
 import bpy
 import numpy as np
 
-from ....formats.recordings.reading import Recording
+from ....formats.recordings.reading import MotionRecording
 from ....formats.recordings.resampling import spline
-from ....solver.analysis.posing import CoordinateTarget, Poser
+from ....solver.analysis.posing import Poser
 from ....solver.errors import TrunnionError, listed
-from ....solver.mechanism.description import Coordinate, Drive, Mechanism, Table
+from ....solver.mechanism.description import Coordinate, Drive, Mechanism
+from ....solver.mechanism.targets import CoordinateTarget
 from ....solver.results.restarting import with_coordinates
+from ....solver.spatial.values import Table
 from ...bake.choosing import chosen_rigs
 from ...host.parts import Part
 from ...host.timing import frame_grid, time_at
@@ -31,7 +33,7 @@ class Drives:
     def __init__(
         self,
         scene: bpy.types.Scene,
-        recording: Recording,
+        recording: MotionRecording,
         joints: Mapping[str, Part],
         posed: set[Part],
     ) -> None:

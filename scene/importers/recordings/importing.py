@@ -8,7 +8,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ....formats.recordings.reading import Form, Recording, read_recording
+from ....formats.recordings.reading import Form, MotionRecording, read_recording
 from ....solver.errors import TrunnionError, listed
 from ...animation import actions
 from ...bake import pipeline as baking
@@ -111,7 +111,7 @@ def _animate(parts: Iterable[Part]) -> list[str]:
 
 
 def _posed_parts(
-    recording: Recording, names: Names, target: Part | None, title: str, builder: Builder
+    recording: MotionRecording, names: Names, target: Part | None, title: str, builder: Builder
 ) -> dict[str, Part]:
     parts: dict[str, Part] = {}
     for name in recording.poses:

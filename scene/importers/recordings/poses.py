@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import bpy
 import numpy as np
 
-from ....formats.recordings.reading import Poses, Recording
+from ....formats.recordings.reading import MotionRecording, RecordedPoses
 from ....formats.recordings.resampling import rotation_spline, spline
 from ....solver.errors import TrunnionError, listed
-from ....solver.mechanism.description import Table
 from ....solver.spatial.poses import compose, remembered, rigid
+from ....solver.spatial.values import Table
 from ...animation.sampling import Animation, Track, rest_matrix, true_matrices
 from ...host import units
 from ...host.parts import Part
@@ -26,7 +26,7 @@ class PoseKeys:
     def __init__(
         self,
         scene: bpy.types.Scene,
-        recording: Recording,
+        recording: MotionRecording,
         parts: Mapping[str, Part],
         axes: np.ndarray,
     ) -> None:
@@ -70,7 +70,7 @@ class PoseKeys:
 
 
 def _track(
-    scene: bpy.types.Scene, part: Part, times: np.ndarray, poses: Poses, axes: np.ndarray
+    scene: bpy.types.Scene, part: Part, times: np.ndarray, poses: RecordedPoses, axes: np.ndarray
 ) -> Track:
     """What the file does not give stays as the part has it."""
     rest, metres = rest_matrix(scene, part), units.metres_per_unit(scene)

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ....formats.urdf.description import Link
+from ....formats.urdf.description import UrdfLink
 from ....formats.urdf.robot import Robot
 from ....solver.mechanism.description import Body, Joint
 from ....solver.spatial.frames import axes_along, cross, frame
@@ -88,7 +88,7 @@ def _add_bones(armature: Any, robot: Robot, scale: float) -> dict[str, Part]:
     return {link: Part(armature, name) for link, name in names.items()}
 
 
-def _bone_axes(link: Link, reach: np.ndarray) -> np.ndarray:
+def _bone_axes(link: UrdfLink, reach: np.ndarray) -> np.ndarray:
     """In the link's frame. Z is the joint's axis, and Y the side on which the link lies."""
     x, y, z = axes_along(link.joint.axis if link.joint else (0.0, 0.0, 1.0)).T
     along = max((y, x, -y, -x), key=lambda side: side @ reach)
@@ -103,7 +103,7 @@ def _write_body(each: Body, bone: Part, builder: Builder) -> None:
     bone.owner.trunnion_body.centre = R.T @ (np.divide(each.com, builder.scale) - X[:3, 3])
 
 
-def _write_joint(joint: Joint, link: Link, bone: Part, builder: Builder) -> None:
+def _write_joint(joint: Joint, link: UrdfLink, bone: Part, builder: Builder) -> None:
     owner, settings = bone.owner, bone.owner.trunnion_joint
     settings.to_parent, settings.type = True, joint.type.upper()
     settings.bone_axis, settings.bone_axis2 = "Z", "X"

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ....formats.urdf.description import Link, Material, Visual
+from ....formats.urdf.description import Material, UrdfLink, Visual
 from ....solver.errors import TrunnionError, listed
 from ...host.parts import Part
 from ...rig.builder import Builder
@@ -36,7 +36,7 @@ class Visuals:
             )
         return notes
 
-    def add(self, link: Link, X_link: np.ndarray, bone: Part) -> None:
+    def add(self, link: UrdfLink, X_link: np.ndarray, bone: Part) -> None:
         for visual in link.visuals:
             meshes, scale, material = self._meshes(visual), visual.scale, visual.material
             if not meshes:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ....solver.mechanism.description import Goal, Signal
+from ....solver.mechanism.description import Goal
+from ....solver.spatial.values import Signal
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import SAMPLES_PER_FRAME, Reader, float32_noise, refuse

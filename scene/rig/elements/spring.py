@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ....solver.mechanism.description import Spring, Table
+from ....solver.mechanism.description import Spring
+from ....solver.spatial.values import Table
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import Reader, tidy

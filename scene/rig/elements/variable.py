@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ....solver.mechanism.description import ZERO, Table, Variable
+from ....solver.mechanism.description import Variable
+from ....solver.spatial.values import ZERO, Table
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import Reader, refuse

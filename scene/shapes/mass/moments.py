@@ -6,7 +6,14 @@ A shape's moments are the 4x4 integral of [x y z 1]ᵀ [x y z 1] over its volume
 
 import numpy as np
 
-from ....solver.geometry.mesh import Mesh, components, dots, first_at_same_place, renumbered, sums
+from ....solver.geometry.mesh import (
+    SurfaceMesh,
+    components,
+    dots,
+    first_at_same_place,
+    renumbered,
+    sums,
+)
 
 THICKNESS = 0.01  # of sheets and wires, as a share of their size
 
@@ -15,12 +22,16 @@ def moved(moments: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return abs(np.linalg.det(matrix[:3, :3])) * matrix @ moments @ matrix.T
 
 
-def solid(mesh: Mesh) -> tuple[np.ndarray, str]:
+def solid(mesh: SurfaceMesh) -> tuple[np.ndarray, str]:
     """The moments, and what had to be assumed: "", "open" or "flat"."""
     middle = mesh.vertices[mesh.triangles].mean(axis=(0, 1))
-    mesh = Mesh(mesh.vertices - middle, mesh.triangles)  # far from the origin, digits would cancel
+    mesh = SurfaceMesh(
+        mesh.vertices - middle, mesh.triangles
+    )  # far from the origin, digits would cancel
     if len(_rim(mesh)):
-        mesh = _oriented(Mesh(mesh.vertices, first_at_same_place(mesh.vertices)[mesh.triangles]))
+        mesh = _oriented(
+            SurfaceMesh(mesh.vertices, first_at_same_place(mesh.vertices)[mesh.triangles])
+        )
     rim = _rim(mesh)
     closed = _capped(mesh, rim) if len(rim) else mesh
     shells = renumbered(components(len(closed.vertices), closed.sides)[closed.triangles[:, 0]])
@@ -65,7 +76,7 @@ def _simplices(corners: np.ndarray, volumes: np.ndarray) -> np.ndarray:
     return weighted.reshape(-1, 4).T @ points.reshape(-1, 4)
 
 
-def _rim(mesh: Mesh) -> np.ndarray:
+def _rim(mesh: SurfaceMesh) -> np.ndarray:
     """The directed sides that no neighbour runs back along."""
     count, sides = len(mesh.vertices), mesh.sides
     keys, which = np.unique(sides.min(axis=1) * count + sides.max(axis=1), return_inverse=True)
@@ -74,7 +85,7 @@ def _rim(mesh: Mesh) -> np.ndarray:
     return np.repeat(np.where(surplus[:, None] > 0, edges, edges[:, ::-1]), np.abs(surplus), axis=0)
 
 
-def _oriented(mesh: Mesh) -> Mesh:
+def _oriented(mesh: SurfaceMesh) -> SurfaceMesh:
     """With neighbouring triangles wound the same way."""
     count, sides = len(mesh.triangles), mesh.sides
     keys = sides.min(axis=1) * len(mesh.vertices) + sides.max(axis=1)
@@ -86,20 +97,20 @@ def _oriented(mesh: Mesh) -> Mesh:
     links = np.column_stack([first // 3, second // 3 + count * clash])
     roots = components(2 * count, np.vstack([links, (links + count) % (2 * count)]))
     flipped = (roots[:count] > roots[count:])[:, None]
-    return Mesh(mesh.vertices, np.where(flipped, mesh.triangles[:, ::-1], mesh.triangles))
+    return SurfaceMesh(mesh.vertices, np.where(flipped, mesh.triangles[:, ::-1], mesh.triangles))
 
 
-def _capped(mesh: Mesh, rim: np.ndarray) -> Mesh:
+def _capped(mesh: SurfaceMesh, rim: np.ndarray) -> SurfaceMesh:
     """With each hole closed by a fan from its middle."""
     holes = renumbered(components(len(mesh.vertices), rim)[rim[:, 0]])
     lengths = np.linalg.norm(np.subtract(*mesh.vertices[rim.T]), axis=1) + np.finfo(float).tiny
     weighted = mesh.vertices[rim].mean(axis=1) * lengths[:, None]
     middles = sums(holes, weighted) / np.bincount(holes, lengths)[:, None]
     fans = np.column_stack([rim[:, ::-1], len(mesh.vertices) + holes])
-    return Mesh(np.vstack([mesh.vertices, middles]), np.vstack([mesh.triangles, fans]))
+    return SurfaceMesh(np.vstack([mesh.vertices, middles]), np.vstack([mesh.triangles, fans]))
 
 
-def _signs(mesh: Mesh, shells: np.ndarray, volumes: np.ndarray) -> np.ndarray:
+def _signs(mesh: SurfaceMesh, shells: np.ndarray, volumes: np.ndarray) -> np.ndarray:
     """What makes each shell count as solid, unless it is the wall of a cavity in another."""
     signs = np.sign(volumes)
     outer = signs[np.argmax(np.abs(volumes))]

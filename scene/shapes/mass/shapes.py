@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....solver.geometry.mesh import Mesh
+from ....solver.geometry.mesh import SurfaceMesh
 from ...animation.causes import Causes
 from ...animation.sampling import Poses
 from ...animation.stepping import revealed, stepping, true_scene
@@ -199,7 +199,7 @@ def _solid(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, str
     if content not in _solids:
         if len(_solids) >= MOST_SOLIDS:
             _solids.clear()
-        _solids[content] = moments.solid(Mesh(vertices, triangles))
+        _solids[content] = moments.solid(SurfaceMesh(vertices, triangles))
     return _solids[content]
 
 

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ....solver.geometry.fits import find_fits
-from ....solver.mechanism.description import Vector
+from ....solver.spatial.values import Vector
 from ...host.parts import Part
 from ...shapes.meshes import evaluated_meshes
 from .linkage import jointed_pairs

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ....solver.analysis.posing import PointTarget, Poser
+from ....solver.analysis.posing import Poser
+from ....solver.mechanism.targets import PointTarget
 from ....solver.spatial.frames import as_vector
 from ...animation import stash
 from ...host.parts import Part

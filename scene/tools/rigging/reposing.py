@@ -9,8 +9,9 @@ import numpy as np
 
 from ....solver.analysis.posing import Posed
 from ....solver.errors import TrunnionError
-from ....solver.mechanism.description import GROUND, LENGTH_COORDINATES, Joint, Mechanism
+from ....solver.mechanism.description import LENGTH_COORDINATES, Joint, Mechanism
 from ....solver.spatial.frames import joint_frames
+from ....solver.spatial.values import GROUND
 from ...animation import stash
 from ...animation.placing import place
 from ...animation.sampling import Animation, rest_matrix

@@ -8,7 +8,7 @@ import bmesh
 import bpy
 import numpy as np
 
-from ....solver.geometry.mesh import Mesh
+from ....solver.geometry.mesh import SurfaceMesh
 from ....solver.geometry.shells import shells_of
 from ...animation.stepping import revealed
 from ...host.arrays import column
@@ -52,7 +52,9 @@ def _inputs(modifier: Any) -> list[Any]:
     return [getattr(getattr(inputs, name), "value", None) for name in names]
 
 
-def divide(car: Any, whole: Any, shown: Mesh, labels: np.ndarray, kept: int) -> dict[int, Any]:
+def divide(
+    car: Any, whole: Any, shown: SurfaceMesh, labels: np.ndarray, kept: int
+) -> dict[int, Any]:
     """By the label of each triangle that it shows. The object itself is left with those `kept`.
 
     The pieces depend on no other object. Materials, UVs and normals go with the faces.
@@ -154,7 +156,7 @@ def _evaluated(each: Any, applied: int) -> Any:
         )
 
 
-def _face_labels(base: Any, X: np.ndarray, shown: Mesh, labels: np.ndarray) -> np.ndarray:
+def _face_labels(base: Any, X: np.ndarray, shown: SurfaceMesh, labels: np.ndarray) -> np.ndarray:
     if len(base.loop_triangles) != len(labels):
         labels = _matched(world_mesh(base, X), shown, labels)
     faces = np.zeros(len(base.polygons), dtype=int)
@@ -162,7 +164,7 @@ def _face_labels(base: Any, X: np.ndarray, shown: Mesh, labels: np.ndarray) -> n
     return faces
 
 
-def _matched(coarse: Mesh, fine: Mesh, labels: np.ndarray) -> np.ndarray:
+def _matched(coarse: SurfaceMesh, fine: SurfaceMesh, labels: np.ndarray) -> np.ndarray:
     """Each shell takes the label of the finished shell whose box is most like its own."""
     own, theirs = shells_of(coarse), shells_of(fine)
     corners = np.hstack([theirs.boxes.low, theirs.boxes.high])

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ....solver.geometry.mesh import Mesh
+from ....solver.geometry.mesh import SurfaceMesh
 from ....solver.geometry.shells import Shells
 from ....solver.vehicle.arches import room_in_arches
 from ....solver.vehicle.axles import USUAL_FRONT, Stance, WheelShape, stance_of
@@ -79,7 +79,7 @@ def nearest_wheel(rest: Poses, part: Part, model: Model) -> Part:
     )
 
 
-def body_meshes(reader: Reader, chassis: Part, others: Collection[Part]) -> list[Mesh]:
+def body_meshes(reader: Reader, chassis: Part, others: Collection[Part]) -> list[SurfaceMesh]:
     """What renders of the body, less all that rides on the `others`, but with skinned wheels."""
 
     def is_body(each: Any) -> bool:
@@ -98,7 +98,7 @@ def measure_arches(scene: Any, model: Model, stance: Stance) -> None:
     struts = {each for each in scene_parts(scene) if job_of(each) == Job.STRUT}
     meshes = body_meshes(Reader(scene), model.chassis, struts)
     room = room_in_arches(
-        [Mesh(stance.local(each.vertices), each.triangles) for each in meshes], stance
+        [SurfaceMesh(stance.local(each.vertices), each.triangles) for each in meshes], stance
     )
     with live.paused():
         entry = model.chassis.owner.trunnion_scaling

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....solver.geometry.mesh import Mesh
+from ....solver.geometry.mesh import SurfaceMesh
 from ....solver.geometry.sections import heights_at
 from ....solver.vehicle.axles import Stance
 from ...host.parts import Part, with_role
@@ -80,7 +80,7 @@ def add_floor_if_needed(
     """
     road, (x, y, z) = mesh_of(reader, objects_of(terrain)), start
     radius, reach = stance.wheels[0].radius, FLOOR * stance.track
-    mesh = Mesh(road.vertices / reader.scale, road.triangles)
+    mesh = SurfaceMesh(road.vertices / reader.scale, road.triangles)
     spots = [(x + dx, y + dy) for dx, dy in radius * np.array([(0.3, 0.1), (-0.2, -0.4)])]
     under = np.concatenate([heights_at(mesh, *spot) for spot in spots])
     height = float(mesh.vertices[mesh.triangles, 2].min())

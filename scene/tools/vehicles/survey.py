@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ....solver.geometry.mesh import Mesh
+from ....solver.geometry.mesh import SurfaceMesh
 from ....solver.vehicle.axles import WheelShape, fit_wheel
 from ...host.arrays import column
 from ...host.parts import SHAPED, Part, scene_parts
@@ -15,7 +15,7 @@ from ...shapes.meshes import evaluated_meshes
 from .listing import CALLIPER
 
 
-def surface(reader: Reader, part: Part, others: Collection[Part]) -> Mesh:
+def surface(reader: Reader, part: Part, others: Collection[Part]) -> SurfaceMesh:
     """All that rides on a part and not on one of the `others`, in metres."""
 
     def is_ours(rider: Part) -> bool:
@@ -37,7 +37,7 @@ def surface(reader: Reader, part: Part, others: Collection[Part]) -> Mesh:
             _weighted(reader, each, part, {i for i, bone in bones.items() if is_ours(bone)})
         )
     vertices = np.concatenate([np.zeros((0, 3, 3)), *corners]).reshape(-1, 3) * reader.scale
-    return Mesh(vertices, np.arange(len(vertices)).reshape(-1, 3))
+    return SurfaceMesh(vertices, np.arange(len(vertices)).reshape(-1, 3))
 
 
 def _weighted(reader: Reader, each: Any, bone: Part, groups: set[int]) -> np.ndarray:

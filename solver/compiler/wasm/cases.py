@@ -6,7 +6,7 @@ from threading import Lock
 import numpy as np
 
 from ..inputs import Inputs
-from ..routines import Layout
+from ..routines import MemoryLayout
 from ..tape import Schedule, Tape
 from .engine import Sandbox, library
 from .interpreter import LANES, WIDTH, Cases, Script, interpret_cases, script_of
@@ -31,7 +31,7 @@ class _Runner:
         group = LANES * (1 + GROUP_WORDS // (LANES * (1 + width + results)))
         shapes = {"script": code.shape, "pool": (rows, LANES)}
         shapes |= {"inputs": (width, group), "results": (results, group)}
-        layout = Layout(Cases, (interpret_cases,), shapes)
+        layout = MemoryLayout(Cases, (interpret_cases,), shapes)
         self._sandbox = Sandbox(layout.end)
         (self._interpret,) = self._sandbox.add(library(layout.routines, Cases)).values()
         self._work = Cases(layout, self._sandbox.memory)

@@ -49,7 +49,7 @@ class Elements:
     pairs: int  # the most that are worth taking at once
 
 
-Value = Number | View | Elements
+WasmValue = Number | View | Elements
 
 
 def constant(value: float) -> Number:
@@ -157,7 +157,9 @@ class Emitter:
             return view
         return View(view.pointer, self.operate("multiply", view.length, view.width))
 
-    def run(self, value: Value, index: Number, kind: bytes = F64, count: int = 1) -> list[Number]:
+    def run(
+        self, value: WasmValue, index: Number, kind: bytes = F64, count: int = 1
+    ) -> list[Number]:
         """Elements, or pairs of them, from an index on."""
         if isinstance(value, Number):
             return [value] * count
@@ -175,10 +177,12 @@ class Emitter:
 
         return Elements(places.length, at, 0)
 
-    def elementwise(self, operation: str, *operands: Value) -> Value:
+    def elementwise(self, operation: str, *operands: WasmValue) -> WasmValue:
         return self.mapped(partial(self.operate, operation), operation in wasm.PAIRED, *operands)
 
-    def mapped(self, function: Callable[..., Number], takes_pairs: bool, *operands: Value) -> Value:
+    def mapped(
+        self, function: Callable[..., Number], takes_pairs: bool, *operands: WasmValue
+    ) -> WasmValue:
         lengths = [self.length(each) for each in operands if not isinstance(each, Number)]
 
         def at(index: Number, kind: bytes, count: int) -> list[Number]:
@@ -192,7 +196,7 @@ class Emitter:
     def length(self, value: View | Elements) -> Number:
         return self.flat(value).length if isinstance(value, View) else value.length
 
-    def fill(self, target: View, value: Value) -> None:
+    def fill(self, target: View, value: WasmValue) -> None:
         """In ever shorter runs, down to single elements."""
         target, done = self.flat(target), constant(0)
         count = _pairs(value) * _pairs(target)
@@ -208,7 +212,7 @@ class Emitter:
         with self.count(done, target.length) as index:
             self.store(target, index, self.run(value, index))
 
-    def reduce(self, operation: str, value: Value) -> Number:
+    def reduce(self, operation: str, value: WasmValue) -> Number:
         """From zero on."""
         assert not isinstance(value, Number)
         total = self.copy(constant(0.0))
@@ -226,7 +230,7 @@ class Emitter:
             self.assign(total, self.operate(operation, total, *self.run(value, index)))
         return total
 
-    def product(self, left: Value, right: Value) -> Value:
+    def product(self, left: WasmValue, right: WasmValue) -> WasmValue:
         """left @ right, where at most one is a matrix."""
         if isinstance(left, View) and left.width:
             return Elements(
@@ -237,7 +241,7 @@ class Emitter:
         return self._dot(left, right)
 
     def _column_sums(
-        self, weights: Value, matrix: View, column: Number, kind: bytes, count: int
+        self, weights: WasmValue, matrix: View, column: Number, kind: bytes, count: int
     ) -> list[Number]:
         assert matrix.width is not None
         totals = [self.local(kind, as_type(constant(0.0), kind)) for _ in range(count)]
@@ -252,7 +256,7 @@ class Emitter:
             self.assign(address, self.operate("add", address, stride))
         return totals
 
-    def _dot(self, left: Value, right: Value) -> Number:
+    def _dot(self, left: WasmValue, right: WasmValue) -> Number:
         return self.reduce("add", self.elementwise("multiply", left, right))
 
 
@@ -260,7 +264,7 @@ def _is_unrolled(length: Number) -> bool:
     return length.known in range(2, UNROLLED + 1, 2)
 
 
-def _pairs(value: Value) -> int:
+def _pairs(value: WasmValue) -> int:
     return (
         value.pairs
         if isinstance(value, Elements)

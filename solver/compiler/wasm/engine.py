@@ -16,7 +16,7 @@ from . import keeping
 from .translator import Translator
 
 Handle = TypeVar("Handle", wasmtime.Engine, wasmtime.Module, wasmtime.Store)
-Module = wasmtime.Module
+CompiledModule = wasmtime.Module
 _SOLVER = __name__.rsplit(".", 3)[0]
 _handles: WeakSet[Any] = WeakSet()
 
@@ -57,14 +57,14 @@ def kernel_names(workspace: type[Workspace]) -> list[str]:
     return [name for name, (kind, _) in workspace.fields.items() if kind == "Call"]
 
 
-def compiled_as_written(code: bytes) -> Module:
+def compiled_as_written(code: bytes) -> CompiledModule:
     """The optimiser would only undo a kernel's plan for the registers. It is set by the engine."""
-    machine_code = Module(_engine("none"), code).serialize()
-    return _tracked(Module.deserialize(_engine("speed"), machine_code))
+    machine_code = CompiledModule(_engine("none"), code).serialize()
+    return _tracked(CompiledModule.deserialize(_engine("speed"), machine_code))
 
 
 @cache
-def library(routines: tuple[Callable[..., Any], ...], workspace: Any = Workspace) -> Module:
+def library(routines: tuple[Callable[..., Any], ...], workspace: Any = Workspace) -> CompiledModule:
     """Exports the routines in order, and imports the workspace's kernels.
 
     They read all sizes from the header, so one module serves every layout.
@@ -74,25 +74,25 @@ def library(routines: tuple[Callable[..., Any], ...], workspace: Any = Workspace
     can_be_kept = all(each.__module__.startswith(_SOLVER) for each in parts)
     if can_be_kept and (kept := keeping.read(name)):
         with suppress(wasmtime.WasmtimeError):  # it is for another wasmtime or processor
-            return _tracked(Module.deserialize(_engine("speed"), kept))
+            return _tracked(CompiledModule.deserialize(_engine("speed"), kept))
     imports = {each: wasm.Function() for each in kernel_names(workspace)}
     module = wasm.Module(imports, pages(workspace.header_end()))
     translator = Translator(module, workspace)
     module.exports = {str(n): translator.function(each)[0] for n, each in enumerate(routines)}
-    compiled = _tracked(Module(_engine("speed"), module.encode()))
+    compiled = _tracked(CompiledModule(_engine("speed"), module.encode()))
     if can_be_kept:
         keeping.write(name, bytes(compiled.serialize()))
     return compiled
 
 
 @cache
-def numbered_calls(count: int) -> Module:
+def numbered_calls(count: int) -> CompiledModule:
     """Exports functions that each call the imported one with their own number."""
     module = wasm.Module({"": wasm.Function([wasm.I32])}, 0)
     for number in range(count):
         function = wasm.Function(code=[wasm.int_constant(number), wasm.call(0)])
         module.exports[str(number)] = module.add(function)
-    return _tracked(Module(_engine("speed"), module.encode()))
+    return _tracked(CompiledModule(_engine("speed"), module.encode()))
 
 
 class Sandbox:
@@ -106,7 +106,7 @@ class Sandbox:
         buffer.store = self.store  # type: ignore[attr-defined]  # views of it keep the memory alive
         self.memory = np.frombuffer(buffer, dtype=np.float64)
 
-    def add(self, module: Module, imports: Iterable[Any] = ()) -> dict[str, Any]:
+    def add(self, module: CompiledModule, imports: Iterable[Any] = ()) -> dict[str, Any]:
         """Returns its exports. Call each with the store first."""
         instance = wasmtime.Instance(self.store, module, [self._memory, *imports])
         return dict(instance.exports(self.store))

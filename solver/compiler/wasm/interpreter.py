@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..routines import Indices, Matrix, Vector, Workspace
+from ..routines import Floats, Indices, Matrix, Workspace
 from ..tape import Schedule, Tape
 
 MULTIPLY, ADD, SUBTRACT, COPY, DIVIDE, SQRT, SIN, COS = range(8)
@@ -95,7 +95,7 @@ def interpret_kernel(work: Workspace, number: int) -> None:
             memory[target] = x * y if kind == MULTIPLY else x + y if kind == ADD else x - y
 
 
-def signed(memory: Vector, address: int) -> float:
+def signed(memory: Floats, address: int) -> float:
     return memory[abs(address)] * sign(address)
 
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from ..tape import Family, Schedule, Tape, result_count, taken_in
+from ..tape import KernelFamily, Schedule, Tape, result_count, taken_in
 from . import binary as wasm
 from . import elementary
 from .binary import F64, FLOAT, I32
@@ -41,7 +41,7 @@ def called_routines(tape: Tape) -> tuple[Callable[..., Any], ...]:
     return (*dict.fromkeys(_CALLED.values()), *tape.routines)
 
 
-def write_kernels(tape: Tape, families: list[Family], constant: range, pages: int) -> bytes:
+def write_kernels(tape: Tape, families: list[KernelFamily], constant: range, pages: int) -> bytes:
     """A module that exports each kernel. What follows from `constant` addresses is prepared."""
     routines = called_routines(tape)
     module = wasm.Module({str(n): _signature(each) for n, each in enumerate(routines)}, pages)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from threading import Lock
 from typing import Any
 
-from ..routines import Layout, Workspace
-from ..tape import Family, Tape
+from ..routines import MemoryLayout, Workspace
+from ..tape import KernelFamily, Tape
 from .engine import (
-    Module,
+    CompiledModule,
     Sandbox,
     compiled_as_written,
     kernel_names,
@@ -22,10 +22,10 @@ BREAK_EVEN = 4000  # calls of an interpreted kernel that take about as long as c
 
 
 class WasmProgram:
-    def __init__(self, layout: Layout, tape: Tape, families: list[Family]) -> None:
+    def __init__(self, layout: MemoryLayout, tape: Tape, families: list[KernelFamily]) -> None:
         self.layout = layout
         self.routines = called_routines(tape)
-        self._source: tuple[Tape, list[Family]] | None = (tape, families)
+        self._source: tuple[Tape, list[KernelFamily]] | None = (tape, families)
         schedules = {name: each for family in families for name, each in family.items()}
         self.script = script_of(tape, list(schedules.values()), layout.end)
         self.names = list(schedules)
@@ -38,7 +38,7 @@ class WasmProgram:
         return bool(self.script and self._source and self.calls < BREAK_EVEN)
 
     @property
-    def module(self) -> Module:
+    def module(self) -> CompiledModule:
         with self._compiling:
             if self._source:
                 first, (count,) = self.layout.arrays["numbers"]

@@ -19,7 +19,7 @@ from .intrinsics import ELEMENTARY, ELEMENTWISE, INTRINSICS
 from .sources import definition_of, is_short, statements_of
 
 _TYPES = {"float": F64, "int": I32, "bool": I32}
-_ARRAY_PARTS = {"Vector": 2, "Matrix": 3, "Indices": 2}
+_ARRAY_PARTS = {"Floats": 2, "Matrix": 3, "Indices": 2}
 _OPERATORS = {
     ast.Add: "add",
     ast.Sub: "subtract",
@@ -63,7 +63,7 @@ class Translator:
             assert self.workspace is not Workspace, "a query keeps its arrays in its data"
             data = self.module.data
             self._arrays[id(array)] = _view(
-                "Vector", list(map(constant, (len(data), *array.shape)))
+                "Floats", list(map(constant, (len(data), *array.shape)))
             )
             data += array.astype("<f8").tobytes()
             assert len(data) <= 8 * HEADER, "the routines' constant arrays outgrew their room"
@@ -149,7 +149,7 @@ class _Body(Emitter):
             if isinstance(value, Number):
                 self._variables[name] = fresh[0]
             else:
-                self._variables[name] = _view("Indices" if value.type == I32 else "Vector", fresh)
+                self._variables[name] = _view("Indices" if value.type == I32 else "Floats", fresh)
         variable = self._variables[name]
         targets = [variable] if isinstance(variable, Number) else variable.parts
         for local, part in zip(targets, parts, strict=True):

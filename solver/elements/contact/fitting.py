@@ -29,7 +29,7 @@ def fitted(mesh: Mesh, kind: str, axis: Vector, axis2: Vector) -> Shape:
 
     "auto" is the exact shape that the mesh is a solid model of, or else the mesh.
     """
-    surface = geometry.Mesh(mesh.vertices, mesh.triangles)
+    surface = geometry.SurfaceMesh(mesh.vertices, mesh.triangles)
     if kind == "mesh" or not surface.areas.any():
         return Shape("", "mesh", mesh=mesh)
     points = mesh.vertices[np.unique(mesh.triangles)]
@@ -72,7 +72,7 @@ def _volume(shape: Shape) -> float:
     return float(np.prod(shape.size) + np.pi * shape.radius**2 * (shape.length + ends))
 
 
-def _lies_on(shape: Shape, points: np.ndarray, surface: geometry.Mesh) -> bool:
+def _lies_on(shape: Shape, points: np.ndarray, surface: geometry.SurfaceMesh) -> bool:
     radius = shape.radius or 0.5 * max(shape.size)
     at_vertices, at_faces = (np.abs(_depths(shape, at)).max() for at in (points, surface.centres))
     limit = DEEPEST_FACET[shape.type]
@@ -110,6 +110,6 @@ def model_of(shape: Shape, plane_width: float) -> Mesh:
     grid = np.arange(rings.size // 3).reshape(-1, SIDES)
     a, b, c, d = grid[:-1], grid[1:], np.roll(grid[1:], -1, 1), np.roll(grid[:-1], -1, 1)
     triangles = np.dstack([a, b, c, a, c, d]).reshape(-1, 3)
-    welded = geometry.Mesh(rings.reshape(-1, 3), triangles).cleaned()
+    welded = geometry.SurfaceMesh(rings.reshape(-1, 3), triangles).cleaned()
     used, triangles = np.unique(welded.triangles, return_inverse=True)
     return Mesh(welded.vertices[used], triangles)

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from ...compiler.routines import Vector
+from ...compiler.routines import Floats
 
 # What B is:
 PLANE, TERRAIN, ROUND, MESH = range(4)
@@ -42,25 +42,25 @@ NOTED_SHRINK, NOTED_STEP, NOTED_TRAVEL, NOTED_DEEPEST, IS_NOTED, CLOSE_COUNT, CL
 HEADER_END = CLOSE + 2 * MOST_CLOSE
 
 
-def get(pad: Vector, at: int) -> tuple[float, float, float]:
+def get(pad: Floats, at: int) -> tuple[float, float, float]:
     return pad[at], pad[at + 1], pad[at + 2]
 
 
-def put(pad: Vector, at: int, x: float, y: float, z: float) -> None:
+def put(pad: Floats, at: int, x: float, y: float, z: float) -> None:
     pad[at], pad[at + 1], pad[at + 2] = x, y, z
 
 
-def add(pad: Vector, at: int, x: float, y: float, z: float) -> None:
+def add(pad: Floats, at: int, x: float, y: float, z: float) -> None:
     pad[at] += x
     pad[at + 1] += y
     pad[at + 2] += z
 
 
-def between(pad: Vector, start: int, end: int) -> tuple[float, float, float]:
+def between(pad: Floats, start: int, end: int) -> tuple[float, float, float]:
     return pad[end] - pad[start], pad[end + 1] - pad[start + 1], pad[end + 2] - pad[start + 2]
 
 
-def dot(pad: Vector, at: int, x: float, y: float, z: float) -> float:
+def dot(pad: Floats, at: int, x: float, y: float, z: float) -> float:
     return pad[at] * x + pad[at + 1] * y + pad[at + 2] * z
 
 
@@ -70,13 +70,13 @@ def cross(
     return ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
 
 
-def twisted(pad: Vector, at: int, x: float, y: float, z: float) -> tuple[float, float, float]:
+def twisted(pad: Floats, at: int, x: float, y: float, z: float) -> tuple[float, float, float]:
     """What a turn and then a shift, or their rates, come to at a point."""
     cx, cy, cz = cross(pad[at], pad[at + 1], pad[at + 2], x, y, z)
     return cx + pad[at + 3], cy + pad[at + 4], cz + pad[at + 5]
 
 
-def placed(pad: Vector, x: float, y: float, z: float) -> tuple[float, float, float]:
+def placed(pad: Floats, x: float, y: float, z: float) -> tuple[float, float, float]:
     """A point of A, in B's frame."""
     return (
         pad[ORIGIN] + dot(pad, ROTATION, x, y, z),

@@ -9,7 +9,7 @@ from ...compiler.inputs import Blob
 from ...compiler.scalars import Scalar, exp, maximum, minimum, query, select
 from ...dynamics.forces import Forces
 from ...dynamics.instant import Instant
-from ...dynamics.kinematics import Marker
+from ...dynamics.kinematics import Site
 from .pressing import SPARE
 from .searching import touch
 
@@ -19,7 +19,7 @@ JAMMED = 0.998  # of the give: only a drive or keys can press this deep
 FORGETTING = 20.0  # radians of the contact's vibration, in which a past impact fades
 
 
-class Found(NamedTuple):
+class Findings(NamedTuple):
     load: Scalar  # the sum of the normal forces
     rubbing: Scalar
     energy: Scalar
@@ -31,7 +31,7 @@ class Found(NamedTuple):
     longest_step: Scalar
 
 
-class Latches(NamedTuple):
+class Discretes(NamedTuple):
     impact: int
     shrink: int  # in gives, plus one: so zero means that it is yet to be found
     time: int
@@ -40,9 +40,9 @@ class Latches(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
-    a: Marker
-    b: Marker
+class ShapePair:
+    a: Site
+    b: Site
     data: Blob
     start: float  # of the pad in the data
     give: float
@@ -51,17 +51,17 @@ class Pair:
     gravity: float
     begin: float  # until then both follow their keys, and any overlap is allowed
     bend: tuple[int, ...]  # force states: six, or none without friction
-    latches: tuple[int, ...]
+    discretes: tuple[int, ...]
     guard: int
     sign: int  # 1 if A is among the contact's `shapes`
     overlaps: tuple[int, ...]  # the reports of its two shapes
 
-    def act(self, instant: Instant, forces: Forces) -> tuple[np.ndarray, Found]:
+    def act(self, instant: Instant, forces: Forces) -> tuple[np.ndarray, Findings]:
         """Returns the force on A too."""
-        pair, latches = instant.between(self.b, self.a), Latches(*self.latches)
+        pair, discretes = instant.between(self.b, self.a), Discretes(*self.discretes)
         A, R_BW = pair.b, pair.a.R.T
         B = pair.a.carry(pair.apart, pair.a.R)
-        remembered = instant.latch(latches.shrink)
+        remembered = instant.discrete(discretes.shrink)
         results = query(
             touch,
             self.data,
@@ -70,55 +70,57 @@ class Pair:
             *(R_BW @ pair.apart),
             *(R_BW @ (A.w - B.w)),
             *(R_BW @ (A.v - B.v)),
-            *([instant.memory(index) for index in self.bend] or [0.0] * 6),
-            instant.latch(latches.impact),
+            *([instant.auxiliary(index) for index in self.bend] or [0.0] * 6),
+            instant.discrete(discretes.impact),
             select(remembered - 0.5, maximum(remembered - 1.0, 0.0) * self.give, -1.0),
             self.gravity * instant.time.rate,
         )
         torque, force = B.R @ np.array(results[:3]), B.R @ np.array(results[3:6])
         forces.loads.add_between(pair, np.concatenate([torque, force]))
         for index, rate in zip(self.bend, results[6:12], strict=False):
-            forces.memory_rates[index] = rate
-        found = Found(*results[12:])
+            forces.auxiliary_rates[index] = rate
+        found = Findings(*results[12:])
         forces.potential = forces.potential + found.energy
         self._remember(instant, forces, found)
         self._limit_step(instant, forces, found)
         return force, found
 
-    def _remember(self, instant: Instant, forces: Forces, found: Found) -> None:
-        latches, now = Latches(*self.latches), instant.time.value
-        impact = instant.latch(latches.impact)
+    def _remember(self, instant: Instant, forces: Forces, found: Findings) -> None:
+        discretes, now = Discretes(*self.discretes), instant.time.value
+        impact = instant.discrete(discretes.impact)
         # Once parts lie still, a hard impact is forgotten: else they would ring, barely damped.
-        faded = impact * exp((instant.latch(latches.time) - now) * self.frequency / FORGETTING)
+        faded = impact * exp((instant.discrete(discretes.time) - now) * self.frequency / FORGETTING)
         impact = select(found.fastest - minimum(2.0 * self.slowest, 0.1 * impact), impact, faded)
-        forces.latches[latches.impact] = select(found.deepest, maximum(impact, found.fastest), 0.0)
+        forces.next_discretes[discretes.impact] = select(
+            found.deepest, maximum(impact, found.fastest), 0.0
+        )
         # A grows back into the room that opens. Its corners may move three times as far.
         shrink = maximum(found.shrink + 0.2 * minimum(found.deepest, 0.0), 0.0)
         is_idle = maximum(-found.shrink, self.begin - now)
-        forces.latches[latches.shrink] = select(is_idle, 0.0, 1.0 + shrink / self.give)
-        forces.latches[latches.time] = now
-        forces.latches[latches.speed] = found.speed
-        forces.latches[latches.travel] = found.travel
+        forces.next_discretes[discretes.shrink] = select(is_idle, 0.0, 1.0 + shrink / self.give)
+        forces.next_discretes[discretes.time] = now
+        forces.next_discretes[discretes.speed] = found.speed
+        forces.next_discretes[discretes.travel] = found.travel
 
-    def _limit_step(self, instant: Instant, forces: Forces, found: Found) -> None:
-        latches = Latches(*self.latches)
-        has_started = instant.latch(latches.shrink) - 0.5
+    def _limit_step(self, instant: Instant, forces: Forces, found: Findings) -> None:
+        discretes = Discretes(*self.discretes)
+        has_started = instant.discrete(discretes.shrink) - 0.5
         longest = found.longest_step * select(found.shrink, 0.4, 1.0)
         first = select(-found.shrink, longest, 0.01 / self.frequency)
         first = select(self.begin - instant.time.value, 1e30, first)
         forces.longest_step = minimum(forces.longest_step, select(has_started, longest, first))
         # A guard has a step taken again, shorter: here, one that sped up more than was allowed for.
-        elapsed = maximum(instant.time.value - instant.latch(latches.time) - 1e-6, 0.0)
-        gain = found.speed - instant.latch(latches.speed) - self.gravity * elapsed
+        elapsed = maximum(instant.time.value - instant.discrete(discretes.time) - 1e-6, 0.0)
+        gain = found.speed - instant.discrete(discretes.speed) - self.gravity * elapsed
         hasty = select(
-            has_started, 0.5 * gain * elapsed - SPARE * instant.latch(latches.travel), -1.0
+            has_started, 0.5 * gain * elapsed - SPARE * instant.discrete(discretes.travel), -1.0
         )
         forces.guards[self.guard] = maximum(found.deepest - JAMMED * self.give, hasty)
 
 
 @dataclass(frozen=True, eq=False)
 class Touching:
-    pairs: tuple[Pair, ...]
+    pairs: tuple[ShapePair, ...]
     reports: tuple[int, ...]  # in the order of `QUANTITIES`
 
     def act(self, instant: Instant, forces: Forces) -> None:

@@ -16,11 +16,11 @@ from ...spatial.frames import axes_along, frame
 from . import pad as at
 from .description import Contact, Shape, body_of, free_from
 from .fitting import box_mesh
-from .pairs import QUANTITIES, TANGLED_OVERLAP, Pair, Touching
-from .trees import Tree, tree_of
+from .pairs import QUANTITIES, TANGLED_OVERLAP, ShapePair, Touching
+from .trees import ShapeTree, tree_of
 
 if TYPE_CHECKING:
-    from ...model.element_planning import ElementPlanner
+    from ...model.planner import ElementPlanner
 
 GIVE = 5e-3  # of the smaller shape's radius
 SAG = 1e-3  # of the give: how far a body's own weight presses it in
@@ -28,7 +28,7 @@ FACETED_SAG = 2e-2  # softer, or every facet would set the parts ringing
 STANDARD_GRAVITY = 9.81
 LEAST_BOUNCE = 0.02
 STRAINS = ("twist_x", "twist_y", "twist_z", "shear_x", "shear_y", "shear_z")
-LATCHES = ("impact", "shrink", "time", "speed", "travel")  # as `pairs.Latches` has them
+DISCRETES = ("impact", "shrink", "time", "speed", "travel")  # as `pairs.Discretes` has them
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class _Surface:
     half_length: float = 0.0
     core_radius: float = 0.0
     rounding: float = 0.0
-    tree: Tree | None = None
+    tree: ShapeTree | None = None
     index: Blob | None = None
 
 
@@ -103,7 +103,7 @@ def _surface(given: Any, is_on_terrain: bool) -> _Surface:
     return _Surface(name, body, at.MESH, X_WS, rank, tree.size, thickness or np.inf, tree=tree)
 
 
-def _pair(planner: ElementPlanner, contact: Contact, first: Any, second: Any) -> Pair:
+def _pair(planner: ElementPlanner, contact: Contact, first: Any, second: Any) -> ShapePair:
     is_on_terrain = not isinstance(second, Shape) and second.mesh is not None
     surfaces = (_surface(each, is_on_terrain) for each in (first, second))
     a, b = sorted(surfaces, key=lambda each: (each.rank, each.size))
@@ -130,9 +130,9 @@ def _pair(planner: ElementPlanner, contact: Contact, first: Any, second: Any) ->
     )
     name = "contacts", contact.name, first.name, second.name
     units = [100.0 * sag / a.size] * 3 + [100.0 * sag] * 3 if static > 0 else []
-    return Pair(
-        planner.skeleton.marker(a.body, a.X_WS),
-        planner.skeleton.marker(b.body, b.X_WS),
+    return ShapePair(
+        planner.skeleton.site(a.body, a.X_WS),
+        planner.skeleton.site(b.body, b.X_WS),
         Blob(np.concatenate([index, pad, *trees])),
         float(len(index)),
         float(give),
@@ -141,9 +141,9 @@ def _pair(planner: ElementPlanner, contact: Contact, first: Any, second: Any) ->
         gravity,
         float(min(free_from(planner.mechanism).get(each.body, np.inf) for each in (a, b))),
         tuple(
-            planner.memory(unit, *name, each) for unit, each in zip(units, STRAINS, strict=False)
+            planner.auxiliary(unit, *name, each) for unit, each in zip(units, STRAINS, strict=False)
         ),
-        tuple(planner.latch(*name, each) for each in LATCHES),
+        tuple(planner.discrete(*name, each) for each in DISCRETES),
         planner.guard(contact.name, problem),
         1 if a.name == first.name else -1,
         tuple(planner.report(each.name, "overlap") for each in (first, second)),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiler.routines import Vector
+from ...compiler.routines import Floats
 from . import pad as at
 from .pad import add, cross, twisted
 
@@ -12,7 +12,7 @@ STICKING = 3.0  # sags for each radian of the contact's vibration: friction is s
 
 
 def press(
-    pad: Vector,
+    pad: Floats,
     x: float,
     y: float,
     z: float,
@@ -53,7 +53,7 @@ def press(
         _rub(pad, x, y, z, nx, ny, nz, vx, vy, vz, force, depth)
 
 
-def is_clear(pad: Vector, distance: float) -> bool:
+def is_clear(pad: Floats, distance: float) -> bool:
     """Whether things that are at least this far apart need no closer look."""
     gap = distance - pad[at.REACH]
     if gap > pad[at.MARGIN]:
@@ -61,7 +61,7 @@ def is_clear(pad: Vector, distance: float) -> bool:
     return gap > pad[at.MARGIN]
 
 
-def allow(pad: Vector, travel: float, speed: float) -> None:
+def allow(pad: Floats, travel: float, speed: float) -> None:
     """No step may be long enough to go farther than this, with some of it to spare."""
     pad[at.TRAVEL] = min(pad[at.TRAVEL], travel)
     travel *= 1.0 - SPARE
@@ -70,7 +70,7 @@ def allow(pad: Vector, travel: float, speed: float) -> None:
 
 
 def _rub(
-    pad: Vector,
+    pad: Floats,
     x: float,
     y: float,
     z: float,
@@ -108,7 +108,7 @@ def _rub(
 
 
 def _add_at(
-    pad: Vector, wrench: int, x: float, y: float, z: float, fx: float, fy: float, fz: float
+    pad: Floats, wrench: int, x: float, y: float, z: float, fx: float, fy: float, fz: float
 ) -> None:
     tx, ty, tz = cross(x, y, z, fx, fy, fz)
     add(pad, wrench, tx, ty, tz)

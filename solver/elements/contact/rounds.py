@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from ...compiler.routines import Vector
+from ...compiler.routines import Floats
 from . import pad as at
 from .pad import AXIS, CORE_RADIUS, HALF_LENGTH, SIDE, between, cross, dot, get, put
 from .pressing import press
@@ -15,7 +15,7 @@ HALVINGS = 18
 
 
 def field(
-    pad: Vector, shape: int, x: float, y: float, z: float
+    pad: Floats, shape: int, x: float, y: float, z: float
 ) -> tuple[float, float, float, float]:
     """The signed distance from a round shape's core, and its gradient."""
     x, y, z = x - pad[shape], y - pad[shape + 1], z - pad[shape + 2]
@@ -35,7 +35,7 @@ def field(
 
 
 def press_from(
-    pad: Vector,
+    pad: Floats,
     x: float,
     y: float,
     z: float,
@@ -54,7 +54,7 @@ def press_from(
         press(pad, x, y, z, -nx, -ny, -nz, distance, weight)
 
 
-def feeler_count(pad: Vector, shape: int, nx: float, ny: float, nz: float) -> int:
+def feeler_count(pad: Floats, shape: int, nx: float, ny: float, nz: float) -> int:
     """How many points of a round shape can touch a surface that has this normal."""
     if pad[shape + HALF_LENGTH] == 0.0:
         return 1
@@ -63,7 +63,7 @@ def feeler_count(pad: Vector, shape: int, nx: float, ny: float, nz: float) -> in
 
 
 def feeler(
-    pad: Vector, shape: int, number: int, nx: float, ny: float, nz: float
+    pad: Floats, shape: int, number: int, nx: float, ny: float, nz: float
 ) -> tuple[float, float, float]:
     """The lowest point of either rim. As a cylinder comes upright, it spreads into four."""
     ax, ay, az = get(pad, shape + AXIS)
@@ -84,7 +84,7 @@ def feeler_weight(count: int) -> float:
     return 0.25 if count == 8 else 1.0
 
 
-def edge_against(pad: Vector, start: int, end: int, shape: int, side: float) -> None:
+def edge_against(pad: Floats, start: int, end: int, shape: int, side: float) -> None:
     """An edge touches at two points, each drawn slightly to one of its ends.
 
     They are one where it crosses the shape, and far apart where it lies along it.
@@ -103,7 +103,7 @@ def edge_against(pad: Vector, start: int, end: int, shape: int, side: float) -> 
             return
 
 
-def nearest_share(pad: Vector, start: int, end: int, shape: int, favourite: float) -> float:
+def nearest_share(pad: Floats, start: int, end: int, shape: int, favourite: float) -> float:
     """How far along an edge its point nearest to a shape is. It is rough where they are apart."""
     x, y, z = get(pad, start)
     ex, ey, ez = between(pad, start, end)
@@ -133,7 +133,7 @@ def nearest_share(pad: Vector, start: int, end: int, shape: int, favourite: floa
     return low + (high - low) * low_slope / (low_slope - high_slope)
 
 
-def edge_as_round(pad: Vector, start: int, end: int) -> None:
+def edge_as_round(pad: Floats, start: int, end: int) -> None:
     ex, ey, ez = between(pad, start, end)
     length = np.sqrt(ex * ex + ey * ey + ez * ez) + 1e-100
     x, y, z = get(pad, start)
@@ -142,7 +142,7 @@ def edge_as_round(pad: Vector, start: int, end: int) -> None:
     pad[at.ROUND_EDGE + HALF_LENGTH] = 0.5 * length
 
 
-def round_against_round(pad: Vector) -> None:
+def round_against_round(pad: Floats) -> None:
     """A is the simpler of the two."""
     if pad[at.ROUND_A + HALF_LENGTH] == 0.0:
         x, y, z = get(pad, at.ROUND_A)
@@ -156,7 +156,7 @@ def round_against_round(pad: Vector) -> None:
         _cylinder_against(pad, at.ROUND_B, at.ROUND_A, -1.0)
 
 
-def _lay_segment(pad: Vector, shape: int, x: float, y: float, z: float) -> None:
+def _lay_segment(pad: Floats, shape: int, x: float, y: float, z: float) -> None:
     """The shape's axis, shifted."""
     x, y, z = x + pad[shape], y + pad[shape + 1], z + pad[shape + 2]
     ax, ay, az = get(pad, shape + AXIS)
@@ -165,7 +165,7 @@ def _lay_segment(pad: Vector, shape: int, x: float, y: float, z: float) -> None:
     put(pad, at.SEGMENT + 3, x + half * ax, y + half * ay, z + half * az)
 
 
-def _cylinder_against(pad: Vector, own: int, other: int, side: float) -> None:
+def _cylinder_against(pad: Floats, own: int, other: int, side: float) -> None:
     """The line of its side that faces the other, and its rims against the other's end."""
     x, y, z = between(pad, other, own)
     ox, oy, oz = get(pad, other + AXIS)

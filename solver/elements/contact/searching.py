@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiler.routines import Vector
+from ...compiler.routines import Floats
 from . import pad as at
 from .pad import put
 from .pressing import allow
@@ -17,7 +17,7 @@ TANGLED = -1.0
 
 # fmt: off
 def touch(
-    data: Vector, start: float,
+    data: Floats, start: float,
     xx: float, xy: float, xz: float, yx: float, yy: float, yz: float, zx: float, zy: float,
     zz: float, x: float, y: float, z: float,
     wx: float, wy: float, wz: float, vx: float, vy: float, vz: float,
@@ -65,7 +65,7 @@ def touch(
 # fmt: on
 
 
-def _bound_motion(pad: Vector, gravity: float) -> None:
+def _bound_motion(pad: Floats, gravity: float) -> None:
     """How fast A's surface can come nearer to anything. A round shape's own spin brings it none."""
     spin, velocity = pad[at.SPIN : at.SPIN + 3], pad[at.VELOCITY : at.VELOCITY + 3]
     turning = spin @ spin
@@ -80,13 +80,13 @@ def _bound_motion(pad: Vector, gravity: float) -> None:
         pad[at.MARGIN] = 1e20  # with no tree to walk, looking closely costs nothing
 
 
-def _clear(pad: Vector) -> None:
+def _clear(pad: Floats) -> None:
     pad[at.CROSSED : at.TOTALS_END] = 0.0
     pad[at.DEEPEST] = -pad[at.MARGIN]
     pad[at.CLEAR : at.LONGEST_STEP + 1] = 1e20
 
 
-def _search(pad: Vector, index: Vector, shrink: float, is_starting: bool) -> None:
+def _search(pad: Floats, index: Floats, shrink: float, is_starting: bool) -> None:
     _clear(pad)
     is_skinned = pad[at.SKIN] > 0.0
     inset = pad[at.SKIN] + shrink if is_skinned else 0.0
@@ -109,7 +109,7 @@ def _search(pad: Vector, index: Vector, shrink: float, is_starting: bool) -> Non
     pad[at.IS_NOTED] = 1.0 if is_whole else 0.0
 
 
-def _change(pad: Vector, start: int, count: int, stride: int) -> float:
+def _change(pad: Floats, start: int, count: int, stride: int) -> float:
     """Of a part of A's pose or velocity, since the last full search."""
     squared = 0.0
     for i in range(count):
@@ -118,7 +118,7 @@ def _change(pad: Vector, start: int, count: int, stride: int) -> float:
     return np.sqrt(squared)
 
 
-def _is_as_noted(pad: Vector, shrink: float) -> bool:
+def _is_as_noted(pad: Floats, shrink: float) -> bool:
     """Whether only the triangles that were close can touch now. It is so for most evaluations."""
     if pad[at.IS_NOTED] == 0.0 or pad[at.NOTED_SHRINK] != shrink:
         return False
@@ -133,7 +133,7 @@ def _is_as_noted(pad: Vector, shrink: float) -> bool:
     return is_steady and moved < DRIFT * CLOSE_GAP * pad[at.GIVE]
 
 
-def _revisit(pad: Vector, index: Vector) -> None:
+def _revisit(pad: Floats, index: Floats) -> None:
     _clear(pad)
     for i in range(int(pad[at.CLOSE_COUNT])):
         visit(pad, index, int(pad[at.CLOSE + 2 * i]), int(pad[at.CLOSE + 2 * i + 1]))
@@ -144,7 +144,7 @@ def _revisit(pad: Vector, index: Vector) -> None:
     pad[at.TRAVEL] = min(pad[at.TRAVEL], pad[at.NOTED_TRAVEL])
 
 
-def _least_shrink(pad: Vector, index: Vector) -> float:
+def _least_shrink(pad: Floats, index: Floats) -> float:
     """That frees parts which start inside each other. If none does, they do not touch for now."""
     _search(pad, index, 0.0, True)
     if pad[at.CROSSED] == 0.0 and pad[at.DEEPEST] < min(RESTING * pad[at.SAG], 0.05 * pad[at.GIVE]):
@@ -168,6 +168,6 @@ def _least_shrink(pad: Vector, index: Vector) -> float:
     return TANGLED
 
 
-def _is_free(pad: Vector, index: Vector, shrink: float) -> bool:
+def _is_free(pad: Floats, index: Floats, shrink: float) -> bool:
     _search(pad, index, shrink, True)
     return pad[at.CROSSED] == 0.0 and pad[at.DEEPEST] < 0.1 * pad[at.SAG]

@@ -17,7 +17,7 @@ STUD_SPACING = 0.4  # of the size, at most
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class ShapeTree:
     words: np.ndarray  # in world axes, about the centre
     centre: np.ndarray
     size: float  # the radius of a ball around it
@@ -26,12 +26,14 @@ class Tree:
 
 
 @lru_cache(maxsize=64)
-def tree_of(mesh: Mesh, studded: bool = False) -> Tree | None:
+def tree_of(mesh: Mesh, studded: bool = False) -> ShapeTree | None:
     """None if it has no area. `studded` puts tips all over it, for terrain's crests to meet."""
     used = mesh.vertices[mesh.triangles.ravel()]
     centre = 0.5 * (used.min(axis=0) + used.max(axis=0))
     size = float(np.linalg.norm(used - centre, axis=1).max())
-    surface = geometry.Mesh(mesh.vertices - centre, mesh.triangles.astype(np.int64)).cleaned()
+    surface = geometry.SurfaceMesh(
+        mesh.vertices - centre, mesh.triangles.astype(np.int64)
+    ).cleaned()
     if not len(surface.triangles):
         return None
     records, is_closed = _records(surface)
@@ -40,10 +42,10 @@ def tree_of(mesh: Mesh, studded: bool = False) -> Tree | None:
         records = _studded(surface.vertices[surface.triangles], STUD_SPACING * size)
     volume = dots(surface.centres, surface.area_vectors).sum() / 3.0
     thickness = float(2.0 * volume / surface.areas.sum()) if is_closed else 0.0
-    return Tree(_in_boxes(records), centre, size, thickness, is_faceted)
+    return ShapeTree(_in_boxes(records), centre, size, thickness, is_faceted)
 
 
-def _records(surface: geometry.Mesh) -> tuple[np.ndarray, bool]:
+def _records(surface: geometry.SurfaceMesh) -> tuple[np.ndarray, bool]:
     vertices, triangles, sides = surface.vertices, surface.triangles, surface.sides
     corners, count = triangles.ravel(), len(vertices)
     keys = sides.min(axis=1) * count + sides.max(axis=1)

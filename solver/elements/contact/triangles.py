@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ...compiler.routines import Vector
+from ...compiler.routines import Floats
 from . import pad as at
 from .pad import between, cross, dot, get, placed, put
 from .pressing import is_clear
 from .rounds import edge_against, edge_as_round, feeler, feeler_count, feeler_weight, press_from
 
 
-def normal_of(pad: Vector, corners: int) -> tuple[float, float, float]:
+def normal_of(pad: Floats, corners: int) -> tuple[float, float, float]:
     ux, uy, uz = between(pad, corners, corners + 3)
     vx, vy, vz = between(pad, corners, corners + 6)
     x, y, z = cross(ux, uy, uz, vx, vy, vz)
@@ -18,7 +18,7 @@ def normal_of(pad: Vector, corners: int) -> tuple[float, float, float]:
 
 
 def point_against_triangle(
-    pad: Vector, x: float, y: float, z: float, corners: int, record: int, side: float, weight: float
+    pad: Floats, x: float, y: float, z: float, corners: int, record: int, side: float, weight: float
 ) -> None:
     """The force from the face, less shares of those from its edges, plus shares for its corners.
 
@@ -56,7 +56,7 @@ def point_against_triangle(
 
 
 def _press_by(
-    pad: Vector,
+    pad: Floats,
     x: float,
     y: float,
     z: float,
@@ -71,7 +71,7 @@ def _press_by(
     press_from(pad, x, y, z, wx / distance, wy / distance, wz / distance, distance, side, weight)
 
 
-def _lowest(pad: Vector, shape: int, x: float, y: float, z: float) -> float:
+def _lowest(pad: Floats, shape: int, x: float, y: float, z: float) -> float:
     """How far back along a unit direction a triangle, or A's round core, reaches."""
     if shape != at.ROUND_A:
         least = min(dot(pad, shape, x, y, z), dot(pad, shape + 3, x, y, z))
@@ -81,7 +81,7 @@ def _lowest(pad: Vector, shape: int, x: float, y: float, z: float) -> float:
     return dot(pad, shape, x, y, z) - abs(along) * pad[shape + at.HALF_LENGTH] - across
 
 
-def _is_beside(pad: Vector, shape: int, corners: int) -> bool:
+def _is_beside(pad: Floats, shape: int, corners: int) -> bool:
     """Whether a shape is clear of a triangle's plane, or of one of its sides."""
     nx, ny, nz = normal_of(pad, corners)
     for edge in range(3):
@@ -97,7 +97,7 @@ def _is_beside(pad: Vector, shape: int, corners: int) -> bool:
     return is_clear(pad, max(above - level, below + level))
 
 
-def round_against_triangle(pad: Vector, record: int) -> None:
+def round_against_triangle(pad: Floats, record: int) -> None:
     if _is_beside(pad, at.ROUND_A, record):
         return
     nx, ny, nz = normal_of(pad, record)
@@ -119,7 +119,7 @@ def round_against_triangle(pad: Vector, record: int) -> None:
                 )
 
 
-def core_corner(pad: Vector, record: int, corner: int) -> tuple[float, float, float]:
+def core_corner(pad: Floats, record: int, corner: int) -> tuple[float, float, float]:
     """Of a triangle of A, in B's frame."""
     x, y, z = get(pad, record + 3 * corner)
     mx, my, mz = get(pad, record + at.MITRES + 3 * corner)
@@ -128,7 +128,7 @@ def core_corner(pad: Vector, record: int, corner: int) -> tuple[float, float, fl
     return x, y, z
 
 
-def triangle_against_triangle(pad: Vector, own: int, other: int) -> None:
+def triangle_against_triangle(pad: Floats, own: int, other: int) -> None:
     for corner in range(3):
         x, y, z = core_corner(pad, own, corner)
         put(pad, at.PLACED + 3 * corner, x, y, z)
@@ -154,7 +154,7 @@ def triangle_against_triangle(pad: Vector, own: int, other: int) -> None:
             _note_crossing(pad, there, other + onward, at.PLACED)
 
 
-def _may_meet(pad: Vector, a: int, a_end: int, b: int, b_end: int) -> bool:
+def _may_meet(pad: Floats, a: int, a_end: int, b: int, b_end: int) -> bool:
     """By the boxes around two edges."""
     squared = 0.0
     for i in range(3):
@@ -166,7 +166,7 @@ def _may_meet(pad: Vector, a: int, a_end: int, b: int, b_end: int) -> bool:
     return not is_clear(pad, np.sqrt(squared))
 
 
-def _note_crossing(pad: Vector, start: int, end: int, corners: int) -> None:
+def _note_crossing(pad: Floats, start: int, end: int, corners: int) -> None:
     nx, ny, nz = normal_of(pad, corners)
     px, py, pz = between(pad, corners, start)
     ex, ey, ez = between(pad, start, end)

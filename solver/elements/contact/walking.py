@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from ...compiler.routines import Vector
+from ...compiler.routines import Floats
 from ...geometry.nearest import clearance, nearest_point
 from . import pad as at
 from .pad import BOX_WORDS, BOXES, COUNT, FIRST, FIRST_LEAF, HALVES, TRIANGLE_WORDS, get, placed
@@ -21,7 +21,7 @@ LONGEST_MITRE = 3.0
 CLOSE_GAP = 0.6  # of the give
 
 
-def walk(pad: Vector, index: Vector) -> None:
+def walk(pad: Floats, index: Floats) -> None:
     if pad[at.KIND] == at.ROUND:
         round_against_round(pad)
     elif pad[at.KIND] == at.MESH and pad[at.TREE_A] > 0.0:
@@ -39,7 +39,7 @@ def walk(pad: Vector, index: Vector) -> None:
             _point_against_ground(pad, index, x, y, z, feeler_weight(count))
 
 
-def visit(pad: Vector, index: Vector, own: int, other: int) -> None:
+def visit(pad: Floats, index: Floats, own: int, other: int) -> None:
     """A triangle of A, or all of a round A, against a triangle of B; or a corner on the ground."""
     if pad[at.KIND] != at.MESH:
         x, y, z = core_corner(pad, own, other)
@@ -50,7 +50,7 @@ def visit(pad: Vector, index: Vector, own: int, other: int) -> None:
         triangle_against_triangle(pad, own, other)
 
 
-def _visit_and_note(pad: Vector, index: Vector, own: int, other: int) -> None:
+def _visit_and_note(pad: Floats, index: Floats, own: int, other: int) -> None:
     deepest, pad[at.DEEPEST] = pad[at.DEEPEST], -pad[at.MARGIN]
     visit(pad, index, own, other)
     count = int(pad[at.CLOSE_COUNT])
@@ -61,22 +61,22 @@ def _visit_and_note(pad: Vector, index: Vector, own: int, other: int) -> None:
     pad[at.DEEPEST] = max(pad[at.DEEPEST], deepest)
 
 
-def _box(pad: Vector, tree: int, number: int) -> int:
+def _box(pad: Floats, tree: int, number: int) -> int:
     return int(pad[tree]) + BOXES + BOX_WORDS * number
 
 
-def _is_leaf(pad: Vector, tree: int, number: int) -> bool:
+def _is_leaf(pad: Floats, tree: int, number: int) -> bool:
     return number >= pad[int(pad[tree]) + FIRST_LEAF]
 
 
-def _record(pad: Vector, tree: int, box: int, number: int) -> int:
+def _record(pad: Floats, tree: int, box: int, number: int) -> int:
     start = int(pad[tree])
     return (
         start + int(pad[start + at.TRIANGLES]) + TRIANGLE_WORDS * (int(pad[box + FIRST]) + number)
     )
 
 
-def _extent(pad: Vector, box: int, row: int) -> float:
+def _extent(pad: Floats, box: int, row: int) -> float:
     """Half the width of one of A's boxes, along one of B's axes."""
     x, y, z = get(pad, at.ROTATION + 3 * row)
     return (
@@ -85,7 +85,7 @@ def _extent(pad: Vector, box: int, row: int) -> float:
 
 
 def _apart(
-    pad: Vector, box: int, x: float, y: float, z: float, hx: float, hy: float, hz: float
+    pad: Floats, box: int, x: float, y: float, z: float, hx: float, hy: float, hz: float
 ) -> float:
     x = max(abs(x - pad[box]) - hx - pad[box + HALVES], 0.0)
     y = max(abs(y - pad[box + 1]) - hy - pad[box + HALVES + 1], 0.0)
@@ -93,7 +93,7 @@ def _apart(
     return np.sqrt(x * x + y * y + z * z)
 
 
-def _mesh_against_mesh(pad: Vector, own: int, other: int) -> None:
+def _mesh_against_mesh(pad: Floats, own: int, other: int) -> None:
     if pad[at.CROSSED] > 0.0:  # all that a search at the start needs to know
         return
     a, b = _box(pad, at.TREE_A, own), _box(pad, at.TREE_B, other)
@@ -116,13 +116,13 @@ def _mesh_against_mesh(pad: Vector, own: int, other: int) -> None:
         _mesh_against_mesh(pad, own, 2 * other + 1)
 
 
-def _round_extent(pad: Vector, row: int) -> float:
+def _round_extent(pad: Floats, row: int) -> float:
     along = pad[at.ROUND_A + at.AXIS + row]
     across = np.sqrt(max(1.0 - along * along, 0.0))
     return abs(along) * pad[at.ROUND_A + at.HALF_LENGTH] + across * pad[at.ROUND_A + at.CORE_RADIUS]
 
 
-def _round_against_mesh(pad: Vector, number: int) -> None:
+def _round_against_mesh(pad: Floats, number: int) -> None:
     box = _box(pad, at.TREE_B, number)
     x, y, z = get(pad, at.ROUND_A)
     hx, hy, hz = _round_extent(pad, 0), _round_extent(pad, 1), _round_extent(pad, 2)
@@ -137,7 +137,7 @@ def _round_against_mesh(pad: Vector, number: int) -> None:
 
 
 def _height(
-    pad: Vector, index: Vector, x: float, y: float, z: float, reach: float
+    pad: Floats, index: Floats, x: float, y: float, z: float, reach: float
 ) -> tuple[float, float, float, float]:
     """Above a plane or a terrain, and its gradient. A terrain is searched only so far."""
     if pad[at.KIND] == at.PLANE:
@@ -151,14 +151,14 @@ def _height(
 
 
 def _point_against_ground(
-    pad: Vector, index: Vector, x: float, y: float, z: float, weight: float
+    pad: Floats, index: Floats, x: float, y: float, z: float, weight: float
 ) -> None:
     reach = abs(pad[at.REACH]) + 2.0 * (pad[at.MARGIN] + pad[at.IS_STARTING] * pad[at.SIZE])
     height, nx, ny, nz = _height(pad, index, x, y, z, reach)
     press(pad, x, y, z, nx, ny, nz, height, weight)
 
 
-def _mesh_against_ground(pad: Vector, index: Vector, number: int) -> None:
+def _mesh_against_ground(pad: Floats, index: Floats, number: int) -> None:
     box = _box(pad, at.TREE_A, number)
     x, y, z = placed(pad, pad[box], pad[box + 1], pad[box + 2])
     extent = _extent(pad, box, 2)

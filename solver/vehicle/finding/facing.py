@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...geometry.mesh import Mesh
+from ...geometry.mesh import SurfaceMesh
 from ...geometry.sections import skyline
 from ...geometry.shells import Shells
 from ..axles import Stance
@@ -56,7 +56,7 @@ def _of_wheels(stance: Stance) -> dict[str, float]:
 
 def _of_outline(body: Shells, stance: Stance) -> dict[str, float]:
     low, high = body.boxes.around()
-    length, mesh = high[0] - low[0], Mesh(body.vertices, body.triangles)
+    length, mesh = high[0] - low[0], SurfaceMesh(body.vertices, body.triangles)
     x = low[0] + length * (np.arange(STATIONS) + 0.5) / STATIONS
     lines = [skyline(mesh, share * stance.track, x) for share in (-0.27, -0.13, 0.03, 0.17, 0.31)]
     top = np.maximum(np.median(lines, axis=0), 0.0)

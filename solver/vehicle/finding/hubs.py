@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...geometry.mesh import Mesh
+from ...geometry.mesh import SurfaceMesh
 from ...geometry.shells import Boxes, Shells
 from ...spatial.frames import axes_along, frame
 from ..axles import WheelShape
@@ -112,7 +112,7 @@ class Hub:
         )
         return self.near[is_close & is_free]
 
-    def _triangles(self, mesh: Mesh) -> Boxes:
+    def _triangles(self, mesh: SurfaceMesh) -> Boxes:
         corners = self._own(mesh.vertices[mesh.triangles.T])
         return Boxes(corners.min(axis=0), corners.max(axis=0))
 

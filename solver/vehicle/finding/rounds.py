@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...geometry.mesh import Mesh
+from ...geometry.mesh import SurfaceMesh
 from ...geometry.shells import Boxes, Moments, Shells
 from ...spatial.frames import axes_along
 from ..axles import WheelShape, fit_wheel
@@ -59,7 +59,7 @@ def with_axles_cut(shells: Shells) -> Shells:
     return shells.cut(parts)
 
 
-def fitted_round(name: str, mesh: Mesh) -> WheelShape | None:
+def fitted_round(name: str, mesh: SurfaceMesh) -> WheelShape | None:
     """Of a whole mesh, which may have holes and stray vertices."""
     if not mesh.areas.sum() > 0:
         return None

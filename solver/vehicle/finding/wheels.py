@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ...errors import TrunnionError, listed
-from ...geometry.mesh import Mesh
+from ...geometry.mesh import SurfaceMesh
 from ...geometry.sections import heights_at
 from ...geometry.shells import Shells, joined, shells_of
 from ...spatial.frames import frame, inverse, rotation_between, unit
@@ -31,7 +31,9 @@ class Wheeled:
     X_UW: np.ndarray = field(default_factory=lambda: np.eye(4))
 
 
-def find_wheels(meshes: Sequence[Mesh], names: Sequence[str], is_seen: np.ndarray) -> Wheeled:
+def find_wheels(
+    meshes: Sequence[SurfaceMesh], names: Sequence[str], is_seen: np.ndarray
+) -> Wheeled:
     """A mesh that is not seen may ride along, but the vehicle does not stand on it."""
     shells = joined([shells_of(each) for each in meshes])
     rounds = rounds_in(shells, names, is_seen[shells.sources])

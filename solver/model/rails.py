@@ -7,7 +7,7 @@ import numpy as np
 
 from ..compiler.inputs import Lookup
 from ..dynamics.rails import Rail
-from ..dynamics.signals import Curve
+from ..dynamics.signals import Piecewise
 from ..mechanism.description import Coordinate, Joint, Limit
 from ..spatial.frames import joint_frames
 from ..spatial.splines import spline_pieces, values_at, with_slopes
@@ -38,7 +38,9 @@ def rail_of(joint: Joint) -> Rail:
     pieces = _through(lengths, values_at(rough, fine)[:, :3], joint.closed)
 
     point = (X_b[:3, 3] - X_a[:3, 3]) @ X_a[:3, :3]
-    return Rail(Curve(pieces), _nearest(pieces, lengths, point), float(lengths[-1]), joint.closed)
+    return Rail(
+        Piecewise(pieces), _nearest(pieces, lengths, point), float(lengths[-1]), joint.closed
+    )
 
 
 def within_ends(setting: Coordinate, rail: Rail) -> Coordinate:

@@ -9,11 +9,11 @@ from ..dynamics.signals import Timetable
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..mechanism.limits import MAX_MOTION_BYTES
-from ..model.faults import run_fault
-from ..model.linkage import Linkage
-from ..results.motion import Track
+from ..results.motion import Trajectory
 from ..runtime import advance
 from ..runtime.work import DENSE_TERMS, FINE, STOPS
+from .faults import run_fault
+from .linkage import Linkage
 
 # Each step's error is held to this share of the accuracy, since errors add up and grow.
 STEP_SHARE = 1e-3
@@ -30,19 +30,19 @@ class Run:
     def __init__(self, linkage: Linkage, end: float) -> None:
         self.linkage = linkage
         self.end = end
-        work, blueprint, layout = linkage.work, linkage.blueprint, linkage.layout
+        work, builder, layout = linkage.work, linkage.builder, linkage.layout
         work.state[:] = work.point
         work.time = 0.0
         self._start_afresh()
-        work.tolerance = step_tolerance(blueprint.mechanism.accuracy)
+        work.tolerance = step_tolerance(builder.mechanism.accuracy)
         work.roughness = (work.tolerance / step_tolerance(Mechanism.accuracy)) ** 0.125
-        work.drives_may_kink = blueprint.elements.signals.has_prescribed_formula
+        work.drives_may_kink = builder.elements.signals.has_prescribed_formula
         # Errors count against a radian or the size, so the result does not depend on the units.
         work.scale_floor[:] = linkage.state_units
-        work.scale_floor[layout.memories : layout.latches] *= 1e-3 / work.tolerance
-        tables = (each for _, each in blueprint.inputs.lookups if isinstance(each, Timetable))
+        work.scale_floor[layout.auxiliaries : layout.discretes] *= 1e-3 / work.tolerance
+        tables = (each for _, each in builder.inputs.lookups if isinstance(each, Timetable))
         breaks = (time for each in set(tables) for time in each.breaks.tolist())
-        self._breaks = sorted({*blueprint.elements.signals.stops, *breaks})
+        self._breaks = sorted({*builder.elements.signals.stops, *breaks})
         work.best_drive_pivot = work.drive_pivot
         self._ranks = [(0.0, work.rank)]
         self._knots: list[np.ndarray] = []
@@ -52,7 +52,7 @@ class Run:
     def _start_afresh(self) -> None:
         """With no trace of earlier steps, which may have gone past this time."""
         work = self.linkage.work
-        work.step, work.piece_end, work.slopes_age = FIRST_STEP, -1.0, -1
+        work.step, work.piece_end, work.jacobian_age = FIRST_STEP, -1.0, -1
         work.implicit, work.low_order = False, True  # the first steps are short whatever the order
         work.suspicion = work.patience = work.order_votes = work.order_patience = 0.0
         work.promised_step = work.low_hope = work.order_steps = 0
@@ -118,7 +118,7 @@ class Run:
         work.point[:] = state
         work.obeys_drives = False
         self.linkage.close_loops()
-        if self.linkage.is_flat:
+        if self.linkage.is_singular:
             self.linkage.take_branch(state[self.linkage.layout.speeds :] / work.units)
         work.obeys_drives = True
         work.state[:] = work.point
@@ -126,7 +126,7 @@ class Run:
         self._start_afresh()
         self._ranks.append((time, work.rank))
 
-    def track(self, since: float = 0.0) -> Track:
+    def track(self, since: float = 0.0) -> Trajectory:
         """What there is so far. Before the first step, that is the start alone."""
         work = self.linkage.work
         if not self._knots:
@@ -135,4 +135,4 @@ class Run:
             self._knots.append(start)
         knots = np.concatenate([each for each in self._knots if each[-1, 0] + each[-1, 1] >= since])
         terms = knots[:, 2:].reshape(len(knots), DENSE_TERMS, len(work.state))
-        return Track(self.linkage.blueprint, tuple(self._ranks), knots[:, 0], knots[:, 1], terms)
+        return Trajectory(self.linkage.builder, tuple(self._ranks), knots[:, 0], knots[:, 1], terms)

@@ -13,36 +13,36 @@ from .gauges import Gauge, Pair
 from .instant import Instant
 from .joints import CLOSURES, Z
 from .kinematics import GROUND_FRAME
-from .plan import TARGET_WIDTHS, PlannedPath
+from .model import TARGET_WIDTHS, PathModel
 
 
 @dataclass(frozen=True)
-class Owner:
-    kind: str  # the Plan's list that holds it
+class EquationOwner:
+    kind: str  # the model's list that holds it
     index: int
 
 
-Rows = list[tuple[Owner, Gauge]]
+Equations = list[tuple[EquationOwner, Gauge]]
 
 
-def closure_rows(instant: Instant) -> Rows:
+def closure_equations(instant: Instant) -> Equations:
     """Of cut joints and couplers. These hold at all times, and may be redundant."""
-    plan = instant.plan
+    model = instant.model
     rows = [
-        (Owner("joints", index), gauge)
-        for index, joint in enumerate(plan.joints)
+        (EquationOwner("joints", index), gauge)
+        for index, joint in enumerate(model.joints)
         if not joint.outboard
         for gauge in joint_gaps(instant, index)
     ]
-    for index, coupler in enumerate(plan.couplers):
+    for index, coupler in enumerate(model.couplers):
         holding = prod(instant.joint_holding(key) for key, _ in coupler.terms)
         terms = (instant.coordinate(key) * coefficient for key, coefficient in coupler.terms)
-        rows.append((Owner("couplers", index), sum(terms, Gauge(0.0)) * holding))
+        rows.append((EquationOwner("couplers", index), sum(terms, Gauge(0.0)) * holding))
     return rows
 
 
 def joint_gaps(instant: Instant, index: int) -> list[Gauge]:
-    joint, pair = instant.plan.joints[index], instant.pair(index)
+    joint, pair = instant.model.joints[index], instant.pair(index)
     holding = instant.holding(joint.release)
     per_metre = joint.per_metre * holding
     if joint.type == "distance":
@@ -56,41 +56,43 @@ def joint_gaps(instant: Instant, index: int) -> list[Gauge]:
     return [gap * per_metre for gap in gaps] + [pair.cosine(i, j) * holding for i, j in cosines]
 
 
-def drive_rows(instant: Instant) -> Rows:
+def drive_equations(instant: Instant) -> Equations:
     """Of drives and then of animated bodies."""
     rows = []
-    for index, drive in enumerate(instant.plan.drives):
+    for index, drive in enumerate(instant.model.drives):
         lag = instant.coordinate(drive.coordinate) - drive.travel.now(instant) - drive.start
         rows.append(
             (
-                Owner("drives", index),
+                EquationOwner("drives", index),
                 lag * (drive.per_unit * instant.joint_holding(drive.coordinate)),
             )
         )
-    for index, path in enumerate(instant.plan.paths):
+    for index, path in enumerate(instant.model.paths):
         holding = instant.holding(path.release)
-        rows += [(Owner("paths", index), gauge * holding) for gauge in _path_gaps(instant, path)]
+        rows += [
+            (EquationOwner("paths", index), gauge * holding) for gauge in _path_gaps(instant, path)
+        ]
     return rows
 
 
-def _path_gaps(instant: Instant, path: PlannedPath) -> list[Gauge]:
+def _path_gaps(instant: Instant, path: PathModel) -> list[Gauge]:
     pair = Pair(GROUND_FRAME, instant.frame(path.centre))
     channels = path.curve.channels(instant.time, instant.piece_time)
-    offsets = [(pair.offset(axis) - channels[axis]) * instant.plan.per_size for axis in range(3)]
+    offsets = [(pair.offset(axis) - channels[axis]) * instant.model.per_size for axis in range(3)]
     return offsets + pair.turn_from(quaternion_matrix(np.array(channels[3:])))
 
 
-def target_rows(instant: Instant, values: np.ndarray) -> Rows:
+def target_equations(instant: Instant, values: np.ndarray) -> Equations:
     rows = []
-    for index, target in enumerate(instant.plan.targets):
+    for index, target in enumerate(instant.model.targets):
         own, values = np.split(values, [TARGET_WIDTHS[target.kind]])
         if target.coordinate:
             misses = [instant.coordinate(target.coordinate) - own[0]]
-        elif target.marker:
-            pair = Pair(GROUND_FRAME, instant.frame(target.marker))
+        elif target.site:
+            pair = Pair(GROUND_FRAME, instant.frame(target.site))
             if target.kind == "point":
                 misses = [pair.offset(axis) - own[axis] for axis in range(3)]
             else:
                 misses = pair.turn_from(quaternion_matrix(own))
-        rows += [(Owner("targets", index), miss * target.per_unit) for miss in misses]
+        rows += [(EquationOwner("targets", index), miss * target.per_unit) for miss in misses]
     return rows

@@ -15,19 +15,20 @@ from ..dynamics.formulas import (
     StepLimit,
     WholePower,
 )
-from ..dynamics.plan import Element
-from ..dynamics.signals import Constant, Curve, Ramp, Source, curve_in_time
+from ..dynamics.model import Element
+from ..dynamics.signals import Constant, Piecewise, Ramp, SignalSource, curve_in_time
 from ..errors import TrunnionError, suggestion
 from ..expressions import vocabulary
 from ..expressions.parser import Term, parse, refusal
-from ..mechanism.description import GROUND, Drive, Signal, Table
+from ..mechanism.description import Drive
 from ..mechanism.scope import Scope
 from ..spatial.frames import joint_frames
 from ..spatial.splines import integral, table_pieces
+from ..spatial.values import GROUND, Signal, Table
 
 if TYPE_CHECKING:
-    from .element_planning import ElementPlanner
-    from .planning import Name
+    from .builder import CoordinateName
+    from .planner import ElementPlanner
 
 LONGEST_STEP = 0.02  # seconds, where an expression uses the time or prescribes a motion
 _TIME = Ramp(1.0)
@@ -38,13 +39,13 @@ class SignalPlanner:
         self._planner = planner
         self._scope = Scope(planner.mechanism)
         self._planned: dict[str, Named] = {}
-        self.variables: list[Source] = []  # every expression in use
+        self.variables: list[SignalSource] = []  # every expression in use
         self.origins: list[tuple[str, str]] = []  # each one's owner and text
         self.upkeep: list[Element] = []  # what advances their states
         self.has_prescribed_formula = False
         self.stops: list[float] = []  # times at which an expression plainly changes
 
-    def source(self, signal: Signal, owner: str) -> Source:
+    def source(self, signal: Signal, owner: str) -> SignalSource:
         if isinstance(signal, Table):
             return curve_in_time(table_pieces(signal))
         if not isinstance(signal, str):
@@ -56,7 +57,7 @@ class SignalPlanner:
             self.origins.append((owner, signal))
         return self._planned[signal]
 
-    def travel(self, drive: Drive, name: Name) -> Source:
+    def travel(self, drive: Drive, name: CoordinateName) -> SignalSource:
         """The position that a drive prescribes, counted from its start if it gives a speed."""
         if isinstance(drive.position, str) or isinstance(drive.speed, str):
             self.has_prescribed_formula = True
@@ -67,16 +68,16 @@ class SignalPlanner:
             return curve_in_time(integral(table_pieces(drive.speed)))
         if not isinstance(drive.speed, str):
             return Ramp(float(drive.speed))
-        unit = self._planner.mechanism.accuracy * self._planner.blueprint.unit(name)
+        unit = self._planner.mechanism.accuracy * self._planner.builder.unit(name)
         travelled = Integral(
             self.source(drive.speed, name[0]),
-            self._planner.memory(unit, "joints", *name, "travelled"),
+            self._planner.auxiliary(unit, "joints", *name, "travelled"),
         )
         self.upkeep.append(travelled)
         return travelled
 
     def _formula(self, text: str, owner: str) -> Formula:
-        steps: list[Source | Operation] = []
+        steps: list[SignalSource | Operation] = []
         for term in parse(text):
             if term.kind == "number":
                 steps.append(Constant(term.value))
@@ -92,15 +93,15 @@ class SignalPlanner:
             self.upkeep.append(StepLimit(LONGEST_STEP))
         return Formula(tuple(steps))
 
-    def _variable(self, term: Term, steps: list[Source | Operation]) -> None:
+    def _variable(self, term: Term, steps: list[SignalSource | Operation]) -> None:
         value = self._scope.variables[term.word.text]
         if term.count and steps[-1] is not _TIME:
             assert isinstance(value, Table)
-            steps.append(LookUp(Curve(table_pieces(value))))
+            steps.append(LookUp(Piecewise(table_pieces(value))))
         else:
             steps[len(steps) - term.count :] = [self.source(value, term.word.text)]
 
-    def _function(self, term: Term, steps: list[Source | Operation]) -> None:
+    def _function(self, term: Term, steps: list[SignalSource | Operation]) -> None:
         name, last = term.word.text, steps[-term.count :]
         if name == "pow" and isinstance(last[1], Constant) and last[1].value in range(9):
             steps[-1] = WholePower(int(last[1].value))
@@ -109,12 +110,12 @@ class SignalPlanner:
             self.stops += [each.value for each in last if isinstance(each, Constant)]
         steps.append(Apply(name, term.count))
 
-    def _measure(self, text: str, term: Term, owner: str) -> Source:
+    def _measure(self, text: str, term: Term, owner: str) -> SignalSource:
         planner, measure = self._planner, term.word.text
         names = [name.text for name in term.names]
         if measure in vocabulary.OF_JOINTS:
-            name = planner.blueprint.name(*names)
-            return sensors.JointReading(planner.blueprint.key(name), measure == "qd")
+            name = planner.builder.name(*names)
+            return sensors.JointReading(planner.builder.key(name), measure == "qd")
         if measure == vocabulary.REPORT:
             element, quantity = names
             if (element, quantity) not in planner.reports:
@@ -128,14 +129,14 @@ class SignalPlanner:
             return sensors.Reported(planner.reports[element, quantity])
         markers = [self._scope.markers[name] for name in [*names, GROUND, GROUND][:3]]
         action, base, reference = (
-            planner.skeleton.marker(m.body, joint_frames(m)[0]) for m in markers
+            planner.skeleton.site(m.body, joint_frames(m)[0]) for m in markers
         )
         if measure not in vocabulary.ANGLES:
             return sensors.Linear(measure, action, base, reference)
         if measure not in ("ax", "ay", "az"):
             return sensors.Angle(measure, action, base, None)
         accumulating = sensors.Angle(
-            measure, action, base, planner.latch("expressions", text, str(term.word.start))
+            measure, action, base, planner.discrete("expressions", text, str(term.word.start))
         )
         self.upkeep.append(accumulating)
         return accumulating

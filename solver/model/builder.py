@@ -1,4 +1,4 @@
-"""Turns a connected mechanism into a Plan, and keeps the names that the Plan leaves out."""
+"""Turns a connected mechanism into a model, and keeps the names that the model leaves out."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,52 +9,50 @@ from typing import Any
 import numpy as np
 
 from ..compiler.inputs import Inputs, split
+from ..dynamics.constraints import EquationOwner
 from ..dynamics.joints import ACCUMULATING
 from ..dynamics.kinematics import IDENTITY
-from ..dynamics.plan import (
+from ..dynamics.model import (
     Column,
-    Key,
-    Plan,
+    CoordinateKey,
+    DriveModel,
+    JointModel,
+    MultibodyModel,
+    PathModel,
     PlannedCoupler,
-    PlannedDrive,
-    PlannedJoint,
-    PlannedPath,
-    PlannedTarget,
     StateLayout,
+    TargetModel,
 )
-from ..dynamics.rows import Owner
 from ..dynamics.signals import curve_in_time
 from ..errors import TrunnionError, suggestion
 from ..mechanism.couplers import linear_form
-from ..mechanism.description import (
-    COORDINATES,
-    GROUND,
-    LENGTH_COORDINATES,
-    Coordinate,
-    Joint,
-    Mechanism,
-)
+from ..mechanism.description import COORDINATES, LENGTH_COORDINATES, Coordinate, Joint, Mechanism
 from ..mechanism.targets import CoordinateTarget, PointTarget, Target
 from ..mechanism.topology import spanning_tree
 from ..spatial.frames import frame
 from ..spatial.splines import path_pieces
-from .element_planning import ElementPlanner
-from .rail_planning import rail_of, within_ends
+from ..spatial.values import GROUND
+from .planner import ElementPlanner
+from .rails import rail_of, within_ends
 from .skeleton import Skeleton
 
-Name = tuple[str, str]  # of a joint and one of its coordinates
+CoordinateName = tuple[str, str]  # of a joint and one of its coordinates
 SMALLEST_LOOP = 0.02  # of the size: a loop whose joints coincide has no size of its own
 
 
 @dataclass(frozen=True)
-class Tuning:
-    """What a plan needs that is only known once the mechanism has been assembled."""
+class ModelTuning:
+    """What a model needs that is only known once the mechanism has been assembled."""
 
-    starts: dict[Name, float] = field(default_factory=dict)  # of coordinates driven by speed
-    inertias: dict[Name, float] = field(default_factory=dict)  # felt by stops, friction and servos
+    starts: dict[CoordinateName, float] = field(
+        default_factory=dict
+    )  # of coordinates driven by speed
+    inertias: dict[CoordinateName, float] = field(
+        default_factory=dict
+    )  # felt by stops, friction and servos
 
 
-class Blueprint:
+class ModelBuilder:
     """`tree` names the joints of the spanning tree, where a stored motion has fixed them."""
 
     def __init__(
@@ -83,10 +81,10 @@ class Blueprint:
         self.animated = [body for body in mechanism.bodies if body.path]
         self.couplers = [each for each in mechanism.couplers if each.stiffness is None]  # the rigid
         self._branches = {branch.body: branch for branch in self.tree.branches}
-        self.tune(Tuning())
+        self.tune(ModelTuning())
 
-    def tune(self, tuning: Tuning) -> None:
-        """Changes the plan's numbers, never its structure."""
+    def tune(self, tuning: ModelTuning) -> None:
+        """Changes the model's numbers, never its structure."""
         self.tuning = tuning
         self.elements = ElementPlanner(self, tuning.inertias)
         drives = tuple(map(self._drive, self.driven))
@@ -99,21 +97,21 @@ class Blueprint:
             for joint, planned in zip(self.joints, self._joints, strict=True)
         )
         turns = len(skeleton.positions)
-        memories = turns + sum(len(joint.turns) for joint in self._joints)
-        latches = memories + len(self.elements.memories)
-        speeds = latches + len(self.elements.latches)
+        auxiliaries = turns + sum(len(joint.turns) for joint in self._joints)
+        discretes = auxiliaries + len(self.elements.auxiliaries)
+        speeds = discretes + len(self.elements.discretes)
         centres = tuple(
-            skeleton.marker(body.name, frame(IDENTITY, body.com)) for body in self.mechanism.bodies
+            skeleton.site(body.name, frame(IDENTITY, body.com)) for body in self.mechanism.bodies
         )
-        self.plan = Plan(
-            StateLayout(turns, memories, latches, speeds, speeds + len(skeleton.speeds)),
+        self.model = MultibodyModel(
+            StateLayout(turns, auxiliaries, discretes, speeds, speeds + len(skeleton.speeds)),
             tuple(skeleton.links),
             centres,
             joints,
             tuple(self._coupler(linear_form(each, self.mechanism)) for each in self.couplers),
             drives,
             tuple(
-                PlannedPath(
+                PathModel(
                     centres[self.body_index[body.name]],
                     curve_in_time(path_pieces(body.path)),
                     releases.get(("paths", body.name)),
@@ -128,7 +126,7 @@ class Blueprint:
             self.size,
             1.0 / self.size,
         )
-        self.inputs: Inputs = split(self.plan)
+        self.inputs: Inputs = split(self.model)
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -141,21 +139,21 @@ class Blueprint:
         return [
             *skeleton.positions,
             *turns,
-            *elements.memories,
-            *elements.latches,
+            *elements.auxiliaries,
+            *elements.discretes,
             *skeleton.speeds,
         ]
 
-    def name(self, joint: str, coordinate: str | None = None) -> Name:
+    def name(self, joint: str, coordinate: str | None = None) -> CoordinateName:
         return full_name(self._by_name, joint, coordinate)
 
-    def key(self, name: Name) -> Key:
+    def key(self, name: CoordinateName) -> CoordinateKey:
         return self.joint_index[name[0]], name[1]
 
-    def unit(self, name: Name) -> float:
+    def unit(self, name: CoordinateName) -> float:
         return self.size if name[1] in LENGTH_COORDINATES else 1.0
 
-    def owner_name(self, owner: Owner) -> str:
+    def owner_name(self, owner: EquationOwner) -> str:
         if owner.kind == "drives":
             return self.driven[owner.index][0]
         if owner.kind == "targets":
@@ -181,7 +179,7 @@ class Blueprint:
         return way
 
     @cached_property
-    def _joints(self) -> tuple[PlannedJoint, ...]:
+    def _joints(self) -> tuple[JointModel, ...]:
         used = {name for name, each in self.coordinates.items() if _acts(each)}
         forms = (linear_form(each, self.mechanism) for each in self.mechanism.couplers)
         used |= {(joint, name) for terms in forms for joint, name, _ in terms}
@@ -201,10 +199,10 @@ class Blueprint:
             X_a, X_b = self.skeleton.frames[joint.name]
             body = carried.get(joint.name)
             planned.append(
-                PlannedJoint(
+                JointModel(
                     joint.type,
-                    self.skeleton.marker(joint.a, X_a),
-                    self.skeleton.marker(joint.b, X_b),
+                    self.skeleton.site(joint.a, X_a),
+                    self.skeleton.site(joint.b, X_b),
                     tuple(links.items()),
                     tuple((name, turn_count + index) for index, name in enumerate(turning)),
                     0 if body is None else 1 if body == joint.b else -1,
@@ -230,25 +228,25 @@ class Blueprint:
             tuple((self.key((joint, name)), factor / largest) for joint, name, factor in terms)
         )
 
-    def _drive(self, name: Name) -> PlannedDrive:
+    def _drive(self, name: CoordinateName) -> DriveModel:
         drive = self.coordinates[name].drive
         assert drive is not None
         start = float(self.tuning.starts.get(name, 0.0))
-        return PlannedDrive(
+        return DriveModel(
             self.key(name), start, self.elements.signals.travel(drive, name), 1.0 / self.unit(name)
         )
 
-    def _target(self, target: Target) -> PlannedTarget:
+    def _target(self, target: Target) -> TargetModel:
         if isinstance(target, CoordinateTarget):
             name = self.name(target.joint, target.coordinate)
-            return PlannedTarget("coordinate", self.key(name), None, 1.0 / self.unit(name))
+            return TargetModel("coordinate", self.key(name), None, 1.0 / self.unit(name))
         if isinstance(target, PointTarget):
-            marker = self.skeleton.point(target.body, target.point)
-            return PlannedTarget("point", None, marker, 1.0 / self.size)
-        return PlannedTarget("turn", None, self.skeleton.marker(target.body, np.eye(4)), 1.0)
+            site = self.skeleton.point(target.body, target.point)
+            return TargetModel("point", None, site, 1.0 / self.size)
+        return TargetModel("turn", None, self.skeleton.site(target.body, np.eye(4)), 1.0)
 
 
-def settings_of(mechanism: Mechanism) -> dict[Name, Coordinate]:
+def settings_of(mechanism: Mechanism) -> dict[CoordinateName, Coordinate]:
     """Of each coordinate that has any. The ends of an open curve are limits."""
     settings = {
         (joint.name, each.name): each for joint in mechanism.joints for each in joint.coordinates
@@ -259,7 +257,9 @@ def settings_of(mechanism: Mechanism) -> dict[Name, Coordinate]:
     return settings
 
 
-def full_name(joints: dict[str, Joint], joint: str, coordinate: str | None = None) -> Name:
+def full_name(
+    joints: dict[str, Joint], joint: str, coordinate: str | None = None
+) -> CoordinateName:
     """Of a coordinate. Without one given, it is the joint's first."""
     if joint not in joints:
         raise TrunnionError(f"There is no joint {joint!r}{suggestion(joint, joints)}")

@@ -12,8 +12,8 @@ CHECKS = np.array([0.0, 0.25, 0.5, 0.75])  # in each step, since a load may peak
 class Releases:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._blueprint = run.linkage.blueprint
-        mechanism = self._blueprint.mechanism
+        self._builder = run.linkage.builder
+        mechanism = self._builder.mechanism
         timed = [(("joints", joint.name), joint.release_time) for joint in mechanism.joints]
         timed += [
             (("paths", body.name), body.path.release_time) for body in mechanism.bodies if body.path
@@ -35,7 +35,7 @@ class Releases:
         if not self._breakable or work.time <= since:
             return []
         track = run.track(since)
-        motion = Motion(self._blueprint.mechanism, (track,))
+        motion = Motion(self._builder.mechanism, (track,))
         times = (track.starts[:, None] + track.lengths[:, None] * CHECKS).ravel()
         times = np.concatenate([[since], times[(since < times) & (times < work.time)], [work.time]])
         overloaded = self._overloads(motion, times).any(axis=0)
@@ -67,7 +67,7 @@ class Releases:
     def _let_go(self, names: list[tuple[str, str]], time: float, state: np.ndarray) -> None:
         for kind, name in names:
             state[
-                self._blueprint.plan.state.latches + self._blueprint.elements.releases[kind, name]
+                self._builder.model.state.discretes + self._builder.elements.releases[kind, name]
             ] = 1.0
             self._times.pop((kind, name), None)
             if kind == "joints":

@@ -5,10 +5,11 @@ import numpy as np
 from ..dynamics.gauges import Pair
 from ..dynamics.joints import measure
 from ..dynamics.kinematics import NOTHING, WORLD, Frame
-from ..mechanism.description import GROUND, Body, Joint, Pose
+from ..mechanism.description import Body, Joint, Pose
+from ..model.builder import ModelBuilder
 from ..spatial.frames import frame, matrix_quaternion, quaternion_matrix
 from ..spatial.splines import path_pieces, values_at
-from .planning import Blueprint
+from ..spatial.values import GROUND
 
 
 def start_pose(body: Body) -> Pose | None:
@@ -23,11 +24,11 @@ def displacement_of(body: Body, pose: Pose) -> np.ndarray:
     return frame(R, pose.position - R @ body.com)
 
 
-def seed(blueprint: Blueprint, state: np.ndarray, given: dict[str, np.ndarray]) -> None:
+def seed(builder: ModelBuilder, state: np.ndarray, given: dict[str, np.ndarray]) -> None:
     """`given` holds displacements from the rest pose. Other bodies ride on their parents."""
-    plan, skeleton = blueprint.plan, blueprint.skeleton
+    model, skeleton = builder.model, builder.skeleton
     moved = {GROUND: np.eye(4)} | given
-    for branch in blueprint.tree.branches:
+    for branch in builder.tree.branches:
         moved.setdefault(branch.body, moved[branch.parent])
     known = {GROUND, *given}
 
@@ -42,21 +43,21 @@ def seed(blueprint: Blueprint, state: np.ndarray, given: dict[str, np.ndarray]) 
             near = 2.0 * np.pi * measure(Pair(a, b), "travel").value / joint.pitch
         return float(measure(Pair(a, b), name, near if {joint.a, joint.b} <= known else 0.0).value)
 
-    for joint, planned in zip(blueprint.joints, plan.joints, strict=True):
+    for joint, planned in zip(builder.joints, model.joints, strict=True):
         for name, turn in planned.turns:
             given_travel = joint.coordinate(name).position if {joint.a, joint.b} <= known else None
-            state[plan.state.turns + turn] = (
+            state[model.state.turns + turn] = (
                 (given_travel or 0.0) if planned.rail else coordinate(joint, name)
             )
-    for branch in blueprint.tree.branches:
+    for branch in builder.tree.branches:
         if branch.body not in given:
             continue
         for name, index in skeleton.joint_links[branch.joint.name].items():
-            state[plan.links[index].position] = coordinate(branch.joint, name)
-        own, parent = (skeleton.marker(each, np.eye(4)) for each in (branch.body, branch.parent))
-        chain = [plan.links[own.link]]
+            state[model.links[index].position] = coordinate(branch.joint, name)
+        own, parent = (skeleton.site(each, np.eye(4)) for each in (branch.body, branch.parent))
+        chain = [model.links[own.link]]
         while chain[-1].parent != parent.link:
-            chain.append(plan.links[chain[-1].parent])
+            chain.append(model.links[chain[-1].parent])
         for link in chain:
             if link.kind == "ball":  # the only link of its joint that turns
                 R_WM = moved[branch.parent][:3, :3] @ parent.R_LF.T @ chain[-1].R_PM

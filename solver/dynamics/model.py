@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from .kinematics import SPEED_COUNTS, Link, Marker
+from .kinematics import SPEED_COUNTS, Site, TreeLink
 from .rails import Rail
-from .signals import Curve, Source
+from .signals import Piecewise, SignalSource
 
 if TYPE_CHECKING:
     from .forces import Forces
     from .instant import Instant
 
 Column = tuple[str, ...]  # one number of the state: the list, the item, and what it is to that
-Key = tuple[int, str]  # a joint's index and the name of one of its coordinates
+CoordinateKey = tuple[int, str]  # a joint's index and the name of one of its coordinates
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class StateLayout:
     """The state is the links' positions, then each of these in turn."""
 
     turns: int  # where the accumulated angles of cut joints start
-    memories: int  # the states of force elements
-    latches: int  # values that change only between steps
+    auxiliaries: int  # states of elements, which are integrated
+    discretes: int  # values that change only between steps
     speeds: int
     size: int
 
@@ -38,10 +38,10 @@ class StateLayout:
 
 
 @dataclass(frozen=True, eq=False)
-class PlannedJoint:
+class JointModel:
     type: str
-    a: Marker
-    b: Marker
+    a: Site
+    b: Site
     links: tuple[tuple[str, int], ...]  # in the tree: the link of each coordinate that has one
     turns: tuple[tuple[str, int], ...]  # the accumulated angle of each coordinate that needs one
     outboard: int  # 1 if the tree carries `b` by this joint, -1 if it carries `a`, 0 if it is cut
@@ -50,36 +50,36 @@ class PlannedJoint:
     length: float
     per_metre: float  # scales its gaps by the size of its loop
     rail: Rail | None
-    release: int | None  # the latch that is set once it has let go
+    release: int | None  # the discrete state that is set once it has let go
 
 
 @dataclass(frozen=True, eq=False)
 class PlannedCoupler:
-    terms: tuple[tuple[Key, float], ...]
+    terms: tuple[tuple[CoordinateKey, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class PlannedDrive:
-    coordinate: Key
+class DriveModel:
+    coordinate: CoordinateKey
     start: float
-    travel: Source
+    travel: SignalSource
     per_unit: float
 
 
 @dataclass(frozen=True, eq=False)
-class PlannedPath:
-    centre: Marker
-    curve: Curve
+class PathModel:
+    centre: Site
+    curve: Piecewise
     release: int | None
 
 
 @dataclass(frozen=True, eq=False)
-class PlannedTarget:
+class TargetModel:
     """Something that posing moves towards given values: a coordinate, a point or a turn."""
 
     kind: str
-    coordinate: Key | None
-    marker: Marker | None
+    coordinate: CoordinateKey | None
+    site: Site | None
     per_unit: float
 
 
@@ -88,16 +88,16 @@ class Element(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class MultibodyModel:
     state: StateLayout
-    links: tuple[Link, ...]
-    bodies: tuple[Marker, ...]  # at the centres of mass, with the world's axes in the rest pose
-    joints: tuple[PlannedJoint, ...]
+    links: tuple[TreeLink, ...]
+    bodies: tuple[Site, ...]  # at the centres of mass, with the world's axes in the rest pose
+    joints: tuple[JointModel, ...]
     couplers: tuple[PlannedCoupler, ...]
-    drives: tuple[PlannedDrive, ...]
-    paths: tuple[PlannedPath, ...]
-    targets: tuple[PlannedTarget, ...]
-    variables: tuple[Source, ...]  # each uses only earlier ones
+    drives: tuple[DriveModel, ...]
+    paths: tuple[PathModel, ...]
+    targets: tuple[TargetModel, ...]
+    variables: tuple[SignalSource, ...]  # each uses only earlier ones
     elements: tuple[Element, ...]
     gravity: tuple[float, float, float]
     size: float
@@ -107,12 +107,12 @@ class Plan:
 TARGET_WIDTHS = {"coordinate": 1, "point": 3, "turn": 4}
 
 
-def speed_units(plan: Plan) -> np.ndarray:
+def speed_units(model: MultibodyModel) -> np.ndarray:
     """For each speed, the distance or angle that counts as one: the size, or a radian."""
     return np.array(
         [
-            plan.size if link.kind == "slide" else 1.0
-            for link in plan.links
+            model.size if link.kind == "slide" else 1.0
+            for link in model.links
             for _ in range(SPEED_COUNTS[link.kind])
         ]
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import TrunnionError
-from ..model.linkage import Linkage
+from .linkage import Linkage
 from .running import Run
 
 DRAG = 1e4  # 1/s: so strong that the mechanism creeps, and never overshoots
@@ -20,13 +20,13 @@ def settle(linkage: Linkage) -> None:
     as they do in a run.
     """
     work, layout = linkage.work, linkage.layout
-    gravity = float(np.linalg.norm(linkage.blueprint.mechanism.gravity))
-    ordinary = gravity / linkage.blueprint.size or 1.0
+    gravity = float(np.linalg.norm(linkage.builder.mechanism.gravity))
+    ordinary = gravity / linkage.builder.size or 1.0
     work.point[layout.speeds :] = work.clock[:] = 0.0
-    can_be_implicit = len(work.slopes) > 0
+    can_be_implicit = len(work.rate_jacobian) > 0
     work.drag = DRAG if can_be_implicit else 2.0 * np.sqrt(ordinary)
     run = Run(linkage, 0.1 * work.drag / ordinary)
-    work.implicit, work.slopes_age = can_be_implicit, -1
+    work.implicit, work.jacobian_age = can_be_implicit, -1
     longest, budget = LONGEST_CREEP * work.drag / ordinary, work.cost + MOST_EVALUATIONS
     creep = np.zeros(layout.speed_count)
     try:

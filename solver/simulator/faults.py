@@ -16,7 +16,7 @@ def run_fault(linkage: Linkage, status: int) -> TrunnionError:
     work = linkage.work
     when = f"at {work.time:.6g} s"
     if status == GUARDED:
-        name, problem = linkage.blueprint.elements.guards[work.culprit]
+        name, problem = linkage.builder.elements.guards[work.culprit]
         return TrunnionError(f"At {work.time:.6g} s, {problem}", [name])
     if status == TORN:
         return drive_fault(linkage, when)
@@ -31,7 +31,7 @@ def run_fault(linkage: Linkage, status: int) -> TrunnionError:
         return TrunnionError(
             f"{_mover(linkage, row)} runs into a dead point {when}: the linkage can go no further"
             " that way. Drive another joint, or shorten the stroke",
-            [linkage.row_name(row)],
+            [linkage.equation_name(row)],
         )
     name = linkage.body_that_leads(work.stages[0, linkage.layout.speeds :])
     return TrunnionError(
@@ -45,12 +45,12 @@ def signal_fault(
     linkage: Linkage, state: np.ndarray, time: float, most: float = np.inf
 ) -> TrunnionError | None:
     """For the first expression that is not finite here."""
-    origins = linkage.blueprint.elements.signals.origins
+    origins = linkage.builder.elements.signals.origins
     if not origins:
         return None
     still = np.zeros((1, linkage.layout.speed_count))
     values = readings.read(
-        readings.variables, linkage.blueprint, state[None], still, np.array([time])
+        readings.variables, linkage.builder, state[None], still, np.array([time])
     )
     for (owner, text), value in zip(origins, values[0], strict=True):
         if not abs(value) < most:
@@ -66,7 +66,7 @@ def drive_fault(linkage: Linkage, when: str) -> TrunnionError:
     """The row `work.culprit` depends on others, and disagrees with them."""
     work = linkage.work
     row = work.culprit
-    name = linkage.row_name(row)
+    name = linkage.equation_name(row)
     if row < work.closures:
         return TrunnionError(
             f"The mechanism binds {when}: {name!r} would have to give way by more than the"
@@ -75,16 +75,16 @@ def drive_fault(linkage: Linkage, when: str) -> TrunnionError:
             [name],
         )
     involved = linkage.dependence(row)
-    rivals = [linkage.row_name(each) for each in involved if each >= work.closures]
+    rivals = [linkage.equation_name(each) for each in involved if each >= work.closures]
     rivals = [each for each in rivals if each != name]
-    holders = [linkage.row_name(each) for each in involved if each < work.closures]
+    holders = [linkage.equation_name(each) for each in involved if each < work.closures]
     if rivals:
         return TrunnionError(
             f"{_mover(linkage, row)} is in conflict with {listed(rivals)} {when}: they move the"
             " same freedom differently. Remove one drive, or give it a maximum effort",
             [name, *rivals],
         )
-    if linkage.model.owners[row].kind == "paths":
+    if linkage.program.owners[row].kind == "paths":
         problem = "moves in a way that its joints do not allow"
         advice = "Change its keys, or remove its joint to the ground"
     else:
@@ -94,5 +94,5 @@ def drive_fault(linkage: Linkage, when: str) -> TrunnionError:
 
 
 def _mover(linkage: Linkage, row: int) -> str:
-    kind = "The animated body" if linkage.model.owners[row].kind == "paths" else "The drive of"
-    return f"{kind} {linkage.row_name(row)!r}"
+    kind = "The animated body" if linkage.program.owners[row].kind == "paths" else "The drive of"
+    return f"{kind} {linkage.equation_name(row)!r}"

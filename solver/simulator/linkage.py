@@ -9,12 +9,12 @@ import numpy as np
 from ..compiler.background import stop_if_dropped
 from ..errors import TrunnionError, listed
 from ..mechanism.targets import CoordinateTarget
+from ..model.builder import ModelBuilder
+from ..model.program import program_of
 from ..results import readings
 from ..runtime import close_loosely, close_on_branch, explore, look_ahead, reach, refresh
 from ..runtime.ranking import STRONG
 from ..runtime.work import FINE
-from .planning import Blueprint
-from .program import model_of
 
 DEMANDED = 1e6  # the weight of what must hold, beside what is only asked for
 NOTICEABLE = 1e-6  # of a radian, or of the size
@@ -23,68 +23,71 @@ Misfit = Callable[[], float]
 
 
 class Linkage:
-    def __init__(self, blueprint: Blueprint, backend: str, dynamic: bool = True) -> None:
-        self.blueprint, blueprint.backend = blueprint, backend
-        self.model = model_of(blueprint, backend, dynamic)
-        self.work = self.model.start(blueprint)
-        self.layout = blueprint.plan.state
-        self.has_rows = bool(self.model.owners)
+    def __init__(self, builder: ModelBuilder, backend: str, dynamic: bool = True) -> None:
+        self.builder, builder.backend = builder, backend
+        self.program = program_of(builder, backend, dynamic)
+        self.work = self.program.start(builder)
+        self.layout = builder.model.state
+        self.has_equations = bool(self.program.owners)
         self.rest = self.work.point[: self.layout.turns].copy()
         balls = [
             link.speed + axis
-            for link in blueprint.plan.links
+            for link in builder.model.links
             if link.kind == "ball"
             for axis in range(3)
         ]
-        joints = blueprint.plan.joints
+        joints = builder.model.joints
         in_tree = all(
             each.coordinate and each.coordinate[1] in dict(joints[each.coordinate[0]].links)
-            for each in blueprint.plan.targets
+            for each in builder.model.targets
         )
         self.work.curved[balls if in_tree else slice(None)] = 1.0
         self._set_scales()
 
     def load(self) -> None:
-        """Takes in the blueprint's numbers, once it has been tuned."""
-        self.model.load(self.work, self.blueprint.inputs)
+        """Takes in the builder's numbers, once it has been tuned."""
+        self.program.load(self.work, self.builder.inputs)
         self._set_scales()
 
     def _set_scales(self) -> None:
-        work, layout, blueprint = self.work, self.layout, self.blueprint
-        slides = [link.position for link in blueprint.plan.links if link.kind == "slide"]
-        memories, speeds = slice(layout.memories, layout.latches), slice(layout.speeds, None)
+        work, layout, builder = self.work, self.layout, self.builder
+        slides = [link.position for link in builder.model.links if link.kind == "slide"]
+        auxiliaries, speeds = (
+            slice(layout.auxiliaries, layout.discretes),
+            slice(layout.speeds, None),
+        )
         self.state_units = units = np.ones(layout.size)  # what counts as one, of each state
-        units[slides], units[speeds] = blueprint.size, work.units
-        units[memories] = list(blueprint.elements.memories.values())
+        units[slides], units[speeds] = builder.size, work.units
+        units[auxiliaries] = list(builder.elements.auxiliaries.values())
         work.nudges[:] = 1e-9 * units
         work.nudges[speeds] *= 10.0
-        work.nudges[memories] *= 1e5
-        work.scale_slope[: layout.memories] = 1e-5  # only so that rounding error stays below it
+        work.nudges[auxiliaries] *= 1e5
+        work.scale_slope[: layout.auxiliaries] = 1e-5  # only so that rounding error stays below it
         work.scale_slope[speeds] = 1.0
 
-    def row_name(self, row: int) -> str:
-        return self.blueprint.owner_name(self.model.owners[row])
+    def equation_name(self, row: int) -> str:
+        return self.builder.owner_name(self.program.owners[row])
 
     def body_that_leads(self, speeds: np.ndarray) -> str:
         """The one that the largest of these speeds, or rates of them, carries."""
         speed = np.nan_to_num(np.abs(speeds / self.work.units), nan=np.inf).argmax()
-        plan = self.blueprint.plan
-        link = max(index for index, each in enumerate(plan.links) if each.speed <= speed)
+        model = self.builder.model
+        link = max(index for index, each in enumerate(model.links) if each.speed <= speed)
         carried = [
-            (centre.link, body) for body, centre in enumerate(plan.bodies) if centre.link >= link
+            (centre.link, body) for body, centre in enumerate(model.bodies) if centre.link >= link
         ]
-        return self.blueprint.mechanism.bodies[min(carried)[1]].name
+        return self.builder.mechanism.bodies[min(carried)[1]].name
 
     def read(self, reading: readings.Reading, speeds: np.ndarray | None = None) -> Any:
         """In the present pose: once at rest, or for each row of `speeds`."""
         if speeds is None:
-            return readings.read(reading, self.blueprint, self.work.point[None])[0]
+            return readings.read(reading, self.builder, self.work.point[None])[0]
         states = np.tile(self.work.point, (len(speeds), 1))
         states[:, self.layout.speeds :] = speeds
-        return readings.read(reading, self.blueprint, states, np.zeros_like(speeds))
+        return readings.read(reading, self.builder, states, np.zeros_like(speeds))
 
     def close_loops(self) -> None:
-        """From wherever the pose is, and learns the loops' rank. The pose may then be flat."""
+        """From wherever the pose is, and learns the loops' rank. The pose may then be singular."""
         work = self.work
         if not work.closures:
             return
@@ -94,11 +97,11 @@ class Linkage:
         work.call(explore)
 
     @property
-    def is_flat(self) -> bool:
+    def is_singular(self) -> bool:
         return self.work.bridges > 0
 
     def choose_branch(self, misfit: Misfit | None = None, hint: np.ndarray | None = None) -> None:
-        """In a flat pose: the branch with the least misfit, and of those the straightest."""
+        """At a singularity: the branch with the least misfit, and of those the straightest."""
         work = self.work
         random = np.random.default_rng(SEED)
         best: tuple[tuple[float, ...], np.ndarray] | None = None
@@ -124,13 +127,13 @@ class Linkage:
     def _crookedness(self, heading: np.ndarray) -> tuple[float, float]:
         """The gap after a long straight move, and then how unevenly the joints share that move."""
         stride = 0.6 * heading / np.abs(heading).max()
-        state = readings.shift(self.blueprint, self.work.point[None], stride[None])
-        gaps = readings.read(readings.closure_gaps, self.blueprint, state)
+        state = readings.shift(self.builder, self.work.point[None], stride[None])
+        gaps = readings.read(readings.closure_gaps, self.builder, state)
         bent = np.abs(gaps).sum() / self.work.usual.min()
         return (round(float(bent) * 300.0), -float(np.abs(stride).sum()))
 
     def reach(self, values: np.ndarray, weights: np.ndarray) -> None:
-        """Moves towards the blueprint's targets. There is a weight for each of their rows."""
+        """Moves towards the builder's targets. There is a weight for each of their rows."""
         stop_if_dropped()
         self.work.goal[:], self.work.weights[:] = values, weights
         if self.work.call(reach) != FINE:
@@ -139,15 +142,15 @@ class Linkage:
     def reach_within_limits(self, values: np.ndarray, weights: np.ndarray) -> None:
         """Likewise, but for the limits of the coordinates that the first targets aim at."""
         values, weights = values.copy(), weights.copy()
-        aimed = takewhile(lambda each: isinstance(each, CoordinateTarget), self.blueprint.targets)
-        names = [self.blueprint.name(each.joint, each.coordinate) for each in aimed]  # type: ignore[union-attr]
+        aimed = takewhile(lambda each: isinstance(each, CoordinateTarget), self.builder.targets)
+        names = [self.builder.name(each.joint, each.coordinate) for each in aimed]  # type: ignore[union-attr]
         limits = {
             index: setting.limit
             for index, name in enumerate(names)
-            if (setting := self.blueprint.coordinates.get(name)) and setting.limit
+            if (setting := self.builder.coordinates.get(name)) and setting.limit
             if weights[index] < DEMANDED
         }
-        while self.has_rows:
+        while self.has_equations:
             if weights.any():
                 self.reach(values, weights)
             self.work.call(refresh)
@@ -157,7 +160,7 @@ class Linkage:
                 inside = position if limit.lower is None else max(position, limit.lower)
                 inside = inside if limit.upper is None else min(inside, limit.upper)
                 # A joint that rests on its stop has sunk into it a little.
-                if abs(inside - position) > NOTICEABLE * self.blueprint.unit(names[index]):
+                if abs(inside - position) > NOTICEABLE * self.builder.unit(names[index]):
                     overshoots[index] = inside
             if not overshoots:
                 return
@@ -167,12 +170,12 @@ class Linkage:
 
     def aimed_coordinate(self, index: int) -> float:
         """Of one of the first targets, which aim at coordinates."""
-        miss = self.work.shortfall[self.work.drives_end + index]
-        return float(self.work.goal[index] - miss / self.blueprint.plan.targets[index].per_unit)
+        miss = self.work.position_residual[self.work.drives_end + index]
+        return float(self.work.goal[index] - miss / self.builder.model.targets[index].per_unit)
 
     def enforce(self) -> bool:
         """Meets the chosen rows exactly, and says whether the others are near enough."""
-        return not self.has_rows or bool(self.work.call(close_on_branch) == FINE)
+        return not self.has_equations or bool(self.work.call(close_on_branch) == FINE)
 
     def blocked(self) -> np.ndarray:
         """Orthonormal directions that the closures forbid."""
@@ -195,17 +198,17 @@ class Linkage:
     def _open_loop(self) -> TrunnionError:
         work = self.work
         work.call(refresh)
-        gaps = np.abs(work.shortfall[: work.closures])
+        gaps = np.abs(work.position_residual[: work.closures])
         if not len(gaps) or not np.isfinite(gaps).all():
-            return TrunnionError(f"{self.blueprint.mechanism.bodies[0].name!r} cannot be assembled")
-        owner = self.model.owners[int(gaps.argmax())]
-        name = self.blueprint.owner_name(owner)
+            return TrunnionError(f"{self.builder.mechanism.bodies[0].name!r} cannot be assembled")
+        owner = self.program.owners[int(gaps.argmax())]
+        name = self.builder.owner_name(owner)
         if owner.kind == "couplers":
             return TrunnionError(f"Coupler {name!r} cannot be met together with the joints", [name])
-        joint = self.blueprint.joints[owner.index]
-        others = [each.name for each in self.blueprint.loop(joint.a, joint.b)]
+        joint = self.builder.joints[owner.index]
+        others = [each.name for each in self.builder.loop(joint.a, joint.b)]
         apart = float(np.linalg.norm(self.read(readings.separations)[owner.index]))
-        mostly_apart = apart * self.blueprint.plan.joints[owner.index].per_metre > 0.5 * gaps.max()
+        mostly_apart = apart * self.builder.model.joints[owner.index].per_metre > 0.5 * gaps.max()
         miss = (
             f"{apart:.3g} m"
             if mostly_apart

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..analysis.settling import settle
 from ..compiler.backends import choose_backend
 from ..elements.contact.planning import overlap_notes
 from ..errors import TrunnionError, listed
@@ -11,14 +10,15 @@ from ..mechanism.limits import MAX_CONNECTED_BODIES
 from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
+from ..model.builder import CoordinateName, ModelBuilder, ModelTuning, settings_of
+from ..model.planner import needs_inertia
 from ..results import readings
 from ..results.sampling import GivenStates, Sample, States
 from ..runtime import evaluate, refresh
-from .element_planning import needs_inertia
 from .faults import drive_fault, signal_fault
 from .linkage import DEMANDED, NOTICEABLE, Linkage
-from .planning import Blueprint, Name, Tuning, settings_of
 from .seeding import displacement_of, seed, start_pose
+from .settling import settle
 from .speeds import StartingSpeeds
 
 
@@ -32,8 +32,8 @@ class Assembly:
         self._settings = settings_of(mechanism)
         # The coordinates' rows also serve for starting speeds and for the inertia that each feels.
         self._aimed = [name for name, each in self._settings.items() if _is_aimed(each)]
-        self.blueprint = Blueprint(mechanism, self._targets(mechanism))
-        self.linkage = Linkage(self.blueprint, backend)
+        self.builder = ModelBuilder(mechanism, self._targets(mechanism))
+        self.linkage = Linkage(self.builder, backend)
         speeds = StartingSpeeds(self.linkage, self._aimed)
         given = {
             body.name: displacement_of(body, self._poses[body.name])
@@ -41,7 +41,7 @@ class Assembly:
             if body.name in self._poses
         }
         if given:
-            seed(self.blueprint, self.linkage.work.point, given)
+            seed(self.builder, self.linkage.work.point, given)
         self._given = given
         if fault := signal_fault(self.linkage, self.linkage.work.point, 0.0):
             raise fault
@@ -54,7 +54,7 @@ class Assembly:
         self.moved = self._moved()
         if mechanism.contacts:
             reported = self.linkage.read(readings.reports)
-            self.notes += overlap_notes(self.blueprint.elements.reports, reported)
+            self.notes += overlap_notes(self.builder.elements.reports, reported)
         if mechanism.settle:
             settle(self.linkage)
         self.notes += speeds.apply()
@@ -73,14 +73,14 @@ class Assembly:
         values, weights = self._aims()
         linkage.work.goal[:] = values
         linkage.close_loops()
-        started_flat = linkage.is_flat
-        if started_flat:
+        started_singular = linkage.is_singular
+        if started_singular:
             speeds.choose_branch()
         linkage.reach_within_limits(values, weights)
         for index, name in enumerate(self._aimed):
             reached = linkage.aimed_coordinate(index)
             miss = abs(reached - values[index])
-            if weights[index] and miss > 1e-4 * self.blueprint.unit(name):
+            if weights[index] and miss > 1e-4 * self.builder.unit(name):
                 problem = (
                     f"Joint {name[0]!r} cannot start at {values[index]:.6g}: the nearest that the"
                     f" mechanism allows is {reached:.6g}"
@@ -88,9 +88,9 @@ class Assembly:
                 if weights[index] == DEMANDED:
                     raise TrunnionError(problem + ". Check its drive and its limits", [name[0]])
                 self.notes.append(problem)
-        if started_flat and linkage.is_flat:
-            owners = linkage.model.owners[: linkage.work.closures]
-            cut = [self.blueprint.owner_name(each) for each in owners if each.kind == "joints"]
+        if started_singular and linkage.is_singular:
+            owners = linkage.program.owners[: linkage.work.closures]
+            cut = [self.builder.owner_name(each) for each in owners if each.kind == "joints"]
             way = (
                 "that its starting speeds point along"
                 if speeds.are_given
@@ -109,15 +109,11 @@ class Assembly:
         for name in self._aimed:
             setting = self._settings[name]
             value, weight = setting.position, 1.0
-            if (
-                name in self.blueprint.driven
-                and setting.drive
-                and setting.drive.position is not None
-            ):
-                value, weight = prescribed[self.blueprint.driven.index(name)], DEMANDED
+            if name in self.builder.driven and setting.drive and setting.drive.position is not None:
+                value, weight = prescribed[self.builder.driven.index(name)], DEMANDED
             values.append(value or 0.0)
             weights.append(0.0 if value is None else weight)
-        for target in self.blueprint.targets[len(self._aimed) :]:
+        for target in self.builder.targets[len(self._aimed) :]:
             assert not isinstance(target, CoordinateTarget)
             pose = self._poses[target.body]
             values += pose.position if isinstance(target, PointTarget) else pose.rotation
@@ -125,52 +121,52 @@ class Assembly:
         return np.array(values, dtype=float), np.array(weights, dtype=float)
 
     def _tune(self) -> None:
-        blueprint, linkage, work = self.blueprint, self.linkage, self.linkage.work
+        builder, linkage, work = self.builder, self.linkage, self.linkage.work
         starts, inertias = {}, {}
-        if by_speed := [name for name in blueprint.driven if _by_speed(self._settings[name])]:
+        if by_speed := [name for name in builder.driven if _by_speed(self._settings[name])]:
             work.call(refresh)
-            for row, owner in enumerate(linkage.model.owners):
-                if owner.kind == "drives" and (name := blueprint.driven[owner.index]) in by_speed:
-                    starts[name] = float(-work.shortfall[row] * blueprint.unit(name))
+            for row, owner in enumerate(linkage.program.owners):
+                if owner.kind == "drives" and (name := builder.driven[owner.index]) in by_speed:
+                    starts[name] = float(-work.position_residual[row] * builder.unit(name))
         felt = [
             index for index, name in enumerate(self._aimed) if needs_inertia(self._settings[name])
         ]
         if felt:
             inertias = self._inertias(felt)
         if inertias or any(starts.values()):
-            blueprint.tune(Tuning(starts, inertias))
+            builder.tune(ModelTuning(starts, inertias))
             linkage.load()
 
-    def _inertias(self, indices: list[int]) -> dict[Name, float]:
+    def _inertias(self, indices: list[int]) -> dict[CoordinateName, float]:
         """What each coordinate has to move, with the other joints held where the loops allow."""
         linkage, work = self.linkage, self.linkage.work
         linkage.enforce()
         names = [self._aimed[index] for index in indices]
-        units = np.array([self.blueprint.unit(name) for name in names])
+        units = np.array([self.builder.unit(name) for name in names])
         rows = work.jacobian[work.drives_end + np.array(indices)] * units[:, None]
         free = linkage.along_loops(rows)
         locked = np.sum(free * free, axis=1) < 1e-6 * np.sum(rows * rows, axis=1)
         free[locked] = rows[locked]
         speeds = free / (np.sum(free * rows, axis=1, keepdims=True) + 1e-300) * work.units
-        least = 1e-6 * self.blueprint.skeleton.typical_mass * (self.blueprint.size / units) ** 2
+        least = 1e-6 * self.builder.skeleton.typical_mass * (self.builder.size / units) ** 2
         felt = np.maximum(2.0 * linkage.read(readings.kinetic_energy, speeds), least)
         return dict(zip(names, felt.tolist(), strict=True))
 
     def _moved(self) -> dict[str, float]:
         """How far each body's farthest joint, or its centre, is from where it was put."""
         layout, point = self.linkage.layout, self.linkage.work.point
-        mated = any(joint.point_b or joint.axis_b for joint in self.blueprint.joints)
+        mated = any(joint.point_b or joint.axis_b for joint in self.builder.joints)
         if not (
             mated
             or self._given
             or np.abs(point[: layout.turns] - self.linkage.rest).max(initial=0.0) > 1e-12
         ):
             return {}
-        mechanism = self.blueprint.mechanism
+        mechanism = self.builder.mechanism
         points = {body.name: [body.com] for body in mechanism.bodies}
         for joint in mechanism.joints:
             for end, X in zip(
-                (joint.a, joint.b), self.blueprint.skeleton.frames[joint.name], strict=True
+                (joint.a, joint.b), self.builder.skeleton.frames[joint.name], strict=True
             ):
                 points.get(end, []).append(tuple(X[:3, 3]))
         moved = {}
@@ -179,7 +175,7 @@ class Assembly:
             own = np.array(points[body.name])
             shifts = (own - body.com) @ pose[:3].T + pose[3] - own @ D[:3, :3].T - D[:3, 3]
             distance = float(np.linalg.norm(shifts, axis=1).max())
-            if distance > NOTICEABLE * self.blueprint.size:
+            if distance > NOTICEABLE * self.builder.size:
                 moved[body.name] = distance
         if moved:
             farthest = sorted(moved, key=lambda name: -moved[name])
@@ -203,9 +199,9 @@ def start_of(assemblies: list[Assembly]) -> Sample:
         work = linkage.work
         work.call(evaluate)
         rows = (work.point.copy()[None], work.rate[None, linkage.layout.speeds :].copy())
-        return GivenStates(linkage.blueprint, work.rank, np.zeros(1), *rows)
+        return GivenStates(linkage.builder, work.rank, np.zeros(1), *rows)
 
-    return Sample(np.zeros(1), [each.blueprint for each in assemblies], states)
+    return Sample(np.zeros(1), [each.builder for each in assemblies], states)
 
 
 def _check(mechanism: Mechanism) -> None:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..errors import listed
+from ..model.builder import CoordinateName
 from ..results import readings
 from ..runtime import refresh, start_moving
 from ..runtime.ranking import STRONG
 from .faults import drive_fault
 from .linkage import Linkage
-from .planning import Name
 
 NO_SAY = 1e-5  # a given speed has no say in a motion that changes it less than this
 
@@ -19,32 +19,32 @@ class StartingSpeeds:
     `aimed` names the coordinates that the first target rows stand for.
     """
 
-    def __init__(self, linkage: Linkage, aimed: list[Name]) -> None:
+    def __init__(self, linkage: Linkage, aimed: list[CoordinateName]) -> None:
         self._linkage = linkage
-        blueprint = linkage.blueprint
+        builder = linkage.builder
         self._joints = {
-            index: (name[0], speed / blueprint.unit(name))
+            index: (name[0], speed / builder.unit(name))
             for index, name in enumerate(aimed)
-            if (speed := blueprint.coordinates[name].speed) is not None
+            if (speed := builder.coordinates[name].speed) is not None
         }
         self._bodies = {
             (index, part): (body.name, np.array(given) * scale)
-            for index, body in enumerate(blueprint.mechanism.bodies)
+            for index, body in enumerate(builder.mechanism.bodies)
             for part, (given, scale) in enumerate(
-                [(body.angular_velocity, 1.0), (body.velocity, 1.0 / blueprint.size)]
+                [(body.angular_velocity, 1.0), (body.velocity, 1.0 / builder.size)]
             )
             if given is not None and not body.path
         }
         self.are_given = bool(self._joints or self._bodies)
 
     def choose_branch(self) -> None:
-        """In a flat pose: one that the given speeds and the drives fit."""
+        """In a singular configuration: one that the given speeds and the drives fit."""
         linkage, work = self._linkage, self._linkage.work
         work.call(refresh)
         drives = slice(work.closures, work.drives_end)
         rows, wanted, _ = self._given(self._twists() if self._bodies else None)
         rows = np.vstack([rows, work.jacobian[drives]])
-        wanted = np.concatenate([wanted, work.slip[drives]])
+        wanted = np.concatenate([wanted, work.velocity_residual[drives]])
         if not wanted.any():
             linkage.choose_branch()
             return
@@ -60,7 +60,7 @@ class StartingSpeeds:
     def apply(self) -> list[str]:
         """Sets them, and returns what the user should know."""
         work, notes = self._linkage.work, []
-        if self.are_given or self._linkage.blueprint.animated:
+        if self.are_given or self._linkage.builder.animated:
             notes = self._fit()
         elif work.drives_end > work.closures:
             work.call(start_moving)
@@ -70,7 +70,7 @@ class StartingSpeeds:
 
     def _fit(self) -> list[str]:
         linkage, work = self._linkage, self._linkage.work
-        if linkage.has_rows:
+        if linkage.has_equations:
             work.call(refresh)
         chosen = work.chosen[: work.chosen_count]
         every_way = np.eye(len(work.units))
@@ -80,10 +80,12 @@ class StartingSpeeds:
             for row in chosen
             if row < work.closures
             or row >= work.targets_end
-            or linkage.model.owners[row].kind == "paths"
+            or linkage.program.owners[row].kind == "paths"
         ]
-        carried = _nearest(work.jacobian[paths], work.slip[paths], every_way, 1e-10)[0]
-        speeds, ways = _nearest(work.jacobian[chosen], work.slip[chosen], every_way, 1e-10)
+        carried = _nearest(work.jacobian[paths], work.velocity_residual[paths], every_way, 1e-10)[0]
+        speeds, ways = _nearest(
+            work.jacobian[chosen], work.velocity_residual[chosen], every_way, 1e-10
+        )
         twists = self._twists()
         rows, wanted, names = self._given(twists)
         change, ways = _nearest(rows, wanted - rows @ speeds, ways, NO_SAY)
@@ -102,7 +104,7 @@ class StartingSpeeds:
         return self._linkage.read(readings.velocities, np.diag(self._linkage.work.units))
 
     def _given(self, twists: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, list[str]]:
-        work, size = self._linkage.work, self._linkage.blueprint.size
+        work, size = self._linkage.work, self._linkage.builder.size
         rows = [work.jacobian[work.drives_end + index] for index in self._joints]
         names = [name for name, _ in self._joints.values()]
         wanted = [speed for _, speed in self._joints.values()]
@@ -118,10 +120,10 @@ class StartingSpeeds:
         work = self._linkage.work
         work.call(refresh)
         drives = slice(work.closures, work.drives_end)
-        slips = np.abs(work.slip[drives]) * (work.standing[drives] != STRONG)
+        slips = np.abs(work.velocity_residual[drives]) * (work.standing[drives] != STRONG)
         fastest = np.abs(work.point[self._linkage.layout.speeds :] / work.units).max(initial=0.0)
         # An animated body that is keyed beside its joint is caught when the gap has grown.
-        exact = [owner.kind == "drives" for owner in self._linkage.model.owners[drives]]
+        exact = [owner.kind == "drives" for owner in self._linkage.program.owners[drives]]
         if (slips * exact).max() > 10.0 * work.clearance * fastest + 1e-9:
             work.culprit = work.closures + int((slips * exact).argmax())
             raise drive_fault(self._linkage, "at the start")
@@ -129,11 +131,11 @@ class StartingSpeeds:
 
 def mass_of(linkage: Linkage, twists: np.ndarray) -> np.ndarray:
     """The mass matrix for the motions whose body velocities are the rows of `twists`."""
-    plan = linkage.blueprint.plan
+    model = linkage.builder.model
     turns = linkage.read(readings.poses)[:, :3]
     spins, momenta = [], []
-    for index, centre in enumerate(plan.bodies):
-        inertia = plan.links[centre.link].inertia
+    for index, centre in enumerate(model.bodies):
+        inertia = model.links[centre.link].inertia
         assert inertia is not None
         R_WL = turns[index] @ centre.R_LF.T
         spins.append(twists[:, index, 0] @ R_WL @ inertia.I_L @ R_WL.T)
