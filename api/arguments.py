@@ -17,7 +17,7 @@ from ..scene.rig.reader import body_name
 from ..solver.errors import TrunnionError, listed, suggestion
 from ..solver.expressions.parser import parse
 from ..solver.measures import exporting
-from ..solver.mechanism.description import Joint
+from ..solver.multibody.joints import Joint
 from ..solver.spatial.values import GROUND, ZERO, Signal, Table, Vector
 
 Arguments = ParamSpec("Arguments")

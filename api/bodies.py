@@ -15,8 +15,8 @@ from ..scene.rig.reader import Reader, body_name
 from ..scene.storage import store
 from ..scene.tools import armatures
 from ..solver.errors import TrunnionError
-from ..solver.mechanism.description import Body
 from ..solver.mechanism.validation import validate_item
+from ..solver.multibody.bodies import Body
 from ..solver.spatial.values import ZERO
 from . import arguments
 

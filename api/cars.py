@@ -17,8 +17,8 @@ from ..scene.tools.vehicles.active import car_for
 from ..scene.tools.vehicles.layout import Orders
 from ..scene.tools.vehicles.listing import ROLES
 from ..scene.tools.vehicles.members import Job, car_of, is_car, job_of
+from ..solver.elements.terrain.element import ROUGHNESS_CLASSES
 from ..solver.errors import TrunnionError
-from ..solver.vehicle.description import ROUGHNESS_CLASSES
 from ..solver.vehicle.presets import DRIVES, PRESETS, SUSPENSIONS
 from . import arguments
 from .arguments import Value

@@ -14,7 +14,7 @@ from ..scene.properties.release import is_animated_body
 from ..scene.rig.builder import Builder, building
 from ..scene.rig.contact.release import write_release
 from ..scene.rig.elements import contact
-from ..solver.elements.contact.description import Contact
+from ..solver.elements.contact.element import Contact
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.validation import validate_item
 from . import arguments
@@ -53,8 +53,6 @@ def add_contact(
     )
     height = number(floor, "floor")
     validate_item(made, (), {})
-    for problem in made.problems_of_numbers():
-        raise TrunnionError(f"Contact {made.name!r}: {problem}", [made.name])
     with building(bpy.context.scene, {}) as builder:
         own = _side(a, f"{made.name} Parts", builder)
         other = None if b is None else own if b is a else _side(b, f"{made.name} Others", builder)

@@ -13,8 +13,8 @@ from ..scene.host.parts import Owner
 from ..scene.rig.builder import building
 from ..scene.rig.elements.coordinate import write
 from ..solver.errors import TrunnionError
-from ..solver.mechanism.description import Coordinate, Drive, JointSpring, Limit
 from ..solver.mechanism.validation import validate_item
+from ..solver.multibody.joints import Coordinate, Drive, JointSpring, Limit
 from . import arguments
 from .arguments import Value, number, optional_number, signal
 

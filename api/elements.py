@@ -16,8 +16,13 @@ from ..scene.rig.contact.tracks import on_curve
 from ..scene.rig.elements import KINDS, coupler, goal
 from ..scene.rig.elements.joint import LABELS
 from ..scene.rig.reader import Reader
-from ..solver.mechanism import description as data
+from ..solver.elements.bushing import Bushing
+from ..solver.elements.coupler import Coupler, CouplerType
+from ..solver.elements.force import Force
+from ..solver.elements.spring import Spring
 from ..solver.mechanism.validation import validate_item
+from ..solver.multibody.bodies import Goal, Probe
+from ..solver.multibody.joints import Joint
 from ..solver.spatial.frames import axes_along
 from ..solver.spatial.values import GROUND, ZERO
 from . import arguments
@@ -69,7 +74,7 @@ def add_joint(
     """
     kind = arguments.choice(type, "joint type", LABELS)
     parts = NamedParts()
-    joint = data.Joint(
+    joint = Joint(
         name or LABELS[kind],
         kind,
         parts.name(a),
@@ -109,7 +114,7 @@ def add_spring(
 ) -> Any:
     """A spring and damper. The curves add tension, as (extension, N) and (speed, N) pairs."""
     parts = NamedParts()
-    spring = data.Spring(
+    spring = Spring(
         name or "Spring",
         parts.name(a),
         parts.name(b),
@@ -141,7 +146,7 @@ def add_bushing(
 ) -> Any:
     """A spring and a damper along and about each axis. Z is `axis`, and X is `axis2`."""
     parts = NamedParts()
-    bushing = data.Bushing(
+    bushing = Bushing(
         name or "Bushing",
         parts.name(a),
         parts.name(b),
@@ -169,7 +174,7 @@ def add_force(
 ) -> Any:
     """A force at a point, and a torque. They turn with the body `axes`, and push on `reaction`."""
     parts = NamedParts()
-    load = data.Force(
+    load = Force(
         name or "Force",
         parts.name(Part.of(body)),
         position(point, "point"),
@@ -194,7 +199,7 @@ def add_goal(
     The target is then at `goal.trunnion_goal.target.object`. It may also be three signals (m).
     """
     parts, where = NamedParts(), position(point, "point")
-    made = data.Goal(name or "Goal", parts.name(Part.of(body)), where, where)
+    made = Goal(name or "Goal", parts.name(Part.of(body)), where, where)
     if isinstance(target, Sized):
         made = replace(made, target=arguments.signals(target, "target"))
     elif target is not None:
@@ -206,7 +211,7 @@ def add_goal(
 def add_probe(body: Owner, *, point: Triple, name: str | None = None) -> Any:
     """A point whose path `trunnion simulate` reports, once the mechanism is exported."""
     parts = NamedParts()
-    probe = data.Probe(name or "Probe", parts.name(Part.of(body)), position(point, "point"))
+    probe = Probe(name or "Probe", parts.name(Part.of(body)), position(point, "point"))
     return add_element("probes", probe, parts)
 
 
@@ -224,9 +229,9 @@ def add_coupler(
     name: str | None = None,
 ) -> Any:
     """Tie joints together, by a type of the file format: "gear", "belt", "rack", "linear", ..."""
-    chosen = arguments.choice(type, "coupler type", get_args(data.CouplerType))
+    chosen = arguments.choice(type, "coupler type", get_args(CouplerType))
     tied = [arguments.joint(each) for each in arguments.parts(joints) or ()]
-    tie = data.Coupler(
+    tie = Coupler(
         name or coupler.LABELS[chosen],
         tuple(joint.name for joint in tied),
         tuple(arguments.numbers(coefficients, "coefficients", (-1,), "numbers").tolist()),

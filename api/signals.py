@@ -15,9 +15,9 @@ from ..scene.properties.fields import LONGEST_NAME
 from ..scene.rig.builder import building
 from ..scene.rig.elements import variable
 from ..solver.elements import custom as laws
-from ..solver.elements.custom import register_force
+from ..solver.elements.custom import CustomForce, register_force
 from ..solver.errors import TrunnionError, suggestion
-from ..solver.mechanism.description import CustomForce, Variable
+from ..solver.mechanism.description import Variable
 from ..solver.mechanism.validation import validate_item
 from ..solver.spatial.values import Signal, Table
 from . import arguments

@@ -14,12 +14,16 @@ from ..scene.rig.elements import terrain as terrains
 from ..scene.rig.reader import Reader, body_name
 from ..scene.shapes.mass.shapes import has_shape
 from ..scene.tools.vehicles.survey import measure_wheels
+from ..solver.elements.aero import Aero
+from ..solver.elements.driver.element import Driver, Steering, Wheel
+from ..solver.elements.terrain.element import Terrain
+from ..solver.elements.tyre.element import Tyre
 from ..solver.errors import TrunnionError
-from ..solver.mechanism.description import Body, Mechanism
+from ..solver.mechanism.description import Mechanism
 from ..solver.mechanism.validation import validate
+from ..solver.multibody.bodies import Body
 from ..solver.spatial.frames import as_vector
 from ..solver.spatial.values import GROUND, ZERO
-from ..solver.vehicle.description import Aero, Driver, Steering, Terrain, Tyre, Wheel
 from . import arguments
 from .arguments import Triple, Value, number, position, vector
 

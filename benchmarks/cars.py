@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from support.cars import bend, car, driven, ground
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.vehicle.description import Terrain
+from trunnion.solver.elements.terrain.element import Terrain
 
 REPEATS = 5
 

@@ -28,8 +28,7 @@ def trunnion_side(mechanism, angles, speeds):
     assembly = Assembly(mechanism, "wasm")
     work, model = assembly.linkage.work, assembly.builder.model
     links = [
-        model.links[assembly.builder.skeleton.joint_links[j.name].popitem()[1]]
-        for j in mechanism.joints
+        model.links[assembly.builder.joint_links[j.name].popitem()[1]] for j in mechanism.joints
     ]
     places = [model.state.speeds + link.speed for link in links]
     work.point[[link.position for link in links]], work.point[places] = angles, speeds

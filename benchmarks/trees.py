@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from trunnion.solver.mechanism.description import Body, Joint, Mechanism
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.joints import Joint
 from trunnion.solver.spatial.values import GROUND
 
 X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)

@@ -15,8 +15,8 @@ from ..solver.analysis.simulation import RunError, simulate
 from ..solver.compiler.backends import BACKENDS
 from ..solver.errors import TrunnionError
 from ..solver.measures.exporting import file_axes, times_at_rate
-from ..solver.mechanism.description import COORDINATES, LENGTH_COORDINATES
 from ..solver.mechanism.limits import MAX_SAMPLES
+from ..solver.multibody.coordinates import COORDINATES, LENGTH_COORDINATES
 from ..solver.results.motion import Motion
 from .output import add_axes_arguments, check_output, print_notes
 

@@ -9,9 +9,11 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from ..solver.errors import TrunnionError, suggestion
-from ..solver.mechanism.description import COORDINATES, Coordinate, Joint, Mechanism
+from ..solver.mechanism.description import Mechanism
 from ..solver.mechanism.limits import MAX_FILE_BYTES
 from ..solver.mechanism.validation import validate
+from ..solver.multibody.coordinates import COORDINATES
+from ..solver.multibody.joints import Coordinate, Joint
 from ..solver.spatial.values import Mesh
 from .files import read_text, write_text
 from .mesh_json import mesh_from_json, mesh_to_json

@@ -9,8 +9,8 @@ from typing import Any
 
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.description import Mechanism
-from ..solver.mechanism.targets import CoordinateTarget
 from ..solver.model.builder import ModelBuilder, ModelTuning
+from ..solver.multibody.targets import CoordinateTarget
 from ..solver.results.motion import Motion, Trajectory
 from . import motion_format_1
 from .mechanism_file import mechanism_from_json, mechanism_to_json

@@ -11,8 +11,9 @@ import numpy as np
 
 from ..solver.dynamics.model import Column
 from ..solver.expressions.parser import parse
-from ..solver.mechanism.description import Coordinate, Mechanism
+from ..solver.mechanism.description import Mechanism
 from ..solver.model.builder import ModelBuilder
+from ..solver.multibody.joints import Coordinate
 
 BALL = ("turn_w", "turn_x", "turn_y", "turn_z")
 # From body a to body b.

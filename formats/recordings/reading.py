@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ...solver.errors import TrunnionError, listed, suggestion
-from ...solver.mechanism.description import LENGTH_COORDINATES
+from ...solver.multibody.coordinates import LENGTH_COORDINATES
 from ..table_file import read_columns
 from .vocabulary import (
     ANGLES,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...solver.mechanism.description import JointType
+from ...solver.multibody.coordinates import JointType
 
 Colour = tuple[float, float, float, float]
 

@@ -9,18 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from ...solver.elements.coupler import Coupler
 from ...solver.errors import TrunnionError, listed
-from ...solver.mechanism.description import (
-    COORDINATES,
-    Body,
-    Coordinate,
-    Coupler,
-    Joint,
-    JointSpring,
-    Limit,
-    Mechanism,
-)
+from ...solver.mechanism.description import Mechanism
 from ...solver.mechanism.validation import validate
+from ...solver.multibody.bodies import Body
+from ...solver.multibody.coordinates import COORDINATES
+from ...solver.multibody.joints import Coordinate, Joint, JointSpring, Limit
 from ...solver.spatial.frames import frame, quaternion_matrix
 from ...solver.spatial.values import GROUND, ZERO
 from .description import Connection, Inertial, Mimic, UrdfLink

@@ -11,9 +11,10 @@ import numpy as np
 
 from ...formats.mechanism_file import by_key
 from ...solver.expressions import names_in
-from ...solver.mechanism.description import Body, Coordinate
 from ...solver.mechanism.scope import Scope, expressions_in
-from ...solver.mechanism.topology import BODY_FIELDS
+from ...solver.multibody.bodies import Body
+from ...solver.multibody.items import BODY_FIELDS
+from ...solver.multibody.joints import Coordinate
 from ..animation.causes import Causes
 from ..animation.sampling import Animation
 from ..host.parts import Part

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.mechanism.topology import element_lists
+from ...solver.multibody.items import element_lists
 from ...solver.spatial.values import Mesh
 from ..host import curves
 from ..keys.shot import Baked

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ...solver.mechanism.description import Coordinate
+from ...solver.multibody.joints import Coordinate
 from ..host.parts import scene_parts
 from ..host.timing import time_at
 from ..keys.shot import true_shot

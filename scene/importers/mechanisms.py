@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...solver.mechanism.description import Mechanism
-from ...solver.mechanism.topology import element_lists
+from ...solver.multibody.items import element_lists
 from ...solver.spatial.frames import axes_along
 from ..host.parts import Part
 from ..host.timing import frame_at

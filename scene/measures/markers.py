@@ -9,11 +9,11 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from ...solver.measures.frame_motion import FrameMotion
-from ...solver.mechanism.description import Path
 from ...solver.results.sampling import Sample
 from ...solver.spatial.frames import matrix_quaternion
 from ...solver.spatial.poses import rigid, turn_between
 from ...solver.spatial.splines import path_pieces
+from ...solver.spatial.values import Path
 from ..animation import stash
 from ..animation.sampling import Animation, Poses
 from ..host import units

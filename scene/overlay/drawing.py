@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix, Vector
 
-from ...solver.mechanism.description import LENGTH_COORDINATES
+from ...solver.multibody.coordinates import LENGTH_COORDINATES
 from ..host.parts import Part, scene_parts
 from ..properties.joint import is_joint, joint_matrix
 from ..session import status

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...solver.mechanism.description import COORDINATES, LENGTH_COORDINATES
+from ...solver.multibody.coordinates import COORDINATES, LENGTH_COORDINATES
 from ..host.parts import Part, scene_parts
 from . import fields, numbers
 from .coordinate import LABELS, AngleSettings, TravelSettings

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...solver.measures.quantities import QUANTITIES, RATES, TURNS, VECTOR
-from ...solver.mechanism.description import COORDINATES
+from ...solver.multibody.coordinates import COORDINATES
 from ..host.parts import Part
 from ..session import measures as live
 from . import fields, numbers

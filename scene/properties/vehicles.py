@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 
-from ...solver.vehicle.description import ROUGHNESS_CLASSES, Aero, Driver, Tyre
 from ...solver.vehicle.presets import PRESETS as TUNES
 from . import fields, numbers
 from .reference import PartReference
@@ -14,7 +13,7 @@ ROUGHNESS = (
     ("NONE", "None", "As smooth as the mesh"),
     *(
         (name, f"{name}: {road}", f"Class {name} of ISO 8608")
-        for name, road in zip(ROUGHNESS_CLASSES, _ROADS, strict=True)
+        for name, road in zip("ABCDEFGH", _ROADS, strict=True)
     ),
 )
 PRESETS = tuple(
@@ -65,49 +64,47 @@ class TyreSettings(bpy.types.PropertyGroup):
         "Terrain", "The terrain's Empty. Empty: flat, at Z = 0", bpy.types.Object
     )
     radius: fields.number("Radius", "With no load on it", default=0.3, **LENGTH)
-    width: fields.number("Width", "Across the tread", default=Tyre.width, **LENGTH)
-    stiffness: fields.number(
-        "Stiffness", "Vertical, in N/m", default=Tyre.stiffness, min=TINY, precision=1
-    )
-    damping: fields.number("Damping", "Vertical, in N s/m", default=Tyre.damping, min=0)
-    grip: fields.number("Grip", "The peak friction coefficient", default=Tyre.grip, min=TINY)
+    width: fields.number("Width", "Across the tread", default=0.2, **LENGTH)
+    stiffness: fields.number("Stiffness", "Vertical, in N/m", default=250e3, min=TINY, precision=1)
+    damping: fields.number("Damping", "Vertical, in N s/m", default=300.0, min=0)
+    grip: fields.number("Grip", "The peak friction coefficient", default=1.0, min=TINY)
     longitudinal_stiffness: fields.number(
         "Longitudinal",
         "Force over load, for each unit of slip ratio",
-        default=Tyre.longitudinal_stiffness,
+        default=20.0,
         min=TINY,
     )
     cornering_stiffness: fields.number(
         "Cornering",
         "Force over load, for each radian of slip angle",
-        default=Tyre.cornering_stiffness,
+        default=16.0,
         min=TINY,
     )
     camber_stiffness: fields.number(
-        "Camber", "Force over load, for each radian of lean", default=Tyre.camber_stiffness
+        "Camber", "Force over load, for each radian of lean", default=0.8
     )
     shape: fields.number(
-        "Shape C", "Higher loses more grip past the peak", default=Tyre.shape, min=1, max=2
+        "Shape C", "Higher loses more grip past the peak", default=1.4, min=1, max=2
     )
     curvature: fields.number("Curvature E", "Higher moves the peak to more slip", min=-10, max=1)
     rated_load: fields.number(
-        "Rated Load", "The load, in N, at which the rest holds", default=Tyre.rated_load, min=TINY
+        "Rated Load", "The load, in N, at which the rest holds", default=4000.0, min=TINY
     )
     load_sensitivity: fields.number(
         "Load Sensitivity",
         "About the share of grip that is lost as the load doubles",
-        default=Tyre.load_sensitivity,
+        default=0.1,
         min=0,
         max=0.5,
     )
     relaxation_length: fields.number(
         "Relaxation Length",
         "How far it rolls while its force builds up",
-        default=Tyre.relaxation_length,
+        default=0.3,
         **LENGTH,
     )
     rolling_resistance: fields.number(
-        "Rolling Resistance", "Force over load", default=Tyre.rolling_resistance, min=0, max=1
+        "Rolling Resistance", "Force over load", default=0.012, min=0, max=1
     )
     strain: fields.vector("Strain", "The slips that its tread starts with", size=2, subtype="NONE")
 
@@ -116,11 +113,11 @@ class AeroSettings(bpy.types.PropertyGroup):
     body: fields.pointer(
         "Body", "The body that the air pushes. The Empty's X is forward", PartReference
     )
-    area: fields.number("Area", "Seen from the front, in m²", default=Aero.area, min=0)
-    drag: fields.number("Drag", "The coefficient against forward motion", default=Aero.drag, min=0)
-    side: fields.number("Side", "The coefficient against sideways motion", default=Aero.side, min=0)
+    area: fields.number("Area", "Seen from the front, in m²", default=2.2, min=0)
+    drag: fields.number("Drag", "The coefficient against forward motion", default=0.3, min=0)
+    side: fields.number("Side", "The coefficient against sideways motion", default=0.8, min=0)
     lift: fields.number("Lift", "The coefficient of lift. Negative presses down")
-    density: fields.number("Density", "Of the air, in kg/m³", default=Aero.density, min=0)
+    density: fields.number("Density", "Of the air, in kg/m³", default=1.225, min=0)
     wind: fields.vector("Wind", "In the world's axes, in m/s", keyable=True)
 
 
@@ -161,21 +158,17 @@ class DriverSettings(bpy.types.PropertyGroup):
     )
     wheelbase: fields.number("Wheelbase", "From here to the steered axle", default=2.7, **LENGTH)
     lock: fields.number(
-        "Lock", "The most that it steers by itself", default=Driver.lock, min=TINY, subtype="ANGLE"
+        "Lock", "The most that it steers by itself", default=0.6, min=TINY, subtype="ANGLE"
     )
-    power: fields.number(
-        "Power", "At the wheels, in W", default=Driver.power, min=TINY, precision=0
-    )
+    power: fields.number("Power", "At the wheels, in W", default=120e3, min=TINY, precision=0)
     traction: fields.number(
         "Traction",
         "The driving force from rest, in N",
-        default=Driver.traction,
+        default=6e3,
         min=TINY,
         precision=0,
     )
-    braking: fields.number(
-        "Braking", "At full brake, in N", default=Driver.braking, min=TINY, precision=0
-    )
+    braking: fields.number("Braking", "At full brake, in N", default=15e3, min=TINY, precision=0)
     scale: fields.number(
         "Scale",
         "Metres of the real vehicle for each metre in the scene. Speed is the real vehicle's",

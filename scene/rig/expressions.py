@@ -6,10 +6,12 @@ from typing import Any
 
 from ...solver.errors import TrunnionError
 from ...solver.expressions import names_in
-from ...solver.mechanism.description import Marker, Mechanism
+from ...solver.mechanism.description import Mechanism
 from ...solver.mechanism.scope import Scope, expressions_in
-from ...solver.mechanism.topology import BODY_FIELDS, element_lists
-from ...solver.spatial.frames import as_vector, joint_frames
+from ...solver.multibody.bodies import Marker
+from ...solver.multibody.items import BODY_FIELDS, element_lists
+from ...solver.multibody.joints import joint_frames
+from ...solver.spatial.frames import as_vector
 from ...solver.spatial.poses import rigid
 from ...solver.spatial.values import GROUND
 from ..host.parts import Part

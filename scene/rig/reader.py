@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.elements.contact.description import Shape
+from ...solver.elements.contact.shapes import Shape
 from ...solver.errors import TrunnionError
 from ...solver.expressions.parser import parse
 from ...solver.mechanism.description import Variable

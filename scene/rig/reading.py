@@ -10,8 +10,9 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError, listed
-from ...solver.mechanism.description import Body, Mechanism
+from ...solver.mechanism.description import Mechanism
 from ...solver.mechanism.topology import separate
+from ...solver.multibody.bodies import Body
 from ...solver.spatial.poses import product
 from ..host import units, versioning
 from ..host.parts import Part, scene_parts

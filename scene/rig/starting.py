@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from ...solver.elements.driver.element import Driver
 from ...solver.errors import TrunnionError
 from ...solver.mechanism.description import Mechanism
 from ...solver.mechanism.validation import validate
-from ...solver.vehicle.description import Driver
 from ...solver.vehicle.starting import on_the_road
 from ..host.parts import Part
 

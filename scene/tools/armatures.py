@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.mechanism.description import LENGTH_COORDINATES
+from ...solver.multibody.coordinates import LENGTH_COORDINATES
 from ...solver.spatial.angles import ORDERS, accumulated
 from ..animation.sampling import Animation
 from ..animation.transforms import rotation_channel, rotations

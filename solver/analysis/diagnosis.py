@@ -58,7 +58,7 @@ def _add(diagnosis: Diagnosis, assembly: Assembly) -> None:
     diagnosis.redundant += (
         sum(equations)
         - sum(each.type == "curve" for each in builder.joints)
-        + len(builder.model.couplers)
+        + len(builder.model.constraints)
         - work.rank
     )
     diagnosis.cut_joints += tuple(joint.name for joint in builder.tree.cut)

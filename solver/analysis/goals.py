@@ -5,11 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from ..elements.force import Force
 from ..errors import TrunnionError
-from ..mechanism.description import COORDINATES, Body, Drive, Force, Mechanism
+from ..mechanism.description import Mechanism
 from ..mechanism.scope import Scope
-from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
-from ..model.builder import CoordinateName, ModelBuilder
+from ..model.builder import ModelBuilder
+from ..multibody.bodies import Body
+from ..multibody.coordinates import COORDINATES, CoordinateName
+from ..multibody.joints import Drive
+from ..multibody.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..results import readings
 from ..results.restarting import with_coordinates
 from ..results.sampling import States
@@ -118,7 +122,7 @@ def _carriers(builder: ModelBuilder) -> set[str]:
     loops = [
         {cut.name, *(each.name for each in builder.loop(cut.a, cut.b))} for cut in builder.tree.cut
     ]
-    loops += [set(coupler.joints) for coupler in builder.couplers]
+    loops += [set(each.tied_joints) for each in builder.elements.constrainers]
     while touching := [loop for loop in loops if loop & carriers and not loop <= carriers]:
         carriers = carriers.union(*touching)
     return carriers

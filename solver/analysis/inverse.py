@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import TrunnionError, listed
-from ..mechanism.description import COORDINATES, Drive, Mechanism
+from ..mechanism.description import Mechanism
 from ..mechanism.validation import validate
-from ..model.builder import CoordinateName, full_name
+from ..multibody.coordinates import COORDINATES, CoordinateName
+from ..multibody.joints import Drive, full_name
 from ..results import readings
 from ..results.restarting import with_coordinates
 from ..runtime.ranking import STRONG
@@ -158,7 +159,7 @@ def _sharing(assembly: Assembly) -> list[str]:
     names = []
     if len(linkage.read(readings.closure_gaps)) > work.rank:
         names = [each.name for each in builder.tree.cut]
-        names += [each.name for each in builder.couplers]
+        names += [each.name for each in builder.elements.constrainers]
     drives = range(work.closures, work.drives_end)
     return names + [linkage.equation_name(row) for row in drives if work.standing[row] != STRONG]
 

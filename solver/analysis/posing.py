@@ -12,10 +12,11 @@ from ..compiler.backends import choose_backend
 from ..dynamics.model import TARGET_WIDTHS
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
-from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
-from ..model.builder import ModelBuilder, full_name, settings_of
+from ..model.builder import ModelBuilder, settings_of
+from ..multibody.joints import full_name
+from ..multibody.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..results.sampling import GivenStates, Sample, States
 from ..runtime import is_singular, refresh
 from ..simulator.assembly import Assembly, start_of

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from ..compiler.backends import choose_backend
 from ..compiler.background import in_background
+from ..elements.base import Element
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..mechanism.topology import separate
@@ -16,7 +17,6 @@ from ..results.motion import Motion
 from ..simulator.assembly import Assembly
 from ..simulator.releasing import Releases
 from ..simulator.running import Run
-from ..vehicle.routes import strayings
 from .goals import with_goals_driven
 
 Result = TypeVar("Result")
@@ -99,7 +99,7 @@ def _simulating(mechanism: Mechanism, backend: str) -> Iterator[Outcome]:
             end, failure = float(run.linkage.work.time), error
         tracks.append(run.track())
     motion = Motion(mechanism, tuple(tracks))
-    notes += [text for each in mechanism.drivers for text in strayings(each, motion)]
+    notes += [text for each in mechanism.every(Element) for text in each.run_notes(motion)]
     motion = replace(motion, notes=tuple(notes))
     yield RunError(failure, motion) if failure else motion
 
@@ -118,7 +118,7 @@ def _slices(run: Run, notes: list[str]) -> Iterator[float]:
 def solving_in_background(
     mechanism: Mechanism, work: Callable[[], Result]
 ) -> Generator[None, None, Result]:
-    """Unless the mechanism has a custom force, whose function may well call Blender."""
-    if mechanism.custom_forces:
+    """Unless an element runs a user's function, which may well call Blender."""
+    if any(each.runs_user_code for each in mechanism.every(Element)):
         return work()
     return (yield from in_background(work))

@@ -5,9 +5,9 @@ an array, unless it is exactly 0 or ±1: those are structure, which lets aligned
 """
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, TypeVar
+from dataclasses import dataclass, make_dataclass
+from functools import cache, cached_property
+from typing import Any, TypeVar, get_type_hints
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -148,3 +148,20 @@ def traced(data: Data, tape: Tape, address: int) -> Data:
         return item
 
     return visit(data)
+
+
+def floats(*values: float) -> tuple[float, ...]:
+    """As inputs. An int would be structure."""
+    return tuple(map(float, values))
+
+
+def numbers_of(item: Data) -> Data:
+    """Stands in for a dataclass, with just its `float` fields, as inputs."""
+    kind = _numbers_kind(item.__class__)  # type: ignore[arg-type]
+    return kind(*(float(getattr(item, name)) for name in kind.__match_args__))
+
+
+@cache
+def _numbers_kind(kind: type) -> Any:
+    names = [name for name, hint in get_type_hints(kind).items() if hint is float]
+    return make_dataclass(kind.__name__, names, frozen=True, eq=False)

@@ -77,3 +77,8 @@ def query(
 def is_zero(value: Scalar) -> bool:
     """Whether the value is known to be zero while tracing."""
     return not isinstance(value, Node) and value == 0
+
+
+def magnitude(square: Scalar, soft: float) -> Scalar:
+    """The square root, rounded off below `soft` so that it is smooth through zero."""
+    return square / sqrt(square + soft * soft)

@@ -4,7 +4,6 @@ Each is scaled to have no unit: an angle, or a length over the size of its loop 
 """
 
 from dataclasses import dataclass
-from math import prod
 
 import numpy as np
 
@@ -26,7 +25,7 @@ Equations = list[tuple[EquationOwner, Gauge]]
 
 
 def closure_equations(instant: Instant) -> Equations:
-    """Of cut joints and couplers. These hold at all times, and may be redundant."""
+    """Of cut joints and of elements. These hold at all times, and may be redundant."""
     model = instant.model
     rows = [
         (EquationOwner("joints", index), gauge)
@@ -34,10 +33,8 @@ def closure_equations(instant: Instant) -> Equations:
         if not joint.outboard
         for gauge in joint_gaps(instant, index)
     ]
-    for index, coupler in enumerate(model.couplers):
-        holding = prod(instant.joint_holding(key) for key, _ in coupler.terms)
-        terms = (instant.coordinate(key) * coefficient for key, coefficient in coupler.terms)
-        rows.append((EquationOwner("couplers", index), sum(terms, Gauge(0.0)) * holding))
+    for index, law in enumerate(model.constraints):
+        rows.append((EquationOwner("constraints", index), law(instant)))
     return rows
 
 

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from ..compiler.scalars import Scalar
+from ..compiler.scalars import Scalar, minimum
 from ..spatial.frames import cross
-from .gauges import Gauge
+from .gauges import Gauge, Pair
 from .instant import Instant
 from .loads import shift_wrench
 from .model import CoordinateKey
+
+WRENCH_REPORTS = ("torque_x", "torque_y", "torque_z", "force_x", "force_y", "force_z")
 
 
 class Forces:
@@ -23,27 +25,35 @@ class Forces:
         self.efforts: dict[CoordinateKey, Scalar] = {}  # all but the servos'
         self.servos: dict[CoordinateKey, Scalar] = {}
         self.potential: Scalar = 0.0
-        self.longest_step: Scalar = 1e30  # an element may lower it
+        self.longest_step: Scalar = 1e30
         gravity = np.array(model.gravity)
         for mass, centre in instant.centres:
             force = (gravity - centre.a) * mass.mass
             torque = cross(mass.tensor @ centre.w, centre.w) - mass.tensor @ centre.alpha
             self.loads.add(centre.link, shift_wrench(np.concatenate([torque, force]), mass.r))
-            self.potential = self.potential - mass.mass * (gravity @ centre.p)
-        for element in model.elements:
-            element.act(instant, self)
+            self.potential -= mass.mass * (gravity @ centre.p)
+        for law in model.forces:
+            law(instant, self)
         for efforts in (self.efforts, self.servos):
             for key, effort in efforts.items():
                 efforts[key] = effort * instant.joint_holding(key)
                 self.loads.push(instant.coordinate(key), efforts[key])
 
-    def report(self, index: int, value: Scalar) -> None:
-        self._instant.reports[index] = value
+    def report(self, indices: tuple[int, ...], *values: Scalar) -> None:
+        self._instant.reports.update(zip(indices, values, strict=True))
+
+    def limit_step(self, longest: Scalar) -> None:
+        self.longest_step = minimum(self.longest_step, longest)
+
+    def add_wrench(self, pair: Pair, wrench: np.ndarray, reports: tuple[int, ...]) -> None:
+        """On the pair's `b`, reacting on its `a`. The reports are those of `WRENCH_REPORTS`."""
+        self.loads.add_between(pair, wrench)
+        self.report(reports, *wrench)
 
     def add_effort(self, key: CoordinateKey, effort: Scalar) -> None:
         self.efforts[key] = self.efforts.get(key, 0.0) + effort
 
     def spring_effort(self, stretch: Gauge, stiffness: Scalar, damping: Scalar) -> Scalar:
         """Of a linear spring and damper, whose energy this counts."""
-        self.potential = self.potential + 0.5 * stiffness * stretch.value * stretch.value
+        self.potential += 0.5 * stiffness * stretch.value * stretch.value
         return -(stiffness * stretch.value + damping * stretch.rate)

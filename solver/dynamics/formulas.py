@@ -191,16 +191,11 @@ class Integral:
         speed, pace = self.speed.now(instant), instant.time.rate
         return Gauge(instant.auxiliary(self.auxiliary), speed.value * pace, speed.rate * pace)
 
-    def act(self, instant: Instant, forces: Forces) -> None:
-        forces.auxiliary_rates[self.auxiliary] = self.now(instant).rate
+
+def integrate(instant: Instant, forces: Forces, integral: Integral) -> None:
+    forces.auxiliary_rates[integral.auxiliary] = integral.now(instant).rate
 
 
-@dataclass(frozen=True, eq=False)
-class StepLimit:
+def keep_awake(instant: Instant, forces: Forces, longest_step: float) -> None:
     """A formula of time may do anything, so a resting mechanism must not sleep through it."""
-
-    longest: float
-
-    def act(self, instant: Instant, forces: Forces) -> None:
-        allowed = select(instant.time.rate, self.longest, forces.longest_step)
-        forces.longest_step = minimum(forces.longest_step, allowed)
+    forces.limit_step(select(instant.time.rate, longest_step, forces.longest_step))

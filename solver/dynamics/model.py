@@ -3,20 +3,15 @@
 Its floats are run-time inputs and the rest is structure (see `compiler.inputs`).
 """
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Any
 
 import numpy as np
 
 from .kinematics import SPEED_COUNTS, Site, TreeLink
 from .rails import Rail
 from .signals import Piecewise, SignalSource
-
-if TYPE_CHECKING:
-    from .forces import Forces
-    from .instant import Instant
 
 Column = tuple[str, ...]  # one number of the state: the list, the item, and what it is to that
 CoordinateKey = tuple[int, str]  # a joint's index and the name of one of its coordinates
@@ -54,11 +49,6 @@ class JointModel:
 
 
 @dataclass(frozen=True, eq=False)
-class PlannedCoupler:
-    terms: tuple[tuple[CoordinateKey, float], ...]
-
-
-@dataclass(frozen=True, eq=False)
 class DriveModel:
     coordinate: CoordinateKey
     start: float
@@ -83,8 +73,15 @@ class TargetModel:
     per_unit: float
 
 
-class Element(Protocol):
-    def act(self, instant: Instant, forces: Forces) -> None: ...
+@dataclass(frozen=True, eq=False)
+class Law:
+    """An element's equations, and the numbers and sites that it gave them."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self, *given: Any) -> Any:
+        return self.function(*given, *self.arguments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,13 +90,13 @@ class MultibodyModel:
     links: tuple[TreeLink, ...]
     bodies: tuple[Site, ...]  # at the centres of mass, with the world's axes in the rest pose
     joints: tuple[JointModel, ...]
-    couplers: tuple[PlannedCoupler, ...]
+    constraints: tuple[Law, ...]  # each takes an Instant, and gives a Gauge to be held at zero
     drives: tuple[DriveModel, ...]
     paths: tuple[PathModel, ...]
     targets: tuple[TargetModel, ...]
     variables: tuple[SignalSource, ...]  # each uses only earlier ones
-    elements: tuple[Element, ...]
-    gravity: tuple[float, float, float]
+    forces: tuple[Law, ...]  # each takes an Instant, and adds to the Forces
+    gravity: tuple[float, ...]
     size: float
     per_size: float
 

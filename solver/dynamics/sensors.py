@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..compiler.scalars import minimum, sqrt
+from ..compiler.scalars import sqrt
 from .forces import Forces
 from .gauges import Gauge, Pair, angle, root
 from .instant import Instant
@@ -65,11 +65,12 @@ class Angle:
         near = None if self.discrete is None else instant.discrete(self.discrete)
         return angle(Q(*first) * sign, Q(*second), near)
 
-    def act(self, instant: Instant, forces: Forces) -> None:
-        assert self.discrete is not None
-        now = self.now(instant)
-        forces.next_discretes[self.discrete] = now.value
-        forces.longest_step = minimum(forces.longest_step, 1.0 / (abs(now.rate) + 1e-30))
+
+def accumulate(instant: Instant, forces: Forces, sensor: Angle) -> None:
+    assert sensor.discrete is not None
+    now = sensor.now(instant)
+    forces.next_discretes[sensor.discrete] = now.value
+    forces.limit_step(1.0 / (abs(now.rate) + 1e-30))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,28 +1,29 @@
 """Values that change in time, and curves of one quantity against another."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Protocol
 
 from ..compiler.inputs import Lookup
 from ..compiler.scalars import Scalar
 from ..spatial.splines import POWERS
 from .gauges import Gauge
 
-if TYPE_CHECKING:
-    from .instant import Instant
+
+class Clock(Protocol):
+    time: Gauge
+    piece_time: Scalar
 
 
 class SignalSource(Protocol):
-    def now(self, instant: Instant) -> Gauge: ...
+    def now(self, instant: Any) -> Gauge:
+        """Given an `Instant`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Constant:
     value: float
 
-    def now(self, instant: Instant) -> Gauge:
+    def now(self, instant: Clock) -> Gauge:
         return Gauge(self.value)
 
 
@@ -30,7 +31,7 @@ class Constant:
 class Ramp:
     rate: float
 
-    def now(self, instant: Instant) -> Gauge:
+    def now(self, instant: Clock) -> Gauge:
         return instant.time * self.rate
 
 
@@ -55,7 +56,7 @@ class Piecewise:
     def at(self, x: Scalar) -> Scalar:
         return self.channels(Gauge(x), x)[0].value
 
-    def now(self, instant: Instant) -> Gauge:
+    def now(self, instant: Clock) -> Gauge:
         return self.channels(instant.time, instant.piece_time)[0]
 
 

@@ -7,14 +7,19 @@ falls with the square of their number. A beam neither stretches nor shears.
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import pi, sqrt
+from typing import TypeVar
 
 import numpy as np
 
 from ..errors import TrunnionError
-from ..mechanism.description import COORDINATES, Body, Coordinate, Joint, JointSpring, Mechanism
-from ..spatial.frames import axes_along
+from ..multibody.bodies import Body
+from ..multibody.coordinates import COORDINATES
+from ..multibody.items import Multibody
+from ..multibody.joints import Coordinate, Joint, JointSpring
+from ..spatial.frames import as_vector, axes_along
 from ..spatial.values import Vector
 
+Whole = TypeVar("Whole", bound=Multibody)
 CANTILEVER_ROOT = 1.8751040687  # of cos x cosh x = -1: gives the first mode
 
 
@@ -62,7 +67,7 @@ class Beam:
     damping_ratio: float = 0.02  # of the first mode, were it a cantilever; higher modes have more
 
 
-def with_beam(mechanism: Mechanism, beam: Beam) -> Mechanism:
+def with_beam(mechanism: Whole, beam: Beam) -> Whole:
     """The segments take the beam's mass, and elastic joints replace any between neighbours.
 
     A fixed joint at either end becomes a clamp: the half segment beside it bends too.
@@ -74,7 +79,7 @@ def with_beam(mechanism: Mechanism, beam: Beam) -> Mechanism:
     index = {name: n for n, name in enumerate(beam.segments)}
     bodies = tuple(
         _segment(beam, body, index[body.name]) if body.name in index else body
-        for body in mechanism.bodies
+        for body in mechanism.every(Body)
     )
     particles = {body.name for body in bodies if not (np.any(body.inertia) or body.path)}
 
@@ -83,7 +88,7 @@ def with_beam(mechanism: Mechanism, beam: Beam) -> Mechanism:
         along = (spans[beside] / lengths[beside, None]).sum(axis=0)
         R = axes_along(along, beam.widthwise[min(node, len(spans) - 1)])
         springs = _springs(beam, lengths[beside].sum() / 2, lengths.sum())
-        point, axis, axis2 = _vector(nodes[node]), _vector(R[:, 2]), _vector(R[:, 0])
+        point, axis, axis2 = as_vector(nodes[node]), as_vector(R[:, 2]), as_vector(R[:, 0])
         return Joint(name, "spherical", a, b, point, axis, axis2, coordinates=springs)
 
     def clamped(joint: Joint) -> Joint:
@@ -95,13 +100,13 @@ def with_beam(mechanism: Mechanism, beam: Beam) -> Mechanism:
         return elastic(joint.name, joint.a, joint.b, node) if node in (0, len(spans)) else joint
 
     neighbours = {frozenset(pair) for pair in pairwise(beam.segments)}
-    names = {frozenset((joint.a, joint.b)): joint.name for joint in mechanism.joints}
-    kept = [clamped(each) for each in mechanism.joints if {each.a, each.b} not in neighbours]
+    names = {frozenset((joint.a, joint.b)): joint.name for joint in mechanism.every(Joint)}
+    kept = [clamped(each) for each in mechanism.every(Joint) if {each.a, each.b} not in neighbours]
     inner = [
         elastic(names.get(frozenset((a, b)), f"{b} (flexible)"), a, b, node)
         for node, (a, b) in enumerate(pairwise(beam.segments), start=1)
     ]
-    return replace(mechanism, bodies=bodies, joints=(*kept, *inner))
+    return replace(mechanism, bodies=bodies, joints=(*kept, *inner))  # type: ignore[call-arg]
 
 
 def is_elastic(joint: Joint | None) -> bool:
@@ -130,8 +135,8 @@ def _segment(beam: Beam, body: Body, index: int) -> Body:
     of_section = beam.density * length * np.array([section.about_x, section.about_y])
     R = axes_along(end - start, beam.widthwise[index])
     x, y, z = R @ np.diag([*(of_section + mass * length**2 / 12), of_section.sum()]) @ R.T
-    inertia = _vector(x), _vector(y), _vector(z)
-    return replace(body, mass=mass, com=_vector((start + end) / 2), inertia=inertia)
+    inertia = as_vector(x), as_vector(y), as_vector(z)
+    return replace(body, mass=mass, com=as_vector((start + end) / 2), inertia=inertia)
 
 
 def _springs(beam: Beam, length: float, whole_length: float) -> tuple[Coordinate, ...]:
@@ -146,8 +151,3 @@ def _springs(beam: Beam, length: float, whole_length: float) -> tuple[Coordinate
         Coordinate(name, spring=JointSpring(float(each / length), float(lag * each / length)))
         for name, each in zip(COORDINATES["spherical"], rigidities, strict=True)
     )
-
-
-def _vector(values: np.ndarray) -> Vector:
-    x, y, z = values.tolist()
-    return x, y, z

@@ -6,12 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.scalars import Scalar, clip, maximum, minimum, select
-from ..dynamics.kinematics import Frame
+from ..compiler.inputs import floats
+from ..compiler.scalars import clip, maximum, minimum, select
+from ..dynamics.forces import WRENCH_REPORTS, Forces
+from ..dynamics.instant import Instant
+from ..dynamics.kinematics import Site
 from ..errors import TrunnionError
-from ..mechanism.description import CustomForce
+from ..spatial.frames import frame_at
+from ..spatial.values import GROUND, Vector
+from .base import Element, Planner
 
-__all__ = ["PointState", "clip", "maximum", "minimum", "register_force", "select"]
+__all__ = ["CustomForce", "PointState", "clip", "maximum", "minimum", "register_force", "select"]
 
 _functions: dict[str, Callable[..., Any]] = {}
 
@@ -38,7 +43,29 @@ def register_force(name: str, function: Callable[..., Any]) -> None:
 
 
 @dataclass(frozen=True)
-class Law:
+class CustomForce(Element):
+    """Acts at a point of `body`, by the function that `register_force` knows as `law`."""
+
+    law: str
+    body: str
+    point: Vector
+    reaction: str = GROUND
+    parameters: tuple[float, ...] = ()
+
+    runs_user_code = True
+
+    def plan(self, planner: Planner) -> None:
+        X_WF = frame_at(self.point)
+        planner.add(
+            _UserLaw(self.law, self.name, _functions.get(self.law)),
+            (planner.site(self.reaction, X_WF), planner.site(self.body, X_WF)),
+            floats(*self.parameters),
+            planner.report(self.name, *WRENCH_REPORTS),
+        )
+
+
+@dataclass(frozen=True)
+class _UserLaw:
     """Without its function, a stored motion can still be played."""
 
     name: str
@@ -46,14 +73,19 @@ class Law:
     function: Callable[..., Any] | None
 
     def __call__(
-        self, time: Scalar, point: Frame, reaction: Frame, parameters: tuple[Scalar, ...]
-    ) -> np.ndarray:
-        """The torque and then the force."""
+        self,
+        instant: Instant,
+        forces: Forces,
+        ends: tuple[Site, Site],
+        parameters: tuple[float, ...],
+        reports: tuple[int, ...],
+    ) -> None:
         if self.function is None:
             raise self._refusal("is not registered. Run the script that registers it")
+        pair, time = instant.between(*ends), instant.time.value
         states = [
             PointState(*map(np.array, (each.p, each.R, each.v, each.w)))
-            for each in (point, reaction)
+            for each in (pair.b, pair.a)
         ]
         try:
             result = np.array(self.function(time, *states, *parameters), dtype=object) + 0.0
@@ -64,11 +96,8 @@ class Law:
             raise self._refusal(f"failed: {type(error).__name__}: {error}{hint}") from error
         if result.shape not in ((3,), (2, 3)):
             raise self._refusal("must return a force of three numbers, or a force and a torque")
-        return np.concatenate([np.zeros(3), result] if result.ndim == 1 else result[::-1])
+        wrench = np.concatenate([np.zeros(3), result] if result.ndim == 1 else result[::-1])
+        forces.add_wrench(pair, wrench, reports)
 
     def _refusal(self, problem: str) -> TrunnionError:
         return TrunnionError(f"Force {self.owner!r}: its law {self.name!r} {problem}", [self.owner])
-
-
-def law_of(force: CustomForce) -> Law:
-    return Law(force.law, force.name, _functions.get(force.law))

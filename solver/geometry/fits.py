@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..mechanism.description import JointType
+from ..multibody.coordinates import JointType
 from .cylinders import find_cylinders
 from .fitting import Feature
 from .mesh import SurfaceMesh

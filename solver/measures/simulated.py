@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..errors import TrunnionError, suggestion
-from ..mechanism.description import LENGTH_COORDINATES, Joint
-from ..model.builder import full_name
+from ..multibody.coordinates import LENGTH_COORDINATES
+from ..multibody.joints import Joint, full_name
 from ..results.motion import Motion
 from ..results.sampling import Sample
 from .frame_motion import FrameMotion

@@ -5,6 +5,7 @@ from dataclasses import is_dataclass
 from functools import cache, cached_property
 from typing import Any, get_args, get_type_hints
 
+from ..elements.base import Element
 from ..errors import TrunnionError, suggestion
 from ..expressions.parser import Term, names_in, parse, refusal
 from ..expressions.vocabulary import (
@@ -16,8 +17,11 @@ from ..expressions.vocabulary import (
     REPORT,
     TIME,
 )
+from ..multibody.bodies import Marker
+from ..multibody.coordinates import COORDINATES
+from ..multibody.joints import Drive
 from ..spatial.values import GROUND, ZERO, Table
-from .description import COORDINATES, Drive, Marker, Mechanism
+from .description import Mechanism
 
 MAX_DEPTH = 40  # of variables that use one another
 
@@ -65,16 +69,7 @@ class Scope:
 
     @cached_property
     def reporters(self) -> dict[str, Any]:
-        mechanism = self.mechanism
-        lists = (
-            mechanism.springs,
-            mechanism.bushings,
-            mechanism.tyres,
-            mechanism.aeros,
-            mechanism.drivers,
-            mechanism.contacts,
-        )
-        return {each.name: each for elements in lists for each in elements}
+        return {each.name: each for each in self.mechanism.every(Element) if each.is_measurable}
 
     def measured(self, text: str) -> list[Any]:
         """The markers, joints and elements that it depends on, also through variables."""

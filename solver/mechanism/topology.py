@@ -7,17 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..dynamics.joints import CHAINS
+from ..multibody.bodies import Body
+from ..multibody.coordinates import COORDINATES
+from ..multibody.items import BODY_FIELDS, element_lists
+from ..multibody.joints import Joint
 from ..spatial.values import GROUND
-from .description import COORDINATES, Body, Coupler, Joint, Mechanism, Variable
+from .description import Mechanism, Variable
 from .scope import Scope, expressions_in
-
-BODY_FIELDS = ("a", "b", "body", "axes", "reaction")
-
-
-def element_lists(mechanism: Mechanism) -> dict[str, tuple[Any, ...]]:
-    """The bodies, the joints and each other list of named items."""
-    fields = vars(mechanism).items()
-    return {name: value for name, value in fields if isinstance(value, tuple) and name != "gravity"}
 
 
 def bodies_of(item: Any, scope: Scope) -> list[str]:
@@ -26,12 +22,8 @@ def bodies_of(item: Any, scope: Scope) -> list[str]:
     names = []
     for each in [item, *(measured for text in texts for measured in scope.measured(text))]:
         names += [getattr(each, field) for field in BODY_FIELDS if hasattr(each, field)]
-        if isinstance(each, Body):
-            names.append(each.name)
-        elif isinstance(each, Coupler):
-            names += [end for name in each.joints for end in bodies_of(scope.joints[name], scope)]
-        elif hasattr(each, "touches"):
-            names += each.touches(scope.mechanism)
+        names += each.touches(scope.mechanism)
+        names += [end for name in each.tied_joints for end in bodies_of(scope.joints[name], scope)]
     return [name for name in names if name != GROUND]
 
 

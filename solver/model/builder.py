@@ -1,4 +1,4 @@
-"""Turns a connected mechanism into a model, and keeps the names that the model leaves out."""
+"""Turns a connected mechanism into a MultibodyModel, and keeps the names that it leaves out."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,27 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.inputs import Inputs, split
+from ..compiler.inputs import Inputs, floats, split
 from ..dynamics.constraints import EquationOwner
 from ..dynamics.joints import ACCUMULATING
 from ..dynamics.kinematics import IDENTITY
 from ..dynamics.model import (
     Column,
-    CoordinateKey,
     DriveModel,
     JointModel,
     MultibodyModel,
     PathModel,
-    PlannedCoupler,
     StateLayout,
     TargetModel,
 )
 from ..dynamics.signals import curve_in_time
-from ..errors import TrunnionError, suggestion
-from ..mechanism.couplers import linear_form
-from ..mechanism.description import COORDINATES, LENGTH_COORDINATES, Coordinate, Joint, Mechanism
-from ..mechanism.targets import CoordinateTarget, PointTarget, Target
+from ..mechanism.description import Mechanism
 from ..mechanism.topology import spanning_tree
+from ..multibody.coordinates import COORDINATES, CoordinateName
+from ..multibody.joints import Coordinate, Joint
+from ..multibody.targets import CoordinateTarget, PointTarget, Target
 from ..spatial.frames import frame
 from ..spatial.splines import path_pieces
 from ..spatial.values import GROUND
@@ -36,7 +34,6 @@ from .planner import ElementPlanner
 from .rails import rail_of, within_ends
 from .skeleton import Skeleton
 
-CoordinateName = tuple[str, str]  # of a joint and one of its coordinates
 SMALLEST_LOOP = 0.02  # of the size: a loop whose joints coincide has no size of its own
 
 
@@ -52,7 +49,7 @@ class ModelTuning:
     )  # felt by stops, friction and servos
 
 
-class ModelBuilder:
+class ModelBuilder(Skeleton):
     """`tree` names the joints of the spanning tree, where a stored motion has fixed them."""
 
     def __init__(
@@ -61,34 +58,23 @@ class ModelBuilder:
         targets: Sequence[Target] = (),
         tree: Collection[str] | None = None,
     ) -> None:
-        self.mechanism = mechanism
         self.targets = tuple(targets)
         self.backend = "auto"  # for readings
-        self.tree = spanning_tree(mechanism, tree)
-        self.skeleton = Skeleton(mechanism, self.tree)
-        self.size = self.skeleton.size
-        own = {joint.name for joint in mechanism.joints}
-        virtual = [each.joint for each in self.tree.branches if each.joint.name not in own]
-        self.joints = (*mechanism.joints, *virtual)
-        self._by_name = {joint.name: joint for joint in self.joints}
-        self.joint_index = {joint.name: index for index, joint in enumerate(self.joints)}
-        self.body_index = {body.name: index for index, body in enumerate(mechanism.bodies)}
+        super().__init__(mechanism, spanning_tree(mechanism, tree))
         self.coordinates = settings_of(mechanism)
         self._rails = {
             each.name: rail_of(each) for each in mechanism.joints if each.type == "curve"
         }
         self.driven = [name for name, each in self.coordinates.items() if _is_exact(each)]
         self.animated = [body for body in mechanism.bodies if body.path]
-        self.couplers = [each for each in mechanism.couplers if each.stiffness is None]  # the rigid
         self._branches = {branch.body: branch for branch in self.tree.branches}
         self.tune(ModelTuning())
 
     def tune(self, tuning: ModelTuning) -> None:
         """Changes the model's numbers, never its structure."""
         self.tuning = tuning
-        self.elements = ElementPlanner(self, tuning.inertias)
+        self.elements = ElementPlanner(self, self.coordinates, tuning.inertias)
         drives = tuple(map(self._drive, self.driven))
-        skeleton, gravity = self.skeleton, self.mechanism.gravity
         releases = self.elements.releases
         joints = tuple(
             replace(planned, release=releases["joints", joint.name])
@@ -96,19 +82,19 @@ class ModelBuilder:
             else planned
             for joint, planned in zip(self.joints, self._joints, strict=True)
         )
-        turns = len(skeleton.positions)
+        turns = len(self.positions)
         auxiliaries = turns + sum(len(joint.turns) for joint in self._joints)
         discretes = auxiliaries + len(self.elements.auxiliaries)
         speeds = discretes + len(self.elements.discretes)
         centres = tuple(
-            skeleton.site(body.name, frame(IDENTITY, body.com)) for body in self.mechanism.bodies
+            self.site(body.name, frame(IDENTITY, body.com)) for body in self.mechanism.bodies
         )
         self.model = MultibodyModel(
-            StateLayout(turns, auxiliaries, discretes, speeds, speeds + len(skeleton.speeds)),
-            tuple(skeleton.links),
+            StateLayout(turns, auxiliaries, discretes, speeds, speeds + len(self.speeds)),
+            tuple(self.links),
             centres,
             joints,
-            tuple(self._coupler(linear_form(each, self.mechanism)) for each in self.couplers),
+            tuple(self.elements.constraints),
             drives,
             tuple(
                 PathModel(
@@ -121,8 +107,8 @@ class ModelBuilder:
             ),
             tuple(map(self._target, self.targets)),
             tuple(self.elements.signals.variables),
-            (*self.elements.planned, *self.elements.signals.upkeep),
-            (float(gravity[0]), float(gravity[1]), float(gravity[2])),
+            (*self.elements.forces, *self.elements.signals.upkeep),
+            floats(*self.mechanism.gravity),
             self.size,
             1.0 / self.size,
         )
@@ -135,23 +121,14 @@ class ModelBuilder:
         turns = [
             ("joints", joint.name, name, "turns") for joint, own in joints for name, _ in own.turns
         ]
-        elements, skeleton = self.elements, self.skeleton
+        elements = self.elements
         return [
-            *skeleton.positions,
+            *self.positions,
             *turns,
             *elements.auxiliaries,
             *elements.discretes,
-            *skeleton.speeds,
+            *self.speeds,
         ]
-
-    def name(self, joint: str, coordinate: str | None = None) -> CoordinateName:
-        return full_name(self._by_name, joint, coordinate)
-
-    def key(self, name: CoordinateName) -> CoordinateKey:
-        return self.joint_index[name[0]], name[1]
-
-    def unit(self, name: CoordinateName) -> float:
-        return self.size if name[1] in LENGTH_COORDINATES else 1.0
 
     def owner_name(self, owner: EquationOwner) -> str:
         if owner.kind == "drives":
@@ -161,7 +138,7 @@ class ModelBuilder:
             return target.joint if isinstance(target, CoordinateTarget) else target.body
         lists: dict[str, Any] = {
             "joints": self.joints,
-            "couplers": self.couplers,
+            "constraints": self.elements.constrainers,
             "paths": self.animated,
         }
         return str(lists[owner.kind][owner.index].name)
@@ -180,15 +157,13 @@ class ModelBuilder:
 
     @cached_property
     def _joints(self) -> tuple[JointModel, ...]:
-        used = {name for name, each in self.coordinates.items() if _acts(each)}
-        forms = (linear_form(each, self.mechanism) for each in self.mechanism.couplers)
-        used |= {(joint, name) for terms in forms for joint, name, _ in terms}
+        used = self.elements.acted_on
         targets = (each for each in self.targets if isinstance(each, CoordinateTarget))
         followed = used | {self.name(each.joint, each.coordinate) for each in targets}
         carried = {branch.joint.name: branch.body for branch in self.tree.branches}
         planned, turn_count = [], 0
         for joint in self.joints:
-            links = self.skeleton.joint_links.get(joint.name, {})
+            links = self.joint_links.get(joint.name, {})
             # Twist has no rate when the swing is half a turn, so it is followed only if needed.
             turning = [
                 name
@@ -196,13 +171,13 @@ class ModelBuilder:
                 if (name in ACCUMULATING or joint.type == "curve") and name not in links
                 if name != "twist" or (joint.name, name) in followed
             ]
-            X_a, X_b = self.skeleton.frames[joint.name]
+            X_a, X_b = self.frames[joint.name]
             body = carried.get(joint.name)
             planned.append(
                 JointModel(
                     joint.type,
-                    self.skeleton.site(joint.a, X_a),
-                    self.skeleton.site(joint.b, X_b),
+                    self.site(joint.a, X_a),
+                    self.site(joint.b, X_b),
                     tuple(links.items()),
                     tuple((name, turn_count + index) for index, name in enumerate(turning)),
                     0 if body is None else 1 if body == joint.b else -1,
@@ -222,12 +197,6 @@ class ModelBuilder:
         reaches = [dist(each.point, end) for each in (joint, *self.loop(joint.a, joint.b))]
         return max(SMALLEST_LOOP * self.size, *reaches)
 
-    def _coupler(self, terms: list[tuple[str, str, float]]) -> PlannedCoupler:
-        largest = max(abs(factor) * self.unit((joint, name)) for joint, name, factor in terms)
-        return PlannedCoupler(
-            tuple((self.key((joint, name)), factor / largest) for joint, name, factor in terms)
-        )
-
     def _drive(self, name: CoordinateName) -> DriveModel:
         drive = self.coordinates[name].drive
         assert drive is not None
@@ -241,9 +210,9 @@ class ModelBuilder:
             name = self.name(target.joint, target.coordinate)
             return TargetModel("coordinate", self.key(name), None, 1.0 / self.unit(name))
         if isinstance(target, PointTarget):
-            site = self.skeleton.point(target.body, target.point)
+            site = self.point(target.body, target.point)
             return TargetModel("point", None, site, 1.0 / self.size)
-        return TargetModel("turn", None, self.skeleton.site(target.body, np.eye(4)), 1.0)
+        return TargetModel("turn", None, self.site(target.body, np.eye(4)), 1.0)
 
 
 def settings_of(mechanism: Mechanism) -> dict[CoordinateName, Coordinate]:
@@ -257,23 +226,5 @@ def settings_of(mechanism: Mechanism) -> dict[CoordinateName, Coordinate]:
     return settings
 
 
-def full_name(
-    joints: dict[str, Joint], joint: str, coordinate: str | None = None
-) -> CoordinateName:
-    """Of a coordinate. Without one given, it is the joint's first."""
-    if joint not in joints:
-        raise TrunnionError(f"There is no joint {joint!r}{suggestion(joint, joints)}")
-    names = COORDINATES[joints[joint].type]
-    if not names or (coordinate and coordinate not in names):
-        problem = f"Joint {joint!r} has no {coordinate or 'coordinate'}"
-        raise TrunnionError(problem + suggestion(coordinate or "", names), [joint])
-    return joint, coordinate or names[0]
-
-
 def _is_exact(coordinate: Coordinate) -> bool:
     return coordinate.drive is not None and coordinate.drive.max_effort is None
-
-
-def _acts(coordinate: Coordinate) -> bool:
-    settings = (coordinate.spring, coordinate.effort, coordinate.drive, coordinate.limit)
-    return any(each is not None for each in (*settings, coordinate.friction))

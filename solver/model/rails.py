@@ -8,8 +8,7 @@ import numpy as np
 from ..compiler.inputs import Lookup
 from ..dynamics.rails import Rail
 from ..dynamics.signals import Piecewise
-from ..mechanism.description import Coordinate, Joint, Limit
-from ..spatial.frames import joint_frames
+from ..multibody.joints import Coordinate, Joint, Limit, joint_frames
 from ..spatial.splines import spline_pieces, values_at, with_slopes
 
 OVERLAP = 24  # points of a closed curve that are repeated at each end, so that no seam is left

@@ -1,9 +1,5 @@
 """Plans signals: constants, tables and expressions."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ..dynamics import sensors
 from ..dynamics.formulas import (
     Apply,
@@ -12,36 +8,37 @@ from ..dynamics.formulas import (
     LookUp,
     Named,
     Operation,
-    StepLimit,
     WholePower,
+    integrate,
+    keep_awake,
 )
-from ..dynamics.model import Element
+from ..dynamics.model import Law
 from ..dynamics.signals import Constant, Piecewise, Ramp, SignalSource, curve_in_time
+from ..elements.base import Planner
 from ..errors import TrunnionError, suggestion
 from ..expressions import vocabulary
 from ..expressions.parser import Term, parse, refusal
-from ..mechanism.description import Drive
 from ..mechanism.scope import Scope
-from ..spatial.frames import joint_frames
+from ..multibody.coordinates import CoordinateName
+from ..multibody.joints import Drive, joint_frames
 from ..spatial.splines import integral, table_pieces
 from ..spatial.values import GROUND, Signal, Table
+from .skeleton import Skeleton
 
-if TYPE_CHECKING:
-    from .builder import CoordinateName
-    from .planner import ElementPlanner
-
-LONGEST_STEP = 0.02  # seconds, where an expression uses the time or prescribes a motion
+_KEEP_AWAKE = Law(keep_awake, (0.02,))  # s, where an expression uses the time or moves a joint
 _TIME = Ramp(1.0)
 
 
 class SignalPlanner:
-    def __init__(self, planner: ElementPlanner) -> None:
-        self._planner = planner
-        self._scope = Scope(planner.mechanism)
+    def __init__(
+        self, skeleton: Skeleton, planner: Planner, reports: dict[tuple[str, str], int]
+    ) -> None:
+        self._skeleton, self._planner, self._reports = skeleton, planner, reports
+        self._scope = Scope(skeleton.mechanism)
         self._planned: dict[str, Named] = {}
         self.variables: list[SignalSource] = []  # every expression in use
         self.origins: list[tuple[str, str]] = []  # each one's owner and text
-        self.upkeep: list[Element] = []  # what advances their states
+        self.upkeep: list[Law] = []  # what advances their states
         self.has_prescribed_formula = False
         self.stops: list[float] = []  # times at which an expression plainly changes
 
@@ -61,19 +58,19 @@ class SignalPlanner:
         """The position that a drive prescribes, counted from its start if it gives a speed."""
         if isinstance(drive.position, str) or isinstance(drive.speed, str):
             self.has_prescribed_formula = True
-            self.upkeep.append(StepLimit(LONGEST_STEP))
+            self.upkeep.append(_KEEP_AWAKE)
         if drive.speed is None:
             return self.source(drive.position or 0.0, name[0])
         if isinstance(drive.speed, Table):
             return curve_in_time(integral(table_pieces(drive.speed)))
         if not isinstance(drive.speed, str):
             return Ramp(float(drive.speed))
-        unit = self._planner.mechanism.accuracy * self._planner.builder.unit(name)
+        unit = self._skeleton.mechanism.accuracy * self._skeleton.unit(name)
         travelled = Integral(
             self.source(drive.speed, name[0]),
             self._planner.auxiliary(unit, "joints", *name, "travelled"),
         )
-        self.upkeep.append(travelled)
+        self.upkeep.append(Law(integrate, (travelled,)))
         return travelled
 
     def _formula(self, text: str, owner: str) -> Formula:
@@ -90,7 +87,7 @@ class SignalPlanner:
             else:
                 self._function(term, steps)
         if _TIME in steps:
-            self.upkeep.append(StepLimit(LONGEST_STEP))
+            self.upkeep.append(_KEEP_AWAKE)
         return Formula(tuple(steps))
 
     def _variable(self, term: Term, steps: list[SignalSource | Operation]) -> None:
@@ -114,23 +111,21 @@ class SignalPlanner:
         planner, measure = self._planner, term.word.text
         names = [name.text for name in term.names]
         if measure in vocabulary.OF_JOINTS:
-            name = planner.builder.name(*names)
-            return sensors.JointReading(planner.builder.key(name), measure == "qd")
+            name = self._skeleton.name(*names)
+            return sensors.JointReading(self._skeleton.key(name), measure == "qd")
         if measure == vocabulary.REPORT:
             element, quantity = names
-            if (element, quantity) not in planner.reports:
-                known = [each for name, each in planner.reports if name == element]
+            if (element, quantity) not in self._reports:
+                known = [each for name, each in self._reports if name == element]
                 problem = (
                     f"{element!r} has no {quantity!r} to offer here{suggestion(quantity, known)}"
                 )
                 raise TrunnionError(
                     f"{owner!r}: {refusal(text, term.names[1].start, problem)}", [owner]
                 )
-            return sensors.Reported(planner.reports[element, quantity])
+            return sensors.Reported(self._reports[element, quantity])
         markers = [self._scope.markers[name] for name in [*names, GROUND, GROUND][:3]]
-        action, base, reference = (
-            planner.skeleton.site(m.body, joint_frames(m)[0]) for m in markers
-        )
+        action, base, reference = (planner.site(m.body, joint_frames(m)[0]) for m in markers)
         if measure not in vocabulary.ANGLES:
             return sensors.Linear(measure, action, base, reference)
         if measure not in ("ax", "ay", "az"):
@@ -138,5 +133,5 @@ class SignalPlanner:
         accumulating = sensors.Angle(
             measure, action, base, planner.discrete("expressions", text, str(term.word.start))
         )
-        self.upkeep.append(accumulating)
+        self.upkeep.append(Law(sensors.accumulate, (accumulating,)))
         return accumulating

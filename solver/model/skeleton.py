@@ -13,10 +13,13 @@ from ..dynamics.kinematics import (
     Site,
     TreeLink,
 )
-from ..dynamics.model import Column
-from ..mechanism.description import Body, Joint, Mechanism
+from ..dynamics.model import Column, CoordinateKey
+from ..mechanism.description import Mechanism
 from ..mechanism.topology import Branch, Tree
-from ..spatial.frames import frame, inverse, joint_frames, snapped
+from ..multibody.bodies import Body
+from ..multibody.coordinates import LENGTH_COORDINATES, CoordinateName
+from ..multibody.joints import Joint, full_name, joint_frames
+from ..spatial.frames import frame, inverse, snapped
 from ..spatial.values import GROUND, Vector
 
 # A particle or a massless link gets this share of an ordinary inertia. That is as small as its
@@ -41,14 +44,18 @@ def size_of(mechanism: Mechanism) -> float:
 
 class Skeleton:
     def __init__(self, mechanism: Mechanism, tree: Tree) -> None:
-        self.size = size_of(mechanism)
+        self.mechanism, self.tree, self.size = mechanism, tree, size_of(mechanism)
+        own = {joint.name for joint in mechanism.joints}
+        virtual = [each.joint for each in tree.branches if each.joint.name not in own]
+        self.joints = (*mechanism.joints, *virtual)
+        self._by_name = {joint.name: joint for joint in self.joints}
+        self.joint_index = {joint.name: index for index, joint in enumerate(self.joints)}
+        self.body_index = {body.name: index for index, body in enumerate(mechanism.bodies)}
         self.links: list[TreeLink] = []
         self.joint_links: dict[str, dict[str, int]] = {}
         self.positions: list[Column] = []
         self.speeds: list[Column] = []
-        joints = [*(branch.joint for branch in tree.branches), *tree.cut]
-        self.frames = {joint.name: joint_frames(joint) for joint in joints}
-        self._bodies = {body.name: body for body in mechanism.bodies}
+        self.frames = {joint.name: joint_frames(joint) for joint in self.joints}
         self._link_of = {GROUND: WORLD}
         self._X_LW = {GROUND: np.eye(4)}  # by body: from the rest pose's world to its link
         self._extent = self.size + max(abs(x) for body in mechanism.bodies for x in body.com)
@@ -56,6 +63,15 @@ class Skeleton:
         self.typical_mass = float(np.sqrt(min(masses) * max(masses)))
         for branch in tree.branches:
             self._add(branch)
+
+    def name(self, joint: str, coordinate: str | None = None) -> CoordinateName:
+        return full_name(self._by_name, joint, coordinate)
+
+    def key(self, name: CoordinateName) -> CoordinateKey:
+        return self.joint_index[name[0]], name[1]
+
+    def unit(self, name: CoordinateName) -> float:
+        return self.size if name[1] in LENGTH_COORDINATES else 1.0
 
     def site(self, body: str, X_WF: np.ndarray) -> Site:
         X_LF = self._X_LW[body] @ X_WF
@@ -67,7 +83,7 @@ class Skeleton:
         return Site(site.link, IDENTITY, site.p_LF)
 
     def _add(self, branch: Branch) -> None:
-        joint = branch.joint
+        joint, body = branch.joint, self.mechanism.bodies[self.body_index[branch.body]]
         sign = 1 if joint.b == branch.body else -1
         X_WM, X_WL = self.frames[joint.name][::sign]
         if joint.type in ("fixed", "spherical"):  # any axes will do, and the parent's cost least
@@ -81,7 +97,7 @@ class Skeleton:
         self.joint_links[joint.name] = {}
         for kind, axis, coordinate in chain:
             index = len(self.links)
-            inertia = self._inertia(self._bodies[branch.body], joint) if index == last else None
+            inertia = self._inertia(body, joint) if index == last else None
             lead = joint.pitch / (2.0 * np.pi) if joint.type == "screw" else None
             places = (len(self.positions), len(self.speeds))
             self.links.append(

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..mechanism.limits import MAX_SAMPLES
-from ..model.builder import CoordinateName, ModelBuilder
+from ..model.builder import ModelBuilder
+from ..multibody.coordinates import CoordinateName
 from ..runtime.work import DENSE_TERMS
 from . import readings
 from .restarting import starting_from, without_released

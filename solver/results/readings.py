@@ -16,8 +16,8 @@ from ..dynamics.joints import CLOSURES
 from ..dynamics.kinematics import shifted
 from ..dynamics.loads import Loads, jacobian_row, shift_wrench
 from ..dynamics.model import CoordinateKey, MultibodyModel, speed_units
-from ..mechanism.description import COORDINATES
 from ..model.builder import ModelBuilder
+from ..multibody.coordinates import COORDINATES
 
 Reading = Callable[[Instant], Any]
 

@@ -1,17 +1,18 @@
 """Writes a state into a mechanism, as its start."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ..dynamics.joints import ACCUMULATING
-from ..mechanism.description import COORDINATES, Body, Joint, Mechanism, Pose
-from ..model.builder import CoordinateName
-from ..spatial.frames import matrix_quaternion
-from ..spatial.values import Vector
-from ..vehicle.strains import with_strains
+from ..elements.base import Element
+from ..mechanism.description import Mechanism
+from ..multibody.bodies import Body
+from ..multibody.coordinates import COORDINATES, CoordinateName
+from ..multibody.items import element_lists
+from ..multibody.joints import Joint
+from ..spatial.frames import as_vector, matrix_quaternion
+from ..spatial.values import Pose
 from .sampling import Sample
 
 
@@ -26,12 +27,12 @@ def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechani
             return body
         w, x, y, z = matrix_quaternion(sample.displacement(body.name)[0, :3, :3]).tolist()
         body = replace(
-            body, start=Pose(_vector(sample.position(body.name, body.com)), (w, x, y, z))
+            body, start=Pose(as_vector(sample.position(body.name, body.com)[0]), (w, x, y, z))
         )
         if not moving:
             return body
         velocity, spin = sample.velocity(body.name, body.com), sample.angular_velocity(body.name)
-        return replace(body, velocity=_vector(velocity), angular_velocity=_vector(spin))
+        return replace(body, velocity=as_vector(velocity[0]), angular_velocity=as_vector(spin[0]))
 
     changes: dict[CoordinateName, dict[str, Any]] = {}
     for joint in mechanism.joints:
@@ -48,7 +49,7 @@ def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechani
                 changes[joint.name, name] = {"position": None}
             if moving and name in described:
                 changes[joint.name, name]["speed"] = None
-    mechanism = with_strains(mechanism, sample)
+    mechanism = _with_elements(mechanism, lambda each: [each.restarted(sample.state)])
     bodies = tuple(map(body_start, mechanism.bodies))
     return with_coordinates(replace(mechanism, bodies=bodies), changes)
 
@@ -56,20 +57,24 @@ def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechani
 def without_released(mechanism: Mechanism, sample: Sample) -> Mechanism:
     """Less the joints and paths that have let go by the sample's first row."""
     gone = sample.released()
-    joints = tuple(each for each in mechanism.joints if ("joints", each.name) not in gone)
+    lost = {name for kind, name in gone if kind == "joints"}
     return replace(
-        mechanism,
+        _with_elements(mechanism, lambda each: [each] if lost.isdisjoint(each.tied_joints) else []),
         bodies=tuple(
             replace(each, path=None) if ("paths", each.name) in gone else each
             for each in mechanism.bodies
         ),
-        joints=joints,
-        couplers=tuple(
-            each
-            for each in mechanism.couplers
-            if not any(("joints", name) in gone for name in each.joints)
-        ),
+        joints=tuple(each for each in mechanism.joints if each.name not in lost),
     )
+
+
+def _with_elements(mechanism: Mechanism, change: Callable[[Element], list[Element]]) -> Mechanism:
+    lists: dict[str, Any] = {
+        key: tuple(changed for each in items for changed in change(each))
+        for key, items in element_lists(mechanism).items()
+        if items and isinstance(items[0], Element)
+    }
+    return replace(mechanism, **lists)
 
 
 def with_coordinates(
@@ -85,8 +90,3 @@ def with_coordinates(
         return replace(joint, coordinates=tuple(coordinates.values()))
 
     return replace(mechanism, joints=tuple(map(changed, mechanism.joints)))
-
-
-def _vector(rows: np.ndarray) -> Vector:
-    x, y, z = rows[0].tolist()
-    return x, y, z

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import TrunnionError, suggestion
-from ..model.builder import CoordinateName, ModelBuilder
+from ..model.builder import ModelBuilder
+from ..multibody.coordinates import CoordinateName
 from ..spatial.values import GROUND, Vector
 from . import readings
 from .reactions import Balance
@@ -193,6 +194,11 @@ class Sample:
             for name, discrete in builder.elements.releases.items()
             if self.states(part).states[0, builder.model.state.discretes + discrete]
         }
+
+    def state(self, *column: str) -> float:
+        """One number of the first row's state, by its name."""
+        part = next(part for part, each in enumerate(self._builders) if column in each.columns)
+        return float(self.states(part).states[0, self._builders[part].columns.index(column)])
 
     def states(self, part: int) -> States:
         if part not in self._states:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..mechanism.description import COORDINATES, LENGTH_COORDINATES, Joint
-from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
+from ..multibody.coordinates import COORDINATES, LENGTH_COORDINATES
+from ..multibody.joints import Joint
+from ..multibody.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..spatial.angles import wrapped
 from ..spatial.frames import matrix_quaternion
 from ..spatial.poses import Array, PoseFunction, ValueFunction, inverse

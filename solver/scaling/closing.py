@@ -11,7 +11,7 @@ import numpy as np
 
 from ..analysis.posing import Posed, Poser
 from ..errors import listed
-from ..mechanism.description import COORDINATES
+from ..multibody.coordinates import COORDINATES
 from ..spatial.poses import Array, PoseFunction, ValueFunction, inverse, remembered, world
 from ..spatial.values import GROUND
 from . import aims

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.posing import Posed, Poser
-from ..mechanism.description import LENGTH_COORDINATES
-from ..mechanism.targets import CoordinateTarget
+from ..multibody.coordinates import LENGTH_COORDINATES
+from ..multibody.targets import CoordinateTarget
 from ..spatial.poses import Array, turn_between
 from .aims import PoseAim
 from .grid import frame_ranges, survey_frames

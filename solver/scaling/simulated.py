@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from ..analysis.posing import Poser
+from ..multibody.joints import joint_frames
 from ..results.motion import Motion
 from ..results.sampling import Sample
 from ..simulator.assembly import assemble, start_of
-from ..spatial.frames import joint_frames
 from ..spatial.poses import Array, PoseFunction, ValueFunction, attached, inverse, rigid, world
 from ..spatial.values import GROUND
 from .baselines import AtFrame, Baseline, Static, smoothed

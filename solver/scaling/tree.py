@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..errors import TrunnionError
-from ..mechanism.description import Joint, Mechanism
+from ..mechanism.description import Mechanism
+from ..multibody.joints import Joint
 from ..spatial.values import GROUND
 
 

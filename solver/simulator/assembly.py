@@ -3,15 +3,17 @@
 import numpy as np
 
 from ..compiler.backends import choose_backend
-from ..elements.contact.planning import overlap_notes
+from ..elements.base import Element
+from ..elements.joint_forces import needs_inertia
 from ..errors import TrunnionError, listed
-from ..mechanism.description import Coordinate, Mechanism
+from ..mechanism.description import Mechanism
 from ..mechanism.limits import MAX_CONNECTED_BODIES
-from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
-from ..model.builder import CoordinateName, ModelBuilder, ModelTuning, settings_of
-from ..model.planner import needs_inertia
+from ..model.builder import ModelBuilder, ModelTuning, settings_of
+from ..multibody.coordinates import CoordinateName
+from ..multibody.joints import Coordinate
+from ..multibody.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..results import readings
 from ..results.sampling import GivenStates, Sample, States
 from ..runtime import evaluate, refresh
@@ -52,12 +54,15 @@ class Assembly:
         if not self.linkage.enforce():
             raise drive_fault(self.linkage, "at the start")
         self.moved = self._moved()
-        if mechanism.contacts:
-            reported = self.linkage.read(readings.reports)
-            self.notes += overlap_notes(self.builder.elements.reports, reported)
+        for kind in dict.fromkeys(type(each) for each in mechanism.every(Element)):
+            self.notes += kind.start_notes(self._reported)
         if mechanism.settle:
             settle(self.linkage)
         self.notes += speeds.apply()
+
+    def _reported(self) -> dict[tuple[str, str], float]:
+        values = self.linkage.read(readings.reports)
+        return {name: values[index] for name, index in self.builder.elements.reports.items()}
 
     def _targets(self, mechanism: Mechanism) -> list[Target]:
         targets: list[Target] = [CoordinateTarget(*name) for name in self._aimed]
@@ -148,7 +153,7 @@ class Assembly:
         locked = np.sum(free * free, axis=1) < 1e-6 * np.sum(rows * rows, axis=1)
         free[locked] = rows[locked]
         speeds = free / (np.sum(free * rows, axis=1, keepdims=True) + 1e-300) * work.units
-        least = 1e-6 * self.builder.skeleton.typical_mass * (self.builder.size / units) ** 2
+        least = 1e-6 * self.builder.typical_mass * (self.builder.size / units) ** 2
         felt = np.maximum(2.0 * linkage.read(readings.kinetic_energy, speeds), least)
         return dict(zip(names, felt.tolist(), strict=True))
 
@@ -165,9 +170,7 @@ class Assembly:
         mechanism = self.builder.mechanism
         points = {body.name: [body.com] for body in mechanism.bodies}
         for joint in mechanism.joints:
-            for end, X in zip(
-                (joint.a, joint.b), self.builder.skeleton.frames[joint.name], strict=True
-            ):
+            for end, X in zip((joint.a, joint.b), self.builder.frames[joint.name], strict=True):
                 points.get(end, []).append(tuple(X[:3, 3]))
         moved = {}
         for body, pose in zip(mechanism.bodies, self.linkage.read(readings.poses), strict=True):

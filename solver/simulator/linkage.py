@@ -8,9 +8,9 @@ import numpy as np
 
 from ..compiler.background import stop_if_dropped
 from ..errors import TrunnionError, listed
-from ..mechanism.targets import CoordinateTarget
 from ..model.builder import ModelBuilder
 from ..model.program import program_of
+from ..multibody.targets import CoordinateTarget
 from ..results import readings
 from ..runtime import close_loosely, close_on_branch, explore, look_ahead, reach, refresh
 from ..runtime.ranking import STRONG
@@ -203,8 +203,9 @@ class Linkage:
             return TrunnionError(f"{self.builder.mechanism.bodies[0].name!r} cannot be assembled")
         owner = self.program.owners[int(gaps.argmax())]
         name = self.builder.owner_name(owner)
-        if owner.kind == "couplers":
-            return TrunnionError(f"Coupler {name!r} cannot be met together with the joints", [name])
+        if owner.kind == "constraints":
+            kind = type(self.builder.elements.constrainers[owner.index]).__name__
+            return TrunnionError(f"{kind} {name!r} cannot be met together with the joints", [name])
         joint = self.builder.joints[owner.index]
         others = [each.name for each in self.builder.loop(joint.a, joint.b)]
         apart = float(np.linalg.norm(self.read(readings.separations)[owner.index]))

@@ -5,11 +5,12 @@ import numpy as np
 from ..dynamics.gauges import Pair
 from ..dynamics.joints import measure
 from ..dynamics.kinematics import NOTHING, WORLD, Frame
-from ..mechanism.description import Body, Joint, Pose
 from ..model.builder import ModelBuilder
+from ..multibody.bodies import Body
+from ..multibody.joints import Joint
 from ..spatial.frames import frame, matrix_quaternion, quaternion_matrix
 from ..spatial.splines import path_pieces, values_at
-from ..spatial.values import GROUND
+from ..spatial.values import GROUND, Pose
 
 
 def start_pose(body: Body) -> Pose | None:
@@ -26,7 +27,7 @@ def displacement_of(body: Body, pose: Pose) -> np.ndarray:
 
 def seed(builder: ModelBuilder, state: np.ndarray, given: dict[str, np.ndarray]) -> None:
     """`given` holds displacements from the rest pose. Other bodies ride on their parents."""
-    model, skeleton = builder.model, builder.skeleton
+    model = builder.model
     moved = {GROUND: np.eye(4)} | given
     for branch in builder.tree.branches:
         moved.setdefault(branch.body, moved[branch.parent])
@@ -35,7 +36,7 @@ def seed(builder: ModelBuilder, state: np.ndarray, given: dict[str, np.ndarray])
     def coordinate(joint: Joint, name: str) -> float:
         X_a, X_b = (
             moved[body] @ X
-            for body, X in zip((joint.a, joint.b), skeleton.frames[joint.name], strict=True)
+            for body, X in zip((joint.a, joint.b), builder.frames[joint.name], strict=True)
         )
         a, b = (Frame(WORLD, X[:3, :3], X[:3, 3], *[NOTHING] * 4) for X in (X_a, X_b))
         near = joint.coordinate(name).position or 0.0
@@ -52,9 +53,9 @@ def seed(builder: ModelBuilder, state: np.ndarray, given: dict[str, np.ndarray])
     for branch in builder.tree.branches:
         if branch.body not in given:
             continue
-        for name, index in skeleton.joint_links[branch.joint.name].items():
+        for name, index in builder.joint_links[branch.joint.name].items():
             state[model.links[index].position] = coordinate(branch.joint, name)
-        own, parent = (skeleton.site(each, np.eye(4)) for each in (branch.body, branch.parent))
+        own, parent = (builder.site(each, np.eye(4)) for each in (branch.body, branch.parent))
         chain = [model.links[own.link]]
         while chain[-1].parent != parent.link:
             chain.append(model.links[chain[-1].parent])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import listed
-from ..model.builder import CoordinateName
+from ..multibody.coordinates import CoordinateName
 from ..results import readings
 from ..runtime import refresh, start_moving
 from ..runtime.ranking import STRONG

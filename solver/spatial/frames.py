@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..mechanism.description import Bushing, Joint, Marker
-from .values import Vector
+from .values import UP, Vector
 
 # Products of rotations that should be exactly 0 or ±1 are off by a few units in the last place.
 ROUNDING = 1e-14
@@ -49,20 +48,17 @@ def frame(rotation: np.ndarray, origin: Vector | np.ndarray) -> np.ndarray:
     return X
 
 
+def frame_at(
+    origin: Vector | np.ndarray,
+    axis: Vector | np.ndarray = UP,
+    towards: Vector | np.ndarray | None = None,
+) -> np.ndarray:
+    """With the axes of `axes_along`, which by default are the world's."""
+    return frame(axes_along(axis, towards), origin)
+
+
 def inverse(X: np.ndarray) -> np.ndarray:
     return frame(X[:3, :3].T, -X[:3, :3].T @ X[:3, 3])
-
-
-def joint_frames(joint: Joint | Bushing | Marker) -> tuple[np.ndarray, np.ndarray]:
-    """The joint's frame on `a` and on `b`, as 4 x 4 matrices in the world in the rest pose."""
-    X_a = frame(axes_along(joint.axis, joint.axis2), joint.point)
-    if not isinstance(joint, Joint):
-        return X_a, X_a
-    R_b = X_a[:3, :3]
-    if joint.axis_b is not None:
-        R_b = rotation_between(R_b[:, 2], unit(joint.axis_b), R_b[:, 0]) @ R_b
-    point_b = joint.point2 if joint.type == "distance" else joint.point_b
-    return X_a, frame(R_b, joint.point if point_b is None else point_b)
 
 
 def rotation_between(start: np.ndarray, end: np.ndarray, half_turn_axis: np.ndarray) -> np.ndarray:

@@ -3,9 +3,8 @@
 import numpy as np
 
 from ..compiler.inputs import Lookup
-from ..mechanism.description import Path
 from .frames import without_flips
-from .values import Table
+from .values import Path, Table
 
 POWERS = 5  # a cubic, and room for its integral
 

@@ -11,6 +11,7 @@ Tensor = tuple[Vector, Vector, Vector]
 
 GROUND = "ground"
 ZERO: Vector = (0.0, 0.0, 0.0)
+UP: Vector = (0.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -54,3 +55,24 @@ class Mesh:
 
     def __repr__(self) -> str:
         return f"Mesh({self.digest})"
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Where a body's centre of mass is, and how the body has turned from the rest pose."""
+
+    position: Vector
+    rotation: Quaternion = (1.0, 0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Path:
+    """Poses of an animated body at increasing times, less than a quarter turn apart."""
+
+    times: tuple[float, ...]
+    positions: tuple[Vector, ...]
+    rotations: tuple[Quaternion, ...]
+    # How far the positions (m) and the rotations (rad) may be off, as in `Table.noise`.
+    position_noise: float = 0.0
+    rotation_noise: float = 0.0
+    release_time: float | None = None  # from then on the body is simulated

@@ -4,14 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..elements.aero import Aero
+from ..elements.driver.element import Driver, Wheel
+from ..elements.terrain.element import Terrain
+from ..elements.tyre.element import Tyre
 from ..errors import TrunnionError, suggestion
-from ..mechanism.description import Body, Mechanism
+from ..mechanism.description import Mechanism
+from ..multibody.bodies import Body
 from ..spatial.frames import as_vector
 from .axles import Stance, WheelShape, axle_name, corner_names
-from .description import Aero, Driver, Terrain, Tyre, Wheel
 from .presets import DRIVES, SUSPENSIONS, Tune
 from .suspensions import LINK_SHARE, WHEEL_SHARE, Bar, Links, WheelCorner, simple, solid_axle
-from .tyres import upright_loss
 from .wishbones import double_wishbone, macpherson
 
 UNSPRUNG_SHARE = 0.11  # of the car's mass
@@ -155,7 +158,7 @@ def _tyre(links: Links, wheel: WheelShape, tune: Tune, load: float, steers: bool
         chassis=links.chassis,
     )
     cosine = float(np.linalg.norm(np.cross(axis, links.up)))
-    return replace(tyre, radius=tyre.radius + upright_loss(tyre, cosine) / cosine)
+    return replace(tyre, radius=tyre.radius + tyre.upright_loss(cosine) / cosine)
 
 
 def _corner(

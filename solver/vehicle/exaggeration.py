@@ -6,8 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from ..elements.tyre.alignment import axle_of, chassis_axes
+from ..elements.tyre.element import Tyre
 from ..errors import TrunnionError
-from ..mechanism.targets import CoordinateTarget, PointTarget, Target, TurnTarget
+from ..multibody.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..results.sampling import Sample
 from ..scaling.aims import FIRM
 from ..scaling.baselines import Smoothed, cubic, smoothed
@@ -25,10 +27,6 @@ from ..spatial.poses import (
     product,
     remembered,
 )
-from .description import Tyre, axle_of
-from .planning import chassis_axes
-from .road import roads_of
-from .tyres import upright_loss
 
 KNEE = 0.7  # the share of the travel that is used before the enlargement eases
 SOFTEST_ARCH = 0.01  # m
@@ -64,7 +62,7 @@ class Ride:
                 " Make it a car, or choose another type of scaling",
                 [body],
             )
-        self._roads = roads_of(mechanism)
+        self._roads = {tyre.name: tyre.road(mechanism) for tyre in mechanism.tyres}
         self.axes = chassis_axes(mechanism, self.tyres[0])
         self._points = np.array([each.point for each in self.tyres])
         self.middle = self._points.mean(axis=0)
@@ -238,13 +236,13 @@ def _posed(
         firm += [D[:, :3, :3] @ centres[body] + D[:, :3, 3], matrix_quaternion(D[:, :3, :3])]
     poser = simulated.poser((*targets, *(PointTarget(each.body, each.point) for each in tyres)))
 
-    roads, aims, ups, normals = roads_of(mechanism), [], [], []
+    aims, ups, normals = [], [], []
     for tyre in tyres:
         centre, D_true = true.position(tyre.body, tyre.point), true.displacement(tyre.chassis)
         D = shown.get(tyre.chassis, D_true)
         C = D @ inverse(D_true)
         carried = np.einsum("nij,nj->ni", C[:, :3, :3], centre) + C[:, :3, 3]
-        normal = roads[tyre.name].seats(centre, tyre.radius)[1]
+        normal = tyre.road(mechanism).seats(centre, tyre.radius)[1]
         up = D[:, :3, :3] @ chassis_axes(mechanism, tyre)[:, 2]
         # The way that the wheel moves, for each metre of height. On its side, a car has none.
         slant = np.sum(up * normal, axis=1, keepdims=True)
@@ -278,5 +276,5 @@ def _heights(
         )
         centre = np.sum(sample.position(tyre.body, tyre.point) * normal, axis=1)
         centre -= 0.5 * tread * tyre.width * np.hypot(sine, 0.01)  # smooth as it changes shoulder
-        rows.append(centre + upright_loss(tyre, np.sqrt(np.maximum(1.0 - sine * sine, 0.0))))
+        rows.append(centre + tyre.upright_loss(np.sqrt(np.maximum(1.0 - sine * sine, 0.0))))
     return np.array(rows)

@@ -5,17 +5,17 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..elements.driver.element import Driver
+from ..elements.terrain.element import RoadSurface, Terrain
+from ..elements.tyre.alignment import axle_of, rolling_sign
+from ..elements.tyre.element import Tyre
 from ..errors import TrunnionError
-from ..mechanism.description import Body, Mechanism, Path, Pose
+from ..mechanism.description import Mechanism
+from ..multibody.bodies import Body
 from ..results.restarting import with_coordinates
 from ..spatial.frames import as_vector, axes_along, frame, inverse, matrix_quaternion
 from ..spatial.splines import path_pieces, table_pieces, values_at
-from ..spatial.values import Table
-from .description import Driver, Terrain, Tyre, axle_of
-from .planning import rolling_sign
-from .road import RoadSurface, roads_of
-from .routes import route_of
-from .tyres import loaded_radius, upright_loss
+from ..spatial.values import Path, Pose, Table
 
 BESIDE = 1.5  # wheelbases: a car that is this near to its route, and faces along it, stays put
 SKY = 1e8  # m
@@ -45,7 +45,7 @@ def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
 
     spins = {
         (axle.name, "angle"): {
-            "speed": rolling_sign(mechanism, tyre, X_rest[:3, 1]) * speed / loaded_radius(tyre)
+            "speed": rolling_sign(mechanism, tyre, X_rest[:3, 1]) * speed / tyre.loaded_radius
         }
         for tyre, axle in axles.items()
         if axle and speed
@@ -60,7 +60,7 @@ def _placement(
     """The driver's frame in the rest pose, and the displacement that puts it on the road."""
     X_rest = frame(axes_along(driver.up, driver.axis), driver.point)
     D = _on_route(driver, X_rest) @ inverse(X_rest)
-    roads = roads_of(Mechanism(tyres=tyres, terrains=terrains))
+    roads = {tyre.name: tyre.road(Mechanism(terrains=terrains)) for tyre in tyres}
     for _ in range(3 if tyres else 0):
         D = _lowered(D, X_rest, tyres, roads)
     return X_rest, D
@@ -77,9 +77,9 @@ def _jointed_to(mechanism: Mechanism, body: str) -> set[str]:
 
 
 def _on_route(driver: Driver, X_rest: np.ndarray) -> np.ndarray:
-    if not driver.route or driver.guide:
+    if not (route := driver.followed_route):
         return X_rest
-    route, point, forward = route_of(driver), X_rest[:3, 3], X_rest[:3, 0]
+    point, forward = X_rest[:3, 3], X_rest[:3, 0]
     along, miss = route.nearest(point, forward)
     reach = BESIDE * driver.wheelbase
     is_beside = miss < reach and -reach < along < route.length
@@ -112,7 +112,7 @@ def _rise(tyre: Tyre, road: RoadSurface, centre: np.ndarray) -> float:
         (seat,), (normal,) = road.seats(np.array([[*centre[:2], height]]), tyre.radius)
         if seat > road.bottom:
             lean = np.hypot(*tyre.axis[:2]) / np.linalg.norm(tyre.axis)
-            sunk = tyre.radius - loaded_radius(tyre) + upright_loss(tyre, lean)
+            sunk = tyre.radius - tyre.loaded_radius + tyre.upright_loss(lean)
             return float(seat - sunk / normal[2] - centre[2])
     raise TrunnionError(
         f"The wheel {tyre.body!r} does not start over the terrain {tyre.terrain!r}."

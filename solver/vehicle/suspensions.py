@@ -8,11 +8,14 @@ from math import sqrt
 
 import numpy as np
 
-from ..mechanism.description import Body, Coordinate, Coupler, Joint, JointSpring, Spring
+from ..elements.coupler import Coupler
+from ..elements.driver.element import Steering
+from ..elements.spring import Spring
+from ..multibody.bodies import Body
+from ..multibody.joints import Coordinate, Joint, JointSpring
 from ..spatial.frames import as_vector, unit
 from ..spatial.values import Table
 from .axles import Stance, WheelShape
-from .description import Steering
 
 # rad/s, of a wheel on the steering's stiffness. That is as a real car's: more costs many steps.
 STEERING_FREQUENCY = 130.0

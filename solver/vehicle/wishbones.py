@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..mechanism.description import Coordinate
+from ..elements.driver.element import Steering
+from ..multibody.joints import Coordinate
 from ..spatial.frames import unit
-from .description import Steering
 from .suspensions import (
     KNUCKLE_SHARE,
     LINK_SHARE,

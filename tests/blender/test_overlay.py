@@ -9,7 +9,7 @@ from support.modelling import bar
 from trunnion import api
 from trunnion.scene.overlay import drawing, glyphs
 from trunnion.scene.session import status
-from trunnion.solver.mechanism.description import COORDINATES
+from trunnion.solver.multibody.coordinates import COORDINATES
 
 UNIT = 0.01
 

@@ -4,21 +4,26 @@ import json
 import math
 from dataclasses import fields, is_dataclass, replace
 from fractions import Fraction
-from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 
+from support.cases import FOLDER as CASES
 from support.mechanisms import lump
 from support.scenes import path_of, seconds, snapshot
 from trunnion import TrunnionError, api
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.scene.rig.elements.joint import LABELS
-from trunnion.solver.mechanism import description as m
+from trunnion.solver.elements.bushing import Bushing
+from trunnion.solver.elements.coupler import Coupler
+from trunnion.solver.elements.force import Force
+from trunnion.solver.elements.spring import Spring
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body, Goal, Probe
+from trunnion.solver.multibody.joints import Coordinate, Drive, Joint, JointSpring, Limit
 from trunnion.solver.spatial.splines import path_pieces, table_pieces, values_at
-
-CASES = Path(__file__).parents[1] / "cases"
+from trunnion.solver.spatial.values import GROUND, ZERO, Path, Pose, Table
 
 
 def probe_error(scene, name):
@@ -81,26 +86,20 @@ def test_fast_pins_are_right_at_any_sub_frame_of_a_long_shot(scene):
 
 def everything():
     """Every field of every element is set somewhere. It need not run."""
-    ramp = m.Table((0.0, 0.4, 1.0), (0.0, 2.0, 1.0), "linear")
-    wave = m.Table((0.0, 0.3, 0.5, 0.8, 1.0), (0.0, 0.1, -0.1, 0.2, 0.0))
+    ramp = Table((0.0, 0.4, 1.0), (0.0, 2.0, 1.0), "linear")
+    wave = Table((0.0, 0.3, 0.5, 0.8, 1.0), (0.0, 0.1, -0.1, 0.2, 0.0))
     turned = (0.8, 0.0, 0.6, 0.0)
-    path = m.Path(
-        (0.0, 0.5, 1.0), ((0, 0, 3), (1, 0, 3), (1, 1, 3)), ((1, 0, 0, 0), turned, turned)
-    )
+    path = Path((0.0, 0.5, 1.0), ((0, 0, 3), (1, 0, 3), (1, 1, 3)), ((1, 0, 0, 0), turned, turned))
     bodies = (
-        m.Body(
-            "a", 2.0, (1, 0, 0), ((2, 0.1, 0), (0.1, 3, 0.2), (0, 0.2, 4)), (1, 2, 3), (0, 0, 4)
-        ),
-        lump("b", (0, 2, 0), start=m.Pose((0, 2, 1), turned)),
-        m.Body("particle", 0.5, (3, 0, 0)),
-        m.Body("link", 0.0, (4, 0, 0)),
+        Body("a", 2.0, (1, 0, 0), ((2, 0.1, 0), (0.1, 3, 0.2), (0, 0.2, 4)), (1, 2, 3), (0, 0, 4)),
+        lump("b", (0, 2, 0), start=Pose((0, 2, 1), turned)),
+        Body("particle", 0.5, (3, 0, 0)),
+        Body("link", 0.0, (4, 0, 0)),
         lump("carrier", (0, 0, 3), path=path),
     )
-    loaded = m.Coordinate(
-        "angle", 0.1, 2.0, m.JointSpring(3, 4, 0.5), ramp, None, m.Limit(-1, 2, 0.5), 6
-    )
-    servo = m.Coordinate("travel", drive=m.Drive(position=wave, max_effort=7.0))
-    spun = m.Coordinate("twist", drive=m.Drive(speed=ramp), limit=m.Limit(upper=1.0), friction=ramp)
+    loaded = Coordinate("angle", 0.1, 2.0, JointSpring(3, 4, 0.5), ramp, None, Limit(-1, 2, 0.5), 6)
+    servo = Coordinate("travel", drive=Drive(position=wave, max_effort=7.0))
+    spun = Coordinate("twist", drive=Drive(speed=ramp), limit=Limit(upper=1.0), friction=ramp)
     tilted = {"axis": (0.0, 0.6, 0.8), "axis2": (0.0, 0.8, -0.6)}
     options = {
         "revolute": {"coordinates": (loaded,), "point_b": (1, 1, 2), "axis_b": (0.6, 0.0, 0.8)},
@@ -111,9 +110,9 @@ def everything():
         "free": {"coordinates": (spun,), **tilted},
         "distance": {"point2": (0, 0, 2), "length": 1.5, "coordinates": (servo,)},
     }
-    joints = [m.Joint(k, k, "a", "b", (1, 1, 1), **options.get(k, {})) for k in sorted(LABELS)]
+    joints = [Joint(k, k, "a", "b", (1, 1, 1), **options.get(k, {})) for k in sorted(LABELS)]
     couplers = (
-        m.Coupler(
+        Coupler(
             "belt",
             ("revolute", "screw"),
             type="belt",
@@ -122,21 +121,21 @@ def everything():
             stiffness=8,
             damping=9,
         ),
-        m.Coupler("sum", ("planar", "free", "screw"), (1, -2, 3), coordinates=("y", "z", "angle")),
+        Coupler("sum", ("planar", "free", "screw"), (1, -2, 3), coordinates=("y", "z", "angle")),
     )
-    curve = m.Table((-1.0, 0.0, 2.0), (-5.0, 0.0, 30.0), "smooth", "extrapolate", 0.25)
+    curve = Table((-1.0, 0.0, 2.0), (-5.0, 0.0, 30.0), "smooth", "extrapolate", 0.25)
     rates = ((1, 2, 3), (4, 5, 6), (7, 8, 9), (10, 11, 12))
-    return m.Mechanism(
+    return Mechanism(
         (0.0, -1.5, 0.5),
         1.0,
         bodies,
         tuple(joints),
         couplers,
-        (m.Spring("coil", m.GROUND, "particle", (0, 0, 1), (3, 0, 0), 5, 6, 2.5, 7, curve, ramp),),
-        (m.Bushing("mount", "carrier", "link", (4, 0, 1), *tilted.values(), *rates),),
-        (m.Force("push", "a", (1, 0, 1), (1.0, ramp, 0.0), (0.0, 2.0, wave), "b", "link"),),
-        (m.Goal("aim", "b", (0, 2, 1), (wave, 2.0, 1.0)),),
-        (m.Probe("tip", "b", (0, 3, 0)),),
+        (Spring("coil", GROUND, "particle", (0, 0, 1), (3, 0, 0), 5, 6, 2.5, 7, curve, ramp),),
+        (Bushing("mount", "carrier", "link", (4, 0, 1), *tilted.values(), *rates),),
+        (Force("push", "a", (1, 0, 1), (1.0, ramp, 0.0), (0.0, 2.0, wave), "b", "link"),),
+        (Goal("aim", "b", (0, 2, 1), (wave, 2.0, 1.0)),),
+        (Probe("tip", "b", (0, 3, 0)),),
         settle=True,
         accuracy=1e-6,
         clearance=2e-3,
@@ -147,8 +146,8 @@ def everything():
 
 
 def assert_same(found, wanted, where="mechanism"):
-    if isinstance(wanted, m.Table | m.Path) and "curve" not in where:
-        pieces = table_pieces if isinstance(wanted, m.Table) else path_pieces
+    if isinstance(wanted, Table | Path) and "curve" not in where:
+        pieces = table_pieces if isinstance(wanted, Table) else path_pieces
         found, wanted = (values_at(pieces(each), np.linspace(0, 1, 37)) for each in (found, wanted))
         wanted[:, 3:] /= np.linalg.norm(wanted[:, 3:], axis=1, keepdims=True)  # a path's rotations
         assert found == pytest.approx(wanted, abs=1e-5), where
@@ -159,7 +158,7 @@ def assert_same(found, wanted, where="mechanism"):
             )
     elif isinstance(wanted, tuple):
         assert len(found) == len(wanted), where
-        if wanted and isinstance(wanted[0], m.Body):
+        if wanted and isinstance(wanted[0], Body):
             wanted = sorted(wanted, key=lambda body: body.name)
         for index, pair in enumerate(zip(found, wanted, strict=True)):
             assert_same(*pair, f"{where}[{index}]")
@@ -188,10 +187,10 @@ def test_a_baked_rig_exports_its_rest_pose(scene, tmp_path):
 
 
 def test_where_names_clash_bodies_keep_theirs_and_then_probes(scene, tmp_path):
-    joints = (m.Joint("tip", "revolute", m.GROUND, "arm", m.ZERO),)
-    probes = (m.Probe("arm", "arm", m.ZERO), m.Probe("tip", "arm", m.ZERO))
+    joints = (Joint("tip", "revolute", GROUND, "arm", ZERO),)
+    probes = (Probe("arm", "arm", ZERO), Probe("tip", "arm", ZERO))
     write_mechanism(
-        m.Mechanism(bodies=(lump("arm"),), joints=joints, probes=probes), tmp_path / "m.json"
+        Mechanism(bodies=(lump("arm"),), joints=joints, probes=probes), tmp_path / "m.json"
     )
     api.import_mechanism(tmp_path / "m.json")
     assert [scene.objects[name].trunnion_role for name in ("arm", "tip")] == ["BODY", "PROBE"]

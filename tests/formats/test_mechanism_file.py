@@ -12,20 +12,12 @@ from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.formats.motion_file import motion_from_bytes, motion_to_bytes
 from trunnion.formats.table_file import read_columns
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import (
-    Body,
-    Coordinate,
-    Drive,
-    Force,
-    Goal,
-    Joint,
-    JointSpring,
-    Limit,
-    Mechanism,
-    Path,
-    Spring,
-)
-from trunnion.solver.spatial.values import GROUND, Table
+from trunnion.solver.elements.force import Force
+from trunnion.solver.elements.spring import Spring
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body, Goal
+from trunnion.solver.multibody.joints import Coordinate, Drive, Joint, JointSpring, Limit
+from trunnion.solver.spatial.values import GROUND, Path, Table
 
 WISHBONE = cases.FOLDER / "double_wishbone.json"
 RAMP = Table((0.0, 1.0), (0.0, 0.5), "linear", "extrapolate")

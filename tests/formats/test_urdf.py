@@ -9,7 +9,7 @@ from trunnion.formats.urdf.collada import read_collada
 from trunnion.formats.urdf.locating import locate
 from trunnion.formats.urdf.robot import read_robot
 from trunnion.solver.analysis.inverse import inverse_dynamics
-from trunnion.solver.mechanism.description import Limit
+from trunnion.solver.multibody.joints import Limit
 
 QUARTER = math.pi / 2
 BASE, ARM = link("base", 2), link("arm", 1, "0.5 0 0")

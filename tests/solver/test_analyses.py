@@ -24,14 +24,10 @@ from trunnion.solver.analysis.diagnosis import diagnose
 from trunnion.solver.analysis.inverse import inverse_dynamics, mass_matrix
 from trunnion.solver.analysis.simulation import RunError, Simulation, simulate
 from trunnion.solver.analysis.statics import settled
-from trunnion.solver.mechanism.description import (
-    COORDINATES,
-    Body,
-    Joint,
-    JointSpring,
-    Limit,
-    Mechanism,
-)
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.coordinates import COORDINATES
+from trunnion.solver.multibody.joints import Joint, JointSpring, Limit
 from trunnion.solver.spatial.values import GROUND
 
 

@@ -9,8 +9,10 @@ from trunnion.scene.host.slices import finished
 from trunnion.solver.analysis import simulation
 from trunnion.solver.analysis.simulation import Simulation, simulate, solving_in_background
 from trunnion.solver.compiler.background import in_background
+from trunnion.solver.elements.custom import CustomForce
 from trunnion.solver.errors import TrunnionError
 from trunnion.solver.simulator.running import Run
+from trunnion.solver.spatial.values import ZERO
 
 
 def test_the_caller_gets_the_result_or_the_error():
@@ -74,7 +76,7 @@ def test_dropping_a_simulation_ends_its_settling_and_frees_it(monkeypatch):
 
 def test_a_mechanism_with_a_custom_force_stays_on_the_calling_thread():
     plain = four_bar()
-    custom = replace(plain, custom_forces=("any",))
+    custom = replace(plain, custom_forces=(CustomForce("push", "law", "crank", ZERO),))
 
     assert finished(solving_in_background(custom, current_thread)) is current_thread()
     assert finished(solving_in_background(plain, current_thread)) is not current_thread()

@@ -5,8 +5,11 @@ import pytest
 
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.elements import beams
+from trunnion.solver.elements.force import Force
 from trunnion.solver.errors import TrunnionError
-from trunnion.solver.mechanism.description import Body, Force, Joint, Mechanism
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.joints import Joint
 from trunnion.solver.spatial.values import GROUND, ZERO
 
 LENGTH, WIDTH, HEIGHT, E, DENSITY = 1.0, 0.03, 0.01, 210e9, 7850.0

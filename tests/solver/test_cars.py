@@ -32,10 +32,12 @@ from trunnion import TrunnionError
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.solver.analysis.diagnosis import diagnose
 from trunnion.solver.analysis.simulation import RunError, simulate
-from trunnion.solver.mechanism.description import Body, Mechanism
+from trunnion.solver.elements.aero import Aero
+from trunnion.solver.elements.terrain.element import Terrain
+from trunnion.solver.elements.tyre.element import MagicFormula
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
 from trunnion.solver.spatial.values import Table
-from trunnion.solver.vehicle.description import Aero, Terrain
-from trunnion.solver.vehicle.tyres import MagicFormula
 
 KINDS = ["simple", "double_wishbone", "macpherson", "solid_axle"]
 

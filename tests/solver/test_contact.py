@@ -11,15 +11,18 @@ from support.mechanisms import ORIGIN, WEIGHTLESS, G, Y, Z, hinge, lump, slider,
 from support.touching import FLOOR, GRID, SLAB, ball, on_floor, prism, sheet, slope
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.elements.contact.description import Contact, Shape
+from trunnion.solver.elements.contact.element import Contact
 from trunnion.solver.elements.contact.fitting import fitted, model_of
+from trunnion.solver.elements.contact.shapes import Shape
+from trunnion.solver.elements.force import Force
+from trunnion.solver.elements.terrain.element import Terrain
 from trunnion.solver.errors import TrunnionError
-from trunnion.solver.mechanism.description import Drive, Force, Mechanism
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.joints import Drive
 from trunnion.solver.runtime import evaluate
 from trunnion.solver.simulator.assembly import Assembly
 from trunnion.solver.simulator.running import Run
 from trunnion.solver.spatial.values import GROUND, Mesh
-from trunnion.solver.vehicle.description import Terrain
 
 WASM = "wasm"
 DISC = Shape("floor", "cylinder", point=(0.0, 0.0, -0.5), radius=5.0, length=1.0)

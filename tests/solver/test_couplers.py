@@ -8,7 +8,8 @@ from support.cases import swapped
 from support.mechanisms import ORIGIN, WEIGHTLESS, Y, Z, driven, hinge, lump, slider
 from trunnion import TrunnionError
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import Coupler, Mechanism
+from trunnion.solver.elements.coupler import Coupler
+from trunnion.solver.mechanism.description import Mechanism
 from trunnion.solver.spatial.values import GROUND
 
 X = (1.0, 0.0, 0.0)

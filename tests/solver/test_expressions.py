@@ -10,18 +10,14 @@ from support.mechanisms import ORIGIN, WEIGHTLESS, G, Z, block, hinge, lump
 from trunnion import TrunnionError
 from trunnion.solver.analysis.simulation import RunError, simulate
 from trunnion.solver.elements import custom
-from trunnion.solver.mechanism.description import (
-    Coupler,
-    CustomForce,
-    Drive,
-    Force,
-    Goal,
-    Marker,
-    Mechanism,
-    Spring,
-    Variable,
-)
+from trunnion.solver.elements.coupler import Coupler
+from trunnion.solver.elements.custom import CustomForce
+from trunnion.solver.elements.force import Force
+from trunnion.solver.elements.spring import Spring
+from trunnion.solver.mechanism.description import Mechanism, Variable
 from trunnion.solver.mechanism.validation import validate
+from trunnion.solver.multibody.bodies import Goal, Marker
+from trunnion.solver.multibody.joints import Drive
 from trunnion.solver.spatial.values import GROUND, Table
 
 VARIABLES = (

@@ -18,16 +18,12 @@ from support.mechanisms import (
     lump,
 )
 from trunnion.solver.analysis.simulation import RunError, simulate
-from trunnion.solver.mechanism.description import (
-    Body,
-    Bushing,
-    Drive,
-    Force,
-    JointSpring,
-    Limit,
-    Mechanism,
-    Spring,
-)
+from trunnion.solver.elements.bushing import Bushing
+from trunnion.solver.elements.force import Force
+from trunnion.solver.elements.spring import Spring
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.joints import Drive, JointSpring, Limit
 from trunnion.solver.spatial.values import GROUND, Table
 
 

@@ -7,14 +7,10 @@ from support import machines
 from support.figures import energy_drift, sampled
 from support.mechanisms import ORIGIN, WEIGHTLESS, G, block, hinge, lump, rod, vector
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import (
-    COORDINATES,
-    Body,
-    Coordinate,
-    Drive,
-    Joint,
-    Mechanism,
-)
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.coordinates import COORDINATES
+from trunnion.solver.multibody.joints import Coordinate, Drive, Joint
 from trunnion.solver.simulator.assembly import Assembly
 from trunnion.solver.spatial.values import GROUND
 

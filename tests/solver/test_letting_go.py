@@ -8,17 +8,11 @@ from support.mechanisms import ORIGIN, G, chain, changed, driven, four_bar, lump
 from trunnion.formats.motion_file import motion_from_bytes, motion_to_bytes
 from trunnion.solver.analysis.posing import Poser
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import (
-    Body,
-    Coordinate,
-    Drive,
-    Joint,
-    JointSpring,
-    Mechanism,
-    Path,
-)
-from trunnion.solver.mechanism.targets import CoordinateTarget
-from trunnion.solver.spatial.values import GROUND
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.joints import Coordinate, Drive, Joint, JointSpring
+from trunnion.solver.multibody.targets import CoordinateTarget
+from trunnion.solver.spatial.values import GROUND, Path
 
 
 def with_joint(mechanism, name, **changes):

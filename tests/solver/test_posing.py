@@ -22,9 +22,12 @@ from support.mechanisms import (
 from trunnion import TrunnionError
 from trunnion.solver.analysis.posing import Poser
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import Body, Coupler, Goal, Limit, Mechanism, Path
-from trunnion.solver.mechanism.targets import CoordinateTarget, PointTarget, TurnTarget
-from trunnion.solver.spatial.values import GROUND, Table
+from trunnion.solver.elements.coupler import Coupler
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body, Goal
+from trunnion.solver.multibody.joints import Limit
+from trunnion.solver.multibody.targets import CoordinateTarget, PointTarget, TurnTarget
+from trunnion.solver.spatial.values import GROUND, Path, Table
 
 TIP = (1.0, 0.0, 0.0)
 

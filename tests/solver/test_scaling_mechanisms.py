@@ -7,7 +7,10 @@ import pytest
 
 from support import literal_scaling as literal
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import COORDINATES, Body, Coordinate, Joint, Mechanism
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.coordinates import COORDINATES
+from trunnion.solver.multibody.joints import Coordinate, Joint, joint_frames
 from trunnion.solver.scaling.baselines import AtFrame
 from trunnion.solver.scaling.corrections import Corrections
 from trunnion.solver.scaling.departure import Angles, Departure
@@ -15,7 +18,6 @@ from trunnion.solver.scaling.entries import Entry, tree_nodes
 from trunnion.solver.scaling.simulated import Simulated
 from trunnion.solver.scaling.tree import inboard_links
 from trunnion.solver.spatial.angles import ORDERS
-from trunnion.solver.spatial.frames import joint_frames
 from trunnion.solver.spatial.values import GROUND
 
 FRAMES = np.arange(0.0, 13.0)

@@ -1,7 +1,10 @@
 import pytest
 
+from trunnion.solver.elements.coupler import Coupler
 from trunnion.solver.errors import TrunnionError
-from trunnion.solver.mechanism.description import Body, Coupler, Joint, Mechanism
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.joints import Joint
 from trunnion.solver.scaling.tree import bodies_in_loops, cut_joints, inboard_links
 from trunnion.solver.spatial.values import GROUND, ZERO
 

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from support.cars import grid_mesh, joined
+from trunnion.solver.elements.terrain.element import Terrain, road_of
+from trunnion.solver.elements.terrain.seats import SPACING, seat
 from trunnion.solver.geometry.index import index_of
 from trunnion.solver.geometry.nearest import clearance, nearest_point
 from trunnion.solver.spatial.values import Mesh
-from trunnion.solver.vehicle.description import Terrain
-from trunnion.solver.vehicle.road import road_of
-from trunnion.solver.vehicle.seats import SPACING, seat
 
 R = 0.3
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from trunnion.solver.elements.terrain.element import Terrain
 from trunnion.solver.spatial.values import Mesh
 from trunnion.solver.vehicle.axles import WheelShape, stance_of
 from trunnion.solver.vehicle.cars import lay_out_car
-from trunnion.solver.vehicle.description import Terrain
 from trunnion.solver.vehicle.presets import PRESETS
 from trunnion.solver.vehicle.starting import on_the_road
 

@@ -9,7 +9,7 @@ import numpy as np
 from support.mechanisms import tensor, vector
 from trunnion.formats.mechanism_file import read_mechanism
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import JointSpring
+from trunnion.solver.multibody.joints import JointSpring
 
 FOLDER = Path(__file__).parent.parent / "cases"
 NAMES = sorted(path.stem for path in FOLDER.glob("*.json"))

@@ -8,7 +8,8 @@ from scipy.integrate import solve_ivp
 from support import machines
 from support.mechanisms import ORIGIN, G, chain, changed, coupled_cranks, driven, hinge, widest_gap
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import Body, Mechanism
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
 from trunnion.solver.spatial.values import GROUND
 
 

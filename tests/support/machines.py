@@ -18,18 +18,13 @@ from support.mechanisms import (
     tensor,
     vector,
 )
-from trunnion.solver.mechanism.description import (
-    COORDINATES,
-    Body,
-    Bushing,
-    Coordinate,
-    Coupler,
-    Drive,
-    Joint,
-    JointSpring,
-    Mechanism,
-    Spring,
-)
+from trunnion.solver.elements.bushing import Bushing
+from trunnion.solver.elements.coupler import Coupler
+from trunnion.solver.elements.spring import Spring
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.coordinates import COORDINATES
+from trunnion.solver.multibody.joints import Coordinate, Drive, Joint, JointSpring
 from trunnion.solver.spatial.values import GROUND
 
 TREE_TYPES = [name for name in COORDINATES if name not in ("distance", "curve")]

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from trunnion.solver.mechanism.description import Body, Coordinate, Drive, Joint, Mechanism
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.joints import Coordinate, Drive, Joint
 from trunnion.solver.spatial.values import GROUND
 
 G = 9.81

@@ -6,8 +6,11 @@ import numpy as np
 
 from support.mechanisms import ORIGIN, G, Y, Z, hinge, lump, slider, tensor, vector
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.elements.contact.description import Contact, Shape
-from trunnion.solver.mechanism.description import Body, Drive, JointSpring, Mechanism
+from trunnion.solver.elements.contact.element import Contact
+from trunnion.solver.elements.contact.shapes import Shape
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.joints import Drive, JointSpring
 from trunnion.solver.spatial.values import GROUND, Mesh
 
 FLOOR = Shape("floor", "plane")

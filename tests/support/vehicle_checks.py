@@ -6,16 +6,11 @@ import numpy as np
 
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.analysis.statics import settled
-from trunnion.solver.mechanism.description import (
-    Body,
-    Coordinate,
-    Drive,
-    Joint,
-    JointSpring,
-    Mechanism,
-)
+from trunnion.solver.elements.tyre.element import Tyre
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.joints import Coordinate, Drive, Joint, JointSpring
 from trunnion.solver.spatial.values import GROUND, Table
-from trunnion.solver.vehicle.description import Tyre
 
 from .cars import RADIUS, G, car, driven, ground, loads, with_tyres
 

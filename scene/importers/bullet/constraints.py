@@ -7,17 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ....solver.mechanism.description import (
-    COORDINATES,
-    LENGTH_COORDINATES,
-    Coordinate,
-    Drive,
-    Joint,
-    JointSpring,
-    JointType,
-    Limit,
-)
-from ....solver.spatial.frames import as_vector, joint_frames
+from ....solver.multibody.coordinates import COORDINATES, LENGTH_COORDINATES, JointType
+from ....solver.multibody.joints import Coordinate, Drive, Joint, JointSpring, Limit, joint_frames
+from ....solver.spatial.frames import as_vector
 from ....solver.spatial.poses import rigid
 from ...host.parts import Part
 from ...rig.reader import Reader, direction, tidy

@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 
 from ....solver.errors import TrunnionError, listed
-from ....solver.mechanism.description import Joint
 from ....solver.mechanism.validation import validate_item
+from ....solver.multibody.joints import Joint
 from ....solver.spatial.values import GROUND
 from ...host.parts import Part, is_in_scene
 from ...keys.writer import check_can_be_keyed

@@ -10,8 +10,9 @@ from ....formats.recordings.reading import MotionRecording
 from ....formats.recordings.resampling import spline
 from ....solver.analysis.posing import Poser
 from ....solver.errors import TrunnionError, listed
-from ....solver.mechanism.description import Coordinate, Drive, Mechanism
-from ....solver.mechanism.targets import CoordinateTarget
+from ....solver.mechanism.description import Mechanism
+from ....solver.multibody.joints import Coordinate, Drive
+from ....solver.multibody.targets import CoordinateTarget
 from ....solver.results.restarting import with_coordinates
 from ....solver.spatial.values import Table
 from ...bake.choosing import chosen_rigs

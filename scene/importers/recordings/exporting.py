@@ -15,7 +15,7 @@ from ....formats.recordings.vocabulary import (
     TIMES,
 )
 from ....solver.errors import TrunnionError
-from ....solver.mechanism.description import LENGTH_COORDINATES
+from ....solver.multibody.coordinates import LENGTH_COORDINATES
 from ....solver.spatial.angles import accumulated
 from ...animation import stepping
 from ...animation.rotation import continuous

@@ -9,7 +9,8 @@ from mathutils import Matrix
 
 from ....formats.urdf.description import UrdfLink
 from ....formats.urdf.robot import Robot
-from ....solver.mechanism.description import Body, Joint
+from ....solver.multibody.bodies import Body
+from ....solver.multibody.joints import Joint
 from ....solver.spatial.frames import axes_along, cross, frame
 from ...host.parts import Part, select_only
 from ...rig.builder import Builder, building

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import bpy
 
-from ....solver.mechanism.description import Joint
+from ....solver.multibody.joints import Joint
 from ...host.parts import Part
 from ...host.timing import frame_at, time_at
 from ..reader import tidy

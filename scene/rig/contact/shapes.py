@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....solver.elements.contact.description import Shape
 from ....solver.elements.contact.fitting import fitted, model_of
+from ....solver.elements.contact.shapes import Shape
 from ....solver.spatial import angles
 from ....solver.spatial.frames import as_vector, axes_along
 from ....solver.spatial.values import Mesh

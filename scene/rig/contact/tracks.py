@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ....solver.errors import TrunnionError
-from ....solver.mechanism.description import Joint
+from ....solver.multibody.joints import Joint
 from ....solver.spatial.frames import as_vector
 from ...animation.riding import ride_on
 from ...host.parts import Part

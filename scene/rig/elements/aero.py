@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ....solver.elements.aero import Aero
 from ....solver.spatial.frames import as_vector, axes_along
-from ....solver.vehicle.description import Aero
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import Reader, tidy

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ....solver.errors import TrunnionError
-from ....solver.mechanism.description import Body, Path, Pose
+from ....solver.multibody.bodies import Body
 from ....solver.spatial.frames import as_vector, matrix_quaternion, quaternion_matrix
 from ....solver.spatial.poses import rigid, turn_between
-from ....solver.spatial.values import Quaternion, Table
+from ....solver.spatial.values import Path, Pose, Quaternion, Table
 from ...animation import rotation
 from ...host.parts import Part
 from ...host.timing import time_at

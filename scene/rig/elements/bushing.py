@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....solver.mechanism.description import Bushing
+from ....solver.elements.bushing import Bushing
 from ....solver.spatial.frames import as_vector, axes_along
 from ...host.parts import Part
 from ..builder import Builder

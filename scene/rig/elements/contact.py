@@ -5,7 +5,8 @@ from typing import Any
 
 import bpy
 
-from ....solver.elements.contact.description import Contact, Shape
+from ....solver.elements.contact.element import Contact
+from ....solver.elements.contact.shapes import Shape
 from ....solver.spatial.frames import as_vector
 from ....solver.spatial.values import GROUND, ZERO
 from ...animation.sampling import rest_matrix

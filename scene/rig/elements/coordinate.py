@@ -2,13 +2,8 @@
 
 from typing import Any
 
-from ....solver.mechanism.description import (
-    LENGTH_COORDINATES,
-    Coordinate,
-    Drive,
-    JointSpring,
-    Limit,
-)
+from ....solver.multibody.coordinates import LENGTH_COORDINATES
+from ....solver.multibody.joints import Coordinate, Drive, JointSpring, Limit
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import Reader, tidy

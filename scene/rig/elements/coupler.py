@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ....solver.mechanism.description import Coupler
+from ....solver.elements.coupler import Coupler
 from ....solver.spatial.frames import as_vector
 from ...animation.sampling import rest_matrix
 from ...host.parts import Part

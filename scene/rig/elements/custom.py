@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....solver.mechanism.description import CustomForce
+from ....solver.elements.custom import CustomForce
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import Reader, tidy

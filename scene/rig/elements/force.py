@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....solver.mechanism.description import Force
+from ....solver.elements.force import Force
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import Reader

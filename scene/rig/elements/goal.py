@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ....solver.mechanism.description import Goal
+from ....solver.multibody.bodies import Goal
 from ....solver.spatial.values import Signal
 from ...host.parts import Part
 from ..builder import Builder

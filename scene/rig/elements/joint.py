@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ....solver.mechanism.description import Coordinate, Joint
-from ....solver.spatial.frames import as_vector, axes_along, joint_frames
+from ....solver.multibody.joints import Coordinate, Joint, joint_frames
+from ....solver.spatial.frames import as_vector, axes_along
 from ....solver.spatial.values import Vector
 from ...host.parts import Part
 from ...properties.joint import JOINT_TYPES, joint_offset

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....solver.mechanism.description import Probe
+from ....solver.multibody.bodies import Probe
 from ...host.parts import Part
 from ..builder import Builder
 from ..reader import Reader

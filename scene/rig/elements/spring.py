@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....solver.mechanism.description import Spring
+from ....solver.elements.spring import Spring
 from ....solver.spatial.values import Table
 from ...host.parts import Part
 from ..builder import Builder

@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ....solver.elements.terrain.element import Terrain
 from ....solver.spatial.values import Mesh
-from ....solver.vehicle.description import Terrain
 from ...host import memory
 from ...host.arrays import column, joined
 from ...host.parts import Part

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....solver.analysis.posing import Poser
-from ....solver.mechanism.targets import PointTarget
+from ....solver.multibody.targets import PointTarget
 from ....solver.spatial.frames import as_vector
 from ...animation import stash
 from ...host.parts import Part

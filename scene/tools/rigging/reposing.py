@@ -9,8 +9,9 @@ import numpy as np
 
 from ....solver.analysis.posing import Posed
 from ....solver.errors import TrunnionError
-from ....solver.mechanism.description import LENGTH_COORDINATES, Joint, Mechanism
-from ....solver.spatial.frames import joint_frames
+from ....solver.mechanism.description import Mechanism
+from ....solver.multibody.coordinates import LENGTH_COORDINATES
+from ....solver.multibody.joints import Joint, joint_frames
 from ....solver.spatial.values import GROUND
 from ...animation import stash
 from ...animation.placing import place

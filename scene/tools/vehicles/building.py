@@ -8,8 +8,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ....solver.elements.contact.description import Contact
-from ....solver.mechanism.description import Body, Joint, Mechanism
+from ....solver.elements.contact.element import Contact
+from ....solver.mechanism.description import Mechanism
+from ....solver.multibody.bodies import Body
+from ....solver.multibody.joints import Joint
 from ....solver.spatial.frames import as_vector, axes_along, frame, rotation_between
 from ....solver.vehicle.axles import WheelShape, corner_names
 from ...animation import transforms

@@ -2,25 +2,18 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
 
 from ...geometry import mesh as geometry
 from ...spatial.frames import as_vector, axes_along
 from ...spatial.values import Mesh, Vector
-from .description import Shape
+from .shapes import BOX_TRIANGLES, Shape, box_mesh
 
 ON_SURFACE = 1e-3  # of the radius: how near to an exact shape each vertex must be
 DEEPEST_FACET = {"box": 1e-4, "sphere": 0.07, "cylinder": 0.021, "capsule": 0.04}  # likewise
 LEAST_FILL = 0.85  # of the exact shape's volume
 SIDES = 48
-BOX_TRIANGLES = [(0, 1, 3), (0, 3, 2), (4, 6, 7), (4, 7, 5), (0, 4, 5), (0, 5, 1)]
-BOX_TRIANGLES += [(2, 3, 7), (2, 7, 6), (0, 2, 6), (0, 6, 4), (1, 5, 7), (1, 7, 3)]
-
-
-def box_mesh(size: Vector) -> Mesh:
-    return Mesh(np.array(list(product((-0.5, 0.5), repeat=3))) * size, BOX_TRIANGLES)
 
 
 @lru_cache(maxsize=256)

@@ -13,7 +13,7 @@ from ...dynamics.kinematics import Site
 from .pressing import SPARE
 from .searching import touch
 
-QUANTITIES = ("normal_force", "friction_force", "force_x", "force_y", "force_z", "depth")
+CONTACT_REPORTS = ("normal_force", "friction_force", "force_x", "force_y", "force_z", "depth")
 TANGLED_OVERLAP = 1e30  # what shapes report that are too deep in each other to be freed
 JAMMED = 0.998  # of the give: only a drive or keys can press this deep
 FORGETTING = 20.0  # radians of the contact's vibration, in which a past impact fades
@@ -32,6 +32,8 @@ class Findings(NamedTuple):
 
 
 class Discretes(NamedTuple):
+    """Stored motion knows them by these names."""
+
     impact: int
     shrink: int  # in gives, plus one: so zero means that it is yet to be found
     time: int
@@ -50,7 +52,7 @@ class ShapePair:
     slowest: float
     gravity: float
     begin: float  # until then both follow their keys, and any overlap is allowed
-    bend: tuple[int, ...]  # force states: six, or none without friction
+    bend: tuple[int, ...]  # auxiliary states: six, or none without friction
     discretes: tuple[int, ...]
     guard: int
     sign: int  # 1 if A is among the contact's `shapes`
@@ -80,7 +82,7 @@ class ShapePair:
         for index, rate in zip(self.bend, results[6:12], strict=False):
             forces.auxiliary_rates[index] = rate
         found = Findings(*results[12:])
-        forces.potential = forces.potential + found.energy
+        forces.potential += found.energy
         self._remember(instant, forces, found)
         self._limit_step(instant, forces, found)
         return force, found
@@ -108,7 +110,7 @@ class ShapePair:
         longest = found.longest_step * select(found.shrink, 0.4, 1.0)
         first = select(-found.shrink, longest, 0.01 / self.frequency)
         first = select(self.begin - instant.time.value, 1e30, first)
-        forces.longest_step = minimum(forces.longest_step, select(has_started, longest, first))
+        forces.limit_step(select(has_started, longest, first))
         # A guard has a step taken again, shorter: here, one that sped up more than was allowed for.
         elapsed = maximum(instant.time.value - instant.discrete(discretes.time) - 1e-6, 0.0)
         gain = found.speed - instant.discrete(discretes.speed) - self.gravity * elapsed
@@ -118,19 +120,16 @@ class ShapePair:
         forces.guards[self.guard] = maximum(found.deepest - JAMMED * self.give, hasty)
 
 
-@dataclass(frozen=True, eq=False)
-class Touching:
-    pairs: tuple[ShapePair, ...]
-    reports: tuple[int, ...]  # in the order of `QUANTITIES`
-
-    def act(self, instant: Instant, forces: Forces) -> None:
-        total, depth = np.zeros(5), 0.0
-        for pair in self.pairs:
-            force, found = pair.act(instant, forces)
-            total = total + np.array([found.load, found.rubbing, *(force * pair.sign)])
-            depth = maximum(depth, found.deepest)
-            for index in pair.overlaps:
-                overlap = select(-found.shrink, TANGLED_OVERLAP, found.shrink)
-                forces.report(index, maximum(instant.reports.get(index, 0.0), overlap))
-        for index, value in zip(self.reports, [*total, depth], strict=True):
-            forces.report(index, value)
+def press_together(
+    instant: Instant, forces: Forces, pairs: tuple[ShapePair, ...], reports: tuple[int, ...]
+) -> None:
+    """The reports are those of `CONTACT_REPORTS`."""
+    total, depth = np.zeros(5), 0.0
+    for pair in pairs:
+        force, found = pair.act(instant, forces)
+        total = total + np.array([found.load, found.rubbing, *(force * pair.sign)])
+        depth = maximum(depth, found.deepest)
+        overlap = select(-found.shrink, TANGLED_OVERLAP, found.shrink)
+        so_far = (instant.reports.get(index, 0.0) for index in pair.overlaps)
+        forces.report(pair.overlaps, *(maximum(each, overlap) for each in so_far))
+    forces.report(reports, *total, depth)

@@ -30,7 +30,7 @@ def touch(
     """The pad is at `start`. Then come A's pose and velocity, and what the pair remembers.
 
     `shrink` is how much smaller A is taken to be, or negative where that is yet to be found. The
-    results are the wrench on A about its origin, the rates of the bend, and `pairs.Found`.
+    results are the wrench on A about its origin, the rates of the bend, and `pairs.Findings`.
     """
     pad = data[int(start):]
     put(pad, at.ROTATION, xx, xy, xz)

@@ -5,7 +5,7 @@ import numpy as np
 from support.scenes import box, key, linked, mesh_object
 from trunnion import api
 from trunnion.solver.measures.quantities import QUANTITIES
-from trunnion.solver.mechanism.description import COORDINATES
+from trunnion.solver.multibody.coordinates import COORDINATES
 
 from .kit import X, Y, assign, body, choices, collection, curve, hinged
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.routines import Floats
-from ..geometry.index import (
+from ...compiler.routines import Floats
+from ...geometry.index import (
     BASIS,
     BOTTOM,
     BOXES,

@@ -4,29 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..compiler.scalars import (
+from ...compiler.scalars import (
     Scalar,
     atan2,
     clip,
     cos,
     exp,
     floor,
+    magnitude,
     maximum,
     minimum,
     select,
     sin,
     sqrt,
 )
-from ..dynamics.forces import Forces
-from ..dynamics.gauges import Gauge
-from ..dynamics.instant import Instant
-from ..dynamics.kinematics import Frame, Site
-from ..dynamics.model import CoordinateKey
-from ..dynamics.signals import Piecewise, SignalSource
-from ..spatial.frames import cross, quaternion_matrix
-from .tyres import magnitude
-
-DRIVER_REPORTS = ("speed", "steer", "throttle", "brake", "path_error")
+from ...dynamics.forces import Forces
+from ...dynamics.gauges import Gauge
+from ...dynamics.instant import Instant
+from ...dynamics.kinematics import Frame, Site
+from ...dynamics.model import CoordinateKey
+from ...dynamics.signals import Piecewise, SignalSource
+from ...spatial.frames import cross, quaternion_matrix
 
 PREVIEW = 0.45  # s: how far ahead the driver looks, beyond a wheelbase and a half
 YAW_GAIN = 0.25  # s: steering against a yaw rate that the bend does not call for
@@ -188,10 +186,10 @@ class Driving:
     steer: SignalSource
     throttle: SignalSource
     brake: SignalSource
-    lag: int  # the memory of the distance lost to the wanted speed
+    lag: int  # the auxiliary state of the distance lost to the wanted speed
     reports: tuple[int, ...]
 
-    def act(self, instant: Instant, forces: Forces) -> None:
+    def __call__(self, instant: Instant, forces: Forces) -> None:
         car = instant.frame(self.car)
         speed = car.v @ car.R[:, 0]
         wanted = self.speed.now(instant) if self.speed else None
@@ -212,8 +210,7 @@ class Driving:
             wheel.work(instant, forces, speed, throttle * engine, brake * self.braking)
         for joint in self.steered:
             joint.work(forces, steer)
-        for index, value in zip(self.reports, (speed, steer, throttle, brake, miss), strict=True):
-            forces.report(index, value)
+        forces.report(self.reports, speed, steer, throttle, brake, miss)
 
     def _steering(
         self, instant: Instant, forces: Forces, car: Frame, speed: Scalar

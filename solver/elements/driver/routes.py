@@ -1,17 +1,14 @@
 """The line that a driver follows, seen from above and measured by the distance along it."""
 
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..dynamics.signals import Piecewise
-from ..spatial.splines import table_pieces
-from ..spatial.values import Table
-from .description import Driver
+from ...dynamics.signals import Piecewise
+from ...spatial.splines import table_pieces
+from ...spatial.values import Table, Vector
 
-STRAY = 0.5  # wheelbases from the route, at which the driver has lost it
 MOST_STATIONS = 20_000
 PAIRS_AT_ONCE = 20_000
 OVERLAP = 8  # stations by which a loop runs on at both ends, to be smooth where it closes
@@ -20,12 +17,12 @@ OVERLAP = 8  # stations by which a loop runs on at both ends, to be smooth where
 class Route:
     """Stations about a third of a wheelbase apart: finer detail would only shake the steering."""
 
-    def __init__(self, driver: Driver) -> None:
-        points = np.array(driver.route + driver.route[: driver.closed], dtype=float)
+    def __init__(self, line: tuple[Vector, ...], closed: bool, wheelbase: float) -> None:
+        points = np.array(line + line[:closed], dtype=float)
         steps = np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1)
         along = np.concatenate([[0.0], np.cumsum(steps)])
-        self.length, self.closed = float(along[-1]), driver.closed
-        count = int(np.clip(np.ceil(3.0 * self.length / driver.wheelbase), 3, MOST_STATIONS))
+        self.length, self.closed = float(along[-1]), closed
+        count = int(np.clip(np.ceil(3.0 * self.length / wheelbase), 3, MOST_STATIONS))
         self._spacing = self.length / count
         self._along, self._points = along, points
         self.distances = np.arange(count + 1) * self._spacing
@@ -78,22 +75,3 @@ class Route:
 
 
 route_of = lru_cache(maxsize=4)(Route)
-
-
-def strayings(driver: Driver, motion: Any) -> Iterator[str]:
-    """Says where the car could not hold its route."""
-    if not driver.route or driver.guide:
-        return
-    route, times = (
-        route_of(driver),
-        np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2),
-    )
-    along, misses = route.nearest(motion.at(times).position(driver.body, driver.point))
-    near = misses <= STRAY * driver.wheelbase
-    lost = np.flatnonzero(~near & (np.cumsum(near) > 0 if near.any() else True))
-    if len(lost):
-        yield (
-            f"{driver.name!r} could not hold its path from {times[lost[0]]:.1f} s,"
-            f" {along[lost[0]]:.0f} m along it, and strayed up to {misses[lost].max():.1f} m."
-            " Lower its speed there, widen the bend or give its tyres more grip"
-        )

@@ -1,25 +1,49 @@
-"""A terrain as the equations need it: flat or a mesh, with the roughness of ISO 8608 on top."""
+"""The ground that tyres roll on: flat or a mesh, with the roughness of ISO 8608 on top."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..compiler import scalars
-from ..compiler.inputs import Blob
-from ..compiler.scalars import Scalar, query
-from ..geometry.index import BOTTOM, FAR, NOTEBOOK_COUNT, index_of
-from .description import ROUGHNESS_CLASSES, Terrain
+from ...compiler import scalars
+from ...compiler.inputs import Blob
+from ...compiler.scalars import Scalar, query
+from ...geometry.index import BOTTOM, FAR, NOTEBOOK_COUNT, index_of
+from ...multibody.items import Problems, above_zero, not_negative
+from ...spatial.values import Mesh
+from ..base import Element
 from .seats import seat, seats
 
+ROUGHNESS_CLASSES = tuple("ABCDEFGH")
 # In cycles a metre. Longer waves are the mesh's to show, and shorter ones vanish under a tyre.
 LONGEST, SHORTEST = 0.05, 2.83
 WAVES = 40
 CLASS_A = 16e-6  # m³: the spectral density at 0.1 cycles a metre. Each class has four times more
 
 
+@dataclass(frozen=True)
+class Terrain(Element):
+    """What tyres roll on. With no mesh it is flat, at `height`."""
+
+    mesh: Mesh | None = None
+    height: float = 0.0
+    roughness: str = ""  # a class of ISO 8608, from "A" to "H"
+    seed: int = 0
+    grip: float = 1.0  # multiplies that of the tyres
+
+    def problems(self) -> Problems:
+        yield from above_zero(self, "grip")
+        if self.mesh is not None and not len(self.mesh.triangles):
+            yield "its mesh has no faces"
+        if self.roughness not in ("", *ROUGHNESS_CLASSES):
+            yield f"roughness is {self.roughness!r}, but must be a class from A to H"
+        yield from not_negative(self, "seed")
+
+
 @dataclass(frozen=True, eq=False)
 class RoadSurface:
+    """A terrain as the equations need it."""
+
     index: Blob | None
     height: float
     bottom: float  # a wheel's centre that is lower has left the terrain
@@ -58,13 +82,6 @@ def road_of(terrain: Terrain | None) -> RoadSurface:
     index = index_of(terrain.mesh) if terrain.mesh else None
     bottom = float(index.breaks[BOTTOM]) if index else -FAR
     return RoadSurface(index, float(terrain.height), bottom, _waves(terrain), float(terrain.grip))
-
-
-def roads_of(mechanism: Any) -> dict[str, RoadSurface]:
-    """By tyre."""
-    terrains = {each.name: each for each in mechanism.terrains}
-    roads = {name: road_of(terrains.get(name)) for name in {t.terrain for t in mechanism.tyres}}
-    return {each.name: roads[each.terrain] for each in mechanism.tyres}
 
 
 def _waves(terrain: Terrain) -> tuple[tuple[float, ...], ...]:

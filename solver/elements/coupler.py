@@ -1,0 +1,208 @@
+"""Gears, belts, racks and the like: linear relations between joint coordinates."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import prod
+from typing import Literal, get_args
+
+import numpy as np
+
+from ..dynamics.forces import Forces
+from ..dynamics.gauges import Gauge
+from ..dynamics.instant import Instant
+from ..dynamics.model import CoordinateKey
+from ..multibody.bodies import Body
+from ..multibody.coordinates import COORDINATES, LENGTH_COORDINATES
+from ..multibody.items import Multibody, Problems, unknown
+from ..multibody.joints import Joint, joint_frames
+from ..spatial.frames import cross, unit
+from .base import Element, Planner
+
+CouplerType = Literal["linear", "gear", "internal_gear", "bevel", "worm", "belt", "rack"]
+Terms = list[tuple[str, str, float]]  # joint, coordinate and coefficient; their sum stays zero
+KeyedTerms = tuple[tuple[CoordinateKey, float], ...]
+_PARALLEL = 1e-2  # the sine of an angle that is only a modelling error
+_HINGES = ("revolute", "cylindrical", "screw")
+
+
+@dataclass(frozen=True)
+class Coupler(Element):
+    """Ties joint coordinates together.
+
+    A linear coupler keeps the sum of coefficient times coordinate at zero. The other types join two
+    joints, take the ratio from `sizes` and the direction from the geometry. Sizes are tooth counts
+    or radii; a worm's is its number of starts, and a rack has only the pinion's pitch radius.
+    """
+
+    joints: tuple[str, ...]
+    coefficients: tuple[float, ...] = ()
+    type: CouplerType = "linear"
+    sizes: tuple[float, ...] = ()
+    reverse: bool = False  # a crossed belt, a left-handed worm, an idler that is not modelled
+    coordinates: tuple[str, ...] = ()  # default: each joint's first
+    # With a stiffness the sum is sprung towards zero, as by an anti-roll bar, and not held there.
+    stiffness: float | None = None
+    damping: float = 0.0
+
+    @property
+    def tied_joints(self) -> tuple[str, ...]:
+        return self.joints
+
+    def joint_problems(self, joints: Mapping[str, Joint]) -> Problems:
+        yield from unknown("type", self.type, get_args(CouplerType))
+        for name in self.joints:
+            yield from unknown("joint", name, joints)
+            if joints[name].type == "fixed":
+                yield f"joint {name!r} is fixed, so there is nothing to couple"
+        if self.coordinates and len(self.coordinates) != len(self.joints):
+            yield "it needs one coordinate for each joint"
+        for name, coordinate in zip(self.joints, self.coordinates, strict=False):
+            yield from joints[name].lacks(coordinate)
+        if self.type == "linear":
+            if len(self.coefficients) != len(self.joints):
+                yield "it needs one coefficient for each joint"
+            if not any(self.coefficients):
+                yield "it needs a coefficient that is not zero"
+            return
+        if len(set(self.joints)) != 2 or len(self.joints) != 2:
+            yield "it needs two different joints"
+        if len(self.sizes) != (1 if self.type == "rack" else 2):
+            yield "it needs the pinion's radius" if self.type == "rack" else "it needs two sizes"
+        if min(self.sizes) <= 0:
+            yield "tooth counts and radii must be above zero"
+
+    def conflicts(self, mechanism: Multibody) -> Problems:
+        try:
+            self.linear_form(mechanism)
+        except _MeshingError as error:
+            yield str(error)
+
+    def linear_form(self, mechanism: Multibody) -> Terms:
+        by_name = mechanism.named(Joint)
+        joints = [by_name[name] for name in self.joints]
+        if self.type == "linear":
+            names = self.coordinates or [COORDINATES[joint.type][0] for joint in joints]
+            return list(zip(self.joints, names, self.coefficients, strict=True))
+        if self.type == "rack" and not self.coordinates and joints[0].type == "prismatic":
+            joints.reverse()
+        first, second = _wheels(self, joints, mechanism)
+        ratio = _ratio(self, first, second, mechanism) * (-1.0 if self.reverse else 1.0)
+        return [(joint, name, -ratio * sign) for joint, name, sign in first.motion] + second.motion
+
+    def plan(self, planner: Planner) -> None:
+        form = [((joint, name), float(k)) for joint, name, k in self.linear_form(planner.mechanism)]
+        if self.stiffness is None:
+            largest = max(abs(k) * planner.unit(name) for name, k in form)
+            terms = tuple((planner.coordinate(name), k / largest) for name, k in form)
+            planner.constrain(self, _mismatch, terms)
+        else:
+            terms = tuple((planner.coordinate(name), k) for name, k in form)
+            planner.add(_spring_back, terms, float(self.stiffness), float(self.damping))
+
+
+def _mismatch(instant: Instant, terms: KeyedTerms) -> Gauge:
+    holding = prod(instant.joint_holding(key) for key, _ in terms)
+    return sum((instant.coordinate(key) * k for key, k in terms), Gauge(0.0)) * holding
+
+
+def _spring_back(
+    instant: Instant, forces: Forces, terms: KeyedTerms, stiffness: float, damping: float
+) -> None:
+    twist = sum((instant.coordinate(key) * k for key, k in terms), Gauge(0.0))
+    effort = forces.spring_effort(twist, stiffness, damping)
+    for key, k in terms:
+        forces.add_effort(key, effort * k)
+
+
+class _MeshingError(Exception):
+    """The joints do not lie as this type of gearing needs."""
+
+
+@dataclass(frozen=True)
+class _Wheel:
+    """A gear or a rack, and its motion along or about `axis` relative to the pair's carrier."""
+
+    body: str
+    point: np.ndarray
+    axis: np.ndarray
+    motion: Terms
+
+
+def _wheels(coupler: Coupler, joints: list[Joint], mechanism: Multibody) -> list[_Wheel]:
+    """Teeth mesh in the frame of the body that holds both axes, which may itself be turning."""
+    wanted = ("angle", "travel" if coupler.type == "rack" else "angle")
+    names = coupler.coordinates or wanted
+    for joint, name, kind in zip(joints, names, wanted, strict=True):
+        if name not in COORDINATES[joint.type] or (name in LENGTH_COORDINATES) != (
+            kind == "travel"
+        ):
+            verb = "slide" if kind == "travel" else "turn about one axis"
+            raise _MeshingError(f"joint {joint.name!r} does not {verb}")
+    pairs = list(zip(joints, names, strict=True))
+    ends = [{joint.a, joint.b} for joint in joints]
+    if shared := ends[0] & ends[1]:
+        carrier = joints[0].a if joints[0].a in shared else joints[0].b
+        return [_wheel(joint, name, carrier) for joint, name in pairs]
+    for sun, planet in ((0, 1), (1, 0)):
+        for hinge in sorted(mechanism.every(Joint), key=lambda each: each.name):
+            frames, carriers = ends[sun] & {hinge.a, hinge.b}, ends[planet] & {hinge.a, hinge.b}
+            if frames and carriers and hinge.type in _HINGES and _coaxial(hinge, joints[sun]):
+                wheels = [_wheel(*pairs[sun], *frames), _wheel(*pairs[planet], *carriers)]
+                arm = _wheel(hinge, "angle", *frames)
+                sense = float(np.sign(arm.axis @ wheels[0].axis))
+                wheels[0].motion.append((hinge.name, "angle", -sense * arm.motion[0][2]))
+                return wheels if sun == 0 else wheels[::-1]
+    # No common carrier, as with a chain to a swinging arm: each turns relative to its own `a`.
+    return [_wheel(joint, name, joint.a) for joint, name in pairs]
+
+
+def _wheel(joint: Joint, coordinate: str, carrier: str) -> _Wheel:
+    X = joint_frames(joint)[0]
+    column = {"x": 0, "swing_x": 0, "angle2": 0, "y": 1, "swing_y": 1}.get(coordinate, 2)
+    body, sign = (joint.b, 1.0) if joint.a == carrier else (joint.a, -1.0)
+    return _Wheel(body, X[:3, 3], X[:3, column], [(joint.name, coordinate, sign)])
+
+
+def _coaxial(first: Joint, second: Joint) -> bool:
+    axis = unit(first.axis)
+    apart = np.subtract(second.point, first.point)
+    scale = max(np.linalg.norm(apart), np.linalg.norm(first.point), 1.0)
+    parallel = np.linalg.norm(cross(axis, unit(second.axis))) < _PARALLEL
+    return bool(parallel and np.linalg.norm(cross(axis, apart)) < 1e-4 * scale)
+
+
+def _ratio(coupler: Coupler, first: _Wheel, second: _Wheel, mechanism: Multibody) -> float:
+    """How far the second moves when the first turns one radian."""
+    apart = second.point - first.point
+    normal = cross(first.axis, second.axis)
+    parallel = np.linalg.norm(normal) < _PARALLEL
+    if coupler.type in ("gear", "internal_gear", "belt"):
+        sense = first.axis @ second.axis * (-1.0 if coupler.type == "gear" else 1.0)
+        if abs(sense) < _PARALLEL:
+            raise _MeshingError("the axes are at right angles: use a bevel or a worm gear")
+    elif parallel:
+        raise _MeshingError(f"the axes are parallel, which a {coupler.type} does not allow")
+    else:
+        sense = _crossed_sense(coupler.type, first, second, apart)
+        if abs(sense) < 1e-6:  # a joint at the shafts' crossing says nothing: ask the bodies
+            centres = {body.name: np.array(body.com) for body in mechanism.every(Body)}
+            start, end = (centres.get(each.body, each.point) for each in (first, second))
+            sense = _crossed_sense(coupler.type, first, second, end - start)
+        if abs(sense) < 1e-6:
+            raise _MeshingError("cannot tell where the teeth meet: put each joint at its part")
+    size = coupler.sizes[0] if coupler.type == "rack" else coupler.sizes[0] / coupler.sizes[1]
+    return float(np.sign(sense)) * size
+
+
+def _crossed_sense(kind: str, first: _Wheel, second: _Wheel, apart: np.ndarray) -> float:
+    if not apart.any():
+        return 0.0
+    apart = unit(apart)
+    if kind == "bevel":
+        # Seen from the apex, where the shafts cross, the two turn opposite ways.
+        (to_first, to_second), *_ = np.linalg.lstsq(
+            np.array([-first.axis, second.axis]).T, apart, rcond=None
+        )
+        return float(-to_first * to_second)
+    # A pinion's teeth move across its axis. A right-handed worm pushes teeth back along its own.
+    return float(cross(first.axis, apart) @ second.axis) * (1.0 if kind == "rack" else -1.0)

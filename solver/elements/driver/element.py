@@ -1,0 +1,240 @@
+"""A driver, its wheels and its steering, and how they become the laws of `driving`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from math import dist
+from typing import Any, Self
+
+import numpy as np
+
+from ...dynamics.signals import curve_in_time
+from ...multibody.bodies import Body
+from ...multibody.items import Multibody, Problems, above_zero, not_negative, not_upright, unknown
+from ...multibody.joints import Joint
+from ...spatial.frames import axes_along, frame, frame_at, quaternion_matrix, unit
+from ...spatial.splines import integral, path_pieces, table_pieces, values_at
+from ...spatial.values import GROUND, UP, Path, Quaternion, Signal, Table, Vector
+from ..base import Planner
+from ..tyre.alignment import OnChassis, axle_of, rolling_sign
+from ..tyre.element import Tyre
+from .driving import DrivenWheel, Driving, Follower, Leader, SteeredJoint
+from .routes import Route, route_of
+
+STRAY = 0.5  # wheelbases from the route, at which the driver has lost it
+NEVER = 1e12  # m
+BEND, DISTANCE = 0.1, 0.01  # changes that matter fully to the error control
+
+
+@dataclass(frozen=True)
+class Wheel:
+    """A tyre's shares of the driving and of the braking force."""
+
+    tyre: str
+    drive: float = 0.0
+    brake: float = 0.0
+    strain: float = 0.0  # the share of its brake's force that is in use at the start
+
+
+@dataclass(frozen=True)
+class Steering:
+    """A joint that steers, by the driver moving the rest position of its spring.
+
+    `offset` is how far its wheel is to the left of the middle, for Ackermann's geometry.
+    """
+
+    joint: str
+    ratio: float = 1.0  # the joint's radians or metres for each radian that the wheel steers
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class Guide:
+    """Keyed poses of the driver's point, with rotations from the rest pose, as in a `Path`."""
+
+    times: tuple[float, ...]
+    positions: tuple[Vector, ...]
+    rotations: tuple[Quaternion, ...]
+    position_noise: float = 0.0
+    rotation_noise: float = 0.0
+
+
+@dataclass(frozen=True)
+class Driver(OnChassis):
+    """Steers, drives and brakes `body`, whose forward direction is `axis`.
+
+    `point` is on the road, between the wheels that do not steer. The driver steers along `route`,
+    or else by `steer`, and holds `speed`, or else works `throttle` and `brake`. With a `guide`, the
+    body is led along it instead, and the wheels steer and roll to suit.
+    """
+
+    body: str
+    point: Vector
+    axis: Vector
+    wheelbase: float
+    wheels: tuple[Wheel, ...] = ()
+    steering: tuple[Steering, ...] = ()
+    up: Vector = UP
+    lock: float = 0.6  # the most that it steers by itself
+    power: float = 120e3
+    traction: float = 6e3  # the driving force at full throttle, from rest
+    braking: float = 15e3  # the braking force at full brake
+    route: tuple[Vector, ...] = ()
+    closed: bool = False  # the route is a loop. Otherwise the driver stops at its end
+    speed: Signal | None = None
+    steer: Signal = 0.0  # radians to the left
+    throttle: Signal = 0.0  # from -1, in reverse, to 1
+    brake: Signal = 0.0  # from 0 to 1
+    guide: Guide | None = None
+
+    is_measurable = True
+
+    @property
+    def followed_route(self) -> Route | None:
+        is_followed = self.route and not self.guide
+        return route_of(self.route, self.closed, self.wheelbase) if is_followed else None
+
+    def touches(self, mechanism: Multibody) -> list[str]:
+        tyres, joints = {each.tyre for each in self.wheels}, {each.joint for each in self.steering}
+        steered = [(each.a, each.b) for each in mechanism.every(Joint) if each.name in joints]
+        return [
+            *(each.body for each in mechanism.every(Tyre) if each.name in tyres),
+            *sum(steered, ()),
+        ]
+
+    def problems(self) -> Problems:
+        yield from above_zero(self, "wheelbase", "lock", "power", "traction", "braking")
+        yield from not_upright(self.axis, self.up)
+        if self.body == GROUND:
+            yield "it must be on a body, not on the ground"
+        if self.route and all(dist(each[:2], self.route[0][:2]) < 1e-3 for each in self.route):
+            yield "its path has no length, seen from above: draw the curve out along the road"
+        if guide := self.guide:
+            counts = {len(guide.times), len(guide.positions), len(guide.rotations)}
+            if len(counts) > 1 or not guide.times or sorted(set(guide.times)) != list(guide.times):
+                yield "its guide needs a position and a rotation for each of some increasing times"
+
+    def conflicts(self, mechanism: Multibody) -> Problems:
+        tyres, joints = mechanism.named(Tyre), mechanism.named(Joint)
+        for wheel in self.wheels:
+            yield from unknown("tyre", wheel.tyre, tyres)
+            yield from not_negative(wheel, "drive", "brake")
+            if axle_of(tyres[wheel.tyre], mechanism) is None:
+                yield f"the wheel {tyres[wheel.tyre].body!r} has no hinge to spin on: add one"
+        for each in self.steering:
+            yield from unknown("joint", each.joint, joints)
+            joint = joints[each.joint]
+            springs = [c.spring.stiffness for c in joint.coordinates if c.spring]
+            if joint.type not in ("revolute", "prismatic") or not any(springs):
+                yield f"to steer, {each.joint!r} must be a hinge or a slider with a spring"
+
+    def plan(self, planner: Planner) -> None:
+        route, is_led = self.followed_route, self.guide is not None
+        driving = Driving(
+            planner.site(self.body, frame_at(self.point, self.up, self.axis)),
+            tuple(_driven(planner, self, each) for each in self.wheels),
+            tuple(_steered(planner, self, each) for each in self.steering),
+            _free_mass(planner),
+            float(self.wheelbase),
+            float(self.lock),
+            float(self.power),
+            float(self.traction),
+            float(self.braking),
+            _follower(planner, self, route) if route else None,
+            _leader(planner, self) if is_led else None,
+            None if self.speed is None or is_led else planner.signal(self.speed, self.name),
+            planner.signal(self.steer, self.name),
+            planner.signal(0.0 if is_led else self.throttle, self.name),
+            planner.signal(0.0 if is_led else self.brake, self.name),
+            planner.auxiliary(DISTANCE, "drivers", self.name, "lag"),
+            planner.report(self.name, "speed", "steer", "throttle", "brake", "path_error"),
+        )
+        planner.add(driving)
+
+    def restarted(self, state: Callable[..., float]) -> Self:
+        """With its brakes as strained, so that a parked car starts at rest."""
+        wheels = (
+            replace(each, strain=each.strain + state("drivers", self.name, each.tyre, "brake"))
+            for each in self.wheels
+        )
+        return replace(self, wheels=tuple(wheels))
+
+    def run_notes(self, motion: Any) -> Iterator[str]:
+        """Says where the car could not hold its route."""
+        if not (route := self.followed_route):
+            return
+        times = np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2)
+        along, misses = route.nearest(motion.at(times).position(self.body, self.point))
+        near = misses <= STRAY * self.wheelbase
+        lost = np.flatnonzero(~near & (np.cumsum(near) > 0 if near.any() else True))
+        if len(lost):
+            yield (
+                f"{self.name!r} could not hold its path from {times[lost[0]]:.1f} s,"
+                f" {along[lost[0]]:.0f} m along it, and strayed up to {misses[lost].max():.1f} m."
+                " Lower its speed there, widen the bend or give its tyres more grip"
+            )
+
+
+def _free_mass(planner: Planner) -> float:
+    return float(sum(body.mass for body in planner.mechanism.every(Body) if not body.path))
+
+
+def _steered(planner: Planner, driver: Driver, steering: Steering) -> SteeredJoint:
+    (coordinate,) = planner.mechanism.named(Joint)[steering.joint].coordinates
+    assert coordinate.spring is not None
+    return SteeredJoint(
+        planner.coordinate((steering.joint, coordinate.name)),
+        float(coordinate.spring.stiffness * steering.ratio),
+        steering.offset / driver.wheelbase,
+    )
+
+
+def _driven(planner: Planner, driver: Driver, wheel: Wheel) -> DrivenWheel:
+    mechanism = planner.mechanism
+    tyre = mechanism.named(Tyre)[wheel.tyre]
+    auxiliary = planner.auxiliary(BEND, "drivers", driver.name, tyre.name, "brake")
+    return DrivenWheel(
+        planner.coordinate((axle_of(tyre, mechanism).name, "angle")),
+        rolling_sign(mechanism, tyre, np.cross(driver.up, driver.axis)) * tyre.loaded_radius,
+        wheel.drive / (sum(each.drive for each in driver.wheels) or 1.0),
+        wheel.brake / (sum(each.brake for each in driver.wheels) or 1.0),
+        float(wheel.strain),
+        auxiliary,
+    )
+
+
+def _follower(planner: Planner, driver: Driver, route: Route) -> Follower:
+    body = planner.mechanism.named(Body)[driver.body]
+    point, forward = np.array(driver.point), unit(driver.axis)
+    if body.start:
+        R = quaternion_matrix(np.array(body.start.rotation))
+        point, forward = body.start.position + R @ (point - body.com), R @ forward
+    start, _ = route.nearest(point, forward)
+    stop = route.length - start
+    if driver.closed or _farthest(driver.speed, planner.mechanism.duration) <= stop:
+        stop = NEVER
+    auxiliary = planner.auxiliary(DISTANCE, "drivers", driver.name, "distance")
+    return Follower(*route.curves, route.length, driver.closed, start, stop, auxiliary)
+
+
+def _farthest(speed: Signal | None, duration: float) -> float:
+    """That the car is asked to go. It brakes for the route's end only if it would get there."""
+    if isinstance(speed, Table):
+        times = np.linspace(0.0, duration, 1000)
+        return float(values_at(integral(table_pieces(speed)), times).max())
+    return NEVER if speed is None or isinstance(speed, str) else speed * duration
+
+
+def _leader(planner: Planner, driver: Driver) -> Leader:
+    axes = axes_along(driver.up, driver.axis)
+    body = planner.mechanism.named(Body)[driver.body]
+    up = axes[:, 2]
+    arm = np.subtract(body.com, driver.point)
+    arm -= up * (arm @ up)
+    return Leader(
+        curve_in_time(path_pieces(Path(**vars(driver.guide)))),
+        planner.site(driver.body, frame(axes, driver.point + arm)),
+        arm,
+        axes[:, 0].copy(),
+        _free_mass(planner),
+        float(up @ np.array(body.inertia) @ up),
+    )
