@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ...solver.mechanism.description import Mechanism
-from ...solver.mechanism.topology import element_lists
+from ...solver.multibody.items import element_lists
 from ...solver.spatial.frames import axes_along
 from ..forces import FORCES
 from ..host.parts import Part

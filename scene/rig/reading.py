@@ -9,8 +9,9 @@ from typing import Any
 import bpy
 
 from ...solver.errors import TrunnionError, listed
-from ...solver.mechanism.description import Body, Mechanism
+from ...solver.mechanism.description import Mechanism
 from ...solver.mechanism.topology import separate
+from ...solver.multibody.bodies import Body
 from ..host import units, versioning
 from ..host.parts import Part, scene_parts
 from ..host.slices import Slices, finished, in_slices

@@ -64,7 +64,7 @@ def clip(value: Scalar, lowest: Scalar, highest: Scalar) -> Scalar:
 def query(
     routine: Callable[..., Any], blob: Lookup | TracedLookup, *arguments: Scalar
 ) -> list[Scalar]:
-    """Calls `routine(data: Vector, *floats) -> tuple[float, ...]` on a Blob.
+    """Calls `routine(data: Floats, *floats) -> tuple[float, ...]` on a Blob.
 
     Its results must follow from its arguments alone, though it may use the data as scratch room.
     If it has an attribute `for_arrays`, batches call that with an array for each argument.
@@ -77,3 +77,8 @@ def query(
 def is_zero(value: Scalar) -> bool:
     """Whether the value is known to be zero while tracing."""
     return not isinstance(value, Node) and value == 0
+
+
+def magnitude(square: Scalar, soft: float) -> Scalar:
+    """The square root, rounded off below `soft` so that it is smooth through zero."""
+    return square / sqrt(square + soft * soft)

@@ -14,7 +14,7 @@ from ..compiler.scalars import Scalar, cos, exp, floor, log, minimum, select, si
 from .forces import Forces
 from .gauges import Gauge, angle, root
 from .instant import Instant
-from .signals import Curve, Source
+from .signals import Piecewise, SignalSource
 
 
 def _choose(test: Scalar, positive: Gauge, otherwise: Gauge) -> Gauge:
@@ -146,7 +146,7 @@ class WholePower:
 
 @dataclass(frozen=True, eq=False)
 class LookUp:
-    curve: Curve
+    curve: Piecewise
     count: int = 1
 
     def __call__(self, x: Gauge) -> Gauge:
@@ -160,7 +160,7 @@ Operation = Apply | WholePower | LookUp
 class Formula:
     """In postfix order."""
 
-    steps: tuple[Source | Operation, ...]
+    steps: tuple[SignalSource | Operation, ...]
 
     def now(self, instant: Instant) -> Gauge:
         stack: list[Gauge] = []
@@ -182,25 +182,20 @@ class Named:
 
 @dataclass(frozen=True, eq=False)
 class Integral:
-    """Of a speed, kept as a force state."""
+    """Of a speed, kept as an auxiliary state."""
 
-    speed: Source
-    memory: int
+    speed: SignalSource
+    auxiliary: int
 
     def now(self, instant: Instant) -> Gauge:
         speed, pace = self.speed.now(instant), instant.time.rate
-        return Gauge(instant.memory(self.memory), speed.value * pace, speed.rate * pace)
-
-    def act(self, instant: Instant, forces: Forces) -> None:
-        forces.memory_rates[self.memory] = self.now(instant).rate
+        return Gauge(instant.auxiliary(self.auxiliary), speed.value * pace, speed.rate * pace)
 
 
-@dataclass(frozen=True, eq=False)
-class StepLimit:
+def integrate(instant: Instant, forces: Forces, integral: Integral) -> None:
+    forces.auxiliary_rates[integral.auxiliary] = integral.now(instant).rate
+
+
+def keep_awake(instant: Instant, forces: Forces, longest_step: float) -> None:
     """A formula of time may do anything, so a resting mechanism must not sleep through it."""
-
-    longest: float
-
-    def act(self, instant: Instant, forces: Forces) -> None:
-        allowed = select(instant.time.rate, self.longest, forces.longest_step)
-        forces.longest_step = minimum(forces.longest_step, allowed)
+    forces.limit_step(select(instant.time.rate, longest_step, forces.longest_step))

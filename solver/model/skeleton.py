@@ -10,13 +10,17 @@ from ..dynamics.kinematics import (
     SPEED_COUNTS,
     WORLD,
     Inertia,
-    Link,
-    Marker,
+    Site,
+    TreeLink,
 )
-from ..dynamics.plan import Column
-from ..mechanism.description import GROUND, Body, Joint, Mechanism, Vector
+from ..dynamics.model import Column, CoordinateKey
+from ..mechanism.description import Mechanism
 from ..mechanism.topology import Branch, Tree
-from ..spatial.frames import frame, inverse, joint_frames, snapped
+from ..multibody.bodies import Body
+from ..multibody.coordinates import LENGTH_COORDINATES, CoordinateName
+from ..multibody.joints import Joint, full_name, joint_frames
+from ..spatial.frames import frame, inverse, snapped
+from ..spatial.values import GROUND, Vector
 
 # A particle or a massless link gets this share of an ordinary inertia. That is as small as its
 # rounding error is large, and keeps every pivot of the mass matrix above zero.
@@ -40,14 +44,18 @@ def size_of(mechanism: Mechanism) -> float:
 
 class Skeleton:
     def __init__(self, mechanism: Mechanism, tree: Tree) -> None:
-        self.size = size_of(mechanism)
-        self.links: list[Link] = []
+        self.mechanism, self.tree, self.size = mechanism, tree, size_of(mechanism)
+        own = {joint.name for joint in mechanism.joints}
+        virtual = [each.joint for each in tree.branches if each.joint.name not in own]
+        self.joints = (*mechanism.joints, *virtual)
+        self._by_name = {joint.name: joint for joint in self.joints}
+        self.joint_index = {joint.name: index for index, joint in enumerate(self.joints)}
+        self.body_index = {body.name: index for index, body in enumerate(mechanism.bodies)}
+        self.links: list[TreeLink] = []
         self.joint_links: dict[str, dict[str, int]] = {}
         self.positions: list[Column] = []
         self.speeds: list[Column] = []
-        joints = [*(branch.joint for branch in tree.branches), *tree.cut]
-        self.frames = {joint.name: joint_frames(joint) for joint in joints}
-        self._bodies = {body.name: body for body in mechanism.bodies}
+        self.frames = {joint.name: joint_frames(joint) for joint in self.joints}
         self._link_of = {GROUND: WORLD}
         self._X_LW = {GROUND: np.eye(4)}  # by body: from the rest pose's world to its link
         self._extent = self.size + max(abs(x) for body in mechanism.bodies for x in body.com)
@@ -56,37 +64,46 @@ class Skeleton:
         for branch in tree.branches:
             self._add(branch)
 
-    def marker(self, body: str, X_WF: np.ndarray) -> Marker:
-        X_LF = self._X_LW[body] @ X_WF
-        return Marker(
-            self._link_of[body], snapped(X_LF[:3, :3]), snapped(X_LF[:3, 3], self._extent)
-        )
+    def name(self, joint: str, coordinate: str | None = None) -> CoordinateName:
+        return full_name(self._by_name, joint, coordinate)
 
-    def point(self, body: str, point: Vector) -> Marker:
-        """A marker whose axes do not matter."""
-        marker = self.marker(body, frame(IDENTITY, point))
-        return Marker(marker.link, IDENTITY, marker.p_LF)
+    def key(self, name: CoordinateName) -> CoordinateKey:
+        return self.joint_index[name[0]], name[1]
+
+    def unit(self, name: CoordinateName) -> float:
+        return self.size if name[1] in LENGTH_COORDINATES else 1.0
+
+    def site(self, body: str, X_WF: np.ndarray) -> Site:
+        X_LF = self._X_LW[body] @ X_WF
+        return Site(self._link_of[body], snapped(X_LF[:3, :3]), snapped(X_LF[:3, 3], self._extent))
+
+    def point(self, body: str, point: Vector) -> Site:
+        """A site whose axes do not matter."""
+        site = self.site(body, frame(IDENTITY, point))
+        return Site(site.link, IDENTITY, site.p_LF)
 
     def _add(self, branch: Branch) -> None:
-        joint = branch.joint
+        joint, body = branch.joint, self.mechanism.bodies[self.body_index[branch.body]]
         sign = 1 if joint.b == branch.body else -1
         X_WM, X_WL = self.frames[joint.name][::sign]
         if joint.type in ("fixed", "spherical"):  # any axes will do, and the parent's cost least
             R_WP = self._X_LW[branch.parent][:3, :3].T
             X_WL = frame(X_WL[:3, :3] @ X_WM[:3, :3].T @ R_WP, X_WL[:3, 3])
             X_WM = frame(R_WP, X_WM[:3, 3])
-        mount = self.marker(branch.parent, X_WM)
+        mount = self.site(branch.parent, X_WM)
         chain = CHAINS[joint.type][::sign]
         self._link_of[branch.body] = last = len(self.links) + len(chain) - 1
         self._X_LW[branch.body] = inverse(X_WL)
         self.joint_links[joint.name] = {}
         for kind, axis, coordinate in chain:
             index = len(self.links)
-            inertia = self._inertia(self._bodies[branch.body], joint) if index == last else None
+            inertia = self._inertia(body, joint) if index == last else None
             lead = joint.pitch / (2.0 * np.pi) if joint.type == "screw" else None
             places = (len(self.positions), len(self.speeds))
             self.links.append(
-                Link(mount.link, kind, axis, sign, mount.R_LF, mount.p_LF, lead, *places, inertia)
+                TreeLink(
+                    mount.link, kind, axis, sign, mount.R_LF, mount.p_LF, lead, *places, inertia
+                )
             )
             if coordinate:
                 self.joint_links[joint.name][coordinate] = index
@@ -98,10 +115,10 @@ class Skeleton:
                     [coordinate] if count == 1 else [f"turn_{each}" for each in "wxyz"[4 - count :]]
                 )
                 columns += [("joints", joint.name, each, word) for each in own]
-            mount = Marker(index, IDENTITY, NOTHING)
+            mount = Site(index, IDENTITY, NOTHING)
 
     def _inertia(self, body: Body, joint: Joint) -> Inertia:
-        centre = self.marker(body.name, frame(IDENTITY, body.com))
+        centre = self.site(body.name, frame(IDENTITY, body.com))
         tensor = np.array(body.inertia, dtype=float)
         tensor = 0.5 * (tensor + tensor.T)
         ordinary = body.mass or self.typical_mass

@@ -4,14 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..elements.aero import Aero
+from ..elements.driver.element import Driver, Wheel
+from ..elements.terrain.element import Terrain
+from ..elements.tyre.element import Tyre
 from ..errors import TrunnionError, suggestion
-from ..mechanism.description import Body, Mechanism
+from ..mechanism.description import Mechanism
+from ..multibody.bodies import Body
 from ..spatial.frames import as_vector
 from .axles import Stance, WheelShape, axle_name, corner_names
-from .description import Aero, Driver, Terrain, Tyre, Wheel
 from .presets import DRIVES, SUSPENSIONS, Tune
-from .suspensions import LINK_SHARE, WHEEL_SHARE, Bar, Corner, Links, simple, solid_axle
-from .tyres import upright_loss
+from .suspensions import LINK_SHARE, WHEEL_SHARE, Bar, Links, WheelCorner, simple, solid_axle
 from .wishbones import double_wishbone, macpherson
 
 UNSPRUNG_SHARE = 0.11  # of the car's mass
@@ -155,7 +158,7 @@ def _tyre(links: Links, wheel: WheelShape, tune: Tune, load: float, steers: bool
         chassis=links.chassis,
     )
     cosine = float(np.linalg.norm(np.cross(axis, links.up)))
-    return replace(tyre, radius=tyre.radius + upright_loss(tyre, cosine) / cosine)
+    return replace(tyre, radius=tyre.radius + tyre.upright_loss(cosine) / cosine)
 
 
 def _corner(
@@ -168,7 +171,7 @@ def _corner(
     tyre: Tyre,
     steers: bool,
     wheels: int,
-) -> Corner:
+) -> WheelCorner:
     unsprung = UNSPRUNG_SHARE * tune.mass / wheels
     sprung, frequency = carried - unsprung, 2.0 * np.pi * tune.ride_frequency
     rate = 1.0 / (1.0 / (sprung * frequency**2) - 1.0 / tyre.stiffness)
@@ -176,10 +179,10 @@ def _corner(
     damping = 2.0 * tune.damping_ratio * rate**2 / (sprung * frequency**3)
     anti_roll = 0.5 * rate * tune.anti_roll * (1.3 if steers else 0.7)
     rates = rate, damping, tune.rebound, tune.travel, anti_roll
-    return Corner(label, wheel, side, unsprung, sprung * gravity, *rates, steers)
+    return WheelCorner(label, wheel, side, unsprung, sprung * gravity, *rates, steers)
 
 
-def _mount(links: Links, corner: Corner, tyre: Tyre, knuckle: str) -> None:
+def _mount(links: Links, corner: WheelCorner, tyre: Tyre, knuckle: str) -> None:
     """The wheel, on its hinge. It takes what a missing knuckle would have weighed."""
     share = WHEEL_SHARE if knuckle == corner.knuckle else 1.0 - 2 * LINK_SHARE
     mass, axis = share * corner.unsprung, np.array(tyre.axis)

@@ -10,7 +10,7 @@ from trunnion import api
 from trunnion.scene.overlay import drawing
 from trunnion.scene.session import status
 from trunnion.scene.shapes import glyphs
-from trunnion.solver.mechanism.description import COORDINATES
+from trunnion.solver.multibody.coordinates import COORDINATES
 
 UNIT = 0.01
 

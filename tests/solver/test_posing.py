@@ -20,18 +20,14 @@ from support.mechanisms import (
     widest_gap,
 )
 from trunnion import TrunnionError
-from trunnion.solver.analysis.posing import CoordinateTarget, PointTarget, Poser, TurnTarget
+from trunnion.solver.analysis.posing import Poser
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.mechanism.description import (
-    GROUND,
-    Body,
-    Coupler,
-    Goal,
-    Limit,
-    Mechanism,
-    Path,
-    Table,
-)
+from trunnion.solver.elements.coupler import Coupler
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body, Goal
+from trunnion.solver.multibody.joints import Limit
+from trunnion.solver.multibody.targets import CoordinateTarget, PointTarget, TurnTarget
+from trunnion.solver.spatial.values import GROUND, Path, Table
 
 TIP = (1.0, 0.0, 0.0)
 

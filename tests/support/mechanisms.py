@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from trunnion.solver.mechanism.description import GROUND, Body, Coordinate, Drive, Joint, Mechanism
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Body
+from trunnion.solver.multibody.joints import Coordinate, Drive, Joint
+from trunnion.solver.spatial.values import GROUND
 
 G = 9.81
 Y = (0.0, 1.0, 0.0)

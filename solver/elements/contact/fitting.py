@@ -2,25 +2,18 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
 
 from ...geometry import mesh as geometry
 from ...spatial.frames import as_vector, axes_along
 from ...spatial.values import Mesh, Vector
-from .description import Shape
+from .shapes import BOX_TRIANGLES, Shape, box_mesh
 
 ON_SURFACE = 1e-3  # of the radius: how near to an exact shape each vertex must be
 DEEPEST_FACET = {"box": 1e-4, "sphere": 0.07, "cylinder": 0.021, "capsule": 0.04}  # likewise
 LEAST_FILL = 0.85  # of the exact shape's volume
 SIDES = 48
-BOX_TRIANGLES = [(0, 1, 3), (0, 3, 2), (4, 6, 7), (4, 7, 5), (0, 4, 5), (0, 5, 1)]
-BOX_TRIANGLES += [(2, 3, 7), (2, 7, 6), (0, 2, 6), (0, 6, 4), (1, 5, 7), (1, 7, 3)]
-
-
-def box_mesh(size: Vector) -> Mesh:
-    return Mesh(np.array(list(product((-0.5, 0.5), repeat=3))) * size, BOX_TRIANGLES)
 
 
 @lru_cache(maxsize=256)
@@ -29,7 +22,7 @@ def fitted(mesh: Mesh, kind: str, axis: Vector, axis2: Vector) -> Shape:
 
     "auto" is the exact shape that the mesh is a solid model of, or else the mesh.
     """
-    surface = geometry.Mesh(mesh.vertices, mesh.triangles)
+    surface = geometry.SurfaceMesh(mesh.vertices, mesh.triangles)
     if kind == "mesh" or not surface.areas.any():
         return Shape("", "mesh", mesh=mesh)
     points = mesh.vertices[np.unique(mesh.triangles)]
@@ -72,7 +65,7 @@ def _volume(shape: Shape) -> float:
     return float(np.prod(shape.size) + np.pi * shape.radius**2 * (shape.length + ends))
 
 
-def _lies_on(shape: Shape, points: np.ndarray, surface: geometry.Mesh) -> bool:
+def _lies_on(shape: Shape, points: np.ndarray, surface: geometry.SurfaceMesh) -> bool:
     radius = shape.radius or 0.5 * max(shape.size)
     at_vertices, at_faces = (np.abs(_depths(shape, at)).max() for at in (points, surface.centres))
     limit = DEEPEST_FACET[shape.type]
@@ -110,6 +103,6 @@ def model_of(shape: Shape, plane_width: float) -> Mesh:
     grid = np.arange(rings.size // 3).reshape(-1, SIDES)
     a, b, c, d = grid[:-1], grid[1:], np.roll(grid[1:], -1, 1), np.roll(grid[:-1], -1, 1)
     triangles = np.dstack([a, b, c, a, c, d]).reshape(-1, 3)
-    welded = geometry.Mesh(rings.reshape(-1, 3), triangles).cleaned()
+    welded = geometry.SurfaceMesh(rings.reshape(-1, 3), triangles).cleaned()
     used, triangles = np.unique(welded.triangles, return_inverse=True)
     return Mesh(welded.vertices[used], triangles)

@@ -1,0 +1,95 @@
+"""The equations that a pose must meet, as gauges that are zero when it does.
+
+Each is scaled to have no unit: an angle, or a length over the size of its loop or mechanism.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..spatial.frames import quaternion_matrix
+from .gauges import Gauge, Pair
+from .instant import Instant
+from .joints import CLOSURES, Z
+from .kinematics import GROUND_FRAME
+from .model import TARGET_WIDTHS, PathModel
+
+
+@dataclass(frozen=True)
+class EquationOwner:
+    kind: str  # the model's list that holds it
+    index: int
+
+
+Equations = list[tuple[EquationOwner, Gauge]]
+
+
+def closure_equations(instant: Instant) -> Equations:
+    """Of cut joints and of elements. These hold at all times, and may be redundant."""
+    model = instant.model
+    rows = [
+        (EquationOwner("joints", index), gauge)
+        for index, joint in enumerate(model.joints)
+        if not joint.outboard
+        for gauge in joint_gaps(instant, index)
+    ]
+    for index, law in enumerate(model.constraints):
+        rows.append((EquationOwner("constraints", index), law(instant)))
+    return rows
+
+
+def joint_gaps(instant: Instant, index: int) -> list[Gauge]:
+    joint, pair = instant.model.joints[index], instant.pair(index)
+    holding = instant.holding(joint.release)
+    per_metre = joint.per_metre * holding
+    if joint.type == "distance":
+        return [instant.coordinate((index, "travel")) * per_metre] if joint.rigid else []
+    offsets, cosines = CLOSURES[joint.type]
+    gaps = [pair.offset(axis) for axis in offsets]
+    if joint.type == "screw":
+        gaps[Z] = gaps[Z] - instant.coordinate((index, "angle")) * joint.lead
+    if joint.rail:
+        gaps = joint.rail.misses(pair, instant.coordinate((index, "travel")))[0]
+    return [gap * per_metre for gap in gaps] + [pair.cosine(i, j) * holding for i, j in cosines]
+
+
+def drive_equations(instant: Instant) -> Equations:
+    """Of drives and then of animated bodies."""
+    rows = []
+    for index, drive in enumerate(instant.model.drives):
+        lag = instant.coordinate(drive.coordinate) - drive.travel.now(instant) - drive.start
+        rows.append(
+            (
+                EquationOwner("drives", index),
+                lag * (drive.per_unit * instant.joint_holding(drive.coordinate)),
+            )
+        )
+    for index, path in enumerate(instant.model.paths):
+        holding = instant.holding(path.release)
+        rows += [
+            (EquationOwner("paths", index), gauge * holding) for gauge in _path_gaps(instant, path)
+        ]
+    return rows
+
+
+def _path_gaps(instant: Instant, path: PathModel) -> list[Gauge]:
+    pair = Pair(GROUND_FRAME, instant.frame(path.centre))
+    channels = path.curve.channels(instant.time, instant.piece_time)
+    offsets = [(pair.offset(axis) - channels[axis]) * instant.model.per_size for axis in range(3)]
+    return offsets + pair.turn_from(quaternion_matrix(np.array(channels[3:])))
+
+
+def target_equations(instant: Instant, values: np.ndarray) -> Equations:
+    rows = []
+    for index, target in enumerate(instant.model.targets):
+        own, values = np.split(values, [TARGET_WIDTHS[target.kind]])
+        if target.coordinate:
+            misses = [instant.coordinate(target.coordinate) - own[0]]
+        elif target.site:
+            pair = Pair(GROUND_FRAME, instant.frame(target.site))
+            if target.kind == "point":
+                misses = [pair.offset(axis) - own[axis] for axis in range(3)]
+            else:
+                misses = pair.turn_from(quaternion_matrix(own))
+        rows += [(EquationOwner("targets", index), miss * target.per_unit) for miss in misses]
+    return rows

@@ -1,0 +1,115 @@
+"""A mechanism as the equations need it: indices for names, and everything in link frames.
+
+Its floats are run-time inputs and the rest is structure (see `compiler.inputs`).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .kinematics import SPEED_COUNTS, Site, TreeLink
+from .rails import Rail
+from .signals import Piecewise, SignalSource
+
+Column = tuple[str, ...]  # one number of the state: the list, the item, and what it is to that
+CoordinateKey = tuple[int, str]  # a joint's index and the name of one of its coordinates
+
+
+@dataclass(frozen=True)
+class StateLayout:
+    """The state is the links' positions, then each of these in turn."""
+
+    turns: int  # where the accumulated angles of cut joints start
+    auxiliaries: int  # states of elements, which are integrated
+    discretes: int  # values that change only between steps
+    speeds: int
+    size: int
+
+    @property
+    def speed_count(self) -> int:
+        return self.size - self.speeds
+
+
+@dataclass(frozen=True, eq=False)
+class JointModel:
+    type: str
+    a: Site
+    b: Site
+    links: tuple[tuple[str, int], ...]  # in the tree: the link of each coordinate that has one
+    turns: tuple[tuple[str, int], ...]  # the accumulated angle of each coordinate that needs one
+    outboard: int  # 1 if the tree carries `b` by this joint, -1 if it carries `a`, 0 if it is cut
+    rigid: bool  # a distance joint that is not a ram
+    lead: float
+    length: float
+    per_metre: float  # scales its gaps by the size of its loop
+    rail: Rail | None
+    release: int | None  # the discrete state that is set once it has let go
+
+
+@dataclass(frozen=True, eq=False)
+class DriveModel:
+    coordinate: CoordinateKey
+    start: float
+    travel: SignalSource
+    per_unit: float
+
+
+@dataclass(frozen=True, eq=False)
+class PathModel:
+    centre: Site
+    curve: Piecewise
+    release: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class TargetModel:
+    """Something that posing moves towards given values: a coordinate, a point or a turn."""
+
+    kind: str
+    coordinate: CoordinateKey | None
+    site: Site | None
+    per_unit: float
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    """An element's equations, and the numbers and sites that it gave them."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self, *given: Any) -> Any:
+        return self.function(*given, *self.arguments)
+
+
+@dataclass(frozen=True, eq=False)
+class MultibodyModel:
+    state: StateLayout
+    links: tuple[TreeLink, ...]
+    bodies: tuple[Site, ...]  # at the centres of mass, with the world's axes in the rest pose
+    joints: tuple[JointModel, ...]
+    constraints: tuple[Law, ...]  # each takes an Instant, and gives a Gauge to be held at zero
+    drives: tuple[DriveModel, ...]
+    paths: tuple[PathModel, ...]
+    targets: tuple[TargetModel, ...]
+    variables: tuple[SignalSource, ...]  # each uses only earlier ones
+    forces: tuple[Law, ...]  # each takes an Instant, and adds to the Forces
+    gravity: tuple[float, ...]
+    size: float
+    per_size: float
+
+
+TARGET_WIDTHS = {"coordinate": 1, "point": 3, "turn": 4}
+
+
+def speed_units(model: MultibodyModel) -> np.ndarray:
+    """For each speed, the distance or angle that counts as one: the size, or a radian."""
+    return np.array(
+        [
+            model.size if link.kind == "slide" else 1.0
+            for link in model.links
+            for _ in range(SPEED_COUNTS[link.kind])
+        ]
+    )
