@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .fusing import Fused, Product
-from .scalars import FUNCTIONS
+from .operations import ARITHMETIC, READS
 from .tape import LEAVES, Tape, result_count
 
 Level = Callable[[np.ndarray, np.ndarray], None]  # given the pool of values and the tables
@@ -166,28 +166,10 @@ def _copy(target: slice, slots: np.ndarray) -> Level:
 
 
 def _call(operation: str, target: slice, arguments: list[np.ndarray]) -> Level:
-    function = FUNCTIONS.get(operation)
+    function, reads = (ARITHMETIC | READS)[operation].on_arrays, operation in READS
 
     def step(pool: np.ndarray, tables: np.ndarray) -> None:
         values = [pool[each] for each in arguments]
-        pool[target] = function(*values) if function else _READS[operation](tables, *values)
+        pool[target] = function(tables, *values) if reads else function(*values)
 
     return step
-
-
-def _fetch(tables: np.ndarray, addresses: np.ndarray) -> np.ndarray:
-    return tables[addresses.astype(np.intp)]
-
-
-def _locate(
-    tables: np.ndarray, starts: np.ndarray, counts: np.ndarray, x: np.ndarray
-) -> np.ndarray:
-    found = []
-    for start, count, each in zip(starts, counts, x, strict=True):
-        first = int(start.flat[0])
-        breaks = tables[first : first + int(count.flat[0])]
-        found.append(np.searchsorted(breaks, each, side="right"))
-    return np.array(found)
-
-
-_READS: dict[str, Callable[..., np.ndarray]] = {"fetch": _fetch, "locate": _locate}

@@ -6,34 +6,19 @@ from typing import Any
 import numpy as np
 
 from .inputs import Lookup, Scalar, TracedLookup
+from .operations import ARITHMETIC
 from .tape import Node
-
-# What each operation of the tape means, on floats and on arrays of them.
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "divide": np.divide,
-    "abs": np.abs,
-    "sqrt": np.sqrt,
-    "floor": np.floor,
-    "sin": np.sin,
-    "cos": np.cos,
-    "atan2": np.arctan2,
-    "exp": np.exp,
-    "log": np.log,
-    "minimum": np.minimum,
-    "maximum": np.maximum,
-    "select": lambda test, positive, otherwise: np.where(test > 0, positive, otherwise),
-}
 
 
 def _generic(operation: str) -> Callable[..., Scalar]:
-    on_floats = FUNCTIONS[operation]
+    on_arrays = ARITHMETIC[operation].on_arrays
 
     def function(*arguments: Scalar) -> Scalar:
         for argument in arguments:
             if isinstance(argument, Node):
                 return argument.tape.apply(operation, *arguments)
         with np.errstate(all="ignore"):
-            return np.float64(on_floats(*arguments))
+            return np.float64(on_arrays(*arguments))
 
     return function
 

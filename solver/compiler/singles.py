@@ -1,6 +1,5 @@
 """Runs tapes on Python's floats, one at a time: quicker than numpy where few can go together."""
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -8,29 +7,14 @@ from typing import Any
 import numpy as np
 
 from .fusing import Fused, Product
-from .scalars import FUNCTIONS
+from .operations import ARITHMETIC, READS
 from .tape import Tape, taken_in
 
 # What a step does, where it goes, and the places a, b, c and d. A call's c is its function.
 Step = tuple[int, int, Any, int, Any, int]
 AB_MINUS_CD, AB_PLUS_CD, C_PLUS_AB, C_MINUS_AB, OF_A, OF_A_AND_B, OF_MANY = range(7)
 
-# Where these raise, numpy's own give infinity or not a number.
-_QUICK: dict[str, Callable[..., float]] = {
-    "divide": operator.truediv,
-    "abs": abs,
-    "select": lambda test, positive, otherwise: positive if test > 0.0 else otherwise,
-    "minimum": lambda a, b: a if a < b or a != a else b,
-    "maximum": lambda a, b: a if a > b or a != a else b,
-    **{name: getattr(math, name) for name in ("sqrt", "sin", "cos", "atan2", "exp", "log")},
-}
-_SAFE = {_QUICK[name]: FUNCTIONS[name] for name in _QUICK}
-_READS: dict[str, Callable[..., Any]] = {
-    "fetch": lambda tables, address: float(tables[int(address)]),
-    "locate": lambda tables, start, count, x: float(
-        tables[int(start) : int(start + count)].searchsorted(x, side="right")
-    ),
-}
+_SAFE = {each.on_floats: each.on_arrays for each in ARITHMETIC.values()}
 
 
 class Singles:
@@ -120,20 +104,16 @@ class Singles:
             arguments[0] = 0
         elif operation == "result":
             function, arguments = operator.itemgetter(self._tape.number(operands[1])), arguments[:1]
-        elif operation in _READS:
-            function, arguments = _READS[operation], [0, *arguments]
+        elif operation in READS:
+            function, arguments = READS[operation].on_floats, [0, *arguments]
         else:
-            function = _QUICK.get(operation) or _as_float(FUNCTIONS[operation])
+            function = ARITHMETIC[operation].on_floats
         if function in _SAFE and len(arguments) < 3:
             kind = OF_A if len(arguments) == 1 else OF_A_AND_B
             self._steps.append((kind, target, arguments[0], arguments[-1], function, 0))
         else:
             self._steps.append((OF_MANY, target, arguments, 0, function, 0))
         return target
-
-
-def _as_float(function: Callable[..., Any]) -> Callable[..., float]:
-    return lambda *values: float(function(*values))
 
 
 def _query(routine: Callable[..., Any]) -> Callable[..., list[float]]:

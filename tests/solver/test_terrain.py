@@ -5,9 +5,9 @@ import pytest
 
 from support.cars import grid_mesh, joined
 from trunnion.solver.elements.terrain.element import Terrain, road_of
+from trunnion.solver.elements.terrain.index import index_of
+from trunnion.solver.elements.terrain.nearest import clearance, nearest_point
 from trunnion.solver.elements.terrain.seats import SPACING, seat
-from trunnion.solver.geometry.index import index_of
-from trunnion.solver.geometry.nearest import clearance, nearest_point
 from trunnion.solver.spatial.values import Mesh
 
 R = 0.3

@@ -10,14 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..operations import ARITHMETIC
 from ..routines import Floats, Indices, Matrix, Workspace
 from ..tape import Schedule, Tape
 
-MULTIPLY, ADD, SUBTRACT, COPY, DIVIDE, SQRT, SIN, COS = range(8)
-ATAN2, EXP, LOG, ABS, FLOOR, MINIMUM, MAXIMUM, SELECT = range(8, 16)
-_CODES = {"multiply": MULTIPLY, "add": ADD, "divide": DIVIDE, "sqrt": SQRT, "abs": ABS}
-_CODES |= {"sin": SIN, "cos": COS, "atan2": ATAN2, "exp": EXP, "log": LOG, "floor": FLOOR}
-_CODES |= {"minimum": MINIMUM, "maximum": MAXIMUM, "select": SELECT}
+_CODES = {
+    name: code for code, name in enumerate(["multiply", "add", "subtract", "copy", *ARITHMETIC])
+}
+MULTIPLY, ADD, SUBTRACT, COPY, DIVIDE, SQRT, SIN, COS, ATAN2, EXP, LOG = range(11)
+ABS, FLOOR, MINIMUM, MAXIMUM, SELECT = range(11, len(_CODES))
 WIDTH = 5  # of an instruction: its kind, its target, and three addresses that a sign may negate
 LANES = 16  # cases at a time
 

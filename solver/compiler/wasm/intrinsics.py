@@ -5,31 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from ..operations import ARITHMETIC
 from ..routines import largest
 from . import binary as wasm
 from . import elementary
 from .binary import F64, I32, PAIR
 from .emitter import Emitter, Number, as_type, constant
 
-ELEMENTWISE: dict[Any, str] = {
-    abs: "abs",
-    min: "minimum",
-    max: "maximum",
-    np.abs: "abs",
-    np.sqrt: "sqrt",
-    np.floor: "floor",
-    np.rint: "nearest",
-    np.minimum: "minimum",
-    np.maximum: "maximum",
-}
-
-
-ELEMENTARY: dict[Any, Any] = {
-    np.exp: elementary.exp,
-    np.log: elementary.log,
-    np.arctan2: elementary.atan2,
-    np.sin: elementary.sin,
-    np.cos: elementary.cos,
+ELEMENTWISE: dict[Any, str] = {abs: "abs", min: "minimum", max: "maximum", np.rint: "nearest"}
+ELEMENTWISE |= {each.on_arrays: name for name, each in ARITHMETIC.items() if name in wasm.FLOAT}
+ELEMENTARY = {
+    each.on_arrays: getattr(elementary, name)
+    for name, each in ARITHMETIC.items()
+    if hasattr(elementary, name)
 }
 
 

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+from ..operations import ARITHMETIC, READS
 from ..tape import KernelFamily, Schedule, Tape, result_count, taken_in
 from . import binary as wasm
 from . import elementary
@@ -18,17 +19,13 @@ PREPARE = "prepare"  # the export that must be called whenever the constant inpu
 REGISTERS = 15
 CHUNK = 1500  # operations in a function, since the compiler's time grows faster than its length
 
-_CALLED: dict[str, Callable[..., Any]] = {
-    "sin": elementary.sines_and_cosines,
-    "cos": elementary.sines_and_cosines,
-    "atan2": elementary.atan2,
-    "exp": elementary.exp,
-    "log": elementary.log,
-    "locate": elementary.locate,
-}
 _WAVES = ("sin", "cos")
+_CALLED = {
+    name: getattr(elementary, name) for name in ARITHMETIC | READS if hasattr(elementary, name)
+}
+_CALLED |= dict.fromkeys(_WAVES, elementary.sines_and_cosines)
 _CALLS = {*_CALLED, "query", "result"}
-_READS_TABLES = {"query", "result", "locate", "fetch"}
+_READS_TABLES = {"query", "result", *READS}
 _ORIGIN = wasm.int_constant(0)
 _IS_POSITIVE = wasm.float_constant(0.0) + FLOAT["gt"]
 _TO_POINTER = wasm.TO_INT + wasm.int_constant(8) + wasm.INT["multiply"]

@@ -16,7 +16,7 @@ EDGE_SHARES, CORNER_SHARES = 18, 21  # see `triangles.point_against_triangle`
 RIDGES, TIPS = 24, 27  # 1 for an edge or a corner that sticks out, in just one of its triangles
 TRIANGLE_WORDS = 30
 
-# A tree's box 1 is the root, and the children of box n are 2n and 2n + 1.
+# A tree, whose boxes are numbered as in `geometry.trees`:
 FIRST_LEAF, TRIANGLES, BOXES = 0, 1, 2
 HALVES, FIRST, COUNT, BOX_WORDS = 3, 6, 7, 8  # a box's centre comes first
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from ...compiler.inputs import Blob
 from ...errors import TrunnionError
-from ...geometry.index import index_of
 from ...multibody.items import Problems, unknown
 from ...spatial.frames import frame_at
 from ...spatial.values import GROUND, ZERO, Mesh, Vector
 from ..base import Element
 from ..terrain.element import Terrain
+from ..terrain.index import index_of
 from . import pad as at
 from .trees import ShapeTree, tree_of
 

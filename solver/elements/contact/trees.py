@@ -7,10 +7,12 @@ import numpy as np
 
 from ...geometry import mesh as geometry
 from ...geometry.mesh import dots, sums, unit
+from ...geometry.trees import box_tree
 from ...spatial.values import Mesh
 from . import pad as at
 from .walking import LONGEST_MITRE
 
+LEAF = 2  # triangles
 FLAT = 1e-3  # radians between faces: less is rounding error
 MOST_PLAIN_RIDGES = 100
 STUD_SPACING = 0.4  # of the size, at most
@@ -111,20 +113,9 @@ def _studded(corners: np.ndarray, spacing: float) -> np.ndarray:
 
 
 def _in_boxes(records: np.ndarray) -> np.ndarray:
-    """Each box is split at the median of its longest side. A leaf holds one triangle or two."""
-    count = len(records)
-    corners = records[:, :9].reshape(-1, 3, 3)
-    low, high, order = corners.min(axis=1), corners.max(axis=1), np.arange(count)
-    levels = [np.zeros((1, at.BOX_WORDS))]
-    for level in range(count.bit_length()):
-        bounds = np.arange((1 << level) + 1) * count >> level
-        starts, counts = bounds[:-1], np.diff(bounds)
-        least = np.minimum.reduceat(low[order], starts)
-        most = np.maximum.reduceat(high[order], starts)
-        levels.append(np.column_stack([0.5 * (least + most), 0.5 * (most - least), starts, counts]))
-        middles = low[order] + high[order]
-        spread = np.maximum.reduceat(middles, starts) - np.minimum.reduceat(middles, starts)
-        boxes = np.repeat(np.arange(len(starts)), counts)
-        order = order[np.lexsort([middles[np.arange(count), spread.argmax(axis=1)[boxes]], boxes])]
-    words = np.concatenate(levels).ravel()
-    return np.concatenate([[len(levels[-1]), at.BOXES + len(words)], words, records[order].ravel()])
+    order, boxes = box_tree(records[:, :9].reshape(-1, 3, 3), LEAF, axes=3)
+    low, high, first_leaf = boxes[:, :3], boxes[:, 3:], len(boxes) // 2
+    firsts = LEAF * (np.arange(len(boxes)) - first_leaf)
+    counts = np.clip(len(records) - firsts, 0, LEAF)
+    words = np.column_stack([0.5 * (low + high), 0.5 * (high - low), firsts, counts]).ravel()
+    return np.concatenate([[first_leaf, at.BOXES + len(words)], words, records[order].ravel()])

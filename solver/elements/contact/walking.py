@@ -6,7 +6,7 @@
 import numpy as np
 
 from ...compiler.routines import Floats
-from ...geometry.nearest import clearance, nearest_point
+from ..terrain.nearest import clearance, nearest_point
 from . import pad as at
 from .pad import BOX_WORDS, BOXES, COUNT, FIRST, FIRST_LEAF, HALVES, TRIANGLE_WORDS, get, placed
 from .pressing import is_clear, press

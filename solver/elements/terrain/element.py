@@ -8,10 +8,11 @@ import numpy as np
 from ...compiler import scalars
 from ...compiler.inputs import Blob
 from ...compiler.scalars import Scalar, query
-from ...geometry.index import BOTTOM, FAR, NOTEBOOK_COUNT, index_of
+from ...geometry.trees import FAR
 from ...multibody.items import Problems, above_zero, not_negative
 from ...spatial.values import Mesh
 from ..base import Element
+from .index import BOTTOM, NOTEBOOK_COUNT, index_of
 from .seats import seat, seats
 
 ROUGHNESS_CLASSES = tuple("ABCDEFGH")

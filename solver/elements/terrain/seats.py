@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ...compiler.routines import Floats
-from ...geometry.index import (
+from ...geometry.trees import FAR
+from .index import (
     BASIS,
     BOTTOM,
     BOXES,
-    FAR,
     FIRST_LEAF,
     LEAF,
     NOTEBOOK_SIZE,

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..compiler.routines import Floats
-from .index import BOXES, FAR, FIRST_LEAF, LEAF, box_after, first_triangle, gap
+from ...compiler.routines import Floats
+from ...geometry.trees import FAR
+from .index import BOXES, FIRST_LEAF, LEAF, box_after, first_triangle, gap
 
 
 def nearest_point(

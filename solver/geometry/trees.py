@@ -1,0 +1,42 @@
+"""Triangles in a tree of boxes. Box 1 is the root, and the children of box n are 2n and 2n + 1."""
+
+import numpy as np
+
+FAR = 1e30
+
+
+def box_tree(corners: np.ndarray, leaf: int, axes: int) -> tuple[np.ndarray, np.ndarray]:
+    """An order of the triangles, and each box's lowest and highest corner.
+
+    The second half of the boxes are the leaves. Each holds the next `leaf` triangles, and those
+    that are left over are inside out. Boxes are split across one of the first `axes` axes.
+    """
+    order = _halved((corners[:, 0] + corners[:, 1] + corners[:, 2])[:, :axes], leaf)
+    filled = np.append(order, np.repeat(order[-1], -len(order) % leaf))
+    points = corners[filled].reshape(-1, 3 * leaf, 3).swapaxes(0, 1)
+    count = 1 << (points.shape[1] - 1).bit_length()
+    boxes = np.tile([FAR] * 3 + [-FAR] * 3, (2 * count, 1))
+    leaves = boxes[count : count + points.shape[1]]
+    for each in points:
+        np.minimum(leaves[:, :3], each, out=leaves[:, :3])
+        np.maximum(leaves[:, 3:], each, out=leaves[:, 3:])
+    while count := count // 2:
+        left, right = boxes[2 * count : 4 * count : 2], boxes[2 * count + 1 : 4 * count : 2]
+        boxes[count : 2 * count, :3] = np.minimum(left[:, :3], right[:, :3])
+        boxes[count : 2 * count, 3:] = np.maximum(left[:, 3:], right[:, 3:])
+    return order, boxes
+
+
+def _halved(points: np.ndarray, leaf: int) -> np.ndarray:
+    """An order in which each box's points are parted across their longest side."""
+    size = leaf << ((len(points) - 1) // leaf).bit_length()
+    order = np.arange(size)
+    places = np.full((points.shape[1], size), np.nan, dtype=np.float32)  # the padding goes last
+    places[:, : len(points)] = (points - points[0]).T
+    while size > leaf:
+        boxes = places.reshape(len(places), -1, size)
+        longest = np.argmax(np.fmax.reduce(boxes, axis=2) - np.fmin.reduce(boxes, axis=2), axis=0)
+        parted = np.argpartition(boxes[longest, np.arange(len(longest))], size // 2, axis=1)
+        moves = (parted + np.arange(0, len(order), size)[:, None]).ravel()
+        order, places, size = order[moves], places.take(moves, axis=1), size // 2
+    return order[order < len(points)]
