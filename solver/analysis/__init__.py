@@ -1,1 +1,1 @@
-"""What one does with a model: simulate, settle, pose, invert and diagnose."""
+"""What one does with a mechanism. Surface: `simulation`, `posing`, `inverse` and `diagnosis`."""

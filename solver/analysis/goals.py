@@ -7,7 +7,7 @@ import numpy as np
 
 from ..elements.force import Force
 from ..errors import TrunnionError
-from ..mechanism.description import Mechanism
+from ..mechanism.description import Mechanism, Variable
 from ..mechanism.scope import Scope
 from ..model.builder import ModelBuilder
 from ..multibody.bodies import Body
@@ -91,7 +91,7 @@ def _values(mechanism: Mechanism, owner: str, signal: Signal, times: np.ndarray)
     if not isinstance(signal, str):
         pieces = table_pieces(signal if isinstance(signal, Table) else Table((0.0,), (signal,)))
         return values_at(pieces, times)[:, 0]
-    if Scope(mechanism).measured(signal):
+    if not all(isinstance(each, Variable) for each in Scope(mechanism).used([signal])):
         problem = (
             "a mechanism with a Goal is posed ahead of the run, so this can depend on time only"
         )

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..compiler.backends import choose_backend
-from ..dynamics.model import TARGET_WIDTHS
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..mechanism.topology import separate
@@ -54,7 +53,7 @@ class Poser:
             elif (body := target.body) not in homes:
                 raise TrunnionError(f"There is no body {body!r} to pose")
             shares[homes[body]].append(index)
-        ends = np.cumsum([0, *map(_width, targets)])
+        ends = np.cumsum([0, *(each.width for each in targets)])
         self._width, self._shares = int(ends[-1]), shares
         self._columns = [
             [c for i in share for c in range(ends[i], ends[i + 1])] for share in shares
@@ -104,11 +103,6 @@ class Poser:
         return posed
 
 
-def _width(target: Target) -> int:
-    kinds = {CoordinateTarget: "coordinate", PointTarget: "point", TurnTarget: "turn"}
-    return TARGET_WIDTHS[kinds[type(target)]]
-
-
 class _PartPoser:
     """Of one group of connected bodies. Results are states and misses, with a row for each pose."""
 
@@ -138,7 +132,7 @@ class _PartPoser:
         self._stop_count = len(stops)
         self._targets = targets = [*stops, *targets]
         self.linkage = Linkage(ModelBuilder(mechanism, targets), backend, dynamic=False)
-        row_counts = [min(_width(each), 3) for each in targets]
+        row_counts = [min(each.width, 3) for each in targets]
         self._weights = np.repeat([float(each.weight) for each in targets], row_counts)
         self._first_rows = np.cumsum([0, *row_counts])[:-1]
         self._holds: np.ndarray | None = None
@@ -257,7 +251,7 @@ class _PartPoser:
             return np.zeros((len(position_residuals), 0))
         misses = np.sqrt(np.add.reduceat(position_residuals**2, self._first_rows, axis=1))
         for column, target in enumerate(self.linkage.builder.model.targets):
-            if target.kind == "turn":
+            if target.width == TurnTarget.width:
                 misses[:, column] = 2.0 * np.arcsin(np.minimum(0.5 * misses[:, column], 1.0))
             misses[:, column] /= target.per_unit
         return np.asarray(misses[:, self._stop_count :][:, : self._count])

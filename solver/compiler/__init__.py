@@ -4,4 +4,6 @@ Straight-line arithmetic is traced into a tape (`tape`, `scalars`). Code with lo
 written as routines in a small subset of Python (`routines`). The numpy back end runs routines as
 they stand, and tapes in `levels` or `singles`. The wasm back end translates routines, and
 interprets or compiles tapes.
+
+Surface: `scalars`, `inputs`, `tape`, `routines`, `backends`, `batch`, `caching` and `background`.
 """

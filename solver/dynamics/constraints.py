@@ -11,8 +11,8 @@ from ..spatial.frames import quaternion_matrix
 from .gauges import Gauge, Pair
 from .instant import Instant
 from .joints import CLOSURES, Z
-from .kinematics import GROUND_FRAME
-from .model import TARGET_WIDTHS, PathModel
+from .kinematics import GROUND_FRAME, Site
+from .model import PathModel
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,9 @@ def drive_equations(instant: Instant) -> Equations:
     """Of drives and then of animated bodies."""
     rows = []
     for index, drive in enumerate(instant.model.drives):
-        lag = instant.coordinate(drive.coordinate) - drive.travel.now(instant) - drive.start
-        rows.append(
-            (
-                EquationOwner("drives", index),
-                lag * (drive.per_unit * instant.joint_holding(drive.coordinate)),
-            )
-        )
+        lag = instant.coordinate(drive.coordinate) - drive.travel(instant) - drive.start
+        scale = drive.per_unit * instant.joint_holding(drive.coordinate)
+        rows.append((EquationOwner("drives", index), lag * scale))
     for index, path in enumerate(instant.model.paths):
         holding = instant.holding(path.release)
         rows += [
@@ -82,12 +78,12 @@ def _path_gaps(instant: Instant, path: PathModel) -> list[Gauge]:
 def target_equations(instant: Instant, values: np.ndarray) -> Equations:
     rows = []
     for index, target in enumerate(instant.model.targets):
-        own, values = np.split(values, [TARGET_WIDTHS[target.kind]])
-        if target.coordinate:
-            misses = [instant.coordinate(target.coordinate) - own[0]]
-        elif target.site:
-            pair = Pair(GROUND_FRAME, instant.frame(target.site))
-            if target.kind == "point":
+        own, values = np.split(values, [target.width])
+        if not isinstance(target.place, Site):
+            misses = [instant.coordinate(target.place) - own[0]]
+        else:
+            pair = Pair(GROUND_FRAME, instant.frame(target.place))
+            if target.width == 3:
                 misses = [pair.offset(axis) - own[axis] for axis in range(3)]
             else:
                 misses = pair.turn_from(quaternion_matrix(own))

@@ -1,7 +1,7 @@
 """Users' expressions, worked out on gauges so that a prescribed motion gets its derivatives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from math import log as ln
 from math import pi
@@ -14,7 +14,8 @@ from ..compiler.scalars import Scalar, cos, exp, floor, log, minimum, select, si
 from .forces import Forces
 from .gauges import Gauge, angle, root
 from .instant import Instant
-from .signals import Piecewise, SignalSource
+from .model import Law
+from .signals import Piecewise
 
 
 def _choose(test: Scalar, positive: Gauge, otherwise: Gauge) -> Gauge:
@@ -126,74 +127,42 @@ FUNCTIONS: dict[str, Callable[..., Gauge]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Apply:
-    function: str
-    count: int
-
-    def __call__(self, *values: Gauge) -> Gauge:
-        return FUNCTIONS[self.function](*values)
+def whole_power(x: Gauge, power: int) -> Gauge:
+    return reduce(mul, [x] * power, Gauge(1.0))
 
 
-@dataclass(frozen=True, eq=False)
-class WholePower:
-    power: int
-    count: int = 1
-
-    def __call__(self, x: Gauge) -> Gauge:
-        return reduce(mul, [x] * self.power, Gauge(1.0))
+def look_up(x: Gauge, curve: Piecewise) -> Gauge:
+    return curve.channels(x, x.value)[0]
 
 
-@dataclass(frozen=True, eq=False)
-class LookUp:
-    curve: Piecewise
-    count: int = 1
-
-    def __call__(self, x: Gauge) -> Gauge:
-        return self.curve.channels(x, x.value)[0]
+def constant(instant: Instant, value: float) -> Gauge:
+    return Gauge(value)
 
 
-Operation = Apply | WholePower | LookUp
+def ramp(instant: Instant, rate: float) -> Gauge:
+    return instant.time * rate
 
 
-@dataclass(frozen=True, eq=False)
-class Formula:
-    """In postfix order."""
-
-    steps: tuple[SignalSource | Operation, ...]
-
-    def now(self, instant: Instant) -> Gauge:
-        stack: list[Gauge] = []
-        for step in self.steps:
-            if isinstance(step, Operation):
-                stack[-step.count :] = [step(*stack[-step.count :])]
-            else:
-                stack.append(step.now(instant))
-        return stack[0]
+def timetable(instant: Instant, curve: Piecewise) -> Gauge:
+    return curve.channels(instant.time, instant.piece_time)[0]
 
 
-@dataclass(frozen=True, eq=False)
-class Named:
-    index: int
-
-    def now(self, instant: Instant) -> Gauge:
-        return instant.variable(self.index)
-
-
-@dataclass(frozen=True, eq=False)
-class Integral:
-    """Of a speed, kept as an auxiliary state."""
-
-    speed: SignalSource
-    auxiliary: int
-
-    def now(self, instant: Instant) -> Gauge:
-        speed, pace = self.speed.now(instant), instant.time.rate
-        return Gauge(instant.auxiliary(self.auxiliary), speed.value * pace, speed.rate * pace)
+def formula(instant: Instant, *steps: tuple[Law, int]) -> Gauge:
+    """In postfix order. A step takes so many values off the stack, or else is a signal."""
+    stack: list[Gauge] = []
+    for law, count in steps:
+        stack[len(stack) - count :] = [law(*stack[-count:]) if count else law(instant)]
+    return stack[0]
 
 
-def integrate(instant: Instant, forces: Forces, integral: Integral) -> None:
-    forces.auxiliary_rates[integral.auxiliary] = integral.now(instant).rate
+def travelled(instant: Instant, speed: Law, auxiliary: int) -> Gauge:
+    """The integral of a speed, which `integrate` keeps in an auxiliary state."""
+    now, pace = speed(instant), instant.time.rate
+    return Gauge(instant.auxiliary(auxiliary), now.value * pace, now.rate * pace)
+
+
+def integrate(instant: Instant, forces: Forces, speed: Law, auxiliary: int) -> None:
+    forces.auxiliary_rates[auxiliary] = travelled(instant, speed, auxiliary).rate
 
 
 def keep_awake(instant: Instant, forces: Forces, longest_step: float) -> None:

@@ -88,7 +88,7 @@ class Instant:
 
     def variable(self, index: int) -> Gauge:
         if index not in self._variables:
-            self._variables[index] = self.model.variables[index].now(self)
+            self._variables[index] = self.model.variables[index](self)
         return self._variables[index]
 
     def auxiliary(self, index: int) -> Scalar:

@@ -11,10 +11,28 @@ import numpy as np
 
 from .kinematics import SPEED_COUNTS, Site, TreeLink
 from .rails import Rail
-from .signals import Piecewise, SignalSource
+from .signals import Piecewise
 
 Column = tuple[str, ...]  # one number of the state: the list, the item, and what it is to that
 CoordinateKey = tuple[int, str]  # a joint's index and the name of one of its coordinates
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    """A function to be traced, and the numbers and sites that follow its first arguments.
+
+    A signal is one that takes an `Instant` and gives a `Gauge`.
+    """
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self, *given: Any) -> Any:
+        return self.function(*given, *self.arguments)
+
+
+def bound(function: Callable[..., Any], *arguments: Any) -> Law:
+    return Law(function, arguments)
 
 
 @dataclass(frozen=True)
@@ -52,7 +70,7 @@ class JointModel:
 class DriveModel:
     coordinate: CoordinateKey
     start: float
-    travel: SignalSource
+    travel: Law
     per_unit: float
 
 
@@ -67,21 +85,9 @@ class PathModel:
 class TargetModel:
     """Something that posing moves towards given values: a coordinate, a point or a turn."""
 
-    kind: str
-    coordinate: CoordinateKey | None
-    site: Site | None
+    place: CoordinateKey | Site
+    width: int  # the values that it takes
     per_unit: float
-
-
-@dataclass(frozen=True, eq=False)
-class Law:
-    """An element's equations, and the numbers and sites that it gave them."""
-
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
-
-    def __call__(self, *given: Any) -> Any:
-        return self.function(*given, *self.arguments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,18 +96,15 @@ class MultibodyModel:
     links: tuple[TreeLink, ...]
     bodies: tuple[Site, ...]  # at the centres of mass, with the world's axes in the rest pose
     joints: tuple[JointModel, ...]
-    constraints: tuple[Law, ...]  # each takes an Instant, and gives a Gauge to be held at zero
+    constraints: tuple[Law, ...]  # each gives a Gauge to be held at zero
     drives: tuple[DriveModel, ...]
     paths: tuple[PathModel, ...]
     targets: tuple[TargetModel, ...]
-    variables: tuple[SignalSource, ...]  # each uses only earlier ones
+    variables: tuple[Law, ...]  # each uses only earlier ones
     forces: tuple[Law, ...]  # each takes an Instant, and adds to the Forces
     gravity: tuple[float, ...]
     size: float
     per_size: float
-
-
-TARGET_WIDTHS = {"coordinate": 1, "point": 3, "turn": 4}
 
 
 def speed_units(model: MultibodyModel) -> np.ndarray:

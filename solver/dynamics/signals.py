@@ -1,38 +1,11 @@
-"""Values that change in time, and curves of one quantity against another."""
+"""Curves of one quantity against another, or against time."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
 
 from ..compiler.inputs import Lookup
 from ..compiler.scalars import Scalar
 from ..spatial.splines import POWERS
 from .gauges import Gauge
-
-
-class Clock(Protocol):
-    time: Gauge
-    piece_time: Scalar
-
-
-class SignalSource(Protocol):
-    def now(self, instant: Any) -> Gauge:
-        """Given an `Instant`."""
-
-
-@dataclass(frozen=True, eq=False)
-class Constant:
-    value: float
-
-    def now(self, instant: Clock) -> Gauge:
-        return Gauge(self.value)
-
-
-@dataclass(frozen=True, eq=False)
-class Ramp:
-    rate: float
-
-    def now(self, instant: Clock) -> Gauge:
-        return instant.time * self.rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +28,6 @@ class Piecewise:
 
     def at(self, x: Scalar) -> Scalar:
         return self.channels(Gauge(x), x)[0].value
-
-    def now(self, instant: Clock) -> Gauge:
-        return self.channels(instant.time, instant.piece_time)[0]
 
 
 class Timetable(Lookup):

@@ -8,11 +8,12 @@ from ..compiler.scalars import magnitude
 from ..dynamics.forces import Forces
 from ..dynamics.instant import Instant
 from ..dynamics.kinematics import NOTHING, Site
-from ..dynamics.signals import SignalSource
+from ..dynamics.model import Law
 from ..multibody.items import Problems, not_negative, not_upright
 from ..spatial.frames import frame_at
 from ..spatial.values import UP, ZERO, Signals, Vector
-from .base import Element, Planner
+from .base import Element
+from .planner import Planner
 
 CALM = 1e-2  # m/s
 
@@ -54,11 +55,11 @@ def _blow(
     forces: Forces,
     centre: Site,  # X forward and Z up
     factors: tuple[float, float, float],
-    wind: tuple[SignalSource, ...],
+    wind: tuple[Law, ...],
     reports: tuple[int, ...],
 ) -> None:
     body = instant.frame(centre)
-    vx, vy, _ = body.R.T @ (body.v - np.array([each.now(instant).value for each in wind]))
+    vx, vy, _ = body.R.T @ (body.v - np.array([each(instant).value for each in wind]))
     drag = factors[0] * vx * magnitude(vx * vx, CALM)
     side = -factors[1] * vy * magnitude(vy * vy, CALM)
     lift = factors[2] * vx * vx

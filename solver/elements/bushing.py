@@ -13,7 +13,8 @@ from ..multibody.coordinates import COORDINATES
 from ..multibody.items import Problems, not_negative
 from ..spatial.frames import frame_at
 from ..spatial.values import ZERO, Vector
-from .base import Element, Planner
+from .base import Element
+from .planner import Planner
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from ..multibody.coordinates import COORDINATES, LENGTH_COORDINATES
 from ..multibody.items import Multibody, Problems, unknown
 from ..multibody.joints import Joint, joint_frames
 from ..spatial.frames import cross, unit
-from .base import Element, Planner
+from .base import Element
+from .planner import Planner
 
 CouplerType = Literal["linear", "gear", "internal_gear", "bevel", "worm", "belt", "rack"]
 Terms = list[tuple[str, str, float]]  # joint, coordinate and coefficient; their sum stays zero

@@ -14,7 +14,8 @@ from ..dynamics.kinematics import Site
 from ..errors import TrunnionError
 from ..spatial.frames import frame_at
 from ..spatial.values import GROUND, Vector
-from .base import Element, Planner
+from .base import Element
+from .planner import Planner
 
 __all__ = ["CustomForce", "PointState", "clip", "maximum", "minimum", "register_force", "select"]
 

@@ -7,10 +7,11 @@ import numpy as np
 from ..dynamics.forces import WRENCH_REPORTS, Forces
 from ..dynamics.instant import Instant
 from ..dynamics.kinematics import Site
-from ..dynamics.signals import SignalSource
+from ..dynamics.model import Law
 from ..multibody.items import Problems
 from ..spatial.values import GROUND, ZERO, Signals, Vector
-from .base import Element, Planner
+from .base import Element
+from .planner import Planner
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,10 @@ def _apply(
     forces: Forces,
     ends: tuple[Site, Site],
     axes: Site,
-    components: tuple[SignalSource, ...],
+    components: tuple[Law, ...],
     reports: tuple[int, ...],
 ) -> None:
     R = instant.frame(axes).R
-    values = np.array([component.now(instant).value for component in components])
+    values = np.array([component(instant).value for component in components])
     wrench = np.concatenate([R @ values[:3], R @ values[3:]])
     forces.add_wrench(instant.between(*ends), wrench, reports)

@@ -6,11 +6,10 @@ from ..compiler.inputs import numbers_of
 from ..compiler.scalars import maximum, sqrt
 from ..dynamics.forces import Forces
 from ..dynamics.instant import Instant
-from ..dynamics.model import CoordinateKey
-from ..dynamics.signals import SignalSource
+from ..dynamics.model import CoordinateKey, Law
 from ..multibody.coordinates import CoordinateName
 from ..multibody.joints import Coordinate, JointSpring, Limit
-from .base import Planner
+from .planner import Planner
 from .stops_and_grips import GRIP_PLAY, SLOWEST_IMPACT, Grip, Stop, bounce_damping
 
 SERVO_GAIN = 100.0  # 1/s: how fast a servo closes a small error
@@ -72,14 +71,14 @@ def _spring(instant: Instant, forces: Forces, key: CoordinateKey, spring: JointS
     forces.add_effort(key, forces.spring_effort(stretch, spring.stiffness, spring.damping))
 
 
-def _effort(instant: Instant, forces: Forces, key: CoordinateKey, effort: SignalSource) -> None:
-    forces.add_effort(key, effort.now(instant).value)
+def _effort(instant: Instant, forces: Forces, key: CoordinateKey, effort: Law) -> None:
+    forces.add_effort(key, effort(instant).value)
 
 
 def _rub(
-    instant: Instant, forces: Forces, key: CoordinateKey, most: SignalSource, grip: Grip, bend: int
+    instant: Instant, forces: Forces, key: CoordinateKey, most: Law, grip: Grip, bend: int
 ) -> None:
-    slip, force = instant.coordinate(key).rate, maximum(most.now(instant).value, 0.0)
+    slip, force = instant.coordinate(key).rate, maximum(most(instant).value, 0.0)
     held, forces.auxiliary_rates[bend] = grip.hold(slip, instant.auxiliary(bend), force)
     forces.add_effort(key, -held)
 
@@ -111,7 +110,7 @@ class _Servo:
     """A friction clutch to the wanted speed: exact up to its effort, with no droop under load."""
 
     coordinate: CoordinateKey
-    target: SignalSource
+    target: Law
     holds_position: bool
     effort: float
     acceleration: float  # the most that the effort can give
@@ -119,7 +118,7 @@ class _Servo:
     bend: int
 
     def __call__(self, instant: Instant, forces: Forces) -> None:
-        coordinate, target = instant.coordinate(self.coordinate), self.target.now(instant)
+        coordinate, target = instant.coordinate(self.coordinate), self.target(instant)
         wanted = target.value * instant.time.rate
         if self.holds_position:
             # No faster than it can brake from, with half of its effort.

@@ -11,7 +11,8 @@ from ..dynamics.signals import Piecewise
 from ..multibody.items import Problems, not_negative
 from ..spatial.splines import integral, table_pieces
 from ..spatial.values import Table, Vector
-from .base import Element, Planner
+from .base import Element
+from .planner import Planner
 
 
 @dataclass(frozen=True)

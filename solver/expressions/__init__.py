@@ -1,4 +1,4 @@
-"""Users' formulas. They are parsed here and traced into the tape, and can only do arithmetic."""
+"""Parses users' formulas, which can only do arithmetic. Surface: `parser` and `vocabulary`."""
 
 from .parser import names_in
 

@@ -1,1 +1,1 @@
-"""Finding where joints belong on triangle meshes: circles, cylinders, spheres, pins in holes."""
+"""Triangle meshes: their parts, features, fits and trees. Surface: all but `cylinders`."""

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..compiler.routines import Floats
+
 FAR = 1e30
 
 
@@ -40,3 +42,12 @@ def _halved(points: np.ndarray, leaf: int) -> np.ndarray:
         moves = (parted + np.arange(0, len(order), size)[:, None]).ravel()
         order, places, size = order[moves], places.take(moves, axis=1), size // 2
     return order[order < len(points)]
+
+
+def normal_of(data: Floats, at: int) -> tuple[float, float, float]:
+    """A routine, for the triangle whose corners are at this address."""
+    ux, uy, uz = data[at + 3] - data[at], data[at + 4] - data[at + 1], data[at + 5] - data[at + 2]
+    vx, vy, vz = data[at + 6] - data[at], data[at + 7] - data[at + 1], data[at + 8] - data[at + 2]
+    nx, ny, nz = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+    length = np.sqrt(nx * nx + ny * ny + nz * nz) + 1e-300
+    return nx / length, ny / length, nz / length

@@ -1,1 +1,1 @@
-"""Numbers to read off a motion, whether it was simulated or animated."""
+"""Numbers to read off a motion, whether simulated or animated. Surface: every module."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from . import angles
+from ..spatial import angles
+from ..spatial.poses import transposed
 from .frame_motion import FrameMotion
 from .quantities import TURNS
 from .series import with_magnitude
@@ -22,7 +23,7 @@ def between(
         return _radial_velocity(action.p - base.p, action.v - base.v)[:, None]
     if quantity in TURNS:
         # This is R_base' R_action where the reference is the base.
-        Q = _transposed(reference.R) @ action.R @ _transposed(base.R) @ reference.R
+        Q = transposed(reference.R) @ action.R @ transposed(base.R) @ reference.R
         return Q.reshape(-1, 9) if quantity == "ORIENTATION" else ANGLES[quantity](Q)
     p, v, a = action.p - base.p, action.v - base.v, action.a - base.a
     w, alpha = action.w - base.w, action.alpha - base.alpha
@@ -52,7 +53,3 @@ def _radial_velocity(p: np.ndarray, v: np.ndarray) -> np.ndarray:
     distance = np.linalg.norm(p, axis=1)
     along = np.sum(p * v, axis=1) / np.maximum(distance, 1e-300)
     return np.where(distance > 1e-12, along, np.linalg.norm(v, axis=1))
-
-
-def _transposed(R: np.ndarray) -> np.ndarray:
-    return R.swapaxes(1, 2)

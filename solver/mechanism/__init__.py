@@ -1,1 +1,1 @@
-"""A mechanism as plain data, its checks and its graph."""
+"""The whole mechanism as plain data, its checks and its graph. Surface: every module."""

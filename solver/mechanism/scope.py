@@ -1,6 +1,6 @@
 """What the names in a mechanism's expressions mean, and whether they make sense."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import is_dataclass
 from functools import cache, cached_property
 from typing import Any, get_args, get_type_hints
@@ -19,9 +19,10 @@ from ..expressions.vocabulary import (
 )
 from ..multibody.bodies import Marker
 from ..multibody.coordinates import COORDINATES
+from ..multibody.items import Item, unknown
 from ..multibody.joints import Drive
 from ..spatial.values import GROUND, ZERO, Table
-from .description import Mechanism
+from .description import Mechanism, Variable
 
 MAX_DEPTH = 40  # of variables that use one another
 
@@ -71,21 +72,30 @@ class Scope:
     def reporters(self) -> dict[str, Any]:
         return {each.name: each for each in self.mechanism.every(Element) if each.is_measurable}
 
-    def measured(self, text: str) -> list[Any]:
-        """The markers, joints and elements that it depends on, also through variables."""
-        tables: dict[str, dict[str, Any]] = {
+    @cached_property
+    def _by_role(self) -> dict[str, Mapping[str, Item]]:
+        variables = self.mechanism.named(Variable)
+        return {
+            "variable": variables,
             "marker": self.markers,
             "joint": self.joints,
             "element": self.reporters,
         }
-        found, seen, waiting = [], {text}, [text]
+
+    def used(self, texts: Iterable[str]) -> list[Item]:
+        """The variables, markers, joints and elements that they name, also through variables."""
+        seen = set(texts)
+        found, waiting = [], sorted(seen)
         while waiting:
             for role, name in names_in(waiting.pop()):
-                if role != "variable":
-                    found.append(tables[role][name.text])
-                elif isinstance(value := self.variables[name.text], str) and value not in seen:
-                    seen.add(value)
-                    waiting.append(value)
+                found.append(item := self._by_role[role][name.text])
+                if (
+                    isinstance(item, Variable)
+                    and isinstance(item.value, str)
+                    and item.value not in seen
+                ):
+                    seen.add(item.value)
+                    waiting.append(item.value)
         return found
 
     def check(self, text: str, is_prescribed: bool, users: tuple[str, ...] = ()) -> None:
@@ -133,20 +143,12 @@ class Scope:
         if is_prescribed and measure in OF_SPEED:
             problem = "an exact drive cannot depend on a speed or a force: give it a maximum effort"
             raise refusal(text, place, problem)
-        kind, known, names = "marker", list(self.markers), term.names
+        role = "joint" if measure in OF_JOINTS else "element" if measure == REPORT else "marker"
+        for name in term.names if role == "marker" else term.names[:1]:
+            for problem in unknown(role, name.text, self._by_role[role]):
+                raise refusal(text, name.start, problem)
         if measure in OF_JOINTS:
-            kind, known, names = "joint", list(self.joints), names[:1]
-        elif measure == REPORT:
-            kind, known, names = "element", list(self.reporters), names[:1]
-        for name in names:
-            if name.text not in known:
-                raise refusal(
-                    text,
-                    name.start,
-                    f"there is no {kind} {name.text!r}{suggestion(name.text, known)}",
-                )
-        if measure in OF_JOINTS:
-            joint = self.joints[names[0].text]
+            joint = self.joints[term.names[0].text]
             own, last = COORDINATES[joint.type], term.names[-1]
             if not own or (len(term.names) > 1 and last.text not in own):
                 raise refusal(

@@ -6,7 +6,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from ..dynamics.joints import CHAINS
+from ..geometry.mesh import components
 from ..multibody.bodies import Body
 from ..multibody.coordinates import COORDINATES
 from ..multibody.items import BODY_FIELDS, element_lists
@@ -18,9 +21,8 @@ from .scope import Scope, expressions_in
 
 def bodies_of(item: Any, scope: Scope) -> list[str]:
     """The moving bodies that an item touches, or that its expressions measure."""
-    texts = [] if isinstance(item, Variable) else [text for _, text, _ in expressions_in(item)]
     names = []
-    for each in [item, *(measured for text in texts for measured in scope.measured(text))]:
+    for each in [item, *scope.used(text for _, text, _ in expressions_in(item))]:
         names += [getattr(each, field) for field in BODY_FIELDS if hasattr(each, field)]
         names += each.touches(scope.mechanism)
         names += [end for name in each.tied_joints for end in bodies_of(scope.joints[name], scope)]
@@ -30,25 +32,23 @@ def bodies_of(item: Any, scope: Scope) -> list[str]:
 def separate(mechanism: Mechanism) -> list[Mechanism]:
     """The groups of bodies that cannot affect one another. Each is solved at its own pace."""
     scope = Scope(mechanism)
-    leaders = {body.name: body.name for body in mechanism.bodies}
-
-    def leader(name: str) -> str:
-        while leaders[name] != name:
-            leaders[name] = leaders[leaders[name]]
-            name = leaders[name]
-        return name
-
     lists = element_lists(mechanism)
+    variables = lists.pop("variables")
     touching = [
         (kind, item, bodies_of(item, scope)) for kind, items in lists.items() for item in items
     ]
-    for _, _, bodies in touching:
-        for body in bodies[1:]:
-            leaders[leader(body)] = leader(bodies[0])
-    groups: dict[str, dict[str, Any]] = defaultdict(lambda: {kind: [] for kind in lists})
+    index = {body.name: number for number, body in enumerate(mechanism.bodies)}
+    ties = [(index[bodies[0]], index[body]) for _, _, bodies in touching for body in bodies[1:]]
+    leaders = components(len(index), np.array(ties, dtype=int).reshape(-1, 2)).tolist()
+    groups: dict[int, dict[str, Any]] = defaultdict(lambda: {kind: [] for kind in lists})
     for kind, item, bodies in touching:  # the bodies come first, and so make all the groups
-        for group in [groups[leader(bodies[0])]] if bodies else groups.values():
+        for group in [groups[leaders[index[bodies[0]]]]] if bodies else groups.values():
             group[kind].append(item)
+    for group in groups.values():  # another group's variable may measure what this one lacks
+        items = (item for own in group.values() for item in own)
+        used = scope.used(text for item in items for _, text, _ in expressions_in(item))
+        names = {each.name for each in used if isinstance(each, Variable)}
+        group["variables"] = [each for each in variables if each.name in names]
     return [
         replace(mechanism, **{kind: tuple(items) for kind, items in group.items()})  # type: ignore[arg-type]
         for group in groups.values()

@@ -1,1 +1,1 @@
-"""From a mechanism to a compiled, assembled model."""
+"""From a mechanism to its model and its compiled program. Surface: `builder` and `program`."""

@@ -41,12 +41,9 @@ SMALLEST_LOOP = 0.02  # of the size: a loop whose joints coincide has no size of
 class ModelTuning:
     """What a model needs that is only known once the mechanism has been assembled."""
 
-    starts: dict[CoordinateName, float] = field(
-        default_factory=dict
-    )  # of coordinates driven by speed
-    inertias: dict[CoordinateName, float] = field(
-        default_factory=dict
-    )  # felt by stops, friction and servos
+    # Of coordinates driven by speed, and of those with stops, friction or servos.
+    starts: dict[CoordinateName, float] = field(default_factory=dict)
+    inertias: dict[CoordinateName, float] = field(default_factory=dict)
 
 
 class ModelBuilder(Skeleton):
@@ -208,11 +205,10 @@ class ModelBuilder(Skeleton):
     def _target(self, target: Target) -> TargetModel:
         if isinstance(target, CoordinateTarget):
             name = self.name(target.joint, target.coordinate)
-            return TargetModel("coordinate", self.key(name), None, 1.0 / self.unit(name))
+            return TargetModel(self.key(name), target.width, 1.0 / self.unit(name))
         if isinstance(target, PointTarget):
-            site = self.point(target.body, target.point)
-            return TargetModel("point", None, site, 1.0 / self.size)
-        return TargetModel("turn", None, self.site(target.body, np.eye(4)), 1.0)
+            return TargetModel(self.point(target.body, target.point), target.width, 1.0 / self.size)
+        return TargetModel(self.site(target.body, np.eye(4)), target.width, 1.0)
 
 
 def settings_of(mechanism: Mechanism) -> dict[CoordinateName, Coordinate]:

@@ -16,7 +16,7 @@ from ..compiler.tape import Kernel, Tape
 from ..dynamics.articulated import lumped
 from ..dynamics.constraints import EquationOwner
 from ..dynamics.instant import Instant
-from ..dynamics.model import TARGET_WIDTHS, MultibodyModel, speed_units
+from ..dynamics.model import MultibodyModel, speed_units
 from ..dynamics.multipliers import first_neighbours
 from ..errors import TrunnionError
 from ..mechanism.limits import MAX_EQUATIONS, MAX_IMPLICIT_STATES, MAX_WORK_BYTES
@@ -41,7 +41,7 @@ class ModelProgram:
         inputs: dict[str, tuple[int, ...]] = {
             "clock": (3,),
             "point": (layout.size,),
-            "goal": (sum(TARGET_WIDTHS[target.kind] for target in model.targets),),
+            "goal": (sum(target.width for target in model.targets),),
             "shift": speeds,
             "weighted": speeds,
             "load": speeds,

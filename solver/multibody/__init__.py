@@ -1,1 +1,1 @@
-"""x"""
+"""Bodies, joints and what all items share, as plain data. Surface: every module."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..spatial.frames import as_vector, frame, matrix_quaternion, quaternion_matrix
 from ..spatial.values import GROUND, ZERO, Path, Pose, Signals, Tensor, Vector
 from .items import Item, Multibody, Problems, badly_sampled
 
@@ -67,3 +68,14 @@ class Marker(Item):
     point: Vector
     axis: Vector = (0.0, 0.0, 1.0)
     axis2: Vector | None = None
+
+
+def pose_of(body: Body, D: np.ndarray) -> Pose:
+    """Where a displacement from the rest pose takes it."""
+    w, x, y, z = matrix_quaternion(D[:3, :3]).tolist()
+    return Pose(as_vector(D[:3, :3] @ body.com + D[:3, 3]), (w, x, y, z))
+
+
+def displacement_of(body: Body, pose: Pose) -> np.ndarray:
+    R = quaternion_matrix(np.array(pose.rotation, dtype=float))
+    return frame(R, pose.position - R @ body.com)

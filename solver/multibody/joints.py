@@ -53,6 +53,10 @@ class Coordinate:
     limit: Limit | None = None
     friction: Signal | None = None  # the effort that it takes to slide
 
+    @property
+    def driven_position(self) -> Signal | None:
+        return self.drive.position if self.drive else None
+
     def problems(self) -> Problems:
         drive, limit = self.drive, self.limit
         if drive and (drive.speed is None) == (drive.position is None):

@@ -7,8 +7,7 @@ from ..spatial.values import Vector
 
 @dataclass(frozen=True)
 class CoordinateTarget:
-    """Takes one value: the joint coordinate."""
-
+    width = 1  # it takes one value: the joint coordinate
     joint: str
     coordinate: str | None = None
     weight: float = 1.0
@@ -16,8 +15,7 @@ class CoordinateTarget:
 
 @dataclass(frozen=True)
 class PointTarget:
-    """Takes three values: where in the world a point of the body should be."""
-
+    width = 3  # where in the world a point of the body should be
     body: str
     point: Vector
     weight: float = 1.0
@@ -25,8 +23,7 @@ class PointTarget:
 
 @dataclass(frozen=True)
 class TurnTarget:
-    """Takes four values: the quaternion of the body's rotation from the rest pose."""
-
+    width = 4  # the quaternion of the body's rotation from the rest pose
     body: str
     weight: float = 1.0
 

@@ -1,1 +1,1 @@
-"""Motion, and what is read from it."""
+"""Motion, and what is read from it. Surface: all but `reactions`."""

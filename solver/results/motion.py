@@ -155,4 +155,4 @@ class Motion:
         """
         sample = self.at(self.end if time is None else time)
         still_whole = without_released(self.mechanism, sample)
-        return replace(starting_from(still_whole, sample, moving=True), settle=False)
+        return replace(starting_from(still_whole, sample), settle=False)

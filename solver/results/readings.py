@@ -111,7 +111,7 @@ def energies(instant: Instant) -> Any:
 
 
 def drive_positions(instant: Instant) -> Any:
-    return [drive.travel.now(instant).value + drive.start for drive in instant.model.drives]
+    return [drive.travel(instant).value + drive.start for drive in instant.model.drives]
 
 
 def variables(instant: Instant) -> Any:

@@ -7,32 +7,24 @@ from typing import Any
 from ..dynamics.joints import ACCUMULATING
 from ..elements.base import Element
 from ..mechanism.description import Mechanism
-from ..multibody.bodies import Body
+from ..multibody.bodies import Body, pose_of
 from ..multibody.coordinates import COORDINATES, CoordinateName
 from ..multibody.items import element_lists
 from ..multibody.joints import Joint
-from ..spatial.frames import as_vector, matrix_quaternion
-from ..spatial.values import Pose
+from ..spatial.frames import as_vector
 from .sampling import Sample
 
 
-def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechanism:
-    """From the sample's first row. The rest pose stays, so springs and limits keep their meaning.
-
-    If not `moving`, the mechanism keeps the starting speeds that it has.
-    """
+def starting_from(mechanism: Mechanism, sample: Sample) -> Mechanism:
+    """From the sample's first row. The rest pose stays, so springs keep their meaning."""
 
     def body_start(body: Body) -> Body:
         if body.path:
             return body
-        w, x, y, z = matrix_quaternion(sample.displacement(body.name)[0, :3, :3]).tolist()
-        body = replace(
-            body, start=Pose(as_vector(sample.position(body.name, body.com)[0]), (w, x, y, z))
-        )
-        if not moving:
-            return body
-        velocity, spin = sample.velocity(body.name, body.com), sample.angular_velocity(body.name)
-        return replace(body, velocity=as_vector(velocity[0]), angular_velocity=as_vector(spin[0]))
+        start = pose_of(body, sample.displacement(body.name)[0])
+        velocity = as_vector(sample.velocity(body.name, body.com)[0])
+        spin = as_vector(sample.angular_velocity(body.name)[0])
+        return replace(body, start=start, velocity=velocity, angular_velocity=spin)
 
     changes: dict[CoordinateName, dict[str, Any]] = {}
     for joint in mechanism.joints:
@@ -42,13 +34,10 @@ def starting_from(mechanism: Mechanism, sample: Sample, moving: bool) -> Mechani
             if joint.type == "curve" or (
                 name in ACCUMULATING and (name != "twist" or name in described)
             ):
-                changes[joint.name, name] = {
-                    "position": float(sample.coordinate(joint.name, name)[0])
-                }
+                position = float(sample.coordinate(joint.name, name)[0])
+                changes[joint.name, name] = {"position": position, "speed": None}
             elif name in described:
-                changes[joint.name, name] = {"position": None}
-            if moving and name in described:
-                changes[joint.name, name]["speed"] = None
+                changes[joint.name, name] = {"position": None, "speed": None}
     mechanism = _with_elements(mechanism, lambda each: [each.restarted(sample.state)])
     bodies = tuple(map(body_start, mechanism.bodies))
     return with_coordinates(replace(mechanism, bodies=bodies), changes)

@@ -1,6 +1,7 @@
 """The routines that step and pose a mechanism, in the subset that `compiler.routines` describes.
 
 They serve every mechanism, and reach its physics only through the kernels of `Work`.
+Surface: the `ENTRIES` below, `work`, and the constants of `ranking`.
 """
 
 from .projection import close_on_branch, evaluate, refresh

@@ -27,10 +27,10 @@ NEWTON_ITERATIONS = 7
 def try_implicit(work: Work, step: float) -> float:
     """Leaves the step's end in `trial`, and returns its error over the tolerance."""
     if work.jacobian_age < 0:
-        find_slopes(work)
+        find_jacobian(work)
     converged = solve_stages(work, step)
     if not converged and work.jacobian_age > 0:
-        find_slopes(work)
+        find_jacobian(work)
         converged = solve_stages(work, step)
     if not converged:
         return np.inf
@@ -62,7 +62,7 @@ def estimate_error(work: Work, step: float, start_rate: Floats) -> float:
     return np.sqrt(work.scratch @ work.scratch) / SLACK
 
 
-def find_slopes(work: Work) -> None:
+def find_jacobian(work: Work) -> None:
     work.point[:] = work.state
     work.clock[0] = work.time * work.clock[2]
     evaluate(work)
@@ -111,7 +111,7 @@ def solve_stages(work: Work, step: float) -> bool:
         change = newton_step(work, step)
         if change < 1e-9:
             return True
-        # Slopes that are too steep make every change small, so only its shrinking is proof.
+        # A Jacobian that is too steep makes every change small, so only its shrinking is proof.
         if iteration > 0:
             ratio = change / previous
             if not ratio < 0.9:

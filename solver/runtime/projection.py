@@ -122,7 +122,7 @@ def close_on_branch(work: Work) -> int:
     return WENT_BACK
 
 
-def stop_slipping(work: Work) -> None:
+def project_speeds(work: Work) -> None:
     """Corrects the speeds by the least change of joint speed. For errors of rounding size."""
     if not solves_in_kernels(work):
         work.velocity_correction[:] = 0.0

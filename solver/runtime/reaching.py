@@ -32,8 +32,8 @@ def close_loosely(work: Work) -> float:
     previous = np.inf
     for _ in range(60):
         refresh(work)
-        position_residual = work.position_residual[: work.closures]
-        gap = np.sqrt(position_residual @ position_residual)
+        gaps = work.position_residual[: work.closures]
+        gap = np.sqrt(gaps @ gaps)
         if gap < 1e-3 * work.clearance or not gap < 0.999 * previous:
             break
         if gap < work.clearance and gap > 0.8 * previous:
@@ -56,8 +56,8 @@ def descend(work: Work, gap: float) -> bool:
     for _ in range(8):
         move(work)
         refresh(work)
-        position_residual = work.position_residual[: work.closures]
-        if position_residual @ position_residual < gap * gap:
+        gaps = work.position_residual[: work.closures]
+        if gaps @ gaps < gap * gap:
             work.travelled += work.shift
             return True
         work.point[:] = work.trial

@@ -11,7 +11,7 @@ from .projection import (
     close_on_branch,
     close_with_same_rows,
     evaluate,
-    stop_slipping,
+    project_speeds,
 )
 from .switching import consider_switching
 from .work import DENSE_TERMS, FINE, GUARDED, STALLED, WENT_BACK, Work
@@ -186,7 +186,7 @@ def return_to_loops(work: Work) -> int:
         apply_impulse(work, work.chosen_count == work.rank)
         restart(work)
     else:
-        stop_slipping(work)
+        project_speeds(work)
         if work.implicit:
             restart(work)
     return FINE

@@ -19,7 +19,7 @@ DENSE_TERMS = 8  # vectors in the polynomial of one step
 
 
 class Work(Workspace):
-    """Rows are the closures, the drives, the targets and then the bridges.
+    """A row is one constraint equation: the closures, drives, targets and then bridges.
 
     In `jacobian`, `shift` and the like, a speed is counted in its own unit (`units`).
     """

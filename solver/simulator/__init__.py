@@ -1,1 +1,1 @@
-"""x"""
+"""Assembles, settles and steps one group of bodies. Surface: all but `seeding` and `faults`."""

@@ -11,6 +11,7 @@ from ..mechanism.limits import MAX_CONNECTED_BODIES
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
 from ..model.builder import ModelBuilder, ModelTuning, settings_of
+from ..multibody.bodies import displacement_of
 from ..multibody.coordinates import CoordinateName
 from ..multibody.joints import Coordinate
 from ..multibody.targets import CoordinateTarget, PointTarget, Target, TurnTarget
@@ -19,7 +20,7 @@ from ..results.sampling import GivenStates, Sample, States
 from ..runtime import evaluate, refresh
 from .faults import drive_fault, signal_fault
 from .linkage import DEMANDED, NOTICEABLE, Linkage
-from .seeding import displacement_of, seed, start_pose
+from .seeding import seed, start_pose
 from .settling import settle
 from .speeds import StartingSpeeds
 
@@ -107,14 +108,12 @@ class Assembly:
         """A value for each number of the targets, and a weight for each of their rows."""
         values: list[float] = []
         weights: list[float] = []
-        by_position = any(
-            each.drive and each.drive.position is not None for each in self._settings.values()
-        )
+        by_position = any(each.driven_position is not None for each in self._settings.values())
         prescribed = self.linkage.read(readings.drive_positions) if by_position else ()
         for name in self._aimed:
             setting = self._settings[name]
             value, weight = setting.position, 1.0
-            if name in self.builder.driven and setting.drive and setting.drive.position is not None:
+            if name in self.builder.driven and setting.driven_position is not None:
                 value, weight = prescribed[self.builder.driven.index(name)], DEMANDED
             values.append(value or 0.0)
             weights.append(0.0 if value is None else weight)
@@ -128,7 +127,9 @@ class Assembly:
     def _tune(self) -> None:
         builder, linkage, work = self.builder, self.linkage, self.linkage.work
         starts, inertias = {}, {}
-        if by_speed := [name for name in builder.driven if _by_speed(self._settings[name])]:
+        if by_speed := [
+            name for name in builder.driven if self._settings[name].driven_position is None
+        ]:
             work.call(refresh)
             for row, owner in enumerate(linkage.program.owners):
                 if owner.kind == "drives" and (name := builder.driven[owner.index]) in by_speed:
@@ -222,10 +223,5 @@ def _check(mechanism: Mechanism) -> None:
 
 
 def _is_aimed(coordinate: Coordinate) -> bool:
-    by_position = coordinate.drive is not None and coordinate.drive.position is not None
-    given = coordinate.position is not None or coordinate.speed is not None
-    return given or by_position or needs_inertia(coordinate)
-
-
-def _by_speed(coordinate: Coordinate) -> bool:
-    return coordinate.drive is not None and coordinate.drive.speed is not None
+    given = (coordinate.position, coordinate.speed, coordinate.driven_position)
+    return given != (None, None, None) or needs_inertia(coordinate)

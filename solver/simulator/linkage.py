@@ -38,7 +38,7 @@ class Linkage:
         ]
         joints = builder.model.joints
         in_tree = all(
-            each.coordinate and each.coordinate[1] in dict(joints[each.coordinate[0]].links)
+            isinstance(each.place, tuple) and each.place[1] in dict(joints[each.place[0]].links)
             for each in builder.model.targets
         )
         self.work.curved[balls if in_tree else slice(None)] = 1.0

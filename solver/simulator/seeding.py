@@ -8,7 +8,7 @@ from ..dynamics.kinematics import NOTHING, WORLD, Frame
 from ..model.builder import ModelBuilder
 from ..multibody.bodies import Body
 from ..multibody.joints import Joint
-from ..spatial.frames import frame, matrix_quaternion, quaternion_matrix
+from ..spatial.frames import matrix_quaternion
 from ..spatial.splines import path_pieces, values_at
 from ..spatial.values import GROUND, Pose
 
@@ -18,11 +18,6 @@ def start_pose(body: Body) -> Pose | None:
         return body.start
     x, y, z, *rotation = values_at(path_pieces(body.path), np.zeros(1))[0].tolist()
     return Pose((x, y, z), (rotation[0], rotation[1], rotation[2], rotation[3]))
-
-
-def displacement_of(body: Body, pose: Pose) -> np.ndarray:
-    R = quaternion_matrix(np.array(pose.rotation, dtype=float))
-    return frame(R, pose.position - R @ body.com)
 
 
 def seed(builder: ModelBuilder, state: np.ndarray, given: dict[str, np.ndarray]) -> None:

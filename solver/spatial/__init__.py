@@ -1,1 +1,1 @@
-"""Vectors, rotations, frames and splines."""
+"""Plain values, rotations, frames and splines. Surface: every module."""

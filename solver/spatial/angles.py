@@ -1,18 +1,22 @@
 """Euler angles as Blender means them: "XYZ" turns about X first, so X is innermost.
 
-Angles are always stored as (x, y, z), whatever the order.
+Angles are stored as (x, y, z), whatever the order. The measures `zxz`, `zyx` and `projected` are
+the exception. They have no guide to follow, and pass smoothly through gimbal lock.
 """
 
 from functools import cache
 
 import numpy as np
 
+from .frames import matrix_quaternion, without_flips
 from .poses import Array, Mask, stack
 
 ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
 TURN = 2.0 * np.pi
 # Below this cosine of the middle angle, only the sum of the other two is known.
 GIMBAL_LOCK = 1e-6
+# An arrow shorter than this has no direction of its own: float32 poses are that noisy.
+SHORTEST = 2e-6
 # Auto avoids orders whose middle angle passes this.
 CLEAR_OF_LOCK = np.radians(75.0)
 
@@ -168,3 +172,76 @@ def best_order(R: Array, anchor: int = 0) -> str:
         return bool(near_lock), round(float(lesser), 6)
 
     return min(ORDERS, key=merit)
+
+
+def zxz(Q: Array) -> Array:
+    """psi, theta and phi."""
+    w, x, y, z = _quaternions(Q)
+    total, difference, middle = _euler(w + 1j * z, x + 1j * y)
+    return _from_first_turn(total + difference, middle, total - difference)
+
+
+def zyx(Q: Array) -> Array:
+    """Yaw, pitch and roll."""
+    w, x, y, z = _quaternions(Q)
+    total, difference, middle = _euler(w - y + 1j * (z + x), w + y + 1j * (z - x))
+    return _from_first_turn(total + difference, middle - np.pi / 2, total - difference)
+
+
+def projected(Q: Array) -> Array:
+    """AX, AY and AZ."""
+    arrows = (
+        Q[:, 2, 2] - 1j * Q[:, 1, 2],
+        Q[:, 2, 2] + 1j * Q[:, 0, 2],
+        Q[:, 0, 0] + 1j * Q[:, 1, 0],
+    )
+    return np.column_stack([_bearing(each) for each in arrows])
+
+
+def _quaternions(Q: Array) -> Array:
+    return without_flips(matrix_quaternion(Q)).T
+
+
+def _euler(by_sum: Array, by_difference: Array) -> tuple[Array, ...]:
+    """Half the sum and half the difference of the outer angles, and the middle angle.
+
+    The arrows point along those halves, and their lengths are the cosine and the sine of half the
+    middle angle. In a gimbal pose one shrinks through zero, and its line stays where it was.
+    """
+    total, difference = _line(by_sum), _line(by_difference)
+    if total is None:
+        total = difference
+    assert total is not None
+    if difference is None:
+        difference = total  # the first angle takes all of the turn
+    cosine = (by_sum * np.exp(-1j * total)).real
+    sine = (by_difference * np.exp(-1j * difference)).real
+    return total, difference, 2.0 * np.unwrap(np.arctan2(sine, cosine))
+
+
+def _line(arrows: Array) -> Array | None:
+    known = np.flatnonzero(np.abs(arrows) > SHORTEST)
+    if not len(known):
+        return None
+    directions = np.unwrap(np.angle(arrows[known]), period=np.pi)
+    return np.asarray(np.interp(np.arange(len(arrows)), known, directions))
+
+
+def _from_first_turn(*angles: Array) -> Array:
+    values = np.column_stack(angles)
+    return np.asarray(values - TURN * np.ceil(values[0] / TURN - 0.5 - 1e-9))
+
+
+def _bearing(arrows: Array) -> Array:
+    known = np.flatnonzero(np.abs(arrows) > SHORTEST)
+    if not len(known):
+        return np.zeros(len(arrows))
+    directions = np.angle(arrows[known])
+    steps = np.angle(arrows[known[1:]] / arrows[known[:-1]])
+    # An arrow that shrinks through zero flips. Flipping to and fro adds up to no turn.
+    flips = np.flatnonzero(np.abs(steps) > np.pi - 1e-3)
+    steps[flips] = steps[flips] % TURN - TURN * (np.arange(len(flips)) % 2)
+    angles = directions[0] + np.concatenate([[0.0], np.cumsum(steps)])
+    return np.asarray(
+        angles[np.maximum(np.searchsorted(known, range(len(arrows)), "right") - 1, 0)]
+    )

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..compiler.inputs import Lookup
 from .frames import without_flips
-from .values import Path, Table
+from .values import Guide, Table
 
 POWERS = 5  # a cubic, and room for its integral
 
@@ -20,7 +20,7 @@ def table_pieces(table: Table) -> Lookup:
     return _with_ends(x, y, pieces, table.outside == "extrapolate")
 
 
-def path_pieces(path: Path) -> Lookup:
+def path_pieces(path: Guide) -> Lookup:
     """Seven channels: the position, and the rotation's quaternion."""
     rotations = np.array(path.rotations, dtype=float)
     rotations = without_flips(rotations / np.linalg.norm(rotations, axis=1, keepdims=True))

@@ -66,13 +66,19 @@ class Pose:
 
 
 @dataclass(frozen=True)
-class Path:
-    """Poses of an animated body at increasing times, less than a quarter turn apart."""
+class Guide:
+    """Keyed poses at increasing times, less than a quarter turn apart."""
 
     times: tuple[float, ...]
     positions: tuple[Vector, ...]
-    rotations: tuple[Quaternion, ...]
+    rotations: tuple[Quaternion, ...]  # from the rest pose
     # How far the positions (m) and the rotations (rad) may be off, as in `Table.noise`.
     position_noise: float = 0.0
     rotation_noise: float = 0.0
+
+
+@dataclass(frozen=True)
+class Path(Guide):
+    """Of an animated body's centre of mass."""
+
     release_time: float | None = None  # from then on the body is simulated

@@ -1,1 +1,1 @@
-"""Terrain, tyres, air and drivers."""
+"""Finds cars and builds them from elements. Surface: all but `suspensions` and `wishbones`."""

@@ -11,11 +11,11 @@ from ..elements.tyre.alignment import axle_of, rolling_sign
 from ..elements.tyre.element import Tyre
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
-from ..multibody.bodies import Body
+from ..multibody.bodies import Body, pose_of
 from ..results.restarting import with_coordinates
-from ..spatial.frames import as_vector, axes_along, frame, inverse, matrix_quaternion
+from ..spatial.frames import as_vector, axes_along, frame, frame_at, inverse
 from ..spatial.splines import path_pieces, table_pieces, values_at
-from ..spatial.values import Path, Pose, Table
+from ..spatial.values import UP, Table
 
 BESIDE = 1.5  # wheelbases: a car that is this near to its route, and faces along it, stays put
 SKY = 1e8  # m
@@ -28,7 +28,6 @@ def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
     tyres = [each for each in mechanism.tyres if each.body in members]
     X_rest, D = _placement(driver, tuple(tyres), mechanism.terrains)
     forward, speed = D[:3, :3] @ X_rest[:3, 0], _first_speed(driver, X_rest[:3, 0])
-    w, x, y, z = matrix_quaternion(D[:3, :3]).tolist()
     is_moved = np.abs(D - np.eye(4)).max() > 1e-6
     axles = {each: axle_of(each, mechanism) for each in tyres}
     wheels = {tyre.body for tyre, axle in axles.items() if axle}
@@ -36,8 +35,7 @@ def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
     def started(body: Body) -> Body:
         if body.name not in members:
             return body
-        start = Pose(as_vector(D[:3, :3] @ body.com + D[:3, 3]), (w, x, y, z))
-        body = replace(body, start=start if is_moved else None)
+        body = replace(body, start=pose_of(body, D) if is_moved else None)
         if not speed:
             return body
         spin = None if body.name in wheels else (0.0, 0.0, 0.0)
@@ -58,11 +56,10 @@ def _placement(
     driver: Driver, tyres: tuple[Tyre, ...], terrains: tuple[Terrain, ...]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The driver's frame in the rest pose, and the displacement that puts it on the road."""
-    X_rest = frame(axes_along(driver.up, driver.axis), driver.point)
+    X_rest = frame_at(driver.point, driver.up, driver.axis)
     D = _on_route(driver, X_rest) @ inverse(X_rest)
-    roads = {tyre.name: tyre.road(Mechanism(terrains=terrains)) for tyre in tyres}
     for _ in range(3 if tyres else 0):
-        D = _lowered(D, X_rest, tyres, roads)
+        D = _lowered(D, X_rest, tyres, Mechanism(terrains=terrains))
     return X_rest, D
 
 
@@ -87,18 +84,16 @@ def _on_route(driver: Driver, X_rest: np.ndarray) -> np.ndarray:
         return X_rest
     # Wholly on the route, which may begin where the road does.
     along = min(0.5 * driver.wheelbase, 0.1 * route.length)
-    return frame(
-        axes_along((0.0, 0.0, 1.0), route.direction(along)), route.at(np.array([along]))[0]
-    )
+    return frame_at(route.at(np.array([along]))[0], UP, route.direction(along))
 
 
 def _lowered(
-    D: np.ndarray, X_rest: np.ndarray, tyres: tuple[Tyre, ...], roads: dict[str, RoadSurface]
+    D: np.ndarray, X_rest: np.ndarray, tyres: tuple[Tyre, ...], ground: Mechanism
 ) -> np.ndarray:
     """Lifted and tilted onto the plane that best fits the road under the wheels."""
     X = D @ X_rest
     centres = np.array([each.point for each in tyres]) @ D[:3, :3].T + D[:3, 3]
-    rises = [_rise(tyre, roads[tyre.name], p) for tyre, p in zip(tyres, centres, strict=True)]
+    rises = [_rise(tyre, tyre.road(ground), p) for tyre, p in zip(tyres, centres, strict=True)]
     middle = centres.mean(axis=0)
     places = np.column_stack([np.ones(len(tyres)), (centres - middle) @ X[:3, :2]])
     rise, *slopes = np.linalg.lstsq(places, rises, rcond=1e-3)[0]
@@ -124,7 +119,7 @@ def _rise(tyre: Tyre, road: RoadSurface, centre: np.ndarray) -> float:
 def _first_speed(driver: Driver, forward: np.ndarray) -> float:
     if driver.guide:
         step = 1e-6
-        here, there = values_at(path_pieces(Path(**vars(driver.guide))), np.array([0.0, step]))
+        here, there = values_at(path_pieces(driver.guide), np.array([0.0, step]))
         return float((there - here)[:3] @ forward / step)
     if isinstance(driver.speed, Table):
         return float(values_at(table_pieces(driver.speed), np.zeros(1))[0, 0])

@@ -18,12 +18,12 @@ from support.mechanisms import (
     lump,
     meet,
     rod,
+    settled,
 )
 from trunnion import TrunnionError
 from trunnion.solver.analysis.diagnosis import diagnose
 from trunnion.solver.analysis.inverse import inverse_dynamics, mass_matrix
 from trunnion.solver.analysis.simulation import RunError, Simulation, simulate
-from trunnion.solver.analysis.statics import settled
 from trunnion.solver.mechanism.description import Mechanism
 from trunnion.solver.multibody.bodies import Body
 from trunnion.solver.multibody.coordinates import COORDINATES

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from support.frames import ACTION, BASE, REFERENCE, expected, turn
-from trunnion.solver.measures import angles
 from trunnion.solver.measures.quantities import QUANTITIES
 from trunnion.solver.measures.relative import between
 from trunnion.solver.measures.series import Series
+from trunnion.solver.spatial import angles
 
 TIMES = np.linspace(0.0, 2.0, 201)
 OF_MARKERS = [name for name, each in QUANTITIES.items() if each.of == "MARKERS"]

@@ -7,6 +7,8 @@ import numpy as np
 from trunnion.solver.mechanism.description import Mechanism
 from trunnion.solver.multibody.bodies import Body
 from trunnion.solver.multibody.joints import Coordinate, Drive, Joint
+from trunnion.solver.results.restarting import starting_from
+from trunnion.solver.simulator.assembly import assemble, start_of
 from trunnion.solver.spatial.values import GROUND
 
 G = 9.81
@@ -124,3 +126,9 @@ def driven(mechanism, name, speed):
 
 def widest_gap(sample, mechanism):
     return max(sample.gap(each.name).max() for each in mechanism.joints)
+
+
+def settled(mechanism, backend="auto"):
+    """Set to start from its equilibrium."""
+    start = start_of(assemble(replace(mechanism, settle=True), backend))
+    return replace(starting_from(mechanism, start), settle=False)

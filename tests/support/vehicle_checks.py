@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from support.mechanisms import settled
 from trunnion.solver.analysis.simulation import simulate
-from trunnion.solver.analysis.statics import settled
 from trunnion.solver.elements.tyre.element import Tyre
 from trunnion.solver.mechanism.description import Mechanism
 from trunnion.solver.multibody.bodies import Body

@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....solver.elements.driver.element import Driver, Guide, Steering, Wheel
+from ....solver.elements.driver.element import Driver, Steering, Wheel
 from ....solver.multibody.bodies import Body
 from ....solver.spatial.frames import as_vector, axes_along
-from ....solver.spatial.values import Path
+from ....solver.spatial.values import Guide, Path
 from ...host.parts import Part
 from ...properties.joint import is_joint
 from ..builder import Builder

@@ -1,4 +1,4 @@
-"""Parts that touch.
+"""Parts that touch. Surface: `element`, `shapes` and `fitting`.
 
 Each pair of shapes is one call of the routine `searching.touch`, which works in the frame of the
 pair's second shape, B. The first, A, is a *core* with a skin around it: a sphere is a point with a

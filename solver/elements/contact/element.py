@@ -13,7 +13,8 @@ from ...errors import listed
 from ...multibody.bodies import Body
 from ...multibody.items import Multibody, Problems, unknown
 from ...multibody.joints import Joint
-from ..base import Element, Planner
+from ..base import Element
+from ..planner import Planner
 from ..stops_and_grips import bounce_damping
 from ..terrain.element import Terrain
 from . import pad as at

@@ -3,18 +3,11 @@
 import numpy as np
 
 from ...compiler.routines import Floats
+from ...geometry.trees import normal_of
 from . import pad as at
 from .pad import between, cross, dot, get, placed, put
 from .pressing import is_clear
 from .rounds import edge_against, edge_as_round, feeler, feeler_count, feeler_weight, press_from
-
-
-def normal_of(pad: Floats, corners: int) -> tuple[float, float, float]:
-    ux, uy, uz = between(pad, corners, corners + 3)
-    vx, vy, vz = between(pad, corners, corners + 6)
-    x, y, z = cross(ux, uy, uz, vx, vy, vz)
-    length = np.sqrt(x * x + y * y + z * z) + 1e-100
-    return x / length, y / length, z / length
 
 
 def point_against_triangle(

@@ -1,1 +1,1 @@
-"""x"""
+"""What steers, drives and brakes a vehicle. Surface: `element`."""

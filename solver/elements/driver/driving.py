@@ -22,8 +22,8 @@ from ...dynamics.forces import Forces
 from ...dynamics.gauges import Gauge
 from ...dynamics.instant import Instant
 from ...dynamics.kinematics import Frame, Site
-from ...dynamics.model import CoordinateKey
-from ...dynamics.signals import Piecewise, SignalSource
+from ...dynamics.model import CoordinateKey, Law
+from ...dynamics.signals import Piecewise
 from ...spatial.frames import cross, quaternion_matrix
 
 PREVIEW = 0.45  # s: how far ahead the driver looks, beyond a wheelbase and a half
@@ -182,17 +182,17 @@ class Driving:
     braking: float
     follower: Follower | None
     leader: Leader | None
-    speed: SignalSource | None
-    steer: SignalSource
-    throttle: SignalSource
-    brake: SignalSource
+    speed: Law | None
+    steer: Law
+    throttle: Law
+    brake: Law
     lag: int  # the auxiliary state of the distance lost to the wanted speed
     reports: tuple[int, ...]
 
     def __call__(self, instant: Instant, forces: Forces) -> None:
         car = instant.frame(self.car)
         speed = car.v @ car.R[:, 0]
-        wanted = self.speed.now(instant) if self.speed else None
+        wanted = self.speed(instant) if self.speed else None
         if wanted and self.follower:
             wanted = self.follower.limited(instant, wanted)
         steer, miss = self._steering(instant, forces, car, speed)
@@ -201,8 +201,8 @@ class Driving:
         if wanted:
             throttle, brake = self._pedals(instant, forces, car, wanted, engine)
         else:
-            throttle = clip(self.throttle.now(instant).value, -1.0, 1.0)
-            brake = clip(self.brake.now(instant).value, 0.0, 1.0)
+            throttle = clip(self.throttle(instant).value, -1.0, 1.0)
+            brake = clip(self.brake(instant).value, 0.0, 1.0)
         # While time is held for settling, the driver keeps the car where it is.
         throttle = throttle * instant.time.rate
         brake = select(instant.time.rate, brake, maximum(brake, FIRM_BRAKE))
@@ -219,7 +219,7 @@ class Driving:
             curvature, miss = self.leader.lead(instant, forces)
             return _saturated(atan2(self.wheelbase * curvature, 1.0), self.lock), miss
         if not self.follower:
-            return self.steer.now(instant).value, 0.0
+            return self.steer(instant).value, 0.0
         rolling = speed + 0.3  # at rest, it looks forwards
         way = rolling / sqrt(rolling * rolling + 0.01)
         curvature, miss = self.follower.curvature(instant, forces, car, self.wheelbase, way)

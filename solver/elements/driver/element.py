@@ -9,12 +9,20 @@ import numpy as np
 
 from ...dynamics.signals import curve_in_time
 from ...multibody.bodies import Body
-from ...multibody.items import Multibody, Problems, above_zero, not_negative, not_upright, unknown
+from ...multibody.items import (
+    Multibody,
+    Problems,
+    above_zero,
+    badly_sampled,
+    not_negative,
+    not_upright,
+    unknown,
+)
 from ...multibody.joints import Joint
 from ...spatial.frames import axes_along, frame, frame_at, quaternion_matrix, unit
 from ...spatial.splines import integral, path_pieces, table_pieces, values_at
-from ...spatial.values import GROUND, UP, Path, Quaternion, Signal, Table, Vector
-from ..base import Planner
+from ...spatial.values import GROUND, UP, Guide, Signal, Table, Vector
+from ..planner import Planner
 from ..tyre.alignment import OnChassis, axle_of, rolling_sign
 from ..tyre.element import Tyre
 from .driving import DrivenWheel, Driving, Follower, Leader, SteeredJoint
@@ -45,17 +53,6 @@ class Steering:
     joint: str
     ratio: float = 1.0  # the joint's radians or metres for each radian that the wheel steers
     offset: float = 0.0
-
-
-@dataclass(frozen=True)
-class Guide:
-    """Keyed poses of the driver's point, with rotations from the rest pose, as in a `Path`."""
-
-    times: tuple[float, ...]
-    positions: tuple[Vector, ...]
-    rotations: tuple[Quaternion, ...]
-    position_noise: float = 0.0
-    rotation_noise: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -95,11 +92,8 @@ class Driver(OnChassis):
 
     def touches(self, mechanism: Multibody) -> list[str]:
         tyres, joints = {each.tyre for each in self.wheels}, {each.joint for each in self.steering}
-        steered = [(each.a, each.b) for each in mechanism.every(Joint) if each.name in joints]
-        return [
-            *(each.body for each in mechanism.every(Tyre) if each.name in tyres),
-            *sum(steered, ()),
-        ]
+        steered = [end for j in mechanism.every(Joint) if j.name in joints for end in (j.a, j.b)]
+        return [each.body for each in mechanism.every(Tyre) if each.name in tyres] + steered
 
     def problems(self) -> Problems:
         yield from above_zero(self, "wheelbase", "lock", "power", "traction", "braking")
@@ -108,10 +102,9 @@ class Driver(OnChassis):
             yield "it must be on a body, not on the ground"
         if self.route and all(dist(each[:2], self.route[0][:2]) < 1e-3 for each in self.route):
             yield "its path has no length, seen from above: draw the curve out along the road"
-        if guide := self.guide:
-            counts = {len(guide.times), len(guide.positions), len(guide.rotations)}
-            if len(counts) > 1 or not guide.times or sorted(set(guide.times)) != list(guide.times):
-                yield "its guide needs a position and a rotation for each of some increasing times"
+        guide = self.guide
+        if guide and any(badly_sampled(guide.times, guide.positions, guide.rotations)):
+            yield "its guide needs a position and a rotation for each of some increasing times"
 
     def conflicts(self, mechanism: Multibody) -> Problems:
         tyres, joints = mechanism.named(Tyre), mechanism.named(Joint)
@@ -140,7 +133,7 @@ class Driver(OnChassis):
             float(self.traction),
             float(self.braking),
             _follower(planner, self, route) if route else None,
-            _leader(planner, self) if is_led else None,
+            _leader(planner, self, self.guide) if self.guide else None,
             None if self.speed is None or is_led else planner.signal(self.speed, self.name),
             planner.signal(self.steer, self.name),
             planner.signal(0.0 if is_led else self.throttle, self.name),
@@ -224,14 +217,14 @@ def _farthest(speed: Signal | None, duration: float) -> float:
     return NEVER if speed is None or isinstance(speed, str) else speed * duration
 
 
-def _leader(planner: Planner, driver: Driver) -> Leader:
+def _leader(planner: Planner, driver: Driver, guide: Guide) -> Leader:
     axes = axes_along(driver.up, driver.axis)
     body = planner.mechanism.named(Body)[driver.body]
     up = axes[:, 2]
     arm = np.subtract(body.com, driver.point)
     arm -= up * (arm @ up)
     return Leader(
-        curve_in_time(path_pieces(Path(**vars(driver.guide)))),
+        curve_in_time(path_pieces(guide)),
         planner.site(driver.body, frame(axes, driver.point + arm)),
         arm,
         axes[:, 0].copy(),

@@ -1,1 +1,1 @@
-"""x"""
+"""The ground, and searches of its mesh. Surface: `element`, `index` and `nearest`."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...compiler.routines import Floats
-from ...geometry.trees import FAR
+from ...geometry.trees import FAR, normal_of
 from .index import BOXES, FIRST_LEAF, LEAF, box_after, first_triangle, gap
 
 
@@ -32,7 +32,7 @@ def nearest_point(
             box = box_after(box)
     if found < 0:
         return px, py, pz, 0.0, 0.0, 1.0, reach
-    nx, ny, nz = _normal(data, found)
+    nx, ny, nz = normal_of(data, found)
     side = -1.0 if nz < 0.0 else 1.0
     return px, py, pz, side * nx, side * ny, side * nz, np.sqrt(least)
 
@@ -62,18 +62,10 @@ def clearance(
     return found
 
 
-def _normal(data: Floats, at: int) -> tuple[float, float, float]:
-    ux, uy, uz = data[at + 3] - data[at], data[at + 4] - data[at + 1], data[at + 5] - data[at + 2]
-    vx, vy, vz = data[at + 6] - data[at], data[at + 7] - data[at + 1], data[at + 8] - data[at + 2]
-    nx, ny, nz = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
-    length = np.sqrt(nx * nx + ny * ny + nz * nz) + 1e-300
-    return nx / length, ny / length, nz / length
-
-
 def _way_to_triangle(
     data: Floats, at: int, x: float, y: float, z: float
 ) -> tuple[float, float, float]:
-    nx, ny, nz = _normal(data, at)
+    nx, ny, nz = normal_of(data, at)
     wx, wy, wz, least, edges_within = 0.0, 0.0, 0.0, 1e300, 0
     for corner in range(3):
         a, b = at + 3 * corner, at + 3 * ((corner + 1) % 3)

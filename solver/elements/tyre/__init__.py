@@ -1,1 +1,1 @@
-"""x"""
+"""Tyres, and the geometry of their wheels. Surface: `element` and `alignment`."""

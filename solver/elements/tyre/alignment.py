@@ -13,7 +13,8 @@ from ...multibody.items import Multibody
 from ...multibody.joints import Joint
 from ...spatial.frames import axes_along, frame, frame_at, unit
 from ...spatial.values import GROUND, UP, Vector
-from ..base import Element, Planner
+from ..base import Element
+from ..planner import Planner
 
 
 class OnWheel(Element):

@@ -15,7 +15,7 @@ from ...multibody.bodies import Body
 from ...multibody.items import Multibody, Problems, above_zero, not_upright, unknown
 from ...spatial.frames import cross, frame_at
 from ...spatial.values import GROUND, UP, Vector
-from ..base import Planner
+from ..planner import Planner
 from ..terrain.element import RoadSurface, Terrain, road_of
 from .alignment import OnWheel, plan_alignment
 
