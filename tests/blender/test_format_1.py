@@ -13,6 +13,7 @@ import pytest
 from format_1 import observing
 from format_1.observing import BLENDS, EXPORTS, FOLDER, open_blend
 
+from support.shuffling import shuffle_states
 from trunnion import api
 from trunnion.formats.mechanism_file import mechanism_to_json, read_mechanism
 
@@ -100,6 +101,16 @@ def test_new_factors_are_keyed_from_the_stored_motion(name):
     open_blend(name)
     observing.change_factors()
     assert not astray(observing.poses(), recorded(name)["rescaled"], KEYED)
+
+
+def test_the_stored_motion_reads_the_same_after_the_state_is_shuffled(monkeypatch):
+    moved = shuffle_states(monkeypatch)
+    for name in BLENDS:
+        open_blend(name)
+        assert not astray(observing.measures(), recorded(name)["measures"], 1e-5, share=1e-4)
+        observing.change_factors()
+        assert not astray(observing.poses(), recorded(name)["rescaled"], KEYED)
+    assert set(moved) == {"links", "auxiliary", "discrete"}
 
 
 @each_blend

@@ -1,24 +1,12 @@
-"""Measures on frames whose motion is known in closed form."""
+"""Angles that accumulate, and pass through gimbal lock."""
 
 import numpy as np
 import pytest
 
-from support.frames import ACTION, BASE, REFERENCE, expected, turn
-from trunnion.solver.measures.quantities import QUANTITIES
-from trunnion.solver.measures.relative import between
-from trunnion.solver.measures.series import Series
+from support.frames import turn
 from trunnion.solver.spatial import angles
 
 TIMES = np.linspace(0.0, 2.0, 201)
-OF_MARKERS = [name for name, each in QUANTITIES.items() if each.of == "MARKERS"]
-
-
-@pytest.mark.parametrize("moving_frame", [False, True])
-@pytest.mark.parametrize("quantity", OF_MARKERS)
-def test_measure_with_a_moving_turning_base_and_reference(quantity, moving_frame):
-    frames = [each.motion(TIMES) for each in (ACTION, BASE, REFERENCE)]
-    values = between(quantity, *frames, moving_frame)
-    assert values == pytest.approx(expected(quantity, TIMES, moving_frame), abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -45,8 +33,3 @@ def test_projected_angles_accumulate_and_the_other_two_do_not_wander():
     values = angles.projected(turn("y", 10 * np.pi * TIMES) + noise)
     assert values[:, 1] == pytest.approx(10 * np.pi * TIMES, abs=1e-6)
     assert np.abs(values[:, [0, 2]]).max() == pytest.approx(np.pi, abs=1e-4)
-
-
-def test_rms_is_over_time():
-    wave = Series(TIMES, 3 * np.cos(2 * np.pi * TIMES)[:, None], ("",), "m")
-    assert wave.statistics()[0] == pytest.approx([-3, 3, 3 / np.sqrt(2)])
