@@ -7,6 +7,7 @@ import bpy
 
 from ..scene.bake import changes, restarting
 from ..scene.bake import pipeline as baking
+from ..scene.bake.edits import catch_up
 from ..scene.host.parts import Owner
 from ..scene.host.slices import Slices, finished
 from ..scene.keys.warnings import samples_per_frame
@@ -42,6 +43,7 @@ def bake(parts: Selection = None, *, until_failure: bool = False) -> list[str]:
 def bake_in_slices(parts: Any = None, *, until_failure: bool = False) -> Slices[list[str]]:
     """`bake`, for a `Job`. Dropping it midway leaves the scene as it was."""
     scene = bpy.context.scene
+    catch_up(scene)
     Live.of(scene).drop()
     Surveying.of(scene).note_failure(None)
     try:
@@ -55,6 +57,7 @@ def bake_in_slices(parts: Any = None, *, until_failure: bool = False) -> Slices[
 
 def clear_bake(parts: Selection = None) -> None:
     """Restore the rest pose and the user's animation: of all, or of the mechanisms of `parts`."""
+    catch_up(bpy.context.scene)
     baking.clear(bpy.context.scene, arguments.parts(parts))
     set_live(False)  # it would bake them again at once
     bpy.context.view_layer.update()
@@ -76,7 +79,7 @@ def finish_live() -> None:
 
 def is_outdated() -> bool:
     """Whether the rig has changed since it was baked."""
-    bpy.context.view_layer.update()
+    catch_up(bpy.context.scene)
     return changes.is_outdated(bpy.context.scene)
 
 

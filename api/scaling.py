@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..scene.bake.edits import catch_up
 from ..scene.bake.pipeline import rescale, write_motion
 from ..scene.host import events, memory
 from ..scene.host.parts import Owner, Part
@@ -70,6 +71,7 @@ def apply_scaling() -> list[str]:
     """Writes the keys again from the true motion, and returns any warnings. Never simulates."""
     scene: Any = bpy.context.scene
     require_registration()
+    catch_up(scene)
     memory.forget_sampled()
     notes = write_motion(scene)
     if not (notes or listed_parts(scene) or true_shot(scene).baked):

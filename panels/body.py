@@ -5,8 +5,7 @@ from typing import Any
 from ..scene.host.parts import active_part
 from ..scene.properties.release import is_released
 from ..scene.session import status
-from ..scene.storage import store
-from .base import Panel, draw_optional, draw_text
+from .base import Panel, draw_optional
 
 
 def _body(context: Any) -> Any:
@@ -46,10 +45,6 @@ class TRUNNION_PT_body(Panel):
             layout.prop(settings, "mass", text="Mass (kg)")
         if part.bone:
             layout.prop(part.owner.trunnion_joint, "to_parent")
-        if store.is_baked(part):
-            hint = layout.column()
-            hint.active = False
-            draw_text(hint, context, "Baked. To move it, press Clear Bake", "KEYFRAME_HLT")
 
 
 class _OfSimulatedBody(Panel):

@@ -49,6 +49,11 @@ def plays_bake(each: Any) -> bool:
     return bool(action) and MARK in action and is_taken(each)
 
 
+def written_key(each: Any) -> str:
+    """Under which the baked action holds what `written` knows of this object's curves."""
+    return f"trunnion_written {getattr(_slot(each.animation_data), 'handle', '')}"
+
+
 def is_baked_curve(curve: Any) -> bool:
     return (group := curve.group) is not None and group.name.endswith(GROUP_SUFFIX)
 
@@ -86,7 +91,7 @@ def take(each: Any, displaced: Iterable[str], shared: Any) -> Any:
         record.had_animation = each.animation_data is not None
     if not plays_bake(each):
         _set_aside(each, record)
-    if not plays_bake(each) or not _is_alone(each):
+    if not plays_bake(each) or not _is_alone(each, shared):
         action = shared if curves.SLOTTED and shared else _new_action(each)
         curves.assign(each, action, curves.new_slot(action, each))
         record.carried = {}
@@ -109,12 +114,13 @@ def take(each: Any, displaced: Iterable[str], shared: Any) -> Any:
     return bag
 
 
-def give_back(each: Any) -> None:
+def give_back(each: Any, shared: Any = None) -> None:
     """Restore the user's action, and delete the baked one once nothing plays it."""
     _hand_back(each)
     record, data = Record.of(each), each.animation_data
     baked = data.action if plays_bake(each) else None
-    if baked and curves.SLOTTED and _is_alone(each):
+    if baked and curves.SLOTTED and _is_alone(each, shared):
+        baked.pop(written_key(each), None)
         baked.slots.remove(data.action_slot)
     if baked or (each.trunnion_own_action and not (data and data.action)):
         curves.assign(each, each.trunnion_own_action, _own_slot(each, record))
@@ -149,8 +155,16 @@ def lifted(objects: Iterable[Any]) -> Iterator[None]:
 
 def shared_action(objects: Iterable[Any]) -> Any:
     """A baked action that these objects already play and that we may change, if any."""
-    actions = (each.animation_data.action for each in objects if plays_bake(each))
-    return next((each for each in actions if not (each.library or each.use_fake_user)), None)
+    actions = dict.fromkeys(each.animation_data.action for each in objects if plays_bake(each))
+    return next(filter(_is_only_played, actions), None) if curves.SLOTTED else None
+
+
+def own_bag(each: Any) -> Any:
+    """Where the user's own curves of a baked object wait. It is made if there is none."""
+    record = Record.of(each)
+    bag = _editable_bag(each, record)
+    record.store(each)
+    return bag
 
 
 def _hand_back(each: Any) -> None:
@@ -225,14 +239,20 @@ def _new_action(each: Any) -> Any:
     return action
 
 
-def _is_alone(each: Any) -> bool:
-    """Whether the baked curves are this object's only. A linked duplicate shares them."""
+def _is_alone(each: Any, shared: Any = None) -> bool:
+    """Whether the baked curves are this object's only: a duplicate or a strip may share them."""
     data = each.animation_data
-    if data.action.library or data.action.use_fake_user:
-        return False
-    if curves.SLOTTED:
-        return bool(data.action_slot) and len(data.action_slot.users()) == 1
-    return data.action.users == 1
+    if not curves.SLOTTED:
+        return data.action.users == 1 and not (data.action.library or data.action.use_fake_user)
+    is_own = bool(data.action_slot) and len(data.action_slot.users()) == 1
+    return is_own and (data.action == shared or _is_only_played(data.action))
+
+
+def _is_only_played(action: Any) -> bool:
+    """Whether every user of a slotted action has it as its active one."""
+    users = {each for slot in action.slots for each in slot.users()}
+    playing = sum(getattr(each.animation_data, "action", None) == action for each in users)
+    return action.users == playing and not (action.library or action.use_fake_user)
 
 
 def _slot(data: Any) -> Any:

@@ -54,6 +54,9 @@ def set_points(curve: Any, points: np.ndarray) -> None:
             keyframes.foreach_set(name, np.full(count, FREE_HANDLE, dtype=np.int32))
     for name, values in zip(("handle_left", "co", "handle_right"), points, strict=True):
         keyframes.foreach_set(name, values.ravel())
+    # Setting a key selects it, by which `written` can tell one that has kept its value.
+    for name in ("select_control_point", "select_left_handle", "select_right_handle"):
+        keyframes.foreach_set(name, np.zeros(count, dtype=bool))
 
 
 def _is_free(key: Any) -> bool:

@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Quaternion
 
 from ..host.parts import Part
 from . import rotation, stash, transforms
@@ -25,7 +24,9 @@ def place(scene: bpy.types.Scene, matrices: Mapping[Part, np.ndarray]) -> None:
         found[part] = transforms.to_local(part.owner.rotation_mode, [basis])
     for part, local in found.items():
         part.owner.location = local.location[0]
-        _turn(part, local.rotation)
+        mode = part.owner.rotation_mode
+        near = np.array(getattr(part.owner, name := transforms.rotation_channel(mode)))
+        setattr(part.owner, name, rotation.channel_values(mode, local.rotation, near))
 
 
 def posed_steps(
@@ -54,15 +55,3 @@ def posed_matrices(
     steps = posed_steps(scene, tracks, frames, [part.object for part in parts])
     rows = [[evaluated_matrix(part, step) for part in parts] for step in steps]
     return dict(zip(parts, np.swapaxes(rows, 0, 1), strict=True))
-
-
-def _turn(part: Part, R: np.ndarray) -> None:
-    mode = part.owner.rotation_mode
-    if mode == "AXIS_ANGLE":
-        values = rotation.principal("QUATERNION", R)[0]
-        axis, angle = Quaternion(values).to_axis_angle()
-        part.owner.rotation_axis_angle = (angle, axis.x, axis.y, axis.z)
-    else:
-        name = transforms.rotation_channel(mode)
-        guide = np.array(getattr(part.owner, name))
-        setattr(part.owner, name, rotation.continuous(mode, R, guide)[0])

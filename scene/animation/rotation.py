@@ -1,6 +1,7 @@
 """Rotation channels that run smoothly through any number of turns. A row is one rotation."""
 
 import numpy as np
+from mathutils import Quaternion
 
 from ...solver.spatial import angles
 from ...solver.spatial.frames import matrix_quaternion
@@ -31,6 +32,14 @@ def unwound(mode: str, values: np.ndarray, counts: np.ndarray, guides: np.ndarra
 def continuous(mode: str, R: np.ndarray, first_near: np.ndarray) -> np.ndarray:
     """Euler angles or quaternions for a sequence, starting as near as can be to `first_near`."""
     return unwound(mode, principal(mode, R), np.array([len(R)]), first_near[None])
+
+
+def channel_values(mode: str, R: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """Of one rotation, in any of Blender's modes."""
+    if mode != "AXIS_ANGLE":
+        return continuous(mode, R, near)[0]
+    axis, angle = Quaternion(principal("QUATERNION", R)[0]).to_axis_angle()
+    return np.array([angle, *axis[:]])
 
 
 def turn_apart(mode: str, values: np.ndarray, others: np.ndarray) -> np.ndarray:

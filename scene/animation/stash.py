@@ -45,10 +45,18 @@ def hold(part: Part, keys: Iterable[str]) -> None:
         part.owner.trunnion_stash = json.dumps(kept | added)
 
 
+def change(part: Part, values: Values) -> None:
+    """Of those that are kept."""
+    kept = held(part)
+    plain = {key: v if isinstance(v, str) else [*map(float, v)] for key, v in values.items()}
+    part.owner.trunnion_stash = json.dumps(kept | {k: v for k, v in plain.items() if k in kept})
+
+
 def release(part: Part) -> None:
     """Put back all that is kept."""
     apply(part, held(part))
-    part.owner.trunnion_stash = ""
+    part.owner.trunnion_stash = part.owner.trunnion_space = ""
+    part.owner.trunnion_anchor = None
 
 
 def present(part: Part, keys: Iterable[str]) -> Values:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import bpy
+
 from ...formats.motion_file import motion_to_bytes
 from ...solver.analysis.simulation import RunError, Simulation
 from ...solver.compiler.background import in_background
@@ -14,7 +16,7 @@ from ..host.parts import Part, scene_parts
 from ..host.slices import PAUSE, Slices, finished
 from ..host.timing import frame_at
 from ..keys.keeping import fit_ahead
-from ..keys.shot import Baked, Shot, baked_in, remember, shot_of, true_shot
+from ..keys.shot import Baked, Shot, as_moved, baked_in, remember, shot_of, true_shot
 from ..keys.writer import restore, write_shot
 from ..measures.results import keep_previous, previous_values
 from ..properties.simulation import settings_of
@@ -75,17 +77,27 @@ def write_motion(scene: Any, scaled: scaling.Scaled | None = None) -> list[str]:
     true = true_shot(scene)
     if not (scaled and scaled.is_of(scene, true)):
         scaled = finished(scaling.scale(scene, true))
-    said = scaling.show(scene, scaled, partial(write_shot, scene))
+    said = scaling.show(scene, scaled, lambda shot: write_shot(scene, as_moved(scene, shot)))
     notes = list(dict.fromkeys([*true.notes, *said]))
     versioning.stamp(scene)
     settings_of(scene).notes = "\n".join(notes)
     return notes
 
 
+def rewrite(scene: Any) -> None:
+    """After an edit to a keyed part. A problem goes to the panel, and the keys stay."""
+    memory.forget_sampled()
+    try:
+        write_motion(scene)
+    except TrunnionError as error:
+        settings_of(scene).notes = str(error)
+
+
 def rescale(scene: Any) -> None:
     """Applies the scaling if its Live is on. A problem goes to the panel, and the keys stay."""
     options = scene.trunnion_scaling
     if options.live and not (memory.activity.is_muted or idle.is_rendering()):
+        bpy.context.view_layer.update()  # a script's edits have not been reported until then
         try:
             write_motion(scene)
         except TrunnionError as error:
@@ -99,10 +111,10 @@ def clear(scene: Any, parts: list[Part] | None = None) -> None:
             store.drop(baked_with(scene, [each for part in parts for each in stands_for(part)]))
             write_motion(scene)
             return
-        restore(scene.objects)
+        notes = restore(scene.objects)
         store.drop(scene_parts(scene))
         scaling.clear(scene)
-        settings_of(scene).notes, settings_of(scene).fastest_turn = "", 0.0
+        settings_of(scene).notes, settings_of(scene).fastest_turn = "\n".join(notes), 0.0
 
 
 def _read(scene: Any, parts: list[Part] | None) -> Slices[tuple[list[Rig], list[str]]]:

@@ -11,7 +11,7 @@ import bpy
 
 from .memory import activity
 
-Topic = Literal["edit", "live", "scaling", "measure", "reference", "reports"]
+Topic = Literal["edit", "animated", "live", "scaling", "measure", "reference", "reports"]
 Listener = Callable[[Any, Any], Any]  # of the settings and the context
 
 listeners: dict[Topic, Listener] = {}  # `session.handlers` fills it
@@ -36,18 +36,9 @@ def muted() -> Iterator[None]:
         activity.is_muted = was_muted
 
 
-@contextmanager
-def writing() -> Iterator[None]:
-    """The depsgraph update that follows is ours, and not an edit to the true motion."""
-    with muted():
-        yield
-    activity.expects_own_update = True
-
-
 def update_own() -> None:
     """Evaluates now what was changed while muted, so that it does not count as an edit."""
     windows = bpy.context.window_manager.windows
     with muted():
         for layer in {bpy.context.view_layer, *(each.view_layer for each in windows)}:
             layer.update()
-    activity.expects_own_update = False

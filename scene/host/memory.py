@@ -17,6 +17,10 @@ stepped: dict[tuple[Any, bytes], Any] = {}
 written: dict[Any, tuple[Any, Any]] = {}
 # By `Part.key`: all that its latest keys were fitted from, and those keys.
 fitted: dict[Any, tuple[Any, Any]] = {}
+# The session_uids of objects whose baked keys the user has had no chance to edit.
+untouched: set[int] = set()
+# By Part: the rotation mode of its baked keys.
+keyed_modes: dict[Any, str] = {}
 # The scaling's one Study of the true motion, by all that it is a study of.
 studies: dict[Any, Any] = {}
 
@@ -27,6 +31,8 @@ centre_lines: dict[Any, Any] = {}
 solids: dict[bytes, Any] = {}  # a mesh's moments
 terrains: deque[tuple[list[bytes], Any]] = deque(maxlen=4)
 
+# By a part's state right after an edit: what taking the edit in made of it. See `bake.edits`.
+taken_in: dict[tuple[Any, ...], list[str]] = {}
 # By kind and a scene's session_uid: see `session.timer`.
 tasks: dict[tuple[type, int], Any] = {}
 # While Detect Joints waits for an answer: the type, point and axis of each proposal.
@@ -38,7 +44,6 @@ class Activity:
     """What Trunnion itself is doing."""
 
     is_muted: bool = False  # see `events`
-    expects_own_update: bool = False
     is_surveying: bool = False  # what a survey changes, it changes back, so that is no edit
     is_ticking: bool = False  # inside the timer
     retrying: int = 0  # how deep in `slices.in_slices`
@@ -51,9 +56,9 @@ activity = Activity()
 
 def forget(keys: bool = True) -> None:
     """All that was read from the scene and, with `keys`, all that is known of the keys."""
-    for each in (shapes, tints, stepped, studies):
+    for each in (shapes, tints, stepped, studies, untouched):
         each.clear()
-    for known in (written, fitted) if keys else ():
+    for known in (written, fitted, keyed_modes) if keys else ():
         known.clear()
 
 
@@ -61,5 +66,6 @@ def forget_sampled() -> None:
     """The scene has been edited. Simulated motion is still what it was."""
     stepped.clear()
     written.clear()
+    untouched.clear()
     if any(study.has_read_scene for study in studies.values()):
         studies.clear()

@@ -12,13 +12,14 @@ from ...formats.motion_file import motion_from_bytes
 from ...solver.errors import TrunnionError, listed
 from ...solver.results.motion import Motion
 from ...solver.scaling.displacements import Displacements
+from ..animation import stash
 from ..animation.sampling import Track
 from ..host import versioning
 from ..host.memory import motions
 from ..host.parts import Part
 from ..host.timing import time_at
 from ..rig.elements import KINDS
-from ..storage import store
+from ..storage import moves, store
 from ..storage.rig import Rig
 
 
@@ -34,7 +35,8 @@ class Baked:
         return lambda frames: self.rig.world(name, self.displacements.of(name, frames))
 
     def version(self, name: str) -> Hashable:
-        return self.motion, name, self.scene.render.fps, self.scene.render.fps_base
+        rest = self.rig.rest[name].tobytes()
+        return self.motion, name, rest, self.scene.render.fps, self.scene.render.fps_base
 
     @cached_property
     def displacements(self) -> Displacements:
@@ -91,6 +93,25 @@ def shot_of(baked: tuple[Baked, ...]) -> Shot:
     return Shot(tracks, baked, versions=versions, sources=sources)
 
 
+def as_moved(scene: bpy.types.Scene, shot: Shot) -> Shot:
+    """With the parts that have been moved or duplicated since their bake where they are now."""
+    tracks, versions = dict(shot.tracks), dict(shot.versions)
+    copies = {p: first for p, first in store.duplicates(scene).items() if first in tracks}
+    for part in (*shot.tracks, *copies):
+        mover = next(filter(stash.is_keyed, filter(store.is_baked, part.lineage())), part)
+        if part in copies or mover.owner.trunnion_moved:
+            first, shift = copies.get(part, part), moves.of(mover).shift
+            origin = np.linalg.pinv(moves.of(first).origin) @ moves.of(part).origin
+            tracks[part] = partial(_moved, shift, shot.tracks[first], origin)
+            if version := shot.versions.get(first):
+                versions[part] = version, shift.tobytes(), origin.tobytes()
+    return replace(shot, tracks=tracks, versions=versions)
+
+
+def _moved(shift: np.ndarray, track: Track, origin: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    return shift @ track(frames) @ origin
+
+
 def remember(text: Any, motion: Motion) -> None:
     """Saves decoding what has just been stored."""
     motions[store.record(text)["id"]] = motion
@@ -109,4 +130,5 @@ def baked_from(scene: bpy.types.Scene, text: Any, parts: dict[str, Part]) -> Bak
     names = [item.name for kind in KINDS for item in getattr(motion.mechanism, kind.field)]
     bodies = {name: parts[name] for name in rest if name in parts}
     elements = {name: parts[name] for name in names if name in parts}
+    rest |= {name: rest[name] @ moves.of(part).origin for name, part in bodies.items()}
     return Baked(Rig(motion.mechanism, bodies, rest, elements, record["scale"]), motion, scene)

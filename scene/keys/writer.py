@@ -7,16 +7,16 @@ import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
-from ..animation import actions, stash
+from ..animation import actions, stash, written
 from ..animation.bezier import set_points
 from ..animation.sampling import Animation, has_indirect_parent
-from ..host import curves
-from ..host.memory import written
+from ..host import curves, memory
 from ..host.parts import Part
 from ..properties.simulation import settings_of
 from .aims import TOLERANCE
 from .keeping import Ready, keys_of, stamp_of
 from .shot import Shot
+from .spaces import Space, token
 from .warnings import warnings
 
 FULL_STRENGTH: stash.Values = {
@@ -45,36 +45,65 @@ def write_shot(scene: bpy.types.Scene, shot: Shot) -> list[str]:
     for part in (part for part in shot.spared if part.object in planned):
         raise _refuse(part, "the Text that held its motion has been deleted, so bake it again")
 
+    # Keys that the user has edited stay for as long as ours would be the same.
+    edited = [e for e in planned if e.session_uid not in memory.untouched and written.is_edited(e)]
+    for each in [each for each in edited if _is_as_written(each, planned[each])]:
+        del planned[each]
     letting_go = [each for each, parts in planned.items() if _lets_go(each, parts)]
     keyed = {*by_object, *(part.object for part in shot.spared)}
-    restore([*(each for each in scene.objects if each not in keyed), *letting_go])
+    notes = [
+        written.keep_edited(each) for each in edited if each in planned and each not in letting_go
+    ]
+    notes += restore([*(each for each in scene.objects if each not in keyed), *letting_go])
     shared = actions.shared_action(by_object)
     for each, parts in planned.items():
         _write_object(animation, each, parts, shared)
         shared = shared or each.animation_data.action
-    written.update({part.key: (stamps[part], ready[part].quality) for part in changed})
+    for part in (part for parts in planned.values() for part in parts):
+        Space.now(animation, part).keep(part)
+        memory.keyed_modes[part] = ready[part].keys.mode
+    memory.written.update({part.key: (stamps[part], ready[part].quality) for part in changed})
 
-    qualities = {part: written[part.key][1] for part in shot.tracks}
+    qualities = {part: memory.written[part.key][1] for part in shot.tracks}
     fastest = max((each.fastest_turn for each in qualities.values()), default=0.0)
     settings_of(scene).fastest_turn = fastest
-    return warnings(scene, qualities)
+    return [*notes, *warnings(scene, qualities)]
 
 
 def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:
-    if any(not stamps[p] or stamps[p] != written.get(p.key, [None])[0] for p in parts):
+    if any(not stamps[p] or stamps[p] != memory.written.get(p.key, [None])[0] for p in parts):
         return True
     return not actions.plays_bake(each) or set(filter(stash.is_keyed, stash.holders(each))) != {
         *parts
     }
 
 
-def restore(objects: Iterable[Any]) -> None:
-    """Give these objects and their bones their own animation back."""
-    for each in [each for each in objects if actions.is_taken(each) and Part(each).is_editable]:
+def _is_as_written(each: Any, parts: dict[Part, Ready]) -> bool:
+    ours = written.of(each)
+    return bool(ours and ours.token == token(each) and ours.is_like(_points(parts)))
+
+
+def _points(parts: dict[Part, Ready]) -> dict[written.Address, np.ndarray]:
+    return {
+        (part.path(name), index): points
+        for part, ready in parts.items()
+        for name, components in ready.points.items()
+        for index, points in enumerate(components)
+    }
+
+
+def restore(objects: Iterable[Any]) -> list[str]:
+    """Give these objects and their bones their own animation back. Returns notes."""
+    taken = [each for each in objects if actions.is_taken(each) and Part(each).is_editable]
+    for each in taken:
         _check_not_tweaking(each)
-        actions.give_back(each)
+    notes = [written.keep_edited(each) for each in taken if written.is_edited(each)]
+    shared = actions.shared_action(taken)
+    for each in taken:
+        actions.give_back(each, shared)
         for part in stash.holders(each):
             stash.release(part)
+    return notes
 
 
 def _lets_go(each: Any, parts: dict[Part, Ready]) -> bool:
@@ -104,6 +133,8 @@ def _write_object(animation: Animation, each: Any, parts: dict[Part, Ready], sha
     for part, values in overrides.items():
         stash.apply(part, values)
     _write_curves(bag, parts)
+    written.record(each, token(each), _points(parts))
+    memory.untouched.add(each.session_uid)
     each.animation_data.action.update_tag()
     each.update_tag(refresh={"OBJECT", "TIME"})
 

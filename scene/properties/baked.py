@@ -11,6 +11,10 @@ register, unregister = fields.together(
         trunnion_motion=fields.pointer("Motion", "Holds the simulated motion", bpy.types.Text),
         trunnion_baked_as=fields.text("Baked As", "This part's name in the simulated motion"),
         trunnion_stash=fields.text("Stash", "The values that the baked keys displace"),
+        trunnion_space=fields.text("Space", "What the baked keys are relative to"),
+        trunnion_anchor=fields.pointer("Anchor", "The moving parent in that", bpy.types.Object),
+        trunnion_moved=fields.text("Moved", "How the part has been moved since its bake"),
+        trunnion_set_keys=fields.text("Set Keys", "The user's keys, until it is made Animated"),
     ),
     fields.attach(
         [bpy.types.Object],

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..host import events
 from . import fields, numbers
 from .reference import PART_TYPES
 
@@ -43,7 +44,9 @@ def _set_material(self: Any, index: int) -> None:
 
 class BodySettings(bpy.types.PropertyGroup):
     animated: fields.switch(
-        "Animated", "Follow its own keys, constraints or path, and carry what is jointed to it"
+        "Animated",
+        "Follow its own keys, constraints or path, and carry what is jointed to it",
+        update=events.poster("animated"),
     )
     mass_from: fields.stored_choice(
         "Mass From", "How the mass is found", MASS_SOURCES, numbers.MASS_SOURCE

@@ -47,7 +47,7 @@ def show(scene: Any, scaled: Scaled, write: Callable[[Shot], list[str]]) -> list
     """Has `write` key it, with its ghosts. The rest follows only if that succeeds."""
     shot, study, options = scaled.shot, scaled.study, scene.trunnion_scaling
     said, deformed, text = [*deleted_targets(scene), *scaled.cautions], {}, ""
-    with events.writing():
+    with events.muted():
         try:
             if scaled.plan:
                 deformed = deformation.deform(study, list(scaled.listed), scaled.plan.strength)
@@ -65,6 +65,7 @@ def show(scene: Any, scaled: Scaled, write: Callable[[Shot], list[str]]) -> list
         caption.show(scene, text)
         update_rows(scene)
         options.applied, options.problem, options.cautions = scaled.settings, "", "\n".join(said)
+    events.update_own()
     return [*said, *notes]
 
 

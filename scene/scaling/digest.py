@@ -6,8 +6,11 @@ from typing import Any
 
 import bpy
 
+from ..animation.causes import Causes
+from ..animation.sampling import Animation
 from ..host import curves
 from ..host.parts import Part
+from ..rig.elements.body import is_simulated
 from .curves import setting_curves, setting_drivers, settings_of
 from .listing import MARKERS, listed_parts
 
@@ -61,6 +64,15 @@ def settings_digest(scene: Any) -> str:
     entries = [(part.name, described(part)) for part in parts]
     text = repr((scene.frame_start, scene.frame_end, camera, options, entries))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def sources_digest(scene: Any) -> str:
+    """Of all that moves the listed parts that are not simulated. Empty if there are none."""
+    causes = Causes(Animation(scene))
+    for part in listed_parts(scene):
+        if not is_simulated(part):
+            causes.gather(part, with_lineage=True)
+    return hashlib.sha256(repr(causes.found).encode()).hexdigest() if causes.found else ""
 
 
 @cache

@@ -23,8 +23,7 @@ Mount = tuple[Simulated, str]  # a simulated body, by its name in its mechanism
 
 def study_of(scene: Any, shot: Shot) -> "Study":
     rates = factors.speeds(scene)
-    # A study holds its motions, so their ids cannot be reused while it is kept.
-    bakes = frozenset((id(each.motion), frozenset(each.rig.bodies.items())) for each in shot.baked)
+    bakes = frozenset(shot.versions.items())
     timing = (scene.frame_start, scene.render.fps, scene.render.fps_base, rates.tobytes())
     # Parts that have been deleted or renamed must not be asked for again.
     cast = [

@@ -1,11 +1,13 @@
 """The one place where Blender's events and changes of settings come in."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from ..host import events, memory, versioning
+from ..animation.actions import is_taken, plays_bake
+from ..host import events, idle, memory, versioning
 from ..host.memory import activity
 from . import measures, timer
 from .live import Live
@@ -24,11 +26,25 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
             memory.tints.pop(update.id.original.session_uid, None)
     if activity.is_muted:
         return
-    if scene.is_property_set("trunnion_scaling"):
-        is_own, activity.expects_own_update = activity.expects_own_update, False
-        if not is_own and any(map(_may_move_things, depsgraph.updates)):
-            memory.forget_sampled()
-    Live.of(scene).note_update(scene)
+    memory.untouched.clear()
+    if any(map(_may_move_things, depsgraph.updates)):
+        memory.forget_sampled()
+    updated = {update.id.original for update in depsgraph.updates}
+    Live.of(scene).note_update(scene, updated)
+
+
+@persistent
+def _before_frame(scene: Any, _depsgraph: Any) -> None:
+    """A script may edit and then change frame, with no update between to report it."""
+    if activity.is_muted or idle.is_rendering() or idle.is_playing():
+        return
+    memory.untouched.clear()
+    for part, mode in list(memory.keyed_modes.items()):
+        with suppress(ReferenceError):
+            if part.owner.rotation_mode != mode and plays_bake(part.object):
+                from ..bake.edits import take_in_mode
+
+                take_in_mode(scene, part, memory.keyed_modes.pop(part))
 
 
 def _may_move_things(update: Any) -> bool:
@@ -47,11 +63,16 @@ def _before_replacing(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     for scene in bpy.data.scenes:
         Live.of(scene).note_edit(scene, by_undo=True)
+    if memory.taken_in and any(map(is_taken, bpy.context.scene.objects)):
+        from ..bake.edits import after_undo
+
+        after_undo(bpy.context.scene)
 
 
 @persistent
 def _after_load(*_: Any) -> None:
     memory.tasks.clear()
+    memory.taken_in.clear()
     for scene in bpy.data.scenes:
         versioning.migrate(scene)
         Live.of(scene).note_edit(scene)
@@ -61,6 +82,14 @@ def _edited(settings: Any, context: Any) -> None:
     """Any setting has changed. Blender reports few of them to handlers."""
     for scene in () if activity.is_muted else bpy.data.scenes:
         Live.of(scene).note_edit(scene)
+
+
+def _animated_switched(settings: Any, context: Any) -> None:
+    if is_taken(settings.id_data) and not activity.is_muted:
+        from ..bake.edits import catch_up
+
+        catch_up(context.scene)
+    _edited(settings, context)
 
 
 def _live_switched(settings: Any, context: Any) -> None:
@@ -91,6 +120,7 @@ def _handlers() -> list[tuple[Any, Any]]:
         (on.depsgraph_update_post, _after_update),
         *((at, _before_replacing) for at in (on.undo_pre, on.redo_pre, on.load_pre)),
         *((at, _after_undo) for at in (on.undo_post, on.redo_post)),
+        (on.frame_change_pre, _before_frame),
         (on.load_post, _after_load),
     ]
 
@@ -98,6 +128,7 @@ def _handlers() -> list[tuple[Any, Any]]:
 def register() -> None:
     events.listeners |= {
         "edit": _edited,
+        "animated": _animated_switched,
         "live": _live_switched,
         "scaling": _scaling_changed,
         "reference": _reference_changed,

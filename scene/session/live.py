@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...solver.errors import TrunnionError
+from ..animation.actions import MARK, is_taken
 from ..host import events, idle
 from ..host.slices import Job
 from ..storage import store
@@ -31,6 +32,8 @@ class Live(Task):
     _edited = True
     _undone = False
     _may_rescale = False
+    _has_missed = False  # an edit to a keyed part came while the scene had to be left alone
+    _sources = ""  # a digest of the animation that was last scaled
     _look: "Job[Changes] | None" = None
     _is_asked = False  # the look follows an edit
     _next_look = _next_drawing = _paused_at = 0.0
@@ -48,12 +51,22 @@ class Live(Task):
             self._undone |= by_undo
             self.wake()
 
-    def note_update(self, scene: Any) -> None:
+    def note_update(self, scene: Any, updated: set[Any]) -> None:
         """Blender has evaluated an edit, which may be to a keyed factor, a marker or a part."""
+        has_keys = any(isinstance(each, bpy.types.Action) and each.get(MARK) for each in updated)
+        objects = [each for each in updated if isinstance(each, bpy.types.Object)]
+        if has_keys or any(map(is_taken, objects)):
+            if idle.is_busy():
+                self._has_missed = True
+                self.wake()
+            else:  # at once, since a change of frame would wipe it out
+                from ..bake.edits import take_in
+
+                take_in(scene, None if has_keys else objects, has_keys)
         is_scaled = scene.is_property_set("trunnion_scaling")
         self._may_rescale = is_scaled and bool(scene.trunnion_scaling.applied)
         self.note_edit(scene)
-        if self._may_rescale and not is_on(scene):
+        if self._may_rescale and not (is_on(scene) or self._has_missed):
             self.postpone(idle.QUIET_SECONDS)
 
     def drop(self) -> None:
@@ -69,6 +82,11 @@ class Live(Task):
     def step(self, scene: Any) -> float | None:
         if idle.is_busy():
             return idle.QUIET_SECONDS
+        if self._has_missed:
+            from ..bake.edits import catch_up
+
+            self._has_missed = False
+            catch_up(scene)
         if self._work(scene):
             return 0.0
         return idle.QUIET_SECONDS if is_on(scene) else None
@@ -76,7 +94,7 @@ class Live(Task):
     def _work(self, scene: Any) -> bool:
         """One slice. Returns whether there is more to do."""
         from ..bake.pipeline import rescale
-        from ..scaling.digest import settings_digest
+        from ..scaling.digest import settings_digest, sources_digest
 
         if not is_on(scene):
             self.drop()
@@ -88,7 +106,9 @@ class Live(Task):
             has_more = bool(self._look or self._job)
             if self._may_rescale and not (has_more or undone):
                 self._may_rescale = False
-                if settings_digest(scene) != scene.trunnion_scaling.applied:
+                before, self._sources = self._sources, sources_digest(scene)
+                is_applied = settings_digest(scene) == scene.trunnion_scaling.applied
+                if before != self._sources or not is_applied:
                     rescale(scene)
         return has_more
 

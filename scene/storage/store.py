@@ -54,6 +54,14 @@ def stored(scene: bpy.types.Scene) -> dict[Any, dict[str, Part]]:
     return found
 
 
+def duplicates(scene: bpy.types.Scene) -> dict[Part, Part]:
+    """The copies of baked parts, each with its original."""
+    known = stored(scene)
+    baked = (part for part in scene_parts(scene) if part.owner.trunnion_motion in known)
+    pairs = ((p, known[p.owner.trunnion_motion].get(p.owner.trunnion_baked_as)) for p in baked)
+    return {part: first for part, first in pairs if first and first != part and part.is_editable}
+
+
 def text_of(parts: Iterable[Part]) -> Any:
     """The motion of these parts, if they were baked together."""
     texts = {part.owner.trunnion_motion for part in parts if part.is_editable}
@@ -125,6 +133,8 @@ def put(rig: "Rig", notes: Iterable[str], fingerprint: str, text: Any = None) ->
     )
     for part, name in _names(rig).items():
         _stamp(part, text, name)
+        if part.owner.trunnion_moved:
+            part.owner.trunnion_moved = ""
     return text
 
 
@@ -135,6 +145,13 @@ def put_fingerprint(text: Any, fingerprint: str) -> None:
 def is_foreign(text: Any) -> bool:
     """Whether its fingerprint cannot be compared with one that is taken now."""
     return bool(text.get("taken_by") != TAKER and not text.library)
+
+
+def doubt(parts: Iterable[Part]) -> None:
+    """Their fingerprint has changed, though the mechanism may not have."""
+    for text in {part.owner.trunnion_motion for part in parts}:
+        if text and not text.library:
+            text["taken_by"] = ""
 
 
 def put_motion(text: Any, motion: bytes) -> None:
@@ -148,6 +165,7 @@ def drop(parts: Iterable[Part], but: Iterable["Rig"] = ()) -> None:
     spared = {part for rig in but for part in _names(rig)}
     for part in [part for part in parts if part not in spared and is_stamped(part)]:
         _stamp(part, None, "")
+        part.owner.trunnion_moved = ""
 
 
 @contextmanager
@@ -156,9 +174,12 @@ def changing(scene: bpy.types.Scene) -> Iterator[None]:
     before = {p: (p.owner.trunnion_motion, p.owner.trunnion_baked_as) for p in _baked(scene)}
     texts = {text for text, _ in before.values() if text and not text.library}
     contents = {text: {key: text[key] for key in DESCRIPTION if key in text} for text in texts}
+    moved = {part: part.owner.trunnion_moved for part in before}
     try:
         yield
     except BaseException:
+        for part, move in moved.items():
+            part.owner.trunnion_moved = move
         for text, values in contents.items():
             for key, value in values.items():
                 text[key] = value

@@ -164,7 +164,21 @@ def test_what_cannot_be_dragged_says_why(scene):
     arm.keyframe_insert("location")
     with pytest.raises(TrunnionError, match="'Arm' has keys"):
         api.drag(arm, point=(1, 0, 0), to=(0, 0, 1))
-    scene.frame_end = 3
+
+
+def test_a_baked_linkage_is_dragged_by_the_point_on_show(scene):
+    arm = bar("Arm", (0, 0), (1, 0))
+    rest = np.array(arm.matrix_basis)
+    hinged(None, arm, 0, 0)
+    scene.frame_end = 12
     api.bake()
-    with pytest.raises(TrunnionError, match="'Arm' is baked: Clear Bake"):
-        api.drag(arm, point=(1, 0, 0), to=(0, 0, 1))
+    scene.frame_set(9)
+    shown = arm.matrix_world.copy()
+    pull = Drag(scene, Part(arm), tip := carried(arm, rest, (1, 0, 0)))
+    pull.move((0, 0, 1))
+    pull.show()
+    pull.cancel()
+    assert not api.is_outdated() and arm.matrix_world == shown
+    api.drag(arm, point=tip, to=(0, 0, 1))
+    scene.frame_set(1)
+    assert carried(arm, rest, (1, 0, 0)) == pytest.approx((0, 0, 1), abs=1e-4)

@@ -95,6 +95,23 @@ def write_inertia(settings: Any, own_inertia: np.ndarray) -> None:
     settings.moments, settings.products = np.diag(own_inertia), own_inertia[PRODUCTS]
 
 
+def reframe(part: Part, old: np.ndarray, new: np.ndarray) -> None:
+    """Keeps what is set in a body's own axes where it is, as its rest pose gets another origin."""
+    if np.array_equal(old, new):
+        return
+    settings, (old, new) = part.owner.trunnion_body, rigid(np.array([old, new]))
+    X = np.linalg.inv(new) @ old
+    R, inertia = X[:3, :3], np.diag(settings.moments)
+    if settings.use_centre:
+        settings.centre = R @ settings.centre + X[:3, 3]
+    if settings.use_inertia:
+        inertia[PRODUCTS] = inertia[PRODUCTS[::-1]] = settings.products
+        write_inertia(settings, R @ inertia @ R.T)
+    if settings.use_start:
+        settings.start_shift = R @ settings.start_shift
+        settings.start_turn = _turned_to(R, np.array(settings.start_turn))
+
+
 def write_start(body: Body, settings: Any, axes: np.ndarray, scale: float) -> None:
     settings.use_velocity = body.velocity is not None
     settings.velocity = np.divide(body.velocity or (0.0, 0.0, 0.0), scale)

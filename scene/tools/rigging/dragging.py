@@ -1,5 +1,6 @@
 """One pull on a linkage, from the press to the release."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,11 @@ from ....solver.analysis.posing import Poser
 from ....solver.multibody.targets import PointTarget
 from ....solver.spatial.frames import as_vector
 from ...animation import stash
+from ...animation.actions import lifted
 from ...host.parts import Part
 from ...rig.reader import body_name
+from ...storage import store
+from ..suggestions import rest_point
 from . import reposing
 
 
@@ -20,12 +24,17 @@ class Drag:
         self.scene, self.rig = scene, reposing.movable_rig(scene, part)
         self.point = np.array(point, dtype=float)
         self._body = body_name(part.body or part)
-        self._grip = self.point * self.rig.scale
+        is_baked = store.is_baked(part.body or part)
+        at_rest = rest_point(scene, part.body, self.point) if is_baked else self.point
+        self._grip = np.multiply(at_rest, self.rig.scale)
         target = PointTarget(self._body, as_vector(self._grip))
         mechanism = reposing.at_rest(self.rig.mechanism)
         self._poser = Poser(mechanism, [target], scene.trunnion.backend.lower())
         self._posed: Any = None
-        self._before = {p: stash.present(p, stash.TRANSFORMS) for p in self.rig.bodies.values()}
+        self._undo = ExitStack()
+        self._undo.enter_context(lifted({each.object for each in self.rig.bodies.values()}))
+        for each in self.rig.bodies.values():
+            self._undo.callback(stash.apply, each, stash.present(each, stash.TRANSFORMS))
 
     def move(self, target: Any) -> None:
         self._posed = self._poser.move(np.multiply(target, self.rig.scale))
@@ -41,5 +50,4 @@ class Drag:
             reposing.adopt(self.scene, self.rig, self._posed)
 
     def cancel(self) -> None:
-        for part, values in self._before.items():
-            stash.apply(part, values)
+        self._undo.close()

@@ -41,6 +41,7 @@ def snap(scene: bpy.types.Scene, joint: Part, moving: Part, on_a: Feature, on_b:
         _close_loop(scene, joint, moving, on_b)
         return
     reposing.check_movable(scene, bodies)
+    reposing.unbake(scene, bodies)
     X = np.eye(4)
     X[:3, :3] = rotation_between(on_b.axis, on_a.axis, across(on_b.axis)[0])
     X[:3, 3] = on_a.point - X[:3, :3] @ on_b.point

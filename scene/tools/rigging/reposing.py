@@ -1,4 +1,4 @@
-"""Giving an unbaked mechanism a new rest pose, without changing what it is."""
+"""Giving a mechanism a new rest pose, without changing what it is."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,6 +16,7 @@ from ....solver.spatial.values import GROUND
 from ...animation import stash
 from ...animation.placing import place
 from ...animation.sampling import Animation, rest_matrix
+from ...bake import pipeline
 from ...host.parts import Part
 from ...rig.reader import body_name
 from ...rig.reading import read_what_can_be, split
@@ -49,9 +50,7 @@ def check_movable(scene: bpy.types.Scene, parts: Iterable[Part]) -> None:
     animation = Animation(scene)
     for part in parts:
         paths = map(part.path, stash.TRANSFORMS)
-        if store.is_baked(part):
-            problem = "is baked: Clear Bake before moving it"
-        elif part.object.library:
+        if part.object.library:
             problem = "is linked from another file: make an override of it first"
         elif any(animation.curves_at(part.object, path) for path in paths):
             problem = "has keys that set its rest pose: clear them, or make it an animated body"
@@ -79,6 +78,7 @@ def show(scene: bpy.types.Scene, rig: Rig, posed: Posed) -> None:
 
 def adopt(scene: bpy.types.Scene, rig: Rig, posed: Posed) -> None:
     """Make the pose the rest pose. What is measured from the old one is measured again."""
+    unbake(scene, rig.bodies.values())
     mechanism = rig.mechanism
     D = {name: posed.displacement(name)[0] for name in (GROUND, *rig.bodies)}
     frames = {}
@@ -100,6 +100,12 @@ def adopt(scene: bpy.types.Scene, rig: Rig, posed: Posed) -> None:
             settings.use_rest_length, settings.rest_length = True, drawn / rig.scale
     show(scene, rig, posed)
     place(scene, frames)
+
+
+def unbake(scene: bpy.types.Scene, parts: Iterable[Part]) -> None:
+    """The motion that they were baked with cannot start from another pose."""
+    if baked := list(filter(store.is_baked, parts)):
+        pipeline.clear(scene, baked)
 
 
 def _remeasure(joint: Joint, settings: Any, posed: Posed, scale: float) -> None:

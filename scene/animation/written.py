@@ -1,0 +1,121 @@
+"""What was written into an object's baked curves, so that the user's edits to them can be told.
+
+It is kept in the action, and so goes wherever Undo, a copy or a duplicate takes the curves.
+"""
+
+import json
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..host import curves
+from ..host.arrays import column
+from .actions import GROUP_SUFFIX, is_baked_curve, plays_bake, written_key
+
+BEZIER = 2
+Address = tuple[str, int]  # a curve's data path and index
+
+
+@dataclass(frozen=True)
+class Written:
+    token: str  # what the keys were made from
+    checksums: list[int]
+    keys: dict[Address, np.ndarray]  # rows of frame and value
+
+    def is_like(self, points: dict[Address, np.ndarray]) -> bool:
+        return self.keys.keys() == points.keys() and all(
+            own.shape == points[at][1].shape and np.allclose(own, points[at][1], 1e-6, 1e-6)
+            for at, own in self.keys.items()
+        )
+
+
+def baked_curves(each: Any) -> dict[Address, Any]:
+    found = filter(is_baked_curve, curves.active_curves(each))
+    return {(curve.data_path, curve.array_index): curve for curve in found}
+
+
+def record(each: Any, token: str, points: dict[Address, np.ndarray]) -> None:
+    """`points` are as `bezier.bezier_points` gives them."""
+    listed = [(*at, own.shape[1], zlib.crc32(own.tobytes())) for at, own in points.items()]
+    parts = [
+        json.dumps([token, listed]).encode(),
+        b"\n",
+        *(p[1].tobytes() for p in points.values()),
+    ]
+    action, key = each.animation_data.action, written_key(each)
+    if key in action:
+        del action[key]  # Blender cuts bytes at their first zero when it overwrites others
+    action[key] = b"".join(parts)
+
+
+def accept(each: Any, token: str) -> None:
+    """Takes the curves as they are now for ours."""
+    record(each, token, {at: _points(curve) for at, curve in baked_curves(each).items()})
+
+
+def of(each: Any) -> Written | None:
+    data = each.animation_data.action.get(written_key(each)) if plays_bake(each) else None
+    if not data:
+        return None
+    header, _, rest = bytes(data).partition(b"\n")
+    (token, listed), rows = json.loads(header), np.frombuffer(rest, np.float32).reshape(-1, 2)
+    split = np.split(rows, np.cumsum([count for _, _, count, _ in listed])[:-1])
+    keys = {(path, index): own for (path, index, _, _), own in zip(listed, split, strict=False)}
+    return Written(token, [checksum for *_, checksum in listed], keys)
+
+
+def is_edited(each: Any) -> bool:
+    if not (ours := of(each)):
+        return False
+    found = baked_curves(each).values()
+    # Not by address, since a bone may have been renamed.
+    checksums = sorted(zlib.crc32(_points(curve).tobytes()) for curve in found)
+    return checksums != sorted(ours.checksums) or not all(map(_is_plain, found))
+
+
+def set_by_user(curve: Any, ours: np.ndarray, frame: float) -> np.ndarray:
+    """The keys that the user has set on a curve, as rows of frame and value.
+
+    Setting a key to the value that it has only selects it, so a selected key counts if it is on
+    the current `frame` or the curve has other new keys, unless most of the curve is selected.
+    """
+    keys = column(curve.keyframe_points, "co", np.float32, 2)
+    is_new = ~np.isin(keys.view(np.int64), np.ascontiguousarray(ours).view(np.int64))[:, 0]
+    selected = column(curve.keyframe_points, "select_control_point", bool)[:, 0]
+    if (selected.all() and len(keys) > 2) or selected.sum() > max(2, len(keys) / 2):
+        return keys[is_new]
+    return keys[is_new | selected & (is_new.any() or keys[:, 0] == frame)]
+
+
+def has_only_new_keys(each: Any, ours: Written) -> bool:
+    """Whether `set_by_user` tells of all edits."""
+    found = baked_curves(each)
+    return found.keys() == ours.keys.keys() and all(
+        _is_plain(curve) and len(curve.keyframe_points) >= len(ours.keys[at])
+        for at, curve in found.items()
+    )
+
+
+def keep_edited(each: Any) -> str:
+    """Copies the object's curves to an action of the user's own. Returns a note."""
+    action = bpy.data.actions.new(f"{each.name} Edited")
+    action.use_fake_user = True
+    bag = curves.ensure_bag(action, curves.new_slot(action, each))
+    for curve in curves.active_curves(each):
+        curves.copy_curve(curve, bag)
+    for group in bag.groups:
+        group.name = group.name.removesuffix(GROUP_SUFFIX)
+    return f"Your edits to the baked keys of {each.name!r} are kept in the action {action.name!r}"
+
+
+def _points(curve: Any) -> np.ndarray:
+    names = ("handle_left", "co", "handle_right")
+    return np.array([column(curve.keyframe_points, name, np.float32, 2) for name in names])
+
+
+def _is_plain(curve: Any) -> bool:
+    kinds = column(curve.keyframe_points, "interpolation", np.int32)
+    return not (curve.modifiers or curve.mute) and bool((kinds == BEZIER).all())

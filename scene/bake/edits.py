@@ -1,0 +1,155 @@
+"""Takes in what the user has done to keyed parts: moved them, or set keys on their baked curves."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..animation import actions, stash, transforms, written
+from ..animation.sampling import Animation
+from ..host import curves, events, memory
+from ..host.parts import Part, scene_parts
+from ..keys import spaces
+from ..properties.release import is_released
+from ..scaling.extras import kind_of
+from ..storage import store
+from .moving import Moving, change_mode
+from .pipeline import rewrite
+
+# All that taking in an edit changes on a part, other than its keys.
+NOTED = ("trunnion_stash", "trunnion_moved", "trunnion_space")
+GROUP = "Object Transforms"
+MOST_REMEMBERED = 10_000
+
+
+def catch_up(scene: Any) -> None:
+    """Before a script's operation: its edits may not have been reported."""
+    bpy.context.view_layer.update()
+    take_in(scene)
+
+
+def take_in(scene: Any, objects: Iterable[Any] | None = None, keys_too: bool = True) -> None:
+    """Of these objects, or of all. Blender must have evaluated the edits."""
+    objects = [each for each in (scene.objects if objects is None else objects) if _is_ours(each)]
+    parts = [part for each in objects for part in filter(stash.is_keyed, stash.holders(each))]
+    if not parts:
+        return
+    with events.muted():
+        moving = Moving(Animation(scene))
+        edited = {part for part in parts if moving.keyed(part).is_edited}
+        before = {part: _state(part) for part in edited}
+        if edited:
+            keyed = (p for p in scene_parts(scene) if stash.is_keyed(p) and _is_ours(p.object))
+            carried = [part for part in keyed if not edited.isdisjoint(part.lineage())]
+            moving.adopt(sorted(carried, key=lambda part: len(list(part.lineage()))))
+            store.doubt(carried)
+        for part in parts:
+            moving.keyed(part).space.keep(part)
+        _remember(before)
+        has_new_keys = keys_too and any([_take_keys(scene, each) for each in objects])  # noqa: C419
+        if edited or has_new_keys:
+            unkeyed = {
+                part: _awaiting_keys(scene, part, moving.keyed(part).values) for part in edited
+            }
+            rewrite(scene)
+            for part, values in unkeyed.items():
+                stash.apply(part, values)
+            events.update_own()
+
+
+def take_in_mode(scene: Any, part: Part, keyed_mode: str) -> None:
+    """Alone, where the channels' values are not those of the current frame."""
+    with events.muted():
+        change_mode(part, keyed_mode)
+        rewrite(scene)
+
+
+def after_undo(scene: Any) -> None:
+    """Blender takes an edit's undo step before any handler hears of the edit."""
+    objects = list(filter(_is_ours, scene.objects))
+    is_replayed = False
+    with events.muted():
+        for part in (part for each in objects for part in stash.holders(each)):
+            for name, value in zip(NOTED, memory.taken_in.get(_state(part), ()), strict=False):
+                setattr(part.owner, name, value)
+                is_replayed = True
+        for each in objects:
+            each.update_tag(refresh={"TIME"})  # its channels may be those of another frame
+        if is_replayed or any(
+            (ours := written.of(e)) and ours.token != spaces.token(e) for e in objects
+        ):
+            rewrite(scene)
+
+
+def _is_ours(each: Any) -> bool:
+    is_keyed = actions.is_taken(each) and actions.plays_bake(each) and not kind_of(each)
+    return is_keyed and Part(each).is_editable and each.mode != "EDIT"
+
+
+def _state(part: Part) -> tuple[Any, ...]:
+    noted = (getattr(part.owner, name) for name in NOTED)
+    inverse = part.object.matrix_parent_inverse
+    return part.key, *noted, repr(stash.present(part, stash.TRANSFORMS)), repr(inverse)
+
+
+def _remember(before: dict[Part, tuple[Any, ...]]) -> None:
+    if len(memory.taken_in) > MOST_REMEMBERED:
+        memory.taken_in.clear()
+    for part, state in before.items():
+        memory.taken_in[state] = [getattr(part.owner, name) for name in NOTED]
+
+
+def _awaiting_keys(scene: Any, part: Part, values: stash.Values) -> stash.Values:
+    """As in Blender, a channel with keys of the user's shows an edit until the frame changes."""
+    animation = Animation(scene)
+    keyed = (name for name in values if animation.curves_at(part.object, part.path(name)))
+    return {name: values[name] for name in keyed}
+
+
+def _take_keys(scene: Any, each: Any) -> bool:
+    """Returns whether the true motion has gained keys."""
+    if not (ours := written.of(each)):  # it was baked by an older version
+        written.accept(each, spaces.token(each))
+        return False
+    animation, found, gained = Animation(scene), written.baked_curves(each), False
+    for part in filter(stash.is_keyed, stash.holders(each)):
+        is_simulated = part.role == "BODY" and not part.owner.trunnion_body.animated
+        waiting = json.loads(part.owner.trunnion_set_keys or "{}")
+        was_waiting = bool(waiting)
+        for name in stash.held(part).keys() & {*stash.TRANSFORMS[1:]}:
+            for index in range(4):
+                if (at := (part.path(name), index)) not in found or at not in ours.keys:
+                    continue
+                keys = written.set_by_user(found[at], ours.keys[at], scene.frame_current_final)
+                frames, values = keys.T.astype(float)
+                if len(keys) and part.role != "BODY":  # what scaling adds is not the user's
+                    true = animation.channel(part, frames, name)[:, index]
+                    values = values + true - np.interp(frames, *ours.keys[at].T)
+                for frame, value in zip(frames.tolist(), values.tolist(), strict=True):
+                    waiting.setdefault(f"{name} {index}", {})[repr(frame)] = value
+        if waiting and not is_simulated:
+            _give_keys(part, waiting)
+            gained, waiting = True, {}
+            if was_waiting or (part.role == "BODY" and not is_released(part)):
+                store.drop([part])
+        if (text := json.dumps(waiting) if waiting else "") != part.owner.trunnion_set_keys:
+            part.owner.trunnion_set_keys = text
+    if gained and written.has_only_new_keys(each, ours):
+        written.accept(each, "")
+    return gained
+
+
+def _give_keys(part: Part, keys: dict[str, dict[str, float]]) -> None:
+    """To the user's own action."""
+    bag, mode = actions.own_bag(part.object), part.owner.rotation_mode
+    for channel, values in keys.items():
+        name, index = channel.split()
+        if name in stash.ROTATIONS and name == transforms.rotation_channel(mode):
+            stash.change(part, {"rotation_mode": mode})
+        curve = bag.fcurves.find(part.path(name), index=int(index))
+        curve = curve or curves.new_curve(bag, part.path(name), int(index), part.bone or GROUP)
+        for frame, value in values.items():
+            curve.keyframe_points.insert(float(frame), value)
+        curve.update()
