@@ -111,6 +111,8 @@ class TRUNNION_PT_terrain(ElementPanel):
         layout.prop(settings, "collection")
         if not (settings.sources or settings.collection):
             layout.label(text="Flat, at this Empty's height", icon="INFO")
+        else:
+            layout.prop(settings, "use_floor")
         for name in ("roughness", "seed", "grip"):
             layout.prop(settings, name)
 

@@ -46,6 +46,10 @@ class TerrainSource(bpy.types.PropertyGroup):
 class TerrainSettings(bpy.types.PropertyGroup):
     sources: fields.collection("Meshes", "The objects that wheels roll on", TerrainSource)
     collection: fields.pointer("Collection", "Further objects to roll on", bpy.types.Collection)
+    use_floor: fields.switch(
+        "Level Ground",
+        "Where the meshes end, a driven vehicle that starts low goes on over level ground",
+    )
     roughness: fields.stored_choice(
         "Roughness", "Fine bumps on top of the mesh", ROUGHNESS, numbers.ROUGHNESS
     )

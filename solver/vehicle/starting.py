@@ -1,5 +1,6 @@
 """Puts a vehicle on its road, at the start of its route and at its speed."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -19,6 +20,7 @@ from ..spatial.values import Path, Pose, Table
 
 BESIDE = 1.5  # wheelbases: a car that is this near to its route, and faces along it, stays put
 SKY = 1e8  # m
+HEADROOM = 3.0  # radii: a vehicle is not under a road that is lower, but sunk into it
 FACING = np.cos(np.radians(60))
 
 
@@ -51,6 +53,13 @@ def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
         if axle and speed
     }
     return with_coordinates(replace(mechanism, bodies=tuple(map(started, mechanism.bodies))), spins)
+
+
+def start_places(driver: Driver, tyres: Sequence[Tyre]) -> np.ndarray:
+    """Of the wheels' centres, once it is on its route but before it is lowered onto the road."""
+    X_rest = frame(axes_along(driver.up, driver.axis), driver.point)
+    D = _on_route(driver, X_rest) @ inverse(X_rest)
+    return np.asarray(np.array([each.point for each in tyres]) @ D[:3, :3].T + D[:3, 3])
 
 
 @lru_cache(maxsize=8)
@@ -108,7 +117,7 @@ def _lowered(
 
 def _rise(tyre: Tyre, road: RoadSurface, centre: np.ndarray) -> float:
     """To the road under the wheel or, if there is none, to the highest above it."""
-    for height in (centre[2], SKY):
+    for height in (centre[2] + (HEADROOM - 1.5) * tyre.radius, SKY):
         (seat,), (normal,) = road.seats(np.array([[*centre[:2], height]]), tyre.radius)
         if seat > road.bottom:
             lean = np.hypot(*tyre.axis[:2]) / np.linalg.norm(tyre.axis)

@@ -197,7 +197,7 @@ def test_a_change_that_cannot_be_made_leaves_the_car_and_its_bake(scene):
     body, wheels = saloon()
     scene.frame_end = 5
     car = press_make_car()
-    far = ground(xs=(50, 60))
+    far = ground(lambda x, y: 3.0, (50, 60))
     api.bake()
     before = state()
     for call, message in (
@@ -389,3 +389,42 @@ def test_what_the_user_has_parented_to_a_link_outlasts_it(scene):
     assert world(camera) == pytest.approx(place, abs=1e-5)
     api.remove_car(car)
     assert world(camera) == pytest.approx(place, abs=1e-5)
+
+
+@pytest.mark.parametrize("slope", [0.0, 0.02, 0.2])
+def test_the_car_follows_a_road_that_is_lowered_or_bent_down_afterwards(scene, slope):
+    _, wheels = saloon()
+    road, scene.frame_end = ground(xs=(-10, 3, 20), ys=(-6, 6)), 25
+    press_make_car()
+    road.location.z = -1
+    for vertex in road.data.vertices:
+        vertex.co.z = -slope * max(0, vertex.co.x - 3)
+    road.data.update()
+    api.bake()
+    x, _, z = world(wheels[0], 25)[:3, 3]
+    assert x > 11 and z == pytest.approx(R - 1 - slope * (x - 3), abs=0.03)
+
+
+@pytest.mark.parametrize("how", ["button", "change", "plank"])
+def test_a_bump_that_is_added_afterwards_lies_on_level_ground(scene, how):
+    _, wheels = saloon()
+    car, scene.frame_end = press_make_car(speed=3), 49
+    outline = [(2.5, 0), (5.5, 0), (5, 0.1), (3, 0.1)]
+    bump = (
+        box("Plank", (2, 6, 0.1), (4, 0, 0.05)) if how == "plank" else prism("Bump", outline, -3, 3)
+    )
+    click("ROAD", bump) if how == "button" else api.change_car(car, terrain=bump)
+    api.bake()
+    assert path_of(wheels[0], [1, 23, 49])[:, 2] == pytest.approx([R, R + 0.1, R], abs=0.015)
+
+
+def test_a_shared_terrain_outlasts_the_car_that_it_was_made_for(scene):
+    road, (body, wheels) = ground(), saloon()
+    first = api.make_car([body, *wheels, road])
+    body.location.y = 4
+    other, wheels = saloon()
+    api.make_car([other, *wheels], terrain=scene.objects["Body Terrain"], speed=10)
+    api.remove_car(first)
+    scene.frame_end = 25
+    api.bake()
+    assert world(other, 25)[:3, 3] == pytest.approx((10, 0, 0), abs=0.05)

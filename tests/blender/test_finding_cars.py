@@ -146,7 +146,7 @@ def unevenly_scaled_parents():
     holder = linked("Holder")
     holder.scale = (1, 2, 0.5)
     parent(holder, body, *wheels)
-    parent(holder, ground(lambda x, y: -5.0, (-300, -200)))
+    parent(holder, ground(xs=(-300, -200)))
     return [bpy.data.objects["Road"]]
 
 
@@ -448,9 +448,12 @@ def test_a_model_sunk_in_a_road_of_instances_is_lifted_onto_it(scene):
     assert_drives(placed=Matrix.Translation((0, 0, 0.35)), but=[bpy.data.objects["Slab"]])
 
 
+@pytest.mark.parametrize("has_path", [False, True])
 @pytest.mark.parametrize("size", [5, 16])
-def test_the_plane_that_a_model_is_shown_on_does_not_end_its_drive(scene, size):
+def test_the_plane_that_a_model_is_shown_on_does_not_end_its_drive(scene, size, has_path):
     plain()
+    if has_path:
+        path_through([(-2, 0, 0), (60, 0, 0)])
     plane = box("Plane", (size, size, 0))
     press_make_car()
     assert_drives(but=[plane])
@@ -519,7 +522,7 @@ def queue():
 
 def off_its_terrain():
     one_mesh()
-    return {"terrain": ground(xs=(50, 60))}
+    ground(lambda x, y: 3.0, (20, 90), (20, 30))
 
 
 def two_paths():
@@ -537,12 +540,12 @@ def two_paths():
         (lambda: [disc("Wheel", hub) for hub in HUBS], "no body above the wheels"),
         (lambda: linked("Empty"), "no mesh in 'Empty'"),
         (two_paths, "could follow 'Path' and 'Path.001': select only one"),
-        (off_its_terrain, "does not start over the terrain"),
+        (off_its_terrain, "does not start over the terrain 'Road'. Move the car"),
     ],
 )
 def test_what_cannot_be_decided_is_refused_and_changes_nothing(scene, model, message):
-    options = model()
+    model()
     before = state()
     with pytest.raises(TrunnionError, match=message):
-        api.make_car(scene.objects, **(options if isinstance(options, dict) else {}))
+        api.make_car(scene.objects)
     assert state() == before

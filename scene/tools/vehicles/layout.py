@@ -6,10 +6,12 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ....solver.errors import TrunnionError, listed
 from ....solver.mechanism.validation import validate
 from ....solver.spatial.frames import frame
 from ....solver.vehicle.axles import Stance
 from ....solver.vehicle.cars import Car, lay_out_car
+from ....solver.vehicle.floors import with_floors
 from ....solver.vehicle.presets import PRESETS, Tune
 from ....solver.vehicle.starting import on_the_road
 from ...host import units
@@ -19,6 +21,7 @@ from ...rig.elements import terrain as terrains
 from ...rig.paths import points_of
 from ...rig.reader import Reader, as_tuples, body_name, tidy
 from ...rig.sizes import Size
+from .listing import objects_of
 from .model import Model
 
 
@@ -117,5 +120,14 @@ def lay_out(
     if path:
         points, closed = points_of(reader, path)
         driver = replace(driver, route=as_tuples(points), closed=closed)
-    on_the_road(laid.mechanism, driver)
+    floors = [terrain.name] if terrain.owner.trunnion_terrain.use_floor else []
+    try:
+        on_the_road(with_floors(replace(laid.mechanism, drivers=(driver,)), floors), driver)
+    except TrunnionError:  # it names parts that will not be made
+        names = [each.name for each in objects_of(terrain)]
+        raise TrunnionError(
+            f"{model.chassis.name!r} does not start over the terrain {listed(names)}. Move the"
+            " car or the start of its path onto that, or leave it out",
+            [model.chassis.name, *names],
+        ) from None
     return Layout(build, model, stance, length, scale, terrain, laid)

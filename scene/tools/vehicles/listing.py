@@ -55,12 +55,7 @@ def groups_of(scene: Any, car: Any) -> list[Group]:
         for job in (Job.CALLIPER, Job.STRUT)
         if job in carried
     ]
-    road = [
-        each
-        for each in objects_of(terrain_of(car))
-        if not (car_of(Part(each)) and each.hide_render)
-    ]
-    return [*groups, Group("ROAD", "Road", road)]
+    return [*groups, Group("ROAD", "Road", objects_of(terrain_of(car)))]
 
 
 def _order(corner: str) -> tuple[int, str]:

@@ -45,16 +45,13 @@ def make_of_model(
     with _new_car(scene) as car:
         found = recognise(Reader(scene), objects, callipers, trip.path, objects_of(trip.road))
         model, pieces = gather(scene, car, found)
-        is_road_found = trip.road is None and bool(pieces)
         body = found.shells.only(found.hull)
         names = [
             " ".join([part.bone, *(each.name for each in found.objects(found.hubs == number))])
             for number, part in enumerate(model.wheels)
         ]
         trip = replace(trip, road=pieces if trip.road is None else trip.road, path=found.path)
-        _rig(
-            scene, car, model, body, names, orders, trip, trust_names=False, may_pave=is_road_found
-        )
+        _rig(scene, car, model, body, names, orders, trip, is_named=False)
         with events.muted():
             model.chassis.owner.trunnion_scaling.tread = found.tread
     return car
@@ -112,13 +109,13 @@ def _rig(
     names: list[str],
     orders: Orders,
     trip: Trip,
-    trust_names: bool = True,
-    may_pave: bool = False,
+    is_named: bool = True,
 ) -> None:
+    """`is_named` if the user has said which part is which."""
     reader, wheels, name = Reader(scene), list(model.wheels.values()), model.chassis.name
     route = points_of(reader, trip.path)[0] / reader.scale if trip.path else None
     course = None if trip.path else keyed_course(reader, model.chassis, wheels[0].radius)
-    stance = facing_forward(wheels, body, names, course, route, trust_names)
+    stance = facing_forward(wheels, body, names, course, route, is_named)
     stance = flipped(stance) if trip.flip else stance
     proportions = Proportions.of(stance, stance.local(body.vertices))
     shared = roads.shared_scale(scene, trip.road)
@@ -132,9 +129,8 @@ def _rig(
     car.name, car.trunnion_car.collection.name = f"{name} Driver", f"{name} Rig"
     car.trunnion_driver.path, car.trunnion_driver.start_on_road = trip.path, True
     terrain = roads.terrain_for(car, f"{name} Terrain", trip.road, stance, trip.roughness)
-    if may_pave:
-        start = stance.X_WC[:3, 3] if route is None else route[len(route) // 50]
-        roads.add_floor_if_needed(reader, car, terrain, stance, start, has_path=route is not None)
+    if is_named and trip.road and terrain != trip.road:
+        terrain.owner.trunnion_terrain.use_floor = False
     build(
         scene,
         car,

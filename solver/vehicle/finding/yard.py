@@ -10,7 +10,7 @@ from ...geometry.shells import Boxes, Shells
 from ..axles import Stance, WheelShape
 from .stands import several_vehicles
 
-SHORTEST_ROAD = 2.5  # lengths of the vehicle: anything shorter is a stand or a shadow
+SHORTEST_ROAD = 2.5  # lengths of the vehicle: anything shorter must lie on the ground to be road
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +148,9 @@ class Yard:
         is_road &= is_left & (boxes.sides[:, :2].min(axis=1) > 0.3 * self.radius)
         if route is None and is_road.any():
             low, high = boxes[is_road].around()
-            is_stand = (high - low)[:2].max() < SHORTEST_ROAD * length
-            return np.asarray(
-                is_road & ~(is_stand and (low[:2] < 0).all() and (high[:2] > 0).all())
-            )
+            is_small = (high - low)[:2].max() < SHORTEST_ROAD * length
+            # Such as a pedestal, or a lamp's panel.
+            is_road &= not (is_small and abs(low[2] - self.level) > 2.0 * self.radius)
         return np.asarray(is_road)
 
     @property
