@@ -549,3 +549,19 @@ def test_what_cannot_be_decided_is_refused_and_changes_nothing(scene, model, mes
     with pytest.raises(TrunnionError, match=message):
         api.make_car(scene.objects)
     assert state() == before
+
+
+@pytest.mark.parametrize("has_plane", [False, True])
+@pytest.mark.parametrize("sunk", [0.0, R])
+def test_a_hump_that_was_imported_where_the_car_is_becomes_road(scene, has_plane, sunk):
+    body, wheels = saloon()
+    move_all(Matrix.Translation((0, 0, -sunk)))
+    steps = np.linspace(-2.5, 2.5, 11)
+    hump = ground(lambda x, y: np.maximum(0, 0.6 - 0.24 * np.hypot(x, y)), steps, steps, "Hump")
+    road, scene.frame_end = {hump, ground()} if has_plane else {hump}, 49
+    car = press_make_car(speed=5)
+    api.bake()
+    assert (found(car)["Body"], found(car)["Road"]) == ({body}, road)
+    assert world(wheels[0], 1)[2, 3] == pytest.approx(R + 0.25, abs=0.04)
+    assert world(wheels[0], 49)[2, 3] == pytest.approx(R, abs=0.02)
+    assert world(body, 49)[0, 3] > 9 and world(hump, 49) == pytest.approx(np.eye(4))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...elements.terrain.seats import WALL
 from ...errors import TrunnionError, listed
 from ...geometry.sections import heights_at
 from ...geometry.shells import Boxes, Shells
@@ -11,6 +12,7 @@ from ..axles import Stance, WheelShape
 from .stands import several_vehicles
 
 SHORTEST_ROAD = 2.5  # lengths of the vehicle: anything shorter must lie on the ground to be road
+WALLS = 0.1  # of a bump's area, at most. A body that is a low box has 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +68,28 @@ class Yard:
         radius, bottoms, tops = self.radius, self.boxes.low[:, 2], self.boxes.high[:, 2]
         is_large = self._beyond(2.0, 2.0) | (self._beyond(1.0, 0.6) & (bottoms < radius))
         is_flat = tops - bottoms < 0.1 * self.boxes.sides[:, :2].min(axis=1)
-        is_paving = self.is_open & (is_large | (is_flat & self._beyond(np.inf, 0.25)))
+        is_wide = self._beyond(np.inf, 0.25)
+        is_paving = self.is_open & (is_large | (is_flat & is_wide))
         # A model whose origin is at its hubs is imported sunk into the road.
         found = [self._heights(is_paving, x, y) for x, y, _ in self.centres]
         self.level = float(np.median([each[each < 1.9 * radius].max(initial=0) for each in found]))
         is_lying = (bottoms < 0.04 * radius) | (np.abs(bottoms - self.level) < 0.02 * radius)
         above_hubs = np.array([0.0, 0.0, 1.2 * radius])
         is_slammed = self.boxes.touch(above_hubs, above_hubs + (0, 0, np.inf))
+        is_low = ~is_large & (bottoms < 1.9 * radius)
+        is_mound = self._gentle(is_low & (is_wide | (is_lying & ~self.is_kin)))
         is_lying &= ~(is_slammed | (self.is_kin & (tops > 0.5 * radius)))
         is_sunk = bottoms < -0.5 * radius
-        return np.asarray(is_large | is_lying | is_sunk | (is_paving & (tops < 1.9 * radius)))
+        is_paving &= tops < 1.9 * radius
+        return np.asarray(is_large | is_lying | is_sunk | is_paving | is_mound)
+
+    def _gentle(self, among: np.ndarray) -> np.ndarray:
+        """Whether its mesh has hardly any upright faces, as a bump has."""
+        tried, sources = np.flatnonzero(among & ~self._is_models), self.shells.sources
+        mesh = self.shells.mesh(tried)
+        owners = np.repeat(sources[tried], np.diff(self.shells.triangle_starts)[tried])
+        excess = mesh.areas * ((np.abs(mesh.normals[:, 2]) < WALL) - WALLS)
+        return np.asarray(np.bincount(owners, excess, sources.max() + 1)[sources] < 0)
 
     def _heights(self, among: np.ndarray, x: float, y: float) -> np.ndarray:
         is_over = self.shells.boxes.touch(np.array([x, y, -np.inf]), np.array([x, y, np.inf]))
