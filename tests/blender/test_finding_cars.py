@@ -565,3 +565,16 @@ def test_a_hump_that_was_imported_where_the_car_is_becomes_road(scene, has_plane
     assert world(wheels[0], 1)[2, 3] == pytest.approx(R + 0.25, abs=0.04)
     assert world(wheels[0], 49)[2, 3] == pytest.approx(R, abs=0.02)
     assert world(body, 49)[0, 3] > 9 and world(hump, 49) == pytest.approx(np.eye(4))
+
+
+@pytest.mark.parametrize("clicked", ["Body", "Wheel 3", "Door"])
+def test_one_mesh_of_a_model_with_no_root_finds_that_car_and_no_other(scene, clicked):
+    plain()
+    own = set(scene.objects)
+    move_all(Matrix.Translation((0, -3, 0)))
+    other, _ = saloon()
+    move_all(Matrix.Translation((0, 3, 0)))
+    ground(lambda x, y: 9.0 * (x > 20), (-20, 20, 25), (-20, 20))
+    api.make_car(scene.objects[clicked], speed=10)
+    assert_drives(but=set(scene.objects) - own)
+    assert world(other, 25)[:3, 3] == pytest.approx((0, 3, 0))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from ...rig.paths import points_of
 from ...rig.reader import Reader
 from ...shapes.sources import Source, box_of, has_instances, sources_of
 from .listing import CALLIPER
-from .selection import Family, ancestors, free_objects, path_among, root_of
+from .selection import Family, ancestors, free_objects, neighbourhoods, path_among, root_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def recognise(
     known = {path, *road}
     free = [each for each in free_objects(reader.scene) if each not in known]
     chosen = _among(free, Family(reader.scene).below(given))
-    sources, wheeled = _wheeled(reader, given, chosen, free)
+    sources, wheeled, chosen = _wheeled(reader, given, chosen, free)
     stance, X_WU = stance_of(wheeled.wheels, USUAL_FRONT), inverse(wheeled.X_UW)
     centres = np.array([each.centre for each in stance.wheels]) @ X_WU[:3, :3].T + X_WU[:3, 3]
     low, high = Boxes(centres, centres).around(stance.wheels[0].radius)
@@ -99,16 +99,26 @@ def recognise(
 
 def _wheeled(
     reader: Reader, given: Sequence[Any], chosen: list[Any], free: list[Any]
-) -> tuple[list[Source], Wheeled]:
+) -> tuple[list[Source], Wheeled, list[Any]]:
+    """With the objects that count as selected. The wheels may be beside those that are."""
     if not (sources := sources_of(reader.rest, chosen)):
         raise _nothing_in(given, chosen)
+    kin, read = Family(reader.scene).below(map(root_of, chosen)), set(chosen)
     try:
-        return sources, _wheels(sources)
-    except NoWheelsError:  # they may be siblings of what is selected
-        kin = set(Family(reader.scene).below(map(root_of, chosen))) - set(chosen)
-        if not (more := sources_of(reader.rest, _among(free, kin))):
-            raise
-    return sources + more, _wheels(sources + more)
+        return sources, _wheels(sources), chosen
+    except NoWheelsError as error:
+        failure = error
+    for wider in chain([kin], neighbourhoods(reader.rest, sources, free)):
+        new = _among(free, set(wider) - read)
+        read.update(new)
+        chosen = chosen if wider is kin else _among(free, [*chosen, *wider])
+        if more := sources_of(reader.rest, new):
+            sources = sources + more
+            try:
+                return sources, _wheels(sources), chosen
+            except NoWheelsError as error:
+                failure = error
+    raise failure
 
 
 def _clues(objects: list[Any], chosen: set[Any], callipers: Sequence[Any], route: Any) -> Clues:

@@ -2,19 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ....solver.errors import TrunnionError, listed
-from ...host.parts import Part, scene_parts, with_role
+from ....solver.geometry.shells import Boxes
+from ...animation.sampling import Poses
+from ...host.parts import SHAPED, Part, scene_parts, with_role
 from ...properties.joint import is_joint
 from ...rig.paths import points_of
 from ...rig.reader import Reader
 from ...rig.sizes import joined_by
+from ...shapes.sources import Source, box_of, sources_of
 from .members import Job, car_of, job_of
 
 SHORTEST_PATH = 1.3  # lengths of the car: a shorter curve is a pipe or a seam
+GAP = 0.03  # of their sizes: objects that are so near hang together
 
 
 class Family:
@@ -67,6 +72,31 @@ def free_objects(scene: Any) -> list[Any]:
 
 def _is_made(each: Any) -> bool:
     return bool(car_of(Part(each)) and each.trunnion_member.is_made)
+
+
+def neighbourhoods(rest: Poses, start: list[Source], objects: list[Any]) -> Iterator[list[Any]]:
+    """Those that hang together with these meshes, as ever larger ones are let in.
+
+    So a wheel leads to its body and the other wheels before it leads to the road and other cars.
+    """
+    placed = sources_of(rest, [each for each in objects if each.instance_type != "NONE"])
+    corners = {each: [box_of(rest, each)] for each in objects if each.type in SHAPED}
+    for source in placed:
+        corners.setdefault(source.object, []).append(source.mesh.vertices)
+    points = list(map(np.concatenate, corners.values()))
+    boxes = Boxes(*(np.array([end(each, axis=0) for each in points]) for end in (np.min, np.max)))
+    sizes = np.linalg.norm(boxes.sides, axis=1)
+    boxes = Boxes(boxes.low - GAP * sizes[:, None], boxes.high + GAP * sizes[:, None])
+    is_in = np.isin([each.name_full for each in corners], [s.object.name_full for s in start])
+    is_tile = np.array(
+        [np.ptp(each[:, 2]) < 0.1 * np.ptp(each[:, :2], axis=0).min() for each in points]
+    )
+    low, high = boxes[is_in].around()
+    for reach in np.linalg.norm(high - low) * 2.0 ** np.arange(6):
+        is_open = ~is_tile & boxes.within(low - reach, high + reach)
+        while (is_new := is_open & ~is_in & boxes.touch(*boxes[is_in].around())).any():
+            is_in |= is_new
+        yield list(compress(corners, is_in))
 
 
 def path_among(reader: Reader, objects: list[Any], model: list[Any], low: Any, high: Any) -> Any:
