@@ -14,6 +14,7 @@ from ..scene.tools.vehicles.listing import CALLIPER, ROLES, groups_of, size_sent
 from .base import Operator, select_new
 
 NUMBERS = tuple(name for name, *_ in TUNED)
+SPEED = 10.0  # m/s. A property's own default would be in the scene's unit
 # A button starts from the model or from the car, and not from what was last typed.
 FRESH: Any = {"options": {"SKIP_SAVE"}}
 
@@ -71,7 +72,7 @@ class TRUNNION_OT_make_car(Tuning):
         "and a curve too, and it drives along them"
     )
 
-    speed: fields.number("Speed", "At the start. Key it later", unit="VELOCITY", default=10)
+    speed: fields.number("Speed", "At the start. Key it later", unit="VELOCITY", **FRESH)
     roughness: fields.choice("Roughness", "Fine bumps on top of the road's mesh", ROUGHNESS)
 
     @classmethod
@@ -86,6 +87,8 @@ class TRUNNION_OT_make_car(Tuning):
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
 
+        if not self.properties.is_property_set("speed"):
+            self.speed = SPEED / metres_per_unit(context.scene)
         car = api.make_car(
             *_model(context),
             speed=self.speed * metres_per_unit(context.scene),

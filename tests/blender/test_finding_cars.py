@@ -578,3 +578,11 @@ def test_one_mesh_of_a_model_with_no_root_finds_that_car_and_no_other(scene, cli
     api.make_car(scene.objects[clicked], speed=10)
     assert_drives(but=set(scene.objects) - own)
     assert world(other, 25)[:3, 3] == pytest.approx((0, 3, 0))
+
+
+def test_the_buttons_speed_is_ten_metres_a_second_in_any_unit(scene):
+    plain()
+    scene.unit_settings.scale_length = 0.01
+    move_all(placed := Matrix.Scale(100, 4))
+    press_make_car()
+    assert_drives(placed=placed)
