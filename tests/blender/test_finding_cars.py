@@ -586,3 +586,21 @@ def test_the_buttons_speed_is_ten_metres_a_second_in_any_unit(scene):
     move_all(placed := Matrix.Scale(100, 4))
     press_make_car()
     assert_drives(placed=placed)
+
+
+@pytest.mark.parametrize("is_instance", [False, True])
+def test_modifiers_are_built_into_a_split_mesh_as_they_render(scene, is_instance):
+    mirrored_wheels()
+    for wheel in (each for each in scene.objects if each.modifiers):
+        wheel.modifiers.remove(wheel.modifiers["Bevel"])
+        smooth = wheel.modifiers.new("Smooth", "SUBSURF")
+        smooth.levels, smooth.render_levels, smooth.subdivision_type = 0, 2, "SIMPLE"
+        wheel.modifiers.move(1, 0)
+    if is_instance:
+        instance("Car", list(scene.objects))
+    before, car = state(), press_make_car()
+    wheels = [each for label, own in found(car).items() if label[-2] == " " for each in own]
+    assert [len(each.data.polygons) for each in wheels] == [4 * 6 * 24] * 4
+    assert_drives()
+    api.remove_car(car)
+    assert state() == before and smooth.levels == 0

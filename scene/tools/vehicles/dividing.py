@@ -1,7 +1,7 @@
 """Turns an object that holds several parts of a car into an object for each."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bmesh
@@ -20,6 +20,8 @@ from .members import enlist
 
 # They leave each loose part where it is, so they can stay live on the pieces.
 FINISHES = {"SUBSURF", "BEVEL", "WEIGHTED_NORMAL", "EDGE_SPLIT", "TRIANGULATE", "SOLIDIFY", "WELD"}
+# A modifier's settings for the viewport, and their like for a render.
+RENDERED = {"show_viewport": "show_render", "levels": "render_levels", "steps": "render_steps"}
 
 
 def targets_of(each: Any) -> set[Any]:
@@ -84,7 +86,13 @@ def realise(car: Any, owner: Any) -> dict[int, Any]:
     """An object for each instance, by its number. The owner no longer shows them."""
     made: dict[int, Any] = {}
     meshes: dict[int, Any] = {}
-    with revealed(bpy.context.scene, [owner]):
+    originals = (
+        owner.instance_collection.all_objects if owner.instance_collection else owner.children
+    )
+    with (
+        revealed(bpy.context.scene, [owner]),
+        _as_rendered([m for e in originals for m in e.modifiers]),
+    ):
         for _, number, each in instances(bpy.context.evaluated_depsgraph_get(), [owner]):
             original, data = each.object.original, None
             if each.object.type == "MESH" and (original.type != "MESH" or original.modifiers):
@@ -144,12 +152,25 @@ def _to_apply(each: Any) -> int:
     return max(shaping, default=0)
 
 
-def _evaluated(each: Any, applied: int) -> Any:
+@contextmanager
+def _as_rendered(shown: list[Any], hidden: Sequence[Any] = ()) -> Iterator[None]:
+    """What is built into a mesh must be what a render would have made of these modifiers."""
+    changes: list[Any] = [(each, "show_viewport", False) for each in hidden]
+    for each in shown:
+        changes += [(each, a, getattr(each, b)) for a, b in RENDERED.items() if hasattr(each, b)]
+    render = bpy.context.scene.render
+    changes.append((render, "simplify_subdivision", render.simplify_subdivision_render))
     with ExitStack() as undo:
-        undo.enter_context(revealed(bpy.context.scene, [each]))
-        for modifier in (m for m in each.modifiers[applied:] if m.show_viewport):
-            modifier.show_viewport = False
-            undo.callback(setattr, modifier, "show_viewport", True)
+        for struct, name, value in changes:
+            if getattr(struct, name) != value:
+                undo.callback(setattr, struct, name, getattr(struct, name))
+                setattr(struct, name, value)
+        yield
+
+
+def _evaluated(each: Any, applied: int) -> Any:
+    stack = list(each.modifiers)
+    with revealed(bpy.context.scene, [each]), _as_rendered(stack[:applied], stack[applied:]):
         depsgraph = bpy.context.evaluated_depsgraph_get()
         return bpy.data.meshes.new_from_object(
             each.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
