@@ -428,3 +428,23 @@ def test_a_shared_terrain_outlasts_the_car_that_it_was_made_for(scene):
     scene.frame_end = 25
     api.bake()
     assert world(other, 25)[:3, 3] == pytest.approx((10, 0, 0), abs=0.05)
+
+
+def test_links_that_do_not_render_are_not_exported(scene, tmp_path):
+    saloon(), ground()
+    own, scene.frame_end = {each.name for each in scene.objects}, 3
+    press_make_car()
+    assert not api.bake()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "car.glb"), **api.export_options("gltf"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "car.glb"))
+    assert {each.name for each in bpy.data.objects if each.type == "MESH"} == own
+
+
+def test_a_links_own_mesh_outlasts_switching_it_off(scene):
+    saloon()
+    car, shape = press_make_car(show_links=True), door().data
+    (link := scene.objects["Body Front L Knuckle"]).data = shape
+    api.change_car(car, show_links=False)
+    api.change_car(car, show_links=True)
+    assert link.data == shape

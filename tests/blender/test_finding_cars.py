@@ -126,6 +126,10 @@ def skinned():
     return rig, body
 
 
+def a_skinned_instance():
+    instance("Car", skinned())
+
+
 def skinned_all_to_one_bone():
     rig, body = skinned()
     body.vertex_groups.clear()
@@ -208,6 +212,7 @@ MODELS = [
     wheels_that_are_instances,
     the_whole_car_an_instance,
     skinned,
+    a_skinned_instance,
     skinned_all_to_one_bone,
     an_importers_hierarchy,
     unevenly_scaled_parents,

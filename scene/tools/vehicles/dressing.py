@@ -16,11 +16,25 @@ def dress(scene: bpy.types.Scene, car: Any) -> None:
     is_shown, rig = car.trunnion_car.show_links, members(scene, car, Job.RIG)
     delete(members(scene, car, Job.COIL))
     for link in (each.object for each in rig if each.role == "BODY"):
-        link.hide_render, link.display_type = not is_shown, "TEXTURED" if is_shown else "WIRE"
+        _show(link, is_shown)
     size = next(each.owner.trunnion_tyre.radius for each in rig if each.role == "TYRE")
     for element in rig if is_shown else ():
         for made in _meshes(element, size):
             enlist(car, Part(made), Job.COIL, is_made=True)
+
+
+def _show(link: Any, is_shown: bool) -> None:
+    """Exporters take what does not render too, so its faces are put aside."""
+    record, present = link.trunnion_member, link.data
+    link.hide_render = not is_shown
+    if is_shown and record.mesh:
+        link.data, record.mesh = record.mesh, None
+        bpy.data.batch_remove([] if present.users else [present])
+    elif not (is_shown or record.mesh):
+        wires = bpy.data.meshes.new(f"{link.name} Wires")
+        points, edges = [v.co for v in present.vertices], [e.vertices[:] for e in present.edges]
+        wires.from_pydata(points, edges, [])
+        link.data, record.mesh = wires, present
 
 
 def _meshes(element: Part, size: float) -> list[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from ...animation import transforms
 from ...host.parts import Part, scene_parts, with_role
 from . import loans
-from .members import Job, car_of, members
+from .members import Job, car_of, is_member, members
 
 
 def dismantle(scene: bpy.types.Scene, car: Any) -> None:
@@ -59,7 +59,8 @@ def give_back_orphans(scene: bpy.types.Scene) -> None:
 
 def delete(parts: list[Part]) -> None:
     objects = [each.object for each in parts]
-    meshes = {each.data for each in objects if each.data}
+    spare = (each.owner.trunnion_member.mesh for each in parts if is_member(each))
+    meshes = {*spare, *(each.data for each in objects)} - {None}
     bpy.data.batch_remove(objects)
     bpy.data.batch_remove([each for each in meshes if not each.users])
 
