@@ -138,9 +138,12 @@ def assign_to_car(car: Owner, objects: Objects, role: str, *, link: Owner | None
     )
 
 
-def remove_car(car: Owner) -> None:
-    """Delete all that Make Car made, and give the model back as it was."""
-    changing.remove(bpy.context.scene, _made_car(car))
+def remove_car(car: Owner) -> list[str]:
+    """Delete all that Make Car made, and give the model back as it was. Returns notes.
+
+    A mesh that was split stays so if one of its pieces has been edited.
+    """
+    return changing.remove(bpy.context.scene, _made_car(car))
 
 
 def exaggerate_suspension(

@@ -197,7 +197,7 @@ class TRUNNION_OT_remove_car(CarButton):
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
 
-        api.remove_car(car_in(context))
+        self.warn(api.remove_car(car_in(context)))
 
 
 class TRUNNION_OT_exaggerate_suspension(Operator):

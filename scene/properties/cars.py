@@ -70,6 +70,8 @@ class CarMember(bpy.types.PropertyGroup):
     loan: fields.text("Loan", "The settings that it had before")
     parent: fields.pointer("Parent", "The parent that it had before", bpy.types.Object)
     mesh: fields.pointer("Mesh", "The mesh that it had before it was split", bpy.types.Mesh)
+    whole: fields.pointer("Whole", "The object that this piece was split from", bpy.types.Object)
+    seal: fields.text("Seal", "A digest of what splitting left it with, to notice edits by")
     action: fields.pointer("Action", "The action that it had before", bpy.types.Action)
 
 

@@ -448,3 +448,55 @@ def test_a_links_own_mesh_outlasts_switching_it_off(scene):
     api.change_car(car, show_links=False)
     api.change_car(car, show_links=True)
     assert link.data == shape
+
+
+def paint(each):
+    each.data.materials.append(bpy.data.materials.new("Paint"))
+
+
+def dent(each):
+    each.data.vertices[0].co.y += 0.05
+    each.data.update()
+
+
+def bevel(each):
+    each.modifiers.new("Bevel", "BEVEL").width = 0.02
+
+
+def shift(each):
+    each.location.y += 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("Body", paint),
+        ("Body", dent),
+        *(("Body Wheel", each) for each in (paint, dent, bevel, shift)),
+    ],
+)
+def test_work_on_a_piece_of_a_split_mesh_outlasts_the_car(scene, name, edit):
+    body, wheels = saloon()
+    join(body, *wheels)
+    car = press_make_car()
+    edit(scene.objects[name])
+    look, materials = rendered(1), list(scene.objects[name].data.materials)
+
+    assert api.remove_car(car) == ["'Body' stays in pieces, since they have been edited"]
+
+    assert len(rendered(1)) == len(look) and farthest_from(rendered(1), look) < 1e-5
+    assert list(scene.objects[name].data.materials) == materials
+    assert [each.type for each in scene.objects] == ["MESH"] * 5
+    assert not api.remove_car(press_make_car())
+
+
+def test_looking_at_a_piece_in_edit_mode_is_no_edit(scene):
+    body, wheels = saloon()
+    join(body, *wheels).data.uv_layers.new()
+    before, car = state(), press_make_car()
+    select(body)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="INVERT")
+    bpy.ops.object.mode_set(mode="OBJECT")
+    api.remove_car(car)
+    assert state() == before

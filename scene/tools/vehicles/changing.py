@@ -63,7 +63,8 @@ def change(
         dress(scene, car)
 
 
-def remove(scene: bpy.types.Scene, car: Any) -> None:
+def remove(scene: bpy.types.Scene, car: Any) -> list[str]:
+    """Returns notes."""
     _clear_bake(scene, car)
     for chassis in members(scene, car, Job.CHASSIS):
         was_listed = is_listed(chassis)
@@ -73,7 +74,8 @@ def remove(scene: bpy.types.Scene, car: Any) -> None:
             update_rows(scene)
             rescale(scene)
     with at_rest(scene):
-        dismantle(scene, car)
+        split = dismantle(scene, car)
+    return [f"{name!r} stays in pieces, since they have been edited" for name in split]
 
 
 def present(scene: bpy.types.Scene, car: Any) -> tuple[Model, Stance]:

@@ -16,6 +16,7 @@ from ...host.parts import Part
 from ...shapes.meshes import world_mesh
 from ...shapes.sources import instances
 from . import loans
+from .edits import is_edited, seal
 from .members import enlist
 
 # They leave each loose part where it is, so they can stay live on the pieces.
@@ -61,7 +62,7 @@ def divide(
 
     The pieces depend on no other object. Materials, UVs and normals go with the faces.
     """
-    applied = _to_apply(whole)
+    applied, was_edited = _to_apply(whole), is_edited(whole)
     base = _evaluated(whole, applied) if applied else whole.data.copy()
     faces = _face_labels(base, np.array(whole.matrix_world), shown, labels)
     is_rest_live = applied and len(whole.data.polygons) == len(faces) and (faces != kept).any()
@@ -79,6 +80,8 @@ def divide(
     if kept not in meshes:
         meshes[kept] = bpy.data.meshes.new(whole.data.name)
     loans.swap_mesh(car, whole, meshes[kept], 0 if is_rest_live else applied)
+    for each in {*pieces.values(), whole} - {whole if was_edited else None}:
+        seal(each)
     return pieces
 
 
@@ -111,6 +114,8 @@ def realise(car: Any, owner: Any) -> dict[int, Any]:
     loans.override(car, Part(owner), {"instance_type": "NONE"})
     if own:
         loans.swap_mesh(car, owner, own, len(owner.modifiers))
+    for each in (*made.values(), owner):
+        seal(each)
     return made
 
 
@@ -132,7 +137,7 @@ def _copy_of(car: Any, original: Any, beside: Any, world: Any = None) -> Any:
     )
     piece.delta_rotation_quaternion = (1, 0, 0, 0)
     piece.matrix_basis.identity()
-    enlist(car, Part(piece), is_made=True)
+    enlist(car, Part(piece), is_made=True).whole = beside
     for collection in piece.users_collection:  # Blender puts a rigid body's copy in its world
         collection.objects.unlink(piece)
     for collection in beside.users_collection:

@@ -145,6 +145,15 @@ def swap_mesh(car: Any, each: Any, mesh: Any, applied: int) -> None:
         modifier.show_viewport = modifier.show_render = False
 
 
+def stay_split(part: Part) -> None:
+    """A piece becomes the user's own object, and a split object keeps what it has left."""
+    record = part.owner.trunnion_member
+    loan = json.loads(record.loan or "{}")
+    settings = {k: v for k, v in _noted(part, "settings").items() if k != "instance_type"}
+    record.loan = json.dumps(loan | {"modifiers": {}, "settings": settings})
+    record.is_made, record.mesh = False, None
+
+
 def put_back(part: Part) -> None:
     """Where it was before `move`."""
     stash.apply(part, {k: v for k, v in _noted(part, "settings").items() if k in stash.POSE})
@@ -200,4 +209,4 @@ def _restore(part: Part) -> None:
         slots = getattr(record.action, "slots", {})
         curves.assign(each, record.action, slots.get(_noted(part, "action")["slot"]))
     # Unsetting the record would not let go of these.
-    record.car = record.parent = record.mesh = record.action = None
+    record.car = record.parent = record.mesh = record.action = record.whole = None

@@ -8,11 +8,12 @@ import numpy as np
 from ...animation import transforms
 from ...host.parts import Part, scene_parts, with_role
 from . import loans
+from .edits import is_edited, whole_of
 from .members import Job, car_of, is_member, members
 
 
-def dismantle(scene: bpy.types.Scene, car: Any) -> None:
-    """The scene must be without this car's bake."""
+def dismantle(scene: bpy.types.Scene, car: Any) -> list[str]:
+    """The scene must be without this car's bake. Returns the objects that stay split."""
     parts, collection = members(scene, car), car.trunnion_car.collection
     wheels, rest = members(scene, car, Job.WHEEL), loans.rest_poses(scene)
     for calliper in (
@@ -27,6 +28,10 @@ def dismantle(scene: bpy.types.Scene, car: Any) -> None:
         loans.attach(car, calliper.object, wheel, rest)
     for part in parts:
         loans.put_back(part)
+    objects = [each.object for each in parts if not each.bone]
+    edited = {whole_of(each) for each in objects if is_edited(each)}
+    for each in (each for each in objects if whole_of(each) in edited):
+        loans.stay_split(Part(each))
     others = (each for each in with_role(scene, "TYRE") if car_of(each) != car)
     in_use = {each.owner.trunnion_tyre.terrain for each in others}
     made = [
@@ -48,6 +53,7 @@ def dismantle(scene: bpy.types.Scene, car: Any) -> None:
     )
     if collection and not (collection.objects or collection.children):
         bpy.data.collections.remove(collection)
+    return sorted(each.name for each in edited)
 
 
 def give_back_orphans(scene: bpy.types.Scene) -> None:
