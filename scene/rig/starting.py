@@ -12,8 +12,14 @@ from ..host.parts import Part
 
 
 def starters(mechanism: Mechanism, elements: Mapping[str, Part]) -> list[Driver]:
-    drivers = mechanism.drivers
-    return [each for each in drivers if elements[each.name].owner.trunnion_driver.start_on_road]
+    return [each for each in mechanism.drivers if _starts_on_road(elements[each.name])]
+
+
+def _starts_on_road(driver: Part) -> bool:
+    """A stored start, as Start from This Frame leaves, goes before it."""
+    settings = driver.owner.trunnion_driver
+    body = (part := Part.referred(settings.body)) and part.body
+    return bool(settings.start_on_road and not (body and body.owner.trunnion_body.use_start))
 
 
 def with_cars_started(

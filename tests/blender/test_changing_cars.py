@@ -500,3 +500,21 @@ def test_looking_at_a_piece_in_edit_mode_is_no_edit(scene):
     bpy.ops.object.mode_set(mode="OBJECT")
     api.remove_car(car)
     assert state() == before
+
+
+def test_a_car_goes_on_from_a_stored_frame_until_that_is_reset(scene):
+    body, _ = saloon()
+    path_through(bend(30, 4))
+    car, scene.frame_end = press_make_car(), 49
+    api.bake()
+    whole = path_of(body, [1, 25, 37, 49])
+    api.start_from(25)
+    assert not api.bake()
+    assert path_of(body, [1, 13, 25]) == pytest.approx(whole[1:], abs=0.05)
+    api.reset_start()
+    api.bake()
+    assert path_of(body, [1, 25, 37, 49]) == pytest.approx(whole, abs=1e-3)
+    api.start_from(25)
+    api.change_car(car, grip=0.99)
+    api.bake()
+    assert path_of(body, [1, 25, 37, 49]) == pytest.approx(whole, abs=0.05)

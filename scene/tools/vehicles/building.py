@@ -40,6 +40,9 @@ BODY_SETTINGS = (
     "use_inertia",
     "moments",
     "products",
+    "use_start",
+    "use_velocity",
+    "use_spin",
 )
 
 
@@ -121,6 +124,8 @@ def _make_bodies(car: Any, mechanism: Mechanism, own: dict[str, Part], builder: 
         settings, inertia = part.owner.trunnion_body, np.array(each.inertia)
         settings.animated, settings.mass_from = False, "MASS" if inertia.any() else "PARTICLE"
         settings.mass, settings.use_centre = each.mass, True
+        # The new links have no stored start to go with it.
+        settings.use_start = settings.use_velocity = settings.use_spin = False
         settings.centre = axes.T @ (
             np.divide(each.com, builder.scale) - reader.rest(part)[0, :3, 3]
         )
