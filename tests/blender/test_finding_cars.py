@@ -609,3 +609,11 @@ def test_modifiers_are_built_into_a_split_mesh_as_they_render(scene, is_instance
     assert_drives()
     api.remove_car(car)
     assert state() == before and smooth.levels == 0
+
+
+@pytest.mark.parametrize(("speed", "front"), [(-2, 0), (2, 0), (-12, 3)])
+def test_slow_keys_may_be_those_of_a_car_that_reverses(scene, speed, front):
+    body, wheels = saloon()
+    key(parent(linked("Root"), body, *wheels), "location", {1: 0.0, 25: speed}, "LINEAR", index=0)
+    assert found(press_make_car())["Front L"] == {wheels[front]}
+    assert_drives(speed=speed)

@@ -150,7 +150,7 @@ def assert_drives(hubs=HUBS, placed=None, but=(), speed=10.0, radius=R):
         arm, turned = (each[own] - each[own].mean(axis=0) for each in (before, after))
         moved = np.linalg.norm((after[own] - before[own]).mean(axis=0))
         angle = np.arctan2(np.cross(arm, turned)[:, 1].sum(), (arm * turned)[:, ::2].sum())
-        assert abs(angle * radius / moved - 1.0) < 0.02
+        assert abs(angle * radius / moved - np.sign(speed)) < 0.02
         assert np.abs(arm[:, 1] - turned[:, 1]).max() < 0.01 * radius
         assert np.abs((end - start)[own].mean(axis=0) - (speed, 0, 0)).max() < 0.05
 

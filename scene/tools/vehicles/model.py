@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ....solver.geometry.mesh import SurfaceMesh
+from ....solver.geometry.mesh import SurfaceMesh, unit
 from ....solver.geometry.shells import Shells
 from ....solver.vehicle.arches import room_in_arches
 from ....solver.vehicle.axles import USUAL_FRONT, Stance, WheelShape, stance_of
@@ -23,7 +23,9 @@ from .members import Job, job_of
 
 FRONT = re.compile(r"front|(?<![a-z])(f[lr]|[lr]f|f)(?![a-z])", re.IGNORECASE)
 REAR = re.compile(r"rear|back|(?<![a-z])([rb][lr]|[lr][rb]|b)(?![a-z])", re.IGNORECASE)
-SURE, NAMED, LED, USUAL = 100.0, 2.5, 0.5, 0.05  # the weights of clues, beside those of the shape
+# The weights of clues, beside those of the shape.
+SURE, NAMED, KEYED, LED, USUAL = 100.0, 2.5, 1.0, 0.5, 0.05
+FASTEST_REVERSE = 18.0  # radii of a wheel each second: 6 m/s for a saloon
 LEAST_TRAVEL = 0.25  # radii of a wheel: a body that is keyed to move less only bounces
 
 
@@ -35,12 +37,17 @@ class Model:
 
 
 def keyed_course(reader: Reader, chassis: Part, radius: float) -> np.ndarray | None:
-    """The way that an animated body mostly moves, as seen in its rest pose."""
+    """The way that an animated body mostly moves, as seen in its rest pose.
+
+    Its length is the top speed, in radii of a wheel each second.
+    """
     X = reader.poses(1)(chassis)
     if np.ptp(X[:, :2, 3], axis=0).max() < LEAST_TRAVEL * radius:
         return None
     own = np.linalg.solve(X[:-1, :3, :3], np.diff(X[:, :3, 3], axis=0)[..., None]).sum(axis=0)
-    return np.asarray((X[0, :3, :3] @ own)[:, 0])
+    rate = reader.scene.render.fps / reader.scene.render.fps_base
+    speed = np.linalg.norm(np.diff(X[:, :3, 3], axis=0), axis=1).max() * rate / radius
+    return unit((X[0, :3, :3] @ own)[:, 0]) * speed
 
 
 def facing_forward(
@@ -57,8 +64,9 @@ def facing_forward(
     places = [stance.local(each.centre)[0] - stance.stations[[0, -1]].mean() for each in wheels]
     said = [bool(FRONT.search(each)) - bool(REAR.search(each)) for each in names]
     named = np.sign(np.round((np.array(said) - np.mean(said)) @ np.sign(places), 6))
+    keyed = 0.0 if course is None else course @ ahead
     clues = [
-        0.0 if course is None else SURE**2 * np.sign(course @ ahead),
+        np.sign(keyed) * (SURE**2 if abs(keyed) > FASTEST_REVERSE else KEYED),
         (SURE if trust_names else NAMED) * named,
         sum(votes(own, stance).values()),
         0.0 if route is None else LED * _course(route, stance.X_WC[:3, 3]) @ ahead,
