@@ -617,3 +617,22 @@ def test_slow_keys_may_be_those_of_a_car_that_reverses(scene, speed, front):
     key(parent(linked("Root"), body, *wheels), "location", {1: 0.0, 25: speed}, "LINEAR", index=0)
     assert found(press_make_car())["Front L"] == {wheels[front]}
     assert_drives(speed=speed)
+
+
+@pytest.mark.parametrize(("has_wheel_bones", "steer"), [(True, 0), (True, 0.1), (False, 0)])
+def test_a_model_whose_root_bone_is_keyed_keeps_those_keys(scene, has_wheel_bones, steer):
+    (skinned if has_wheel_bones else skinned_all_to_one_bone)()
+    rig = scene.objects["Rig"]
+    parent(rig, door())
+    key(rig, 'pose.bones["root"].location', {1: 0.0, 25: 7.0}, "LINEAR", index=0)
+    for name in ("b0", "b1"):
+        key(rig, f'pose.bones["{name}"].rotation_quaternion', {1: steer, 25: 0.0}, index=3)
+    before, car = state(), press_make_car()
+    assert scene.objects["Body"] in found(car)["Body"]
+    assert_drives(speed=7)
+    api.assign_to_car(car, scene.objects["Body"], "body")
+    api.change_car(car, preset="sports")
+    api.exaggerate_suspension(car, 2)
+    assert_drives(speed=7)
+    api.remove_car(car)
+    assert state() == before

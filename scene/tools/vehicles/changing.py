@@ -15,6 +15,7 @@ from ...bake.pipeline import rescale
 from ...host.parts import Part
 from ...rig.reader import Reader, body_name
 from ...scaling.listing import is_listed, update_rows
+from ...shapes.mass.shapes import skeleton
 from ...shapes.sources import sources_of
 from ...storage import store
 from . import loans, roads, struts, survey
@@ -255,7 +256,8 @@ def _give_role(
             terrain = terrain_of(car)
             roads.set_objects(terrain, [*objects_of(terrain), each])
     elif role == "body":
-        if each != model.chassis.object and part.body != model.chassis:
+        is_skinned = model.chassis.bone and skeleton(each) == model.chassis.object
+        if each != model.chassis.object and part.body != model.chassis and not is_skinned:
             loans.attach(car, each, model.chassis, rest)
     elif role == "strut" and link is None:
         struts.span(scene, car, each, model)

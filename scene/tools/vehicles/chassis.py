@@ -15,6 +15,7 @@ from .dividing import targets_of
 from .members import Job, new_empty
 from .recognising import Found
 from .selection import ancestors
+from .skins import bones_of
 
 
 def riders_without_faces(found: Found, labels: dict[Any, int], rest: Poses) -> list[Any]:
@@ -78,6 +79,29 @@ def choose_chassis(car: Any, main: Any, labels: dict[Any, int], rest: Poses) -> 
     loans.hang(made.object, Part(highest).parent, np.eye(4), rest)
     made.object.location = box_of(rest, main).mean(axis=0)
     return made
+
+
+def travelling_bone(found: Found, main: int, rest: Poses) -> Part | None:
+    """The bone that carries all that bones do of the car, if the user has keyed it to drive.
+
+    `main` is the body's largest shell.
+    """
+
+    def chains(shell: int) -> list[list[Part]]:
+        holder = Part(found.sources[found.shells.sources[shell]].object)
+        return [[p for p in (b or holder).lineage() if p.bone] for b in bones_of(found, shell)]
+
+    shared = min(chains(main), key=len)
+    for shell in np.flatnonzero(found.roles >= Role.BODY).tolist() if shared else ():
+        for chain in filter(None, chains(shell)):
+            shared = [each for each in shared if each in chain]
+    if not shared:
+        return None
+    scene, bone = rest.animation.scene, shared[0]
+    poses = Poses(rest.animation, np.linspace(scene.frame_start, scene.frame_end, 25))
+    X = poses(Part(bone.object))
+    places = (X[0] @ np.linalg.pinv(X) @ poses(bone))[:, :2, 3]
+    return bone if np.ptp(places, axis=0).max() > found.stance.wheels[0].radius else None
 
 
 def _is_even(X: np.ndarray) -> bool:

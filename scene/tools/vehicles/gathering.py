@@ -14,9 +14,16 @@ from ...animation.actions import is_taken
 from ...animation.sampling import Poses
 from ...host.parts import Part
 from ...rig.reader import body_name
+from ...shapes.mass.shapes import skeleton
 from ...shapes.sources import Source
 from . import loans
-from .chassis import choose_chassis, is_still, riders_without_faces, stop_demonstrations
+from .chassis import (
+    choose_chassis,
+    is_still,
+    riders_without_faces,
+    stop_demonstrations,
+    travelling_bone,
+)
 from .dividing import divide, realise, targets_of
 from .members import Job, car_of, new_empty
 from .model import Model
@@ -33,16 +40,25 @@ def gather(scene: bpy.types.Scene, car: Any, found: Found) -> tuple[Model, list[
     for each in found.objects(found.roles >= Role.BODY):
         _check_editable(each)
         loans.leave_physics(car, each)
-    bones = wheel_bones(found)
+    largest = found.hull[np.linalg.norm(found.shells.boxes.sides[found.hull], axis=1).argmax()]
+    rest, bones = loans.rest_poses(scene), wheel_bones(found)
+    main_bones, root = bones_of(found, largest), travelling_bone(found, largest, rest)
+    if root:  # to turn a keyed bone straight would take switching off the root's keys too
+        bones = {n: bone for n, bone in bones.items() if rest.animation.is_still(bone)}
     by_shell = found.roles + PER_WHEEL * np.maximum(found.hubs, 0)
     by_shell[(found.roles == Role.WHEEL) & np.isin(found.hubs, list(bones))] = Role.BODY
-    largest = found.hull[np.linalg.norm(found.shells.boxes.sides[found.hull], axis=1).argmax()]
-    main_bones = bones_of(found, largest)
     labels, main = _divided(car, found, by_shell, largest)
     rest = loans.rest_poses(scene)
     labels |= dict.fromkeys(riders_without_faces(found, labels, rest), Role.BODY)
-    chassis = choose_chassis(car, main, labels, rest)
-    stop_demonstrations(car, chassis, [*filter(None, main_bones), *Part(main).lineage()], rest)
+    chassis = root or choose_chassis(car, main, labels, rest)
+    if root:  # what it carries or deforms goes with it already
+        carried = (e for e in labels if skeleton(e) == root.object or root in Part(e).lineage())
+        kept = {*carried, *(each.object for each in root.lineage())}
+        labels = {
+            each: label for each, label in labels.items() if label != Role.BODY or each not in kept
+        }
+    else:
+        stop_demonstrations(car, chassis, [*filter(None, main_bones), *Part(main).lineage()], rest)
     for part in (Part(each) for each, label in labels.items() if label >= Role.BODY):
         loans.override(car, part, {"trunnion_role": ""} if part.role else {})
     if found.is_tipped:
@@ -128,7 +144,7 @@ def _piece_name(label: int) -> str:
 
 def _attach(car: Any, chassis: Part, wanted: dict[Any, Part | None]) -> None:
     """From the top down, and only where an object does not ride on the right part already."""
-    scene, wanted = bpy.context.scene, wanted | {chassis.object: chassis}
+    scene, wanted = bpy.context.scene, wanted | {chassis.object: None if chassis.bone else chassis}
     rest = loans.rest_poses(scene)
     rest.prepare([*map(Part, wanted), *filter(None, wanted.values())])
     moving = Poses(rest.animation, np.linspace(scene.frame_start, scene.frame_end, 9))

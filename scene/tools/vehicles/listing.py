@@ -37,8 +37,11 @@ class Group(NamedTuple):
 def groups_of(scene: Any, car: Any) -> list[Group]:
     """The body, each wheel, and whichever of the rest it has."""
     carried: dict[Any, list[Any]] = {}
+    bones = {part.object: part for part in members(scene, car, Job.CHASSIS) if part.bone}
     for each in (each for each in scene.objects if each.type in SHAPED or each.instance_collection):
-        above = (part for part in Part(each).lineage() if job_of(part) or part.role)
+        skins = (m.object for m in each.modifiers if m.type == "ARMATURE" and m.object in bones)
+        carriers = (*Part(each).lineage(), *map(bones.__getitem__, skins))
+        above = (part for part in carriers if job_of(part) or part.role)
         if (part := next(above, None)) and car_of(part) == car:
             is_link = job_of(part) == Job.RIG and part.object != each
             key = part if job_of(part) == Job.WHEEL else Job.STRUT if is_link else job_of(part)
