@@ -170,6 +170,16 @@ def held_by_constraints():
         each.constraints.new("CHILD_OF").target = body
 
 
+def the_body_held_by_an_empty():
+    body, wheels = saloon()
+    parent(body, *wheels).constraints.new("CHILD_OF").target = linked("Root")
+
+
+def the_body_held_by_a_small_part():
+    body, _ = saloon()
+    body.constraints.new("CHILD_OF").target = door()
+
+
 def rigid_bodies():
     body, wheels = saloon()
     select(body, *wheels, door())
@@ -219,6 +229,8 @@ MODELS = [
     the_body_a_child_of_a_wheel,
     wheels_that_spin_already,
     held_by_constraints,
+    the_body_held_by_an_empty,
+    the_body_held_by_a_small_part,
     rigid_bodies,
     spares_lamps_and_a_steering_wheel,
 ]

@@ -104,6 +104,24 @@ def travelling_bone(found: Found, main: int, rest: Poses) -> Part | None:
     return bone if np.ptp(places, axis=0).max() > found.stance.wheels[0].radius else None
 
 
+def free_from_riders(car: Any, chassis: Part, labels: dict[Any, int], rest: Poses) -> None:
+    """Nothing that moves the body can also ride on it.
+
+    An Empty stays the user's control, so it is taken out of `labels`. A mesh stops leading.
+    """
+    for part in chassis.lineage():
+        drivers = part.object.animation_data.drivers if part.object.animation_data else ()
+        leaders = [t.id for d in drivers for v in d.driver.variables for t in v.targets]
+        leaders += [getattr(each, "target", None) for each in part.owner.constraints]
+        for leader in (each for each in leaders if each in labels and each != part.object):
+            riding = [e for e in (leader, *ancestors(leader)) if labels.get(e, 0) >= Role.BODY]
+            if any(each.type == "MESH" for each in riding):
+                loans.hold_still(car, part, rest)
+            else:
+                for each in riding:
+                    del labels[each]
+
+
 def _is_even(X: np.ndarray) -> bool:
     sizes = np.linalg.svd(X[:3, :3], compute_uv=False)
     return bool(np.ptp(sizes) < 1e-4 * sizes[0])

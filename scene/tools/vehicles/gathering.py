@@ -19,6 +19,7 @@ from ...shapes.sources import Source
 from . import loans
 from .chassis import (
     choose_chassis,
+    free_from_riders,
     is_still,
     riders_without_faces,
     stop_demonstrations,
@@ -59,6 +60,7 @@ def gather(scene: bpy.types.Scene, car: Any, found: Found) -> tuple[Model, list[
         }
     else:
         stop_demonstrations(car, chassis, [*filter(None, main_bones), *Part(main).lineage()], rest)
+    free_from_riders(car, chassis, labels, rest)
     for part in (Part(each) for each, label in labels.items() if label >= Role.BODY):
         loans.override(car, part, {"trunnion_role": ""} if part.role else {})
     if found.is_tipped:
