@@ -108,6 +108,8 @@ def test_a_trailer_takes_the_size_of_the_car_that_tows_it(scene):
         ((1, 1, 0.8), HUBS, "SPORTS"),
         ((0.85, 1, 1.3), [(x, y, 0.42) for x, y, _ in HUBS], "OFF_ROAD"),
         ((1.5, 1, 2), HUBS, "TRUCK"),
+        ((1.3, 1.6, 2.3), [(x, y, 0.5) for x in (1.7, -1.9) for y in (1.1, -1.1)], "TRUCK"),
+        ((1.5, 1.4, 1.8), [(x, y, 0.45) for x in (2, -1.8) for y in (1, -1)], "TRUCK"),
         ((1, 1, 1), [*HUBS, (-0.6, 0.75, R), (-0.6, -0.75, R)], "TRUCK"),
     ],
 )
@@ -518,3 +520,13 @@ def test_a_car_goes_on_from_a_stored_frame_until_that_is_reset(scene):
     api.change_car(car, grip=0.99)
     api.bake()
     assert path_of(body, [1, 25, 37, 49]) == pytest.approx(whole, abs=0.05)
+
+
+def test_a_model_of_a_cars_length_is_believed_though_it_is_wide():
+    body = box("Body", (4, 2, 1), (0, 0, 1.2))
+    for hub in ((x, y, 0.5) for x in (1.3, -1.3) for y in (1.25, -1.25)):
+        disc("Wheel", hub, 0.5, 0.3)
+    bpy.context.scene.frame_end = 25
+    press_make_car()
+    api.bake()
+    assert world(body, 25)[0, 3] == pytest.approx(10, abs=0.05)

@@ -117,12 +117,12 @@ def _rig(
     course = None if trip.path else keyed_course(reader, model.chassis, wheels[0].radius)
     stance = facing_forward(wheels, body, names, course, route, is_named)
     stance = flipped(stance) if trip.flip else stance
-    proportions = Proportions.of(stance, stance.local(body.vertices))
+    proportions = Proportions.of(stance, stance.local(body.vertices), reader.unit)
     shared = roads.shared_scale(scene, trip.road)
     size = orders.size or (
         shared * proportions.length * reader.unit
         if shared
-        else proportions.real_length(reader.unit, orders.numbers.get("mass"))
+        else proportions.real_length(orders.numbers.get("mass"))
     )
     orders = replace(orders, preset=orders.preset or proportions.preset, size=size)
 

@@ -14,6 +14,8 @@ WIDTHS = {
     "truck": (1.3, 4.0, 2.4),
 }
 WRONG_UNITS = (0.01, 0.001, 100.0)  # centimetres or millimetres read as metres, and the reverse
+LORRY = (2.05, 3.0)  # m across the wheels
+LONGEST_CAR, WIDEST = 6.0, 4.0  # m: a model of a car's length may be so wide, as toys are drawn
 DENSITIES = (2.0, 400.0)  # kg over the cube of a vehicle's length, from a bus to a bulldozer
 
 
@@ -27,9 +29,10 @@ class Proportions:
     wheel: float  # the mean diameter
     axles: int
     has_twins: bool
+    metres: float  # in that unit
 
     @classmethod
-    def of(cls, stance: Stance, points: np.ndarray) -> "Proportions":
+    def of(cls, stance: Stance, points: np.ndarray, metres: float) -> "Proportions":
         """`points` are the body's, in the stance's frame."""
         wheels, rear = stance.wheels, stance.axles[-1][0]
         diameter = 2.0 * float(np.mean([each.radius for each in wheels]))
@@ -44,11 +47,16 @@ class Proportions:
         ]
         has_twins = rear.width > 1.7 * stance.axles[0][0].width and rear.radius < 0.55 * diameter
         length, width = float(np.ptp(ends)), float(np.ptp(sides))
-        return cls(length, width, float(min(heights)), diameter, len(stance.axles), has_twins)
+        height, axles = float(min(heights)), len(stance.axles)
+        return cls(length, width, height, diameter, axles, has_twins, metres)
 
     @property
     def preset(self) -> str:
-        is_tall = self.height > 1.1 * self.width and self.length > 7.5 * self.wheel
+        # A short lorry has the shape of an off-roader or a small van, so its size must tell.
+        widths = (self.width * self.metres * each for each in (1.0, *WRONG_UNITS))
+        is_large = any(LORRY[0] < each < LORRY[1] for each in widths)
+        is_long = self.length > (5.2 if is_large else 7.5) * self.wheel
+        is_tall = is_long and self.height > 1.1 * self.width
         if self.axles > 2 or self.has_twins or is_tall:
             return "truck"
         if self.height < 0.29 * self.length and self.height < 0.75 * self.width:
@@ -56,14 +64,15 @@ class Proportions:
         is_high = self.height > 0.93 * self.width and self.wheel > 0.39 * self.width
         return "off_road" if is_high and self.wheel > 0.15 * self.length else "saloon"
 
-    def real_length(self, metres: float, mass: float | None = None) -> float:
-        """Of the vehicle that it depicts, in metres. `metres` are those in the model's unit.
+    def real_length(self, mass: float | None = None) -> float:
+        """Of the vehicle that it depicts, in metres.
 
         A mass that suits the size as modelled shows that a small vehicle is meant.
         """
-        length, width = self.length * metres, self.width * metres
+        length, width = self.length * self.metres, self.width * self.metres
         if mass is not None and DENSITIES[0] < mass / length**3 < DENSITIES[1]:
             return length
         least, most, usual = WIDTHS[self.preset]
+        most = max(most, min(WIDEST, LONGEST_CAR * width / length))
         believed = (each for each in (1.0, *WRONG_UNITS) if least <= each * width <= most)
         return length * next(believed, usual / width)
