@@ -648,3 +648,15 @@ def test_a_model_whose_root_bone_is_keyed_keeps_those_keys(scene, has_wheel_bone
     assert_drives(speed=7)
     api.remove_car(car)
     assert state() == before
+
+
+@pytest.mark.parametrize("heading", [0, np.pi])
+def test_a_car_with_a_trailer_is_still_a_car_and_goes_first(heading):
+    saloon()
+    box("Trailer", (2, 1.2, 0.6), (-4.3, 0, 0.7)), box("Bar", (1.2, 0.1, 0.1), (-2.8, 0, 0.45))
+    hubs = [(-4.3, side, R) for side in (0.75, -0.75)]
+    for hub in hubs:
+        disc("Wheel", hub)
+    move_all(placed := Matrix.Rotation(heading, 4, "Z"))
+    assert press_make_car().trunnion_car.preset == "SALOON"
+    assert_drives([*HUBS, *hubs], placed)

@@ -12,6 +12,7 @@ from ....solver.errors import TrunnionError
 from ....solver.geometry.shells import Shells, joined, shells_of
 from ....solver.vehicle.finding.proportions import Proportions
 from ....solver.vehicle.finding.rounds import with_twins_merged
+from ....solver.vehicle.finding.towing import towing
 from ...animation.stepping import at_rest
 from ...host import events
 from ...host.parts import Part
@@ -118,13 +119,14 @@ def _rig(
     stance = facing_forward(wheels, body, names, course, route, is_named)
     stance = flipped(stance) if trip.flip else stance
     proportions = Proportions.of(stance, stance.local(body.vertices), reader.unit)
+    preset = Proportions.of(*towing(body.seen_from(stance.X_WC), stance), reader.unit).preset
     shared = roads.shared_scale(scene, trip.road)
     size = orders.size or (
         shared * proportions.length * reader.unit
         if shared
         else proportions.real_length(orders.numbers.get("mass"))
     )
-    orders = replace(orders, preset=orders.preset or proportions.preset, size=size)
+    orders = replace(orders, preset=orders.preset or preset, size=size)
 
     car.name, car.trunnion_car.collection.name = f"{name} Driver", f"{name} Rig"
     car.trunnion_driver.path, car.trunnion_driver.start_on_road = trip.path, True

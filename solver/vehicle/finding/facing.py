@@ -7,6 +7,7 @@ from ...geometry.sections import skyline
 from ...geometry.shells import Shells
 from ..axles import Stance
 from .rounds import axes_of, round_through
+from .towing import towing
 
 STATIONS = 60
 
@@ -27,6 +28,9 @@ def symmetry_of(body: Shells, stance: Stance) -> np.ndarray | None:
 
 def votes(body: Shells, stance: Stance) -> dict[str, float]:
     """For the stance's own forward, by clue. `body` is in the stance's frame. 1 is a good clue."""
+    vehicle = towing(body, stance)[0]
+    if vehicle is not stance:
+        return {"trailer": 3.0 if vehicle.axles[0] is stance.axles[0] else -3.0}
     found = _of_wheels(stance)
     if len(body):
         found |= _of_outline(body, stance) | _of_fittings(body, stance)
