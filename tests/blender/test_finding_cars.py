@@ -552,7 +552,7 @@ def two_paths():
     [
         (queue, "more than one vehicle"),
         (lambda: saloon(HUBS[:3]), "cannot stand on the 3 wheels in 'Wheel 0'"),
-        (lambda: saloon([(1.3, 0, R), (-1.4, 0, R)]), "cannot stand on the 2 wheels"),
+        (lambda: saloon([(1.3, 0, R), (-1.4, 0, R)]), "two-wheelers are not supported"),
         (lambda: saloon([]), "no upright, round wheels in 'Body'"),
         (lambda: [disc("Wheel", hub) for hub in HUBS], "no body above the wheels"),
         (lambda: linked("Empty"), "no mesh in 'Empty'"),
@@ -660,3 +660,54 @@ def test_a_car_with_a_trailer_is_still_a_car_and_goes_first(heading):
     move_all(placed := Matrix.Rotation(heading, 4, "Z"))
     assert press_make_car().trunnion_car.preset == "SALOON"
     assert_drives([*HUBS, *hubs], placed)
+
+
+@pytest.mark.parametrize("places", [[(0, -3)], [(1.3, -3)], [(6, 0)], [(0, -3), (-3, 2.5)]])
+def test_tyres_that_stand_about_stay_where_they_are(places):
+    _, wheels = saloon()
+    loose = [disc("Tyre", (*place, R)) for place in places]
+    car = press_make_car()
+    assert tyre_count() == 4 and found(car)["Front L"] == {wheels[0]}
+    assert_drives(but=loose)
+    assert np.array([world(each, 25)[:2, 3] for each in loose]) == pytest.approx(np.array(places))
+
+
+def on_crossed_axles():
+    wheels = saloon()[1]
+    wheels[0].location.z += 0.12
+    wheels[3].location.z += 0.08
+    ground()
+    return wheels, [R] * 4
+
+
+def with_a_wheel_hidden():
+    wheels = saloon()[1]
+    bpy.context.view_layer.update()
+    wheels[0].hide_set(True)
+    return wheels, [R] * 4
+
+
+def a_dragster():
+    saloon([])
+    hubs = [(x, y, radius) for x, radius in ((1.7, 0.18), (-1.4, 0.7)) for y in (0.8, -0.8)]
+    return [disc("Wheel", hub, hub[2]) for hub in hubs], [hub[2] for hub in hubs]
+
+
+def on_balls():
+    body, _ = saloon([])
+    for hub in HUBS:
+        bpy.ops.mesh.primitive_uv_sphere_add(radius=R, location=hub)
+    return [each for each in bpy.context.scene.objects if each != body], [R] * 4
+
+
+@pytest.mark.parametrize("model", [on_crossed_axles, with_a_wheel_hidden, a_dragster, on_balls])
+def test_odd_wheels_carry_the_car_too(scene, model):
+    wheels, radii = model()
+    scene.frame_end = 25
+    press_make_car()
+    api.bake()
+    assert tyre_count() == 4
+    for wheel, radius in zip(wheels, radii, strict=True):
+        start, end = world(wheel, 1)[:3, 3], world(wheel, 25)[:3, 3]
+        assert end - start == pytest.approx((10, 0, 0), abs=0.1)
+        assert end[2] == pytest.approx(radius, abs=0.015)

@@ -41,6 +41,23 @@ def rounds_in(shells: Shells, names: Sequence[str], seen: np.ndarray) -> list[Wh
     return with_twins_merged(found)
 
 
+def balls_in(shells: Shells, names: Sequence[str], seen: np.ndarray) -> list[WheelShape]:
+    """The largest. They have no axes of their own, so take the narrower way across them all."""
+    sides, middles, found = shells.boxes.sides, shells.boxes.middles, []
+    tried = np.flatnonzero(seen & (sides.min(axis=1) > ROUND * sides.max(axis=1)))
+    for at in tried[np.argsort(-sides[tried, 2], kind="stable")][:MOST_TRIED]:
+        mesh = shells.mesh(np.array([at]))
+        radius = np.linalg.norm(mesh.vertices[mesh.triangles] - middles[at], axis=2).max()
+        if np.linalg.norm(mesh.centres - middles[at], axis=1).min() > ROUND * radius:
+            found.append((at, float(radius)))
+    found = [(at, radius) for at, radius in found if radius > 0.5 * found[0][1]]
+    if len(found) < 3:
+        return []
+    across = np.linalg.eigh(np.cov(middles[[at for at, _ in found], :2].T))[1][:, 0]
+    axis = np.append(across, 0.0)
+    return [WheelShape(names[shells.sources[n]], middles[n], axis, r, 2.0 * r) for n, r in found]
+
+
 def with_axles_cut(shells: Shells) -> Shells:
     """Two wheels and the axle between them may be one shell, which becomes three."""
     sides, parts = shells.boxes.sides, np.zeros(len(shells.triangles), dtype=int)

@@ -11,8 +11,9 @@ from ...spatial.frames import unit
 from ..axles import WheelShape
 
 STEERED = np.cos(np.radians(50))  # the most that a wheel is modelled turned by
+STRAIGHT = np.cos(np.radians(15))  # of the wheels that do not steer
 STEEPEST = np.tan(np.radians(25))  # of the slope that a vehicle is modelled on
-SMALLEST = 0.28  # of the largest wheel's radius
+SMALLEST = 0.2  # of the largest wheel's radius
 MOST_ROUNDS, MOST_AXLES = 80, 60  # the largest
 
 Row = list[WheelShape]
@@ -22,6 +23,7 @@ Row = list[WheelShape]
 class _Stand:
     wheels: list[WheelShape]
     score: float
+    is_square: bool  # some of its wheels point the way that it does
 
     @cached_property
     def radius(self) -> float:
@@ -101,6 +103,16 @@ def _stand_on(axle: tuple[WheelShape, WheelShape], rounds: list[WheelShape]) -> 
         for each, (x, y, _) in places.items()
         if 0.8 * (a.radius + each.radius) < abs(x) < 9.0 * track and abs(y) < 1.2 * track
     ]
+    # A loose wheel may be in line with an axle, one of whose own is then between the two.
+    between = [
+        y
+        for each, (x, y, z) in places.items()
+        if each.radius > 0.85 * a.radius
+        and np.hypot(x, z) < 0.3 * a.radius
+        and abs(y) < 0.45 * track
+    ]
+    if len(between) == 1 and abs(between[0]) > 0.02 * track:
+        return None
     rows = [[a, b], *_rows(others, places, track)]
     feet = np.array([np.mean([places[w] - (0, 0, w.radius) for w in row], axis=0) for row in rows])
     x, z, best = feet[:, 0], feet[:, 2], None
@@ -110,10 +122,15 @@ def _stand_on(axle: tuple[WheelShape, WheelShape], rounds: list[WheelShape]) -> 
         heights = (z - z[0] - slope * x) / np.minimum(radii, a.radius)
         if abs(slope) < STEEPEST and heights.min() > -0.2:
             standing = np.flatnonzero(heights < 0.2)
+            pairs = [each for each in standing if len(rows[each]) == 2]
+            standing = np.array(pairs) if pairs[1:] else standing  # or it is a three-wheeler
             wheels = [wheel for each in standing for wheel in rows[each]]
             size = sum(each.radius**2 for each in wheels) * np.sqrt(np.ptp(x[standing]) * track)
-            score = size / (1.0 + 40.0 * (slope**2 + left[2] ** 2))
-            best = best if best and best.score >= score else _Stand(wheels, score)
+            square = max(abs(each.axis @ left) / np.hypot(*each.axis[:2]) for each in wheels)
+            score = size / (1.0 + 40.0 * (slope**2 + left[2] ** 2 + max(0.0, 1.0 - square**2)))
+            best = (
+                best if best and best.score >= score else _Stand(wheels, score, square > STRAIGHT)
+            )
     return best
 
 
@@ -135,7 +152,7 @@ def _rows(wheels: Row, places: dict[WheelShape, np.ndarray], track: float) -> li
     )
     for a, b in pairs:
         (dx, dy, dz), y = places[a] - places[b], 0.5 * (places[a][1] + places[b][1])
-        is_level = np.hypot(dx, dz) < 0.5 * a.radius and abs(dy) > 0.3 * track
+        is_level = np.hypot(dx, 0.5 * dz) < 0.5 * a.radius and abs(dy) > 0.3 * track
         if is_level and b.radius > 0.85 * a.radius and is_central(a, y) and is_clear(a):
             rows.append([a, b])
     for wheel in wheels:
@@ -146,6 +163,8 @@ def _rows(wheels: Row, places: dict[WheelShape, np.ndarray], track: float) -> li
 
 def _is_rival(other: _Stand, best: _Stand) -> bool:
     """Whether it is a vehicle too, and neither a load nor a set of brakes or pulleys."""
+    if best.is_square and not other.is_square:
+        return False
     own = [each for each in other.wheels if each not in best.wheels]
     centres, radius = np.array([each.centre for each in own]), max(each.radius for each in own)
     gap = np.linalg.norm((centres[:, None] - best.centres)[..., :2], axis=2).min()

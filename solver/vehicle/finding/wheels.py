@@ -12,7 +12,7 @@ from ...geometry.shells import Shells, joined, shells_of
 from ...spatial.frames import frame, inverse, rotation_between, unit
 from ...spatial.values import ZERO
 from ..axles import WheelShape
-from .rounds import fitted_round, rounds_in, with_axles_cut, with_twins_merged
+from .rounds import balls_in, fitted_round, rounds_in, with_axles_cut, with_twins_merged
 from .stands import road_wheels
 
 MOST_FITTED = 60  # meshes: someone who selects a body and its wheels selects few
@@ -34,7 +34,7 @@ class Wheeled:
 def find_wheels(
     meshes: Sequence[SurfaceMesh], names: Sequence[str], is_seen: np.ndarray
 ) -> Wheeled:
-    """A mesh that is not seen may ride along, but the vehicle does not stand on it."""
+    """A mesh that is not seen may ride along, but is the last to be tried as a wheel."""
     shells = joined([shells_of(each) for each in meshes])
     rounds = rounds_in(shells, names, is_seen[shells.sources])
     if wheels := _standing(shells, rounds):
@@ -48,6 +48,12 @@ def find_wheels(
     whole = {shape: number for shape, number in fits if shape}
     if wheels := _standing(shells, with_twins_merged([*rounds, *whole])):
         return Wheeled(shells, wheels, whole)
+    if wheels := _standing(shells, balls_in(shells, names, is_seen[shells.sources])):
+        return Wheeled(shells, wheels)
+    if not is_seen.all():  # a wheel may have been hidden to get at something
+        wheels = _standing(shells, rounds_in(shells, names, np.ones(len(shells), dtype=bool)))
+        if any(is_seen[list(names).index(each.name)] for each in wheels):
+            return Wheeled(shells, wheels)
     if tipped := _tipped(shells, names, is_seen, rounds):
         return tipped
     raise _no_wheels(rounds, names)
@@ -116,6 +122,14 @@ def _no_wheels(rounds: list[WheelShape], names: Sequence[str]) -> NoWheelsError:
             " stand it on its wheels. If they are fused to its body, separate them in Edit Mode",
             names,
         )
+    if len(largest) == 2:
+        a, b = largest
+        if min(abs(unit(a.centre - b.centre) @ each.axis) for each in largest) < 0.1:
+            return NoWheelsError(
+                f"A car cannot stand on the 2 wheels in {listed(holders)}, one behind the other:"
+                " two-wheelers are not supported. If it has more wheels, select them too",
+                holders,
+            )
     advice = (
         "Select the whole vehicle: it needs a pair on one axle, and a third wheel or more."
         " In Edit Mode, separate any that are fused to other parts"
