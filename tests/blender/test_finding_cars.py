@@ -711,3 +711,13 @@ def test_odd_wheels_carry_the_car_too(scene, model):
         start, end = world(wheel, 1)[:3, 3], world(wheel, 25)[:3, 3]
         assert end - start == pytest.approx((10, 0, 0), abs=0.1)
         assert end[2] == pytest.approx(radius, abs=0.015)
+
+
+@pytest.mark.parametrize("is_ribbon", [False, True])
+def test_a_path_that_shows_is_road_only_if_it_is_wide_enough(is_ribbon):
+    saloon()
+    road, path = ground(), path_through([(-4, 0, 0), (40, 0, 0)])
+    path.data.bevel_depth, path.data.extrude = (0, 2) if is_ribbon else (0.03, 0)
+    for point in path.data.splines[0].points:
+        point.tilt = np.pi / 2
+    assert found(press_make_car())["Road"] == ({road, path} if is_ribbon else {road})

@@ -94,6 +94,11 @@ def recognise(
         sides = shells.seen_from(wheeled.X_UW).boxes.merged(shells.sources).sides
         is_road = clues.is_chosen[shells.sources] & lie_flat(sides)
         found.roles[:] = np.where(found.roles < Role.BODY, is_road * Role.ROAD, found.roles)
+    # A curve may be the road as well as the path, but not if it is only a line that shows.
+    for number in (n for n, each in enumerate(sources) if each.object == path):
+        plan = np.abs(sources[number].mesh.area_vectors[:, 2]).sum()
+        if plan < stance.track * np.linalg.norm(np.diff(route, axis=0), axis=1).sum():
+            found.roles[shells.sources == number] = Role.SCENERY
     return found
 
 
