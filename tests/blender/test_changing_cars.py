@@ -530,3 +530,15 @@ def test_a_model_of_a_cars_length_is_believed_though_it_is_wide():
     press_make_car()
     api.bake()
     assert world(body, 25)[0, 3] == pytest.approx(10, abs=0.05)
+
+
+def test_the_ghost_loses_what_is_taken_off_the_car(scene):
+    saloon()
+    crate, scene.frame_end = door(), 5
+    car = press_make_car()
+    api.exaggerate_suspension(car, 4)
+    api.bake()
+    scene.trunnion_scaling.ghost = True
+    assert "Door Ghost" in scene.objects
+    click("NONE", crate)
+    assert "Door Ghost" not in scene.objects and "Body Ghost" in scene.objects

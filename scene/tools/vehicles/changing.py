@@ -12,6 +12,7 @@ from ....solver.vehicle.finding.rounds import with_twins_merged
 from ...animation.stepping import at_rest
 from ...bake import pipeline as baking
 from ...bake.pipeline import rescale
+from ...host import memory
 from ...host.parts import Part
 from ...rig.reader import Reader, body_name
 from ...scaling.listing import is_listed, update_rows
@@ -171,6 +172,9 @@ def assign(
             delete([each for each in gone if each.owner.trunnion_member.is_made])
         else:
             measure_arches(scene, model, stance)
+    if is_listed(model.chassis) and store.is_baked(model.chassis):  # for the ghost and the arches
+        memory.forget()
+        rescale(scene)
 
 
 def _check(car: Any, model: Model, objects: list[Any], role: str, family: Family) -> None:
