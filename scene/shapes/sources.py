@@ -15,6 +15,7 @@ from ..host.parts import SHAPED, Part
 from .meshes import world_mesh
 
 MOST_INSTANCES = 2000  # of one object: more are grass or gravel
+ON_MESH = {"VERTS", "FACES"}  # these instance their children, which do not render themselves
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,13 @@ class Source:
 def has_instances(each: Any) -> bool:
     has_nodes = each.type == "MESH" and any(m.type == "NODES" for m in each.modifiers)
     return bool(each.instance_type != "NONE" or has_nodes)
+
+
+def originals_of(owner: Any) -> Sequence[Any]:
+    """The objects that it shows copies of, other than by nodes."""
+    if owner.instance_type in ON_MESH:
+        return list(owner.children_recursive)
+    return list(owner.instance_collection.all_objects) if owner.instance_collection else []
 
 
 def instances(depsgraph: Any, owners: Sequence[Any]) -> Any:
@@ -56,7 +64,7 @@ def sources_of(rest: Poses, objects: Sequence[Any]) -> list[Source]:
                 if each.type == "MESH" and each.mode != "EDIT"
                 else evaluated.to_mesh()
             )
-            if each.instance_type not in {"VERTS", "FACES"}:
+            if each.instance_type not in ON_MESH:
                 found.append(Source(each, world_mesh(data, rest(Part(each))[0])))
             evaluated.to_mesh_clear()
         for owner, number, each in instances(depsgraph, list(filter(has_instances, objects))):

@@ -28,7 +28,7 @@ from support.car_models import (
     state,
     tyre_count,
 )
-from support.scenes import armature, box, key, linked, select, world
+from support.scenes import armature, box, key, linked, mesh_object, select, world
 from trunnion import TrunnionError, api
 from trunnion.scene.tools.vehicles.listing import groups_of
 
@@ -721,3 +721,14 @@ def test_a_path_that_shows_is_road_only_if_it_is_wide_enough(is_ribbon):
     for point in path.data.splines[0].points:
         point.tilt = np.pi / 2
     assert found(press_make_car())["Road"] == ({road, path} if is_ribbon else {road})
+
+
+def test_wheels_that_are_instanced_on_vertices_roll(scene):
+    saloon([])
+    points, pattern = mesh_object("Hubs", HUBS, []), disc("Pattern", (0, 0, 0))
+    points.instance_type, pattern.parent = "VERTS", points
+    before, car = state(), press_make_car()
+    assert tyre_count() == 4
+    assert_drives(but=[points])
+    api.remove_car(car)
+    assert state() == before and not (pattern.hide_render or pattern.hide_viewport)

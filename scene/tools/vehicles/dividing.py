@@ -14,7 +14,7 @@ from ...animation.stepping import revealed
 from ...host.arrays import column
 from ...host.parts import Part
 from ...shapes.meshes import world_mesh
-from ...shapes.sources import instances
+from ...shapes.sources import ON_MESH, instances, originals_of
 from . import loans
 from .edits import is_edited, seal
 from .members import enlist
@@ -89,9 +89,7 @@ def realise(car: Any, owner: Any) -> dict[int, Any]:
     """An object for each instance, by its number. The owner no longer shows them."""
     made: dict[int, Any] = {}
     meshes: dict[int, Any] = {}
-    originals = (
-        owner.instance_collection.all_objects if owner.instance_collection else owner.children
-    )
+    originals = originals_of(owner)
     with (
         revealed(bpy.context.scene, [owner]),
         _as_rendered([m for e in originals for m in e.modifiers]),
@@ -111,6 +109,12 @@ def realise(car: Any, owner: Any) -> dict[int, Any]:
         piece.data = data or piece.data
         piece.modifiers.clear()
         bpy.data.batch_remove([] if is_mesh else [model])
+    if owner.instance_type in ON_MESH:
+        for each in originals:
+            loans.override(car, Part(each), {"hide_render": True, "hide_viewport": True})
+            each.trunnion_member.whole = owner
+        if not owner.show_instancer_for_render:
+            loans.override(car, Part(owner), {"hide_render": True})
     loans.override(car, Part(owner), {"instance_type": "NONE"})
     if own:
         loans.swap_mesh(car, owner, own, len(owner.modifiers))

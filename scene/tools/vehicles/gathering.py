@@ -15,7 +15,7 @@ from ...animation.sampling import Poses
 from ...host.parts import Part
 from ...rig.reader import body_name
 from ...shapes.mass.shapes import skeleton
-from ...shapes.sources import Source
+from ...shapes.sources import Source, originals_of
 from . import loans
 from .chassis import (
     choose_chassis,
@@ -118,8 +118,7 @@ def _divided(car: Any, found: Found, labels: np.ndarray, main: int) -> tuple[dic
     objects: dict[Source, Any] = {}
     for owner, held in by_owner.items():
         kinds = {label for _, own in held for label in np.unique(own).tolist()}
-        originals = owner.instance_collection.all_objects if owner.instance_collection else ()
-        is_mixed = len(kinds) > 1 or not in_car.isdisjoint(originals)
+        is_mixed = len(kinds) > 1 or not in_car.isdisjoint(originals_of(owner))
         is_placed = any(source.instance is not None for source, _ in held)
         made = realise(car, owner) if is_mixed and is_placed and owner in in_car else {}
         objects |= {source: made.get(source.instance, owner) for source, _ in held}

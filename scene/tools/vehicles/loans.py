@@ -18,6 +18,7 @@ from .members import enlist, is_member
 
 Rest = Callable[[Part], np.ndarray]
 PARENTING = {"CHILD_OF", "ARMATURE", "FOLLOW_PATH", "COPY_TRANSFORMS"}  # constraints that carry
+INSTANCING = {"instance_type", "hide_render", "hide_viewport"}  # what realising instances changes
 
 
 def rest_poses(scene: bpy.types.Scene) -> Poses:
@@ -149,7 +150,7 @@ def stay_split(part: Part) -> None:
     """A piece becomes the user's own object, and a split object keeps what it has left."""
     record = part.owner.trunnion_member
     loan = json.loads(record.loan or "{}")
-    settings = {k: v for k, v in _noted(part, "settings").items() if k != "instance_type"}
+    settings = {k: v for k, v in _noted(part, "settings").items() if k not in INSTANCING}
     record.loan = json.dumps(loan | {"modifiers": {}, "settings": settings})
     record.is_made, record.mesh = False, None
 

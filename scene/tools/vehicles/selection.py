@@ -15,7 +15,7 @@ from ...properties.joint import is_joint
 from ...rig.paths import points_of
 from ...rig.reader import Reader
 from ...rig.sizes import joined_by
-from ...shapes.sources import Source, box_of, sources_of
+from ...shapes.sources import ON_MESH, Source, box_of, originals_of, sources_of
 from .members import Job, car_of, job_of
 
 SHORTEST_PATH = 1.3  # lengths of the car: a shorter curve is a pipe or a seam
@@ -61,6 +61,8 @@ def free_objects(scene: Any) -> list[Any]:
     shapes = {bone.custom_shape for each in scene.objects if each.pose for bone in each.pose.bones}
     instanced = (each.instance_collection for each in scene.objects if each.instance_collection)
     originals = {each for collection in set(instanced) for each in collection.all_objects}
+    patterns = (originals_of(each) for each in scene.objects if each.instance_type in ON_MESH)
+    shapes.update(*patterns)
     return [
         each
         for each in sorted(scene.objects, key=lambda each: each.name_full)
