@@ -542,3 +542,18 @@ def test_the_ghost_loses_what_is_taken_off_the_car(scene):
     assert "Door Ghost" in scene.objects
     click("NONE", crate)
     assert "Door Ghost" not in scene.objects and "Body Ghost" in scene.objects
+
+
+def test_a_copy_of_a_cars_meshes_becomes_a_car_as_the_message_says(scene):
+    body, wheels = saloon()
+    car = press_make_car()
+    select(*wheels, body)
+    bpy.ops.object.duplicate()
+    copies = list(bpy.context.selected_objects)
+    with pytest.raises(TrunnionError, match="To copy a car, press Remove"):
+        api.make_car(copies)
+    api.remove_car(car)
+    for each in copies:
+        each.location.y += 5
+    api.make_car(copies, speed=10)
+    assert_drives(placed=Matrix.Translation((0, 5, 0)), but=[body, *wheels])

@@ -163,7 +163,8 @@ def _nothing_in(given: Sequence[Any], chosen: list[Any]) -> TrunnionError:
     names = [each.name for each in given]
     if given and not chosen:
         return TrunnionError(
-            f"{listed(names)} is part of a car or a mechanism already: change or remove that",
+            f"A car or a mechanism has {listed(names)} already: change or remove that. To copy a"
+            " car, press Remove, duplicate its model, and press Make Car on each",
             names,
         )
     where = f" in {listed(names)}" if names else ""
