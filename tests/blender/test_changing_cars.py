@@ -17,6 +17,7 @@ from support.car_models import (
     ground,
     join,
     move_all,
+    parent,
     path_through,
     points_of,
     press_make_car,
@@ -557,3 +558,18 @@ def test_a_copy_of_a_cars_meshes_becomes_a_car_as_the_message_says(scene):
         each.location.y += 5
     api.make_car(copies, speed=10)
     assert_drives(placed=Matrix.Translation((0, 5, 0)), but=[body, *wheels])
+
+
+@pytest.mark.parametrize("is_one_mesh", [False, True])
+def test_what_was_taken_off_a_placed_model_is_given_back_in_its_place(is_one_mesh):
+    body, wheels = saloon()
+    crate = door()
+    (join if is_one_mesh else parent)(body, *wheels, ground())
+    parent(body, crate)
+    move_all(Matrix.Translation((3, 2, 0)) @ Matrix.Rotation(0.7, 4, "Z") @ Matrix.Scale(1.2, 4))
+    before, car = state(), press_make_car()
+    place = world(crate)
+    click("NONE", crate)
+    assert world(crate, 1) == pytest.approx(place, abs=1e-5)
+    assert not api.remove_car(car)
+    assert state() == before

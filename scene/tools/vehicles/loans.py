@@ -14,6 +14,7 @@ from ...animation.sampling import Animation, Poses, has_indirect_parent
 from ...host import curves
 from ...host.parts import Part
 from ...shapes.sources import box_of
+from .edits import is_edited, seal
 from .members import enlist, is_member
 
 Rest = Callable[[Part], np.ndarray]
@@ -58,14 +59,14 @@ def override(car: Any, part: Part, values: stash.Values) -> None:
 def attach(car: Any, each: Any, carrier: Part | None, rest: Rest) -> None:
     """Give an object another parent, and leave it where it is with its channels as they are."""
     part = Part(each)
-    space = transforms.parent_space(part, rest)
+    X, space = rest(part)[0], transforms.parent_space(part, rest)
     carrying = {
         key: False
         for key, constraint in zip(stash.rivals(part, ()), each.constraints, strict=False)
         if constraint.type in PARENTING and constraint.enabled
     }
     if carrying or has_indirect_parent(each):
-        space = rest(part)[0] @ np.linalg.pinv(np.array(each.matrix_basis))
+        space = X @ np.linalg.pinv(np.array(each.matrix_basis))
     if not _noted(part, "parent"):
         enlist(car, part).parent = each.parent
         inverse = [row[:] for row in each.matrix_parent_inverse]
@@ -79,7 +80,11 @@ def attach(car: Any, each: Any, carrier: Part | None, rest: Rest) -> None:
     hang(each, carrier, np.eye(4) if space is None else space.reshape(4, 4), rest)
     if carrier is None:  # without a parent there is no inverse to make up the difference
         borrow(car, part, stash.TRANSFORMS)
-        each.matrix_basis = Matrix(rest(part)[0].tolist())
+        _note(car, part, "parent", {"was_freed": True})
+        is_intact = each.trunnion_member.seal and not is_edited(each)
+        each.matrix_basis = Matrix(X.tolist())
+        if is_intact:
+            seal(each)
 
 
 def hang(each: Any, carrier: Part | None, space: np.ndarray, rest: Rest) -> None:
@@ -156,8 +161,9 @@ def stay_split(part: Part) -> None:
 
 
 def put_back(part: Part) -> None:
-    """Where it was before `move`."""
-    stash.apply(part, {k: v for k, v in _noted(part, "settings").items() if k in stash.POSE})
+    """Where it was before `move`. Channels that counted from a lost parent wait for that."""
+    if not _noted(part, "parent").get("was_freed"):
+        stash.apply(part, {k: v for k, v in _noted(part, "settings").items() if k in stash.POSE})
 
 
 def give_back(scene: bpy.types.Scene, parts: list[Part]) -> None:
