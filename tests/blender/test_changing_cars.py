@@ -17,6 +17,7 @@ from support.car_models import (
     ground,
     join,
     move_all,
+    parent,
     path_through,
     points_of,
     press_make_car,
@@ -108,6 +109,8 @@ def test_a_trailer_takes_the_size_of_the_car_that_tows_it(scene):
         ((1, 1, 0.8), HUBS, "SPORTS"),
         ((0.85, 1, 1.3), [(x, y, 0.42) for x, y, _ in HUBS], "OFF_ROAD"),
         ((1.5, 1, 2), HUBS, "TRUCK"),
+        ((1.3, 1.6, 2.3), [(x, y, 0.5) for x in (1.7, -1.9) for y in (1.1, -1.1)], "TRUCK"),
+        ((1.5, 1.4, 1.8), [(x, y, 0.45) for x in (2, -1.8) for y in (1, -1)], "TRUCK"),
         ((1, 1, 1), [*HUBS, (-0.6, 0.75, R), (-0.6, -0.75, R)], "TRUCK"),
     ],
 )
@@ -197,7 +200,7 @@ def test_a_change_that_cannot_be_made_leaves_the_car_and_its_bake(scene):
     body, wheels = saloon()
     scene.frame_end = 5
     car = press_make_car()
-    far = ground(xs=(50, 60))
+    far = ground(lambda x, y: 3.0, (50, 60))
     api.bake()
     before = state()
     for call, message in (
@@ -389,3 +392,184 @@ def test_what_the_user_has_parented_to_a_link_outlasts_it(scene):
     assert world(camera) == pytest.approx(place, abs=1e-5)
     api.remove_car(car)
     assert world(camera) == pytest.approx(place, abs=1e-5)
+
+
+@pytest.mark.parametrize("slope", [0.0, 0.02, 0.2])
+def test_the_car_follows_a_road_that_is_lowered_or_bent_down_afterwards(scene, slope):
+    _, wheels = saloon()
+    road, scene.frame_end = ground(xs=(-10, 3, 20), ys=(-6, 6)), 25
+    press_make_car()
+    road.location.z = -1
+    for vertex in road.data.vertices:
+        vertex.co.z = -slope * max(0, vertex.co.x - 3)
+    road.data.update()
+    api.bake()
+    x, _, z = world(wheels[0], 25)[:3, 3]
+    assert x > 11 and z == pytest.approx(R - 1 - slope * (x - 3), abs=0.03)
+
+
+@pytest.mark.parametrize("how", ["button", "change", "plank"])
+def test_a_bump_that_is_added_afterwards_lies_on_level_ground(scene, how):
+    _, wheels = saloon()
+    car, scene.frame_end = press_make_car(speed=3), 49
+    outline = [(2.5, 0), (5.5, 0), (5, 0.1), (3, 0.1)]
+    bump = (
+        box("Plank", (2, 6, 0.1), (4, 0, 0.05)) if how == "plank" else prism("Bump", outline, -3, 3)
+    )
+    click("ROAD", bump) if how == "button" else api.change_car(car, terrain=bump)
+    api.bake()
+    assert path_of(wheels[0], [1, 23, 49])[:, 2] == pytest.approx([R, R + 0.1, R], abs=0.015)
+
+
+def test_a_shared_terrain_outlasts_the_car_that_it_was_made_for(scene):
+    road, (body, wheels) = ground(), saloon()
+    first = api.make_car([body, *wheels, road])
+    body.location.y = 4
+    other, wheels = saloon()
+    api.make_car([other, *wheels], terrain=scene.objects["Body Terrain"], speed=10)
+    api.remove_car(first)
+    scene.frame_end = 25
+    api.bake()
+    assert world(other, 25)[:3, 3] == pytest.approx((10, 0, 0), abs=0.05)
+
+
+def test_links_that_do_not_render_are_not_exported(scene, tmp_path):
+    saloon(), ground()
+    own, scene.frame_end = {each.name for each in scene.objects}, 3
+    press_make_car()
+    assert not api.bake()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "car.glb"), **api.export_options("gltf"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "car.glb"))
+    assert {each.name for each in bpy.data.objects if each.type == "MESH"} == own
+
+
+def test_a_links_own_mesh_outlasts_switching_it_off(scene):
+    saloon()
+    car, shape = press_make_car(show_links=True), door().data
+    (link := scene.objects["Body Front L Knuckle"]).data = shape
+    api.change_car(car, show_links=False)
+    api.change_car(car, show_links=True)
+    assert link.data == shape
+
+
+def paint(each):
+    each.data.materials.append(bpy.data.materials.new("Paint"))
+
+
+def dent(each):
+    each.data.vertices[0].co.y += 0.05
+    each.data.update()
+
+
+def bevel(each):
+    each.modifiers.new("Bevel", "BEVEL").width = 0.02
+
+
+def shift(each):
+    each.location.y += 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("Body", paint),
+        ("Body", dent),
+        *(("Body Wheel", each) for each in (paint, dent, bevel, shift)),
+    ],
+)
+def test_work_on_a_piece_of_a_split_mesh_outlasts_the_car(scene, name, edit):
+    body, wheels = saloon()
+    join(body, *wheels)
+    car = press_make_car()
+    edit(scene.objects[name])
+    look, materials = rendered(1), list(scene.objects[name].data.materials)
+
+    assert api.remove_car(car) == ["'Body' stays in pieces, since they have been edited"]
+
+    assert len(rendered(1)) == len(look) and farthest_from(rendered(1), look) < 1e-5
+    assert list(scene.objects[name].data.materials) == materials
+    assert [each.type for each in scene.objects] == ["MESH"] * 5
+    assert not api.remove_car(press_make_car())
+
+
+def test_looking_at_a_piece_in_edit_mode_is_no_edit(scene):
+    body, wheels = saloon()
+    join(body, *wheels).data.uv_layers.new()
+    before, car = state(), press_make_car()
+    select(body)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="INVERT")
+    bpy.ops.object.mode_set(mode="OBJECT")
+    api.remove_car(car)
+    assert state() == before
+
+
+def test_a_car_goes_on_from_a_stored_frame_until_that_is_reset(scene):
+    body, _ = saloon()
+    path_through(bend(30, 4))
+    car, scene.frame_end = press_make_car(), 49
+    api.bake()
+    whole = path_of(body, [1, 25, 37, 49])
+    api.start_from(25)
+    assert not api.bake()
+    assert path_of(body, [1, 13, 25]) == pytest.approx(whole[1:], abs=0.05)
+    api.reset_start()
+    api.bake()
+    assert path_of(body, [1, 25, 37, 49]) == pytest.approx(whole, abs=1e-3)
+    api.start_from(25)
+    api.change_car(car, grip=0.99)
+    api.bake()
+    assert path_of(body, [1, 25, 37, 49]) == pytest.approx(whole, abs=0.05)
+
+
+def test_a_model_of_a_cars_length_is_believed_though_it_is_wide():
+    body = box("Body", (4, 2, 1), (0, 0, 1.2))
+    for hub in ((x, y, 0.5) for x in (1.3, -1.3) for y in (1.25, -1.25)):
+        disc("Wheel", hub, 0.5, 0.3)
+    bpy.context.scene.frame_end = 25
+    press_make_car()
+    api.bake()
+    assert world(body, 25)[0, 3] == pytest.approx(10, abs=0.05)
+
+
+def test_the_ghost_loses_what_is_taken_off_the_car(scene):
+    saloon()
+    crate, scene.frame_end = door(), 5
+    car = press_make_car()
+    api.exaggerate_suspension(car, 4)
+    api.bake()
+    scene.trunnion_scaling.ghost = True
+    assert "Door Ghost" in scene.objects
+    click("NONE", crate)
+    assert "Door Ghost" not in scene.objects and "Body Ghost" in scene.objects
+
+
+def test_a_copy_of_a_cars_meshes_becomes_a_car_as_the_message_says(scene):
+    body, wheels = saloon()
+    car = press_make_car()
+    select(*wheels, body)
+    bpy.ops.object.duplicate()
+    copies = list(bpy.context.selected_objects)
+    with pytest.raises(TrunnionError, match="To copy a car, press Remove"):
+        api.make_car(copies)
+    api.remove_car(car)
+    for each in copies:
+        each.location.y += 5
+    api.make_car(copies, speed=10)
+    assert_drives(placed=Matrix.Translation((0, 5, 0)), but=[body, *wheels])
+
+
+@pytest.mark.parametrize("is_one_mesh", [False, True])
+def test_what_was_taken_off_a_placed_model_is_given_back_in_its_place(is_one_mesh):
+    body, wheels = saloon()
+    crate = door()
+    (join if is_one_mesh else parent)(body, *wheels, ground())
+    parent(body, crate)
+    move_all(Matrix.Translation((3, 2, 0)) @ Matrix.Rotation(0.7, 4, "Z") @ Matrix.Scale(1.2, 4))
+    before, car = state(), press_make_car()
+    place = world(crate)
+    click("NONE", crate)
+    assert world(crate, 1) == pytest.approx(place, abs=1e-5)
+    assert not api.remove_car(car)
+    assert state() == before

@@ -28,7 +28,7 @@ from support.car_models import (
     state,
     tyre_count,
 )
-from support.scenes import armature, box, key, linked, select, world
+from support.scenes import armature, box, key, linked, mesh_object, select, world
 from trunnion import TrunnionError, api
 from trunnion.scene.tools.vehicles.listing import groups_of
 
@@ -126,6 +126,10 @@ def skinned():
     return rig, body
 
 
+def a_skinned_instance():
+    instance("Car", skinned())
+
+
 def skinned_all_to_one_bone():
     rig, body = skinned()
     body.vertex_groups.clear()
@@ -146,7 +150,7 @@ def unevenly_scaled_parents():
     holder = linked("Holder")
     holder.scale = (1, 2, 0.5)
     parent(holder, body, *wheels)
-    parent(holder, ground(lambda x, y: -5.0, (-300, -200)))
+    parent(holder, ground(xs=(-300, -200)))
     return [bpy.data.objects["Road"]]
 
 
@@ -164,6 +168,16 @@ def held_by_constraints():
     body, wheels = saloon()
     for each in (*wheels, door()):
         each.constraints.new("CHILD_OF").target = body
+
+
+def the_body_held_by_an_empty():
+    body, wheels = saloon()
+    parent(body, *wheels).constraints.new("CHILD_OF").target = linked("Root")
+
+
+def the_body_held_by_a_small_part():
+    body, _ = saloon()
+    body.constraints.new("CHILD_OF").target = door()
 
 
 def rigid_bodies():
@@ -208,12 +222,15 @@ MODELS = [
     wheels_that_are_instances,
     the_whole_car_an_instance,
     skinned,
+    a_skinned_instance,
     skinned_all_to_one_bone,
     an_importers_hierarchy,
     unevenly_scaled_parents,
     the_body_a_child_of_a_wheel,
     wheels_that_spin_already,
     held_by_constraints,
+    the_body_held_by_an_empty,
+    the_body_held_by_a_small_part,
     rigid_bodies,
     spares_lamps_and_a_steering_wheel,
 ]
@@ -448,9 +465,12 @@ def test_a_model_sunk_in_a_road_of_instances_is_lifted_onto_it(scene):
     assert_drives(placed=Matrix.Translation((0, 0, 0.35)), but=[bpy.data.objects["Slab"]])
 
 
+@pytest.mark.parametrize("has_path", [False, True])
 @pytest.mark.parametrize("size", [5, 16])
-def test_the_plane_that_a_model_is_shown_on_does_not_end_its_drive(scene, size):
+def test_the_plane_that_a_model_is_shown_on_does_not_end_its_drive(scene, size, has_path):
     plain()
+    if has_path:
+        path_through([(-2, 0, 0), (60, 0, 0)])
     plane = box("Plane", (size, size, 0))
     press_make_car()
     assert_drives(but=[plane])
@@ -519,7 +539,7 @@ def queue():
 
 def off_its_terrain():
     one_mesh()
-    return {"terrain": ground(xs=(50, 60))}
+    ground(lambda x, y: 3.0, (20, 90), (20, 30))
 
 
 def two_paths():
@@ -532,17 +552,183 @@ def two_paths():
     [
         (queue, "more than one vehicle"),
         (lambda: saloon(HUBS[:3]), "cannot stand on the 3 wheels in 'Wheel 0'"),
-        (lambda: saloon([(1.3, 0, R), (-1.4, 0, R)]), "cannot stand on the 2 wheels"),
+        (lambda: saloon([(1.3, 0, R), (-1.4, 0, R)]), "two-wheelers are not supported"),
         (lambda: saloon([]), "no upright, round wheels in 'Body'"),
         (lambda: [disc("Wheel", hub) for hub in HUBS], "no body above the wheels"),
         (lambda: linked("Empty"), "no mesh in 'Empty'"),
         (two_paths, "could follow 'Path' and 'Path.001': select only one"),
-        (off_its_terrain, "does not start over the terrain"),
+        (off_its_terrain, "does not start over the terrain 'Road'. Move the car"),
     ],
 )
 def test_what_cannot_be_decided_is_refused_and_changes_nothing(scene, model, message):
-    options = model()
+    model()
     before = state()
     with pytest.raises(TrunnionError, match=message):
-        api.make_car(scene.objects, **(options if isinstance(options, dict) else {}))
+        api.make_car(scene.objects)
     assert state() == before
+
+
+@pytest.mark.parametrize("has_plane", [False, True])
+@pytest.mark.parametrize("sunk", [0.0, R])
+def test_a_hump_that_was_imported_where_the_car_is_becomes_road(scene, has_plane, sunk):
+    body, wheels = saloon()
+    move_all(Matrix.Translation((0, 0, -sunk)))
+    steps = np.linspace(-2.5, 2.5, 11)
+    hump = ground(lambda x, y: np.maximum(0, 0.6 - 0.24 * np.hypot(x, y)), steps, steps, "Hump")
+    road, scene.frame_end = {hump, ground()} if has_plane else {hump}, 49
+    car = press_make_car(speed=5)
+    api.bake()
+    assert (found(car)["Body"], found(car)["Road"]) == ({body}, road)
+    assert world(wheels[0], 1)[2, 3] == pytest.approx(R + 0.25, abs=0.04)
+    assert world(wheels[0], 49)[2, 3] == pytest.approx(R, abs=0.02)
+    assert world(body, 49)[0, 3] > 9 and world(hump, 49) == pytest.approx(np.eye(4))
+
+
+@pytest.mark.parametrize("clicked", ["Body", "Wheel 3", "Door"])
+def test_one_mesh_of_a_model_with_no_root_finds_that_car_and_no_other(scene, clicked):
+    plain()
+    own = set(scene.objects)
+    move_all(Matrix.Translation((0, -3, 0)))
+    other, _ = saloon()
+    move_all(Matrix.Translation((0, 3, 0)))
+    ground(lambda x, y: 9.0 * (x > 20), (-20, 20, 25), (-20, 20))
+    api.make_car(scene.objects[clicked], speed=10)
+    assert_drives(but=set(scene.objects) - own)
+    assert world(other, 25)[:3, 3] == pytest.approx((0, 3, 0))
+
+
+def test_the_buttons_speed_is_ten_metres_a_second_in_any_unit(scene):
+    plain()
+    scene.unit_settings.scale_length = 0.01
+    move_all(placed := Matrix.Scale(100, 4))
+    press_make_car()
+    assert_drives(placed=placed)
+
+
+@pytest.mark.parametrize("is_instance", [False, True])
+def test_modifiers_are_built_into_a_split_mesh_as_they_render(scene, is_instance):
+    mirrored_wheels()
+    for wheel in (each for each in scene.objects if each.modifiers):
+        wheel.modifiers.remove(wheel.modifiers["Bevel"])
+        smooth = wheel.modifiers.new("Smooth", "SUBSURF")
+        smooth.levels, smooth.render_levels, smooth.subdivision_type = 0, 2, "SIMPLE"
+        wheel.modifiers.move(1, 0)
+    if is_instance:
+        instance("Car", list(scene.objects))
+    before, car = state(), press_make_car()
+    wheels = [each for label, own in found(car).items() if label[-2] == " " for each in own]
+    assert [len(each.data.polygons) for each in wheels] == [4 * 6 * 24] * 4
+    assert_drives()
+    api.remove_car(car)
+    assert state() == before and smooth.levels == 0
+
+
+@pytest.mark.parametrize(("speed", "front"), [(-2, 0), (2, 0), (-12, 3)])
+def test_slow_keys_may_be_those_of_a_car_that_reverses(scene, speed, front):
+    body, wheels = saloon()
+    key(parent(linked("Root"), body, *wheels), "location", {1: 0.0, 25: speed}, "LINEAR", index=0)
+    assert found(press_make_car())["Front L"] == {wheels[front]}
+    assert_drives(speed=speed)
+
+
+@pytest.mark.parametrize(("has_wheel_bones", "steer"), [(True, 0), (True, 0.1), (False, 0)])
+def test_a_model_whose_root_bone_is_keyed_keeps_those_keys(scene, has_wheel_bones, steer):
+    (skinned if has_wheel_bones else skinned_all_to_one_bone)()
+    rig = scene.objects["Rig"]
+    parent(rig, door())
+    key(rig, 'pose.bones["root"].location', {1: 0.0, 25: 7.0}, "LINEAR", index=0)
+    for name in ("b0", "b1"):
+        key(rig, f'pose.bones["{name}"].rotation_quaternion', {1: steer, 25: 0.0}, index=3)
+    before, car = state(), press_make_car()
+    assert scene.objects["Body"] in found(car)["Body"]
+    assert_drives(speed=7)
+    api.assign_to_car(car, scene.objects["Body"], "body")
+    api.change_car(car, preset="sports")
+    api.exaggerate_suspension(car, 2)
+    assert_drives(speed=7)
+    api.remove_car(car)
+    assert state() == before
+
+
+@pytest.mark.parametrize("heading", [0, np.pi])
+def test_a_car_with_a_trailer_is_still_a_car_and_goes_first(heading):
+    saloon()
+    box("Trailer", (2, 1.2, 0.6), (-4.3, 0, 0.7)), box("Bar", (1.2, 0.1, 0.1), (-2.8, 0, 0.45))
+    hubs = [(-4.3, side, R) for side in (0.75, -0.75)]
+    for hub in hubs:
+        disc("Wheel", hub)
+    move_all(placed := Matrix.Rotation(heading, 4, "Z"))
+    assert press_make_car().trunnion_car.preset == "SALOON"
+    assert_drives([*HUBS, *hubs], placed)
+
+
+@pytest.mark.parametrize("places", [[(0, -3)], [(1.3, -3)], [(6, 0)], [(0, -3), (-3, 2.5)]])
+def test_tyres_that_stand_about_stay_where_they_are(places):
+    _, wheels = saloon()
+    loose = [disc("Tyre", (*place, R)) for place in places]
+    car = press_make_car()
+    assert tyre_count() == 4 and found(car)["Front L"] == {wheels[0]}
+    assert_drives(but=loose)
+    assert np.array([world(each, 25)[:2, 3] for each in loose]) == pytest.approx(np.array(places))
+
+
+def on_crossed_axles():
+    wheels = saloon()[1]
+    wheels[0].location.z += 0.12
+    wheels[3].location.z += 0.08
+    ground()
+    return wheels, [R] * 4
+
+
+def with_a_wheel_hidden():
+    wheels = saloon()[1]
+    bpy.context.view_layer.update()
+    wheels[0].hide_set(True)
+    return wheels, [R] * 4
+
+
+def a_dragster():
+    saloon([])
+    hubs = [(x, y, radius) for x, radius in ((1.7, 0.18), (-1.4, 0.7)) for y in (0.8, -0.8)]
+    return [disc("Wheel", hub, hub[2]) for hub in hubs], [hub[2] for hub in hubs]
+
+
+def on_balls():
+    body, _ = saloon([])
+    for hub in HUBS:
+        bpy.ops.mesh.primitive_uv_sphere_add(radius=R, location=hub)
+    return [each for each in bpy.context.scene.objects if each != body], [R] * 4
+
+
+@pytest.mark.parametrize("model", [on_crossed_axles, with_a_wheel_hidden, a_dragster, on_balls])
+def test_odd_wheels_carry_the_car_too(scene, model):
+    wheels, radii = model()
+    scene.frame_end = 25
+    press_make_car()
+    api.bake()
+    assert tyre_count() == 4
+    for wheel, radius in zip(wheels, radii, strict=True):
+        start, end = world(wheel, 1)[:3, 3], world(wheel, 25)[:3, 3]
+        assert end - start == pytest.approx((10, 0, 0), abs=0.1)
+        assert end[2] == pytest.approx(radius, abs=0.015)
+
+
+@pytest.mark.parametrize("is_ribbon", [False, True])
+def test_a_path_that_shows_is_road_only_if_it_is_wide_enough(is_ribbon):
+    saloon()
+    road, path = ground(), path_through([(-4, 0, 0), (40, 0, 0)])
+    path.data.bevel_depth, path.data.extrude = (0, 2) if is_ribbon else (0.03, 0)
+    for point in path.data.splines[0].points:
+        point.tilt = np.pi / 2
+    assert found(press_make_car())["Road"] == ({road, path} if is_ribbon else {road})
+
+
+def test_wheels_that_are_instanced_on_vertices_roll(scene):
+    saloon([])
+    points, pattern = mesh_object("Hubs", HUBS, []), disc("Pattern", (0, 0, 0))
+    points.instance_type, pattern.parent = "VERTS", points
+    before, car = state(), press_make_car()
+    assert tyre_count() == 4
+    assert_drives(but=[points])
+    api.remove_car(car)
+    assert state() == before and not (pattern.hide_render or pattern.hide_viewport)

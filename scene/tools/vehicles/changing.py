@@ -12,9 +12,11 @@ from ....solver.vehicle.finding.rounds import with_twins_merged
 from ...animation.stepping import at_rest
 from ...bake import pipeline as baking
 from ...bake.pipeline import rescale
+from ...host import memory
 from ...host.parts import Part
 from ...rig.reader import Reader, body_name
 from ...scaling.listing import is_listed, update_rows
+from ...shapes.mass.shapes import skeleton
 from ...shapes.sources import sources_of
 from ...storage import store
 from . import loans, roads, struts, survey
@@ -63,7 +65,8 @@ def change(
         dress(scene, car)
 
 
-def remove(scene: bpy.types.Scene, car: Any) -> None:
+def remove(scene: bpy.types.Scene, car: Any) -> list[str]:
+    """Returns notes."""
     _clear_bake(scene, car)
     for chassis in members(scene, car, Job.CHASSIS):
         was_listed = is_listed(chassis)
@@ -73,7 +76,8 @@ def remove(scene: bpy.types.Scene, car: Any) -> None:
             update_rows(scene)
             rescale(scene)
     with at_rest(scene):
-        dismantle(scene, car)
+        split = dismantle(scene, car)
+    return [f"{name!r} stays in pieces, since they have been edited" for name in split]
 
 
 def present(scene: bpy.types.Scene, car: Any) -> tuple[Model, Stance]:
@@ -168,6 +172,9 @@ def assign(
             delete([each for each in gone if each.owner.trunnion_member.is_made])
         else:
             measure_arches(scene, model, stance)
+    if is_listed(model.chassis) and store.is_baked(model.chassis):  # for the ghost and the arches
+        memory.forget()
+        rescale(scene)
 
 
 def _check(car: Any, model: Model, objects: list[Any], role: str, family: Family) -> None:
@@ -253,7 +260,8 @@ def _give_role(
             terrain = terrain_of(car)
             roads.set_objects(terrain, [*objects_of(terrain), each])
     elif role == "body":
-        if each != model.chassis.object and part.body != model.chassis:
+        is_skinned = model.chassis.bone and skeleton(each) == model.chassis.object
+        if each != model.chassis.object and part.body != model.chassis and not is_skinned:
             loans.attach(car, each, model.chassis, rest)
     elif role == "strut" and link is None:
         struts.span(scene, car, each, model)

@@ -1,7 +1,7 @@
 """Turns an object that holds several parts of a car into an object for each."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bmesh
@@ -14,12 +14,15 @@ from ...animation.stepping import revealed
 from ...host.arrays import column
 from ...host.parts import Part
 from ...shapes.meshes import world_mesh
-from ...shapes.sources import instances
+from ...shapes.sources import ON_MESH, instances, originals_of
 from . import loans
+from .edits import is_edited, seal
 from .members import enlist
 
 # They leave each loose part where it is, so they can stay live on the pieces.
 FINISHES = {"SUBSURF", "BEVEL", "WEIGHTED_NORMAL", "EDGE_SPLIT", "TRIANGULATE", "SOLIDIFY", "WELD"}
+# A modifier's settings for the viewport, and their like for a render.
+RENDERED = {"show_viewport": "show_render", "levels": "render_levels", "steps": "render_steps"}
 
 
 def targets_of(each: Any) -> set[Any]:
@@ -59,7 +62,7 @@ def divide(
 
     The pieces depend on no other object. Materials, UVs and normals go with the faces.
     """
-    applied = _to_apply(whole)
+    applied, was_edited = _to_apply(whole), is_edited(whole)
     base = _evaluated(whole, applied) if applied else whole.data.copy()
     faces = _face_labels(base, np.array(whole.matrix_world), shown, labels)
     is_rest_live = applied and len(whole.data.polygons) == len(faces) and (faces != kept).any()
@@ -77,6 +80,8 @@ def divide(
     if kept not in meshes:
         meshes[kept] = bpy.data.meshes.new(whole.data.name)
     loans.swap_mesh(car, whole, meshes[kept], 0 if is_rest_live else applied)
+    for each in {*pieces.values(), whole} - {whole if was_edited else None}:
+        seal(each)
     return pieces
 
 
@@ -84,7 +89,11 @@ def realise(car: Any, owner: Any) -> dict[int, Any]:
     """An object for each instance, by its number. The owner no longer shows them."""
     made: dict[int, Any] = {}
     meshes: dict[int, Any] = {}
-    with revealed(bpy.context.scene, [owner]):
+    originals = originals_of(owner)
+    with (
+        revealed(bpy.context.scene, [owner]),
+        _as_rendered([m for e in originals for m in e.modifiers]),
+    ):
         for _, number, each in instances(bpy.context.evaluated_depsgraph_get(), [owner]):
             original, data = each.object.original, None
             if each.object.type == "MESH" and (original.type != "MESH" or original.modifiers):
@@ -100,9 +109,17 @@ def realise(car: Any, owner: Any) -> dict[int, Any]:
         piece.data = data or piece.data
         piece.modifiers.clear()
         bpy.data.batch_remove([] if is_mesh else [model])
+    if owner.instance_type in ON_MESH:
+        for each in originals:
+            loans.override(car, Part(each), {"hide_render": True, "hide_viewport": True})
+            each.trunnion_member.whole = owner
+        if not owner.show_instancer_for_render:
+            loans.override(car, Part(owner), {"hide_render": True})
     loans.override(car, Part(owner), {"instance_type": "NONE"})
     if own:
         loans.swap_mesh(car, owner, own, len(owner.modifiers))
+    for each in (*made.values(), owner):
+        seal(each)
     return made
 
 
@@ -124,7 +141,7 @@ def _copy_of(car: Any, original: Any, beside: Any, world: Any = None) -> Any:
     )
     piece.delta_rotation_quaternion = (1, 0, 0, 0)
     piece.matrix_basis.identity()
-    enlist(car, Part(piece), is_made=True)
+    enlist(car, Part(piece), is_made=True).whole = beside
     for collection in piece.users_collection:  # Blender puts a rigid body's copy in its world
         collection.objects.unlink(piece)
     for collection in beside.users_collection:
@@ -144,12 +161,25 @@ def _to_apply(each: Any) -> int:
     return max(shaping, default=0)
 
 
-def _evaluated(each: Any, applied: int) -> Any:
+@contextmanager
+def _as_rendered(shown: list[Any], hidden: Sequence[Any] = ()) -> Iterator[None]:
+    """What is built into a mesh must be what a render would have made of these modifiers."""
+    changes: list[Any] = [(each, "show_viewport", False) for each in hidden]
+    for each in shown:
+        changes += [(each, a, getattr(each, b)) for a, b in RENDERED.items() if hasattr(each, b)]
+    render = bpy.context.scene.render
+    changes.append((render, "simplify_subdivision", render.simplify_subdivision_render))
     with ExitStack() as undo:
-        undo.enter_context(revealed(bpy.context.scene, [each]))
-        for modifier in (m for m in each.modifiers[applied:] if m.show_viewport):
-            modifier.show_viewport = False
-            undo.callback(setattr, modifier, "show_viewport", True)
+        for struct, name, value in changes:
+            if getattr(struct, name) != value:
+                undo.callback(setattr, struct, name, getattr(struct, name))
+                setattr(struct, name, value)
+        yield
+
+
+def _evaluated(each: Any, applied: int) -> Any:
+    stack = list(each.modifiers)
+    with revealed(bpy.context.scene, [each]), _as_rendered(stack[:applied], stack[applied:]):
         depsgraph = bpy.context.evaluated_depsgraph_get()
         return bpy.data.meshes.new_from_object(
             each.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph

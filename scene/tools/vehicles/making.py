@@ -12,6 +12,7 @@ from ....solver.errors import TrunnionError
 from ....solver.geometry.shells import Shells, joined, shells_of
 from ....solver.vehicle.finding.proportions import Proportions
 from ....solver.vehicle.finding.rounds import with_twins_merged
+from ....solver.vehicle.finding.towing import towing
 from ...animation.stepping import at_rest
 from ...host import events
 from ...host.parts import Part
@@ -45,16 +46,13 @@ def make_of_model(
     with _new_car(scene) as car:
         found = recognise(Reader(scene), objects, callipers, trip.path, objects_of(trip.road))
         model, pieces = gather(scene, car, found)
-        is_road_found = trip.road is None and bool(pieces)
         body = found.shells.only(found.hull)
         names = [
             " ".join([part.bone, *(each.name for each in found.objects(found.hubs == number))])
             for number, part in enumerate(model.wheels)
         ]
         trip = replace(trip, road=pieces if trip.road is None else trip.road, path=found.path)
-        _rig(
-            scene, car, model, body, names, orders, trip, trust_names=False, may_pave=is_road_found
-        )
+        _rig(scene, car, model, body, names, orders, trip, is_named=False)
         with events.muted():
             model.chassis.owner.trunnion_scaling.tread = found.tread
     return car
@@ -112,29 +110,29 @@ def _rig(
     names: list[str],
     orders: Orders,
     trip: Trip,
-    trust_names: bool = True,
-    may_pave: bool = False,
+    is_named: bool = True,
 ) -> None:
+    """`is_named` if the user has said which part is which."""
     reader, wheels, name = Reader(scene), list(model.wheels.values()), model.chassis.name
     route = points_of(reader, trip.path)[0] / reader.scale if trip.path else None
     course = None if trip.path else keyed_course(reader, model.chassis, wheels[0].radius)
-    stance = facing_forward(wheels, body, names, course, route, trust_names)
+    stance = facing_forward(wheels, body, names, course, route, is_named)
     stance = flipped(stance) if trip.flip else stance
-    proportions = Proportions.of(stance, stance.local(body.vertices))
+    proportions = Proportions.of(stance, stance.local(body.vertices), reader.unit)
+    preset = Proportions.of(*towing(body.seen_from(stance.X_WC), stance), reader.unit).preset
     shared = roads.shared_scale(scene, trip.road)
     size = orders.size or (
         shared * proportions.length * reader.unit
         if shared
-        else proportions.real_length(reader.unit, orders.numbers.get("mass"))
+        else proportions.real_length(orders.numbers.get("mass"))
     )
-    orders = replace(orders, preset=orders.preset or proportions.preset, size=size)
+    orders = replace(orders, preset=orders.preset or preset, size=size)
 
     car.name, car.trunnion_car.collection.name = f"{name} Driver", f"{name} Rig"
     car.trunnion_driver.path, car.trunnion_driver.start_on_road = trip.path, True
     terrain = roads.terrain_for(car, f"{name} Terrain", trip.road, stance, trip.roughness)
-    if may_pave:
-        start = stance.X_WC[:3, 3] if route is None else route[len(route) // 50]
-        roads.add_floor_if_needed(reader, car, terrain, stance, start, has_path=route is not None)
+    if is_named and trip.road and terrain != trip.road:
+        terrain.owner.trunnion_terrain.use_floor = False
     build(
         scene,
         car,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from ...rig.paths import points_of
 from ...rig.reader import Reader
 from ...shapes.sources import Source, box_of, has_instances, sources_of
 from .listing import CALLIPER
-from .selection import Family, ancestors, free_objects, path_among, root_of
+from .selection import Family, ancestors, free_objects, neighbourhoods, path_among, root_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def recognise(
     known = {path, *road}
     free = [each for each in free_objects(reader.scene) if each not in known]
     chosen = _among(free, Family(reader.scene).below(given))
-    sources, wheeled = _wheeled(reader, given, chosen, free)
+    sources, wheeled, chosen = _wheeled(reader, given, chosen, free)
     stance, X_WU = stance_of(wheeled.wheels, USUAL_FRONT), inverse(wheeled.X_UW)
     centres = np.array([each.centre for each in stance.wheels]) @ X_WU[:3, :3].T + X_WU[:3, 3]
     low, high = Boxes(centres, centres).around(stance.wheels[0].radius)
@@ -94,21 +94,36 @@ def recognise(
         sides = shells.seen_from(wheeled.X_UW).boxes.merged(shells.sources).sides
         is_road = clues.is_chosen[shells.sources] & lie_flat(sides)
         found.roles[:] = np.where(found.roles < Role.BODY, is_road * Role.ROAD, found.roles)
+    # A curve may be the road as well as the path, but not if it is only a line that shows.
+    for number in (n for n, each in enumerate(sources) if each.object == path):
+        plan = np.abs(sources[number].mesh.area_vectors[:, 2]).sum()
+        if plan < stance.track * np.linalg.norm(np.diff(route, axis=0), axis=1).sum():
+            found.roles[shells.sources == number] = Role.SCENERY
     return found
 
 
 def _wheeled(
     reader: Reader, given: Sequence[Any], chosen: list[Any], free: list[Any]
-) -> tuple[list[Source], Wheeled]:
+) -> tuple[list[Source], Wheeled, list[Any]]:
+    """With the objects that count as selected. The wheels may be beside those that are."""
     if not (sources := sources_of(reader.rest, chosen)):
         raise _nothing_in(given, chosen)
+    kin, read = Family(reader.scene).below(map(root_of, chosen)), set(chosen)
     try:
-        return sources, _wheels(sources)
-    except NoWheelsError:  # they may be siblings of what is selected
-        kin = set(Family(reader.scene).below(map(root_of, chosen))) - set(chosen)
-        if not (more := sources_of(reader.rest, _among(free, kin))):
-            raise
-    return sources + more, _wheels(sources + more)
+        return sources, _wheels(sources), chosen
+    except NoWheelsError as error:
+        failure = error
+    for wider in chain([kin], neighbourhoods(reader.rest, sources, free)):
+        new = _among(free, set(wider) - read)
+        read.update(new)
+        chosen = chosen if wider is kin else _among(free, [*chosen, *wider])
+        if more := sources_of(reader.rest, new):
+            sources = sources + more
+            try:
+                return sources, _wheels(sources), chosen
+            except NoWheelsError as error:
+                failure = error
+    raise failure
 
 
 def _clues(objects: list[Any], chosen: set[Any], callipers: Sequence[Any], route: Any) -> Clues:
@@ -148,7 +163,8 @@ def _nothing_in(given: Sequence[Any], chosen: list[Any]) -> TrunnionError:
     names = [each.name for each in given]
     if given and not chosen:
         return TrunnionError(
-            f"{listed(names)} is part of a car or a mechanism already: change or remove that",
+            f"A car or a mechanism has {listed(names)} already: change or remove that. To copy a"
+            " car, press Remove, duplicate its model, and press Make Car on each",
             names,
         )
     where = f" in {listed(names)}" if names else ""
