@@ -20,4 +20,5 @@ from .robots import *
 from .scaling import *
 from .signals import *
 from .struts import *
+from .takes import *
 from .vehicles import *

@@ -1,16 +1,18 @@
 """Simulating the scene into keys, and taking them away again."""
 
+import os
 from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..scene.bake import changes, restarting
+from ..scene.bake import changes, clips, restarting, takes
 from ..scene.bake import pipeline as baking
 from ..scene.bake.edits import catch_up
 from ..scene.host.parts import Owner
 from ..scene.host.slices import Slices, finished
-from ..scene.keys.warnings import samples_per_frame
 from ..scene.properties.simulation import settings_of
 from ..scene.session.live import Live
 from ..scene.session.status import Surveying
@@ -20,6 +22,7 @@ from . import arguments
 __all__ = [
     "bake",
     "clear_bake",
+    "export_clip",
     "export_options",
     "finish_live",
     "is_outdated",
@@ -95,11 +98,13 @@ def reset_start() -> None:
 
 def export_options(format: str) -> dict[str, Any]:
     """Arguments for Blender's "gltf" or "fbx" exporter that give the bake as one clip."""
-    if arguments.choice(format, "format", ["gltf", "fbx"]) == "gltf":
-        return {"export_animation_mode": "SCENE", "export_anim_scene_split_object": False}
-    return {
-        "bake_anim_use_all_actions": False,
-        "bake_anim_use_nla_strips": False,
-        "bake_anim_simplify_factor": 0.0,
-        "bake_anim_step": 1 / samples_per_frame(settings_of(bpy.context.scene).fastest_turn),
-    }
+    return clips.options(bpy.context.scene, arguments.choice(format, "format", ["gltf", "fbx"]))
+
+
+def export_clip(path: str | os.PathLike[str], *, take: str | None = None, **options: Any) -> None:
+    """Write the bake, or a take, as a .glb, .gltf or .fbx file. `options` are the exporter's."""
+    scene, file = bpy.context.scene, arguments.file_path(path)
+    suffix = arguments.choice(Path(file).suffix, "kind of clip", clips.FORMATS)
+    catch_up(scene)
+    with nullcontext() if take is None else takes.shown(scene, take):
+        clips.export(scene, file, suffix, options)

@@ -1,11 +1,16 @@
 """Mechanism files, and Blender's exporters set up for a bake."""
 
+import re
+from pathlib import Path
+from typing import Any
+
 import bpy
 
 from ..scene.properties import fields
 from ..solver.errors import TrunnionError
-from .base import Operator, ReadFile, WriteFile, file_filter
+from .base import ReadFile, WriteFile, file_filter
 
+NOT_IN_FILE_NAMES = r'[\\/:*?"<>|]'
 CLIP_FORMATS = (("GLTF", "glTF", "glTF 2.0"), ("FBX", "FBX", "Autodesk FBX"))
 
 
@@ -37,23 +42,29 @@ class TRUNNION_OT_export_mechanism(WriteFile):
         api.export_mechanism(self.filepath)
 
 
-class TRUNNION_OT_export_clip(Operator):
+class TRUNNION_OT_export_clip(WriteFile):
     bl_idname = "trunnion.export_clip"
     bl_label = "Export Clip"
-    bl_description = "Open Blender's exporter, set up to write the bake as one clip"
-    bl_options = {"INTERNAL"}
+    bl_description = "Write the scene with its bake as one clip, in which fast parts turn rightly"
 
     format: fields.choice("Format", "The kind of file", CLIP_FORMATS)
+    every_take: fields.switch("Every Take", "Write a file for each take", options={"SKIP_SAVE"})
+    only_selected: fields.switch("Only Selected", "Leave out the objects that are not selected")
+    filter_glob: file_filter("*.glb;*.fbx")
 
-    def run(self, context: bpy.types.Context) -> None:
+    @property
+    def filename_ext(self) -> str:
+        return ".fbx" if self.format == "FBX" else ".glb"
+
+    def run(self, context: Any) -> None:
         from .. import api
 
-        name = self.format.lower()
-        if bpy.app.background:
-            raise TrunnionError("There is no window for the exporter: use api.export_options")
-        if name not in dir(bpy.ops.export_scene):
-            raise TrunnionError(f"Enable Blender's {self.format} add-on in the Preferences first")
-        getattr(bpy.ops.export_scene, name)("INVOKE_DEFAULT", **api.export_options(name))
+        if not self.filepath:
+            raise TrunnionError("Choose a file to export to")
+        path = Path(bpy.path.ensure_ext(self.filepath, self.filename_ext))
+        for take in context.scene.trunnion_takes.entries.keys() if self.every_take else [None]:
+            name = f"{path.stem} {re.sub(NOT_IN_FILE_NAMES, '_', take)}" if take else path.stem
+            api.export_clip(path.with_stem(name), take=take, use_selection=self.only_selected)
 
 
 CLASSES = (TRUNNION_OT_import_mechanism, TRUNNION_OT_export_mechanism, TRUNNION_OT_export_clip)

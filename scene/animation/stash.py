@@ -56,7 +56,7 @@ def release(part: Part) -> None:
     """Put back all that is kept."""
     apply(part, held(part))
     part.owner.trunnion_stash = part.owner.trunnion_space = ""
-    part.owner.trunnion_anchor = None
+    part.owner.trunnion_anchor, part.object.trunnion_origin = None, ""
 
 
 def present(part: Part, keys: Iterable[str]) -> Values:

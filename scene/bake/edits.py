@@ -11,21 +11,23 @@ from ..animation import actions, stash, transforms, written
 from ..animation.sampling import Animation
 from ..host import curves, events, memory
 from ..host.parts import Part, scene_parts
+from ..host.versioning import require_registration
 from ..keys import spaces
+from ..keys.spaces import Space
 from ..properties.release import is_released
+from ..rig.elements.body import reframe
 from ..scaling.extras import kind_of
-from ..storage import store
-from .moving import Moving, change_mode
+from ..storage import moves, store
+from .moving import Moving, change_mode, new_origin
 from .pipeline import rewrite
 
-# All that taking in an edit changes on a part, other than its keys.
-NOTED = ("trunnion_stash", "trunnion_moved", "trunnion_space")
 GROUP = "Object Transforms"
 MOST_REMEMBERED = 10_000
 
 
 def catch_up(scene: Any) -> None:
     """Before a script's operation: its edits may not have been reported."""
+    require_registration()
     bpy.context.view_layer.update()
     take_in(scene)
 
@@ -39,15 +41,16 @@ def take_in(scene: Any, objects: Iterable[Any] | None = None, keys_too: bool = T
     with events.muted():
         moving = Moving(Animation(scene))
         edited = {part for part in parts if moving.keyed(part).is_edited}
-        before = {part: _state(part) for part in edited}
-        if edited:
-            keyed = (p for p in scene_parts(scene) if stash.is_keyed(p) and _is_ours(p.object))
-            carried = [part for part in keyed if not edited.isdisjoint(part.lineage())]
-            moving.adopt(sorted(carried, key=lambda part: len(list(part.lineage()))))
-            store.doubt(carried)
-        for part in parts:
+        keyed = (p for p in scene_parts(scene) if stash.is_keyed(p) and _is_ours(p.object))
+        carried = (
+            [part for part in keyed if not edited.isdisjoint(part.lineage())] if edited else []
+        )
+        states = [_state(part, moving.keyed(part).space) for part in edited]
+        moving.adopt(sorted(carried, key=lambda part: len(list(part.lineage()))))
+        store.doubt(carried)
+        for part in (*parts, *carried):
             moving.keyed(part).space.keep(part)
-        _remember(before)
+        _remember(states, carried)
         has_new_keys = keys_too and any([_take_keys(scene, each) for each in objects])  # noqa: C419
         if edited or has_new_keys:
             unkeyed = {
@@ -59,6 +62,21 @@ def take_in(scene: Any, objects: Iterable[Any] | None = None, keys_too: bool = T
             events.update_own()
 
 
+def follow_origin(each: Any) -> None:
+    """Of a body without baked keys, whose settings in its own axes must stay where they are."""
+    part, kept = Part(each), json.loads(each.trunnion_origin or "[]")
+    now = [np.array(each.matrix_world), spaces.landmarks_of(part)]
+    if (
+        kept
+        and (origin := new_origin(np.array(kept[0]), np.array(kept[1]), now[0], now[1])) is not None
+    ):
+        with events.muted():
+            moves.add_to_takes(part, origin)
+            reframe(part, np.array(kept[0]), now[0])
+    if kept != (plain := [rows.tolist() for rows in now]):
+        each.trunnion_origin = json.dumps(plain)
+
+
 def take_in_mode(scene: Any, part: Part, keyed_mode: str) -> None:
     """Alone, where the channels' values are not those of the current frame."""
     with events.muted():
@@ -67,19 +85,20 @@ def take_in_mode(scene: Any, part: Part, keyed_mode: str) -> None:
 
 
 def after_undo(scene: Any) -> None:
-    """Blender takes an edit's undo step before any handler hears of the edit."""
-    objects = list(filter(_is_ours, scene.objects))
-    is_replayed = False
+    """Blender takes an edit's undo step before any handler hears of the edit, so redo that."""
+    objects, animation = list(filter(_is_ours, scene.objects)), Animation(scene)
+    parts = {part.key: part for each in objects for part in stash.holders(each)}
+    spaces_now = {part: Space.now(animation, part) for part in parts.values()}
+    found = [memory.taken_in.get(_state(*each), {}) for each in spaces_now.items()]
+    again = {parts[key]: noted for each in found for key, noted in each.items() if key in parts}
     with events.muted():
-        for part in (part for each in objects for part in stash.holders(each)):
-            for name, value in zip(NOTED, memory.taken_in.get(_state(part), ()), strict=False):
-                setattr(part.owner, name, value)
-                is_replayed = True
+        for part, noted in again.items():
+            part.owner.trunnion_stash, part.owner.trunnion_moved = noted
+            spaces_now[part].keep(part)
+        store.doubt(again)
         for each in objects:
             each.update_tag(refresh={"TIME"})  # its channels may be those of another frame
-        if is_replayed or any(
-            (ours := written.of(e)) and ours.token != spaces.token(e) for e in objects
-        ):
+        if again or any((ours := written.of(e)) and ours.token != spaces.token(e) for e in objects):
             rewrite(scene)
 
 
@@ -88,17 +107,17 @@ def _is_ours(each: Any) -> bool:
     return is_keyed and Part(each).is_editable and each.mode != "EDIT"
 
 
-def _state(part: Part) -> tuple[Any, ...]:
-    noted = (getattr(part.owner, name) for name in NOTED)
-    inverse = part.object.matrix_parent_inverse
-    return part.key, *noted, repr(stash.present(part, stash.TRANSFORMS)), repr(inverse)
+def _state(part: Part, space: Space) -> tuple[Any, ...]:
+    owner, values = part.owner, repr(stash.present(part, stash.TRANSFORMS))
+    noted = owner.trunnion_stash, owner.trunnion_moved, owner.trunnion_space
+    return part.key, *noted, values, space.matrix.tobytes(), space.anchor and space.anchor.key
 
 
-def _remember(before: dict[Part, tuple[Any, ...]]) -> None:
+def _remember(states: list[tuple[Any, ...]], parts: list[Part]) -> None:
     if len(memory.taken_in) > MOST_REMEMBERED:
         memory.taken_in.clear()
-    for part, state in before.items():
-        memory.taken_in[state] = [getattr(part.owner, name) for name in NOTED]
+    outcome = {part.key: (part.owner.trunnion_stash, part.owner.trunnion_moved) for part in parts}
+    memory.taken_in |= dict.fromkeys(states, outcome)
 
 
 def _awaiting_keys(scene: Any, part: Part, values: stash.Values) -> stash.Values:

@@ -39,7 +39,14 @@ class Keyed:
         old_space, values = Space.kept(part) or space, stash.present(part, stash.TRANSFORMS)
         played, is_seen = _played(animation.scene, part, values), part.object.visible_get()
         old_values = values | old_space.values | played
-        return cls(old_space, space, old_values, values if is_seen else values | played, is_seen)
+        values = values if is_seen else values | played
+        mode = values["rotation_mode"]
+        if mode != old_values["rotation_mode"] and values["rotation_euler"] == played.get(
+            "rotation_euler"
+        ):
+            # From one Euler order to another, Blender keeps the angles and not the rotation.
+            values = values | _turned(mode, _rotation(old_values), values)
+        return cls(old_space, space, old_values, values, is_seen)
 
     @property
     def is_grabbed(self) -> bool:
@@ -66,18 +73,25 @@ class Moving:
     def adopt(self, parts: list[Part]) -> None:
         """These parts are edited, or ride on one that is. Parents come first."""
         free = list(filter(self._is_free, parts))
-        found = {part: self._move(part, len(parts) == 1) for part in free}
+        origins = {part: self._harmless_origin(part) for part in free}
         rests = {part: self._world(part, "old rest") for part in free}
+        grabs = {part: (self._world(part, "old"), self._world(part, "new")) for part in free}
         for part in parts:
             keyed = self.keyed(part)
-            if part not in found:
+            if part not in free:
                 _pass_through(part, keyed)
                 continue
-            move, is_harmless = found[part]
-            if is_harmless or keyed.is_grabbed:  # else it has only been carried along
-                self._put_at_rest(part, move.shift @ rests[part] @ move.origin)
-            if is_harmless:
-                reframe(part, rests[part], rests[part] @ move.origin)
+            if (origin := origins[part]) is not None:
+                move = Move(origin=origin)
+                reframe(part, rests[part], rests[part] @ origin)
+                moves.add_to_takes(part, origin)
+            elif keyed.is_grabbed:
+                move = _move(*grabs[part], may_be_own=len(parts) == 1)
+            else:  # it has been carried along, or its bone has been edited
+                basis = transforms.still_basis(part, keyed.values | _held(part))[0]
+                rest = self._space_at_rest(part) @ basis
+                move = _move(rests[part], rest, may_be_own=bool(part.bone))
+            self._put_at_rest(part, move.shift @ rests[part] @ move.origin)
             if not (_is_identity(move.shift) and _is_identity(move.origin)):
                 moves.add(part, move)
 
@@ -86,23 +100,13 @@ class Moving:
         is_body = part.role == "BODY" and not part.owner.trunnion_body.animated
         return is_body and stash.is_keyed(part) and self._animation.is_still(part)
 
-    def _move(self, part: Part, is_alone: bool) -> tuple[Move, bool]:
-        """And whether everything that is seen of the part has stayed where it was."""
+    def _harmless_origin(self, part: Part) -> np.ndarray | None:
+        """Its new origin in the frame of the old, if all that is seen has stayed where it was."""
         keyed, old, new = self.keyed(part), self._world(part, "old"), self._world(part, "new")
         is_reparented = not keyed.space.places_like(keyed.old_space)
         if _is_close(old, new) or (is_reparented and not keyed.is_seen and self._is_stale(part)):
-            return Move(), True
-        inverse = np.linalg.pinv(old)
-        before, after = keyed.old_space.landmarks, keyed.space.landmarks
-        is_reshaped = before.shape == after.shape and not _is_close(before, after)
-        if is_reshaped and _is_close(before @ old.T, after @ new.T):
-            return Move(origin=inverse @ new), True
-        if is_alone and _is_close(old[:, 3], new[:, 3]):  # turned or scaled in its place
-            return Move(origin=inverse @ new), False
-        shift = new @ inverse
-        if not _is_identity((M := shift[:3, :3].T @ shift[:3, :3]) / max(M[0, 0], 1e-30)):
-            shift = rigid(new[None])[0] @ np.linalg.inv(rigid(old[None])[0])
-        return Move(shift, np.linalg.pinv(shift @ old) @ new), False
+            return np.eye(4)
+        return new_origin(old, keyed.old_space.landmarks, new, keyed.space.landmarks)
 
     def _is_stale(self, part: Part) -> bool:
         return stash.present(part, stash.TRANSFORMS) != self.keyed(part).values
@@ -127,10 +131,13 @@ class Moving:
             self._worlds[part, when] = found
         return self._worlds[part, when]
 
+    def _space_at_rest(self, part: Part) -> np.ndarray:
+        space = self.keyed(part).space
+        above = rest_matrix(self._animation.scene, space.anchor) if space.anchor else np.eye(4)
+        return above @ space.matrix
+
     def _put_at_rest(self, part: Part, world: np.ndarray) -> None:
-        keyed, anchor = self.keyed(part), self.keyed(part).space.anchor
-        above = rest_matrix(self._animation.scene, anchor) if anchor else np.eye(4)
-        basis = np.linalg.pinv(above @ keyed.space.matrix) @ world
+        keyed, basis = self.keyed(part), np.linalg.pinv(self._space_at_rest(part)) @ world
         values = keyed.values | {"rotation_mode": (mode := _own_mode(part, keyed))}
         try:
             local = transforms.to_local(mode, [(part, _rows(values), basis[None])])
@@ -138,6 +145,25 @@ class Moving:
             return
         turned = _turned(mode, local.rotation, stash.held(part))
         stash.change(part, turned | {"location": local.location[0], "scale": local.scale[0]})
+
+
+def new_origin(
+    old: np.ndarray, before: np.ndarray, new: np.ndarray, after: np.ndarray
+) -> np.ndarray | None:
+    """From world matrices and landmarks: whether the shape has moved to make up for the origin."""
+    is_reshaped = before.shape == after.shape and not _is_close(before, after)
+    is_in_place = is_reshaped and _is_close(before @ old.T, after @ new.T)
+    return np.linalg.pinv(old) @ new if is_in_place else None
+
+
+def _move(old: np.ndarray, new: np.ndarray, may_be_own: bool) -> Move:
+    inverse = np.linalg.pinv(old)
+    if may_be_own and _is_close(old[:, 3], new[:, 3]):  # turned or scaled in its place
+        return Move(origin=inverse @ new)
+    shift = new @ inverse
+    if not _is_identity((M := shift[:3, :3].T @ shift[:3, :3]) / max(M[0, 0], 1e-30)):
+        shift = rigid(new[None])[0] @ np.linalg.inv(rigid(old[None])[0])  # the rest is its scale
+    return Move(shift, np.linalg.pinv(shift @ old) @ new)
 
 
 def change_mode(part: Part, keyed_mode: str) -> None:
@@ -203,7 +229,10 @@ def _rotation(values: stash.Values) -> np.ndarray:
 
 def _turned(mode: str, R: np.ndarray, near: stash.Values) -> stash.Values:
     name = transforms.rotation_channel(mode)
-    return {"rotation_mode": mode, name: rotation.channel_values(mode, R, np.array(near[name]))}
+    return {
+        "rotation_mode": mode,
+        name: rotation.channel_values(mode, R, np.array(near[name])).tolist(),
+    }
 
 
 def _is_close(a: np.ndarray, b: np.ndarray) -> bool:

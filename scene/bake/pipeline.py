@@ -23,6 +23,7 @@ from ..properties.simulation import settings_of
 from ..rig.reader import Reader
 from ..rig.reading import read_in_slices, split
 from ..scaling import apply as scaling
+from ..scaling import extras, take_ghosts
 from ..scaling.digest import settings_digest
 from ..storage import store
 from ..storage.rig import Rig
@@ -77,7 +78,7 @@ def write_motion(scene: Any, scaled: scaling.Scaled | None = None) -> list[str]:
     true = true_shot(scene)
     if not (scaled and scaled.is_of(scene, true)):
         scaled = finished(scaling.scale(scene, true))
-    said = scaling.show(scene, scaled, lambda shot: write_shot(scene, as_moved(scene, shot)))
+    said = scaling.show(scene, scaled, partial(_write, scene))
     notes = list(dict.fromkeys([*true.notes, *said]))
     versioning.stamp(scene)
     settings_of(scene).notes = "\n".join(notes)
@@ -114,6 +115,7 @@ def clear(scene: Any, parts: list[Part] | None = None) -> None:
         notes = restore(scene.objects)
         store.drop(scene_parts(scene))
         scaling.clear(scene)
+        extras.remove(scene, take_ghosts.KIND)
         settings_of(scene).notes, settings_of(scene).fastest_turn = "\n".join(notes), 0.0
 
 
@@ -188,6 +190,10 @@ def _store_and_write(
         for each, text in zip(results, texts, strict=True):
             store.put_motion(text, each.data)
     return notes
+
+
+def _write(scene: Any, shot: Shot) -> list[str]:
+    return write_shot(scene, take_ghosts.with_take_ghosts(scene, as_moved(scene, shot)))
 
 
 def _replaced(scene: Any, parts: list[Part] | None, rigs: list[Rig]) -> list[Part]:

@@ -15,7 +15,7 @@ from ..host.slices import Slices
 from ..properties.simulation import settings_of
 from ..rig.reader import Reader
 from ..rig.reading import read_in_slices, split
-from ..storage import store
+from ..storage import store, takes
 from ..storage.rig import Rig
 from .changes import changes
 
@@ -37,6 +37,7 @@ class Status:
     backend: str = ""  # a sentence on what runs the simulation
     baked: bool = False
     outdated: bool = False
+    takes: list[str] = field(default_factory=list)  # the identifiers of those on show
     masses: dict[str, float] = field(default_factory=dict)
     centres: dict[str, tuple[float, ...]] = field(default_factory=dict)  # in own coordinates
 
@@ -48,6 +49,7 @@ class Status:
 def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
     """A thorough survey may step the scene, and diagnoses mechanisms of any size."""
     status = Status(baked=bool(store.stored(scene) or store.bereft(scene)))
+    status.takes = [each.identifier for each in takes.on_show(scene)]
     if not any(part.role for part in scene_parts(scene)):
         status.outdated = status.baked
         return status

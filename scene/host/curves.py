@@ -54,6 +54,14 @@ def assign(owner: Any, action: Any, slot: Any) -> None:
     owner.update_tag(refresh={"TIME"})
 
 
+def ensure_active_bag(owner: Any) -> Any:
+    data = owner.animation_data or owner.animation_data_create()
+    action = data.action or bpy.data.actions.new(f"{owner.name}Action")
+    slot = getattr(data, "action_slot", None) or new_slot(action, owner)
+    assign(owner, action, slot)
+    return ensure_bag(action, slot)
+
+
 def curves_in(bag: Any) -> list[Any]:
     return list(bag.fcurves) if bag else []
 

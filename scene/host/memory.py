@@ -32,7 +32,7 @@ solids: dict[bytes, Any] = {}  # a mesh's moments
 terrains: deque[tuple[list[bytes], Any]] = deque(maxlen=4)
 
 # By a part's state right after an edit: what taking the edit in made of it. See `bake.edits`.
-taken_in: dict[tuple[Any, ...], list[str]] = {}
+taken_in: dict[tuple[Any, ...], dict[Any, tuple[str, str]]] = {}
 # By kind and a scene's session_uid: see `session.timer`.
 tasks: dict[tuple[type, int], Any] = {}
 # While Detect Joints waits for an answer: the type, point and axis of each proposal.

@@ -19,7 +19,7 @@ from ..host.memory import motions
 from ..host.parts import Part
 from ..host.timing import time_at
 from ..rig.elements import KINDS
-from ..storage import moves, store
+from ..storage import moves, store, takes
 from ..storage.rig import Rig
 
 
@@ -102,14 +102,20 @@ def as_moved(scene: bpy.types.Scene, shot: Shot) -> Shot:
         if part in copies or mover.owner.trunnion_moved:
             first, shift = copies.get(part, part), moves.of(mover).shift
             origin = np.linalg.pinv(moves.of(first).origin) @ moves.of(part).origin
-            tracks[part] = partial(_moved, shift, shot.tracks[first], origin)
+            tracks[part] = moved(shift, shot.tracks[first], origin)
             if version := shot.versions.get(first):
                 versions[part] = version, shift.tobytes(), origin.tobytes()
     return replace(shot, tracks=tracks, versions=versions)
 
 
-def _moved(shift: np.ndarray, track: Track, origin: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    return shift @ track(frames) @ origin
+def moved(shift: np.ndarray, track: Track, origin: np.ndarray) -> Track:
+    return lambda frames: shift @ track(frames) @ origin
+
+
+def shot_of_take(scene: bpy.types.Scene, take: Any) -> Shot:
+    moved = {part: share.moved for part, share in takes.shares(scene, take).items()}
+    stored = takes.stored(scene, take).items()
+    return shot_of(tuple(baked_from(scene, text, parts, moved) for text, parts in stored))
 
 
 def remember(text: Any, motion: Motion) -> None:
@@ -117,7 +123,10 @@ def remember(text: Any, motion: Motion) -> None:
     motions[store.record(text)["id"]] = motion
 
 
-def baked_from(scene: bpy.types.Scene, text: Any, parts: dict[str, Part]) -> Baked:
+def baked_from(
+    scene: bpy.types.Scene, text: Any, parts: dict[str, Part], moved: dict[Part, str] | None = None
+) -> Baked:
+    """`moved` stands in for what the parts themselves note of their moves."""
     record = store.record(text)
     versioning.check(record["version"], f"The bake of {listed(parts)}")
     if record["id"] not in motions:
@@ -130,5 +139,6 @@ def baked_from(scene: bpy.types.Scene, text: Any, parts: dict[str, Part]) -> Bak
     names = [item.name for kind in KINDS for item in getattr(motion.mechanism, kind.field)]
     bodies = {name: parts[name] for name in rest if name in parts}
     elements = {name: parts[name] for name in names if name in parts}
-    rest |= {name: rest[name] @ moves.of(part).origin for name, part in bodies.items()}
+    for name, part in bodies.items():
+        rest[name] = rest[name] @ (moves.parsed(moved[part]) if moved else moves.of(part)).origin
     return Baked(Rig(motion.mechanism, bodies, rest, elements, record["scale"]), motion, scene)

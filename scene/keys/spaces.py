@@ -35,7 +35,7 @@ class Space:
             return transforms.parent_space(each, relative) if each.parent else np.eye(4)
 
         names = [name for name in UNKEYED if name != "scale" or name not in stash.held(part)]
-        return cls(anchor, space_of(part), stash.present(part, names), _landmarks(part))
+        return cls(anchor, space_of(part), stash.present(part, names), landmarks_of(part))
 
     @classmethod
     def kept(cls, part: Part) -> Self | None:
@@ -74,7 +74,7 @@ def _moves(animation: Animation, part: Part) -> bool:
     return stash.is_keyed(part) or not animation.is_still(part) or animation.is_indirect(part)
 
 
-def _landmarks(part: Part) -> np.ndarray:
+def landmarks_of(part: Part) -> np.ndarray:
     each = part.object
     if part.bone:
         points = [(0.0, 0.0, 0.0), (0.0, part.owner.bone.length, 0.0)]

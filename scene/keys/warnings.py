@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import bpy
 import numpy as np
 
 from ...solver.errors import listed
@@ -26,7 +25,7 @@ class Quality:
         return cls(_is_coarse(keys), keys.miss > 10 * VISIBLE, keys.fastest_turn)
 
 
-def warnings(scene: bpy.types.Scene, keys: dict[Part, Quality]) -> list[str]:
+def warnings(keys: dict[Part, Quality]) -> list[str]:
     notes = []
     if names := [part.name for part, each in keys.items() if each.is_coarse]:
         notes.append(
@@ -37,15 +36,6 @@ def warnings(scene: bpy.types.Scene, keys: dict[Part, Quality]) -> list[str]:
         notes.append(
             f"Keys 1/{1 / CLOSEST_KEYS:g} of a frame apart cannot follow {listed(names)} between "
             "frames: for exact motion blur, raise the frame rate"
-        )
-    if names := [part.name for part, each in keys.items() if each.fastest_turn > LARGEST_SAFE_TURN]:
-        fastest = max(each.fastest_turn for each in keys.values())
-        samples = samples_per_frame(fastest)
-        fps = math.ceil(samples * scene.render.fps / scene.render.fps_base)
-        notes.append(
-            f"{listed(names)} would seem to turn the wrong way once exported, at "
-            f"{math.degrees(fastest):.0f}° a frame: for FBX set Sampling Rate to {1 / samples:g}, "
-            f"and for glTF bake at {fps} fps or more"
         )
     return notes
 

@@ -67,7 +67,7 @@ def write_shot(scene: bpy.types.Scene, shot: Shot) -> list[str]:
     qualities = {part: memory.written[part.key][1] for part in shot.tracks}
     fastest = max((each.fastest_turn for each in qualities.values()), default=0.0)
     settings_of(scene).fastest_turn = fastest
-    return [*notes, *warnings(scene, qualities)]
+    return [*notes, *warnings(qualities)]
 
 
 def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:

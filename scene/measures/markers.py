@@ -19,7 +19,7 @@ from ..animation.sampling import Animation, Poses
 from ..host import units
 from ..host.parts import Part
 from ..host.timing import frame_grid, time_at
-from ..keys.shot import Baked, true_shot
+from ..keys.shot import Baked, Shot, true_shot
 from ..rig.elements.body import is_simulated
 from ..rig.reader import MOST_SAMPLES_PER_FRAME, SAMPLES_PER_FRAME, float32_noise
 
@@ -29,9 +29,9 @@ LARGEST_TURN = 0.1  # radians between the poses that an animation is read at
 class Markers:
     """Make one for a job and drop it: it does not notice changes."""
 
-    def __init__(self, scene: bpy.types.Scene) -> None:
+    def __init__(self, scene: bpy.types.Scene, shot: Shot | None = None) -> None:
         self.scene = scene
-        self.shot = true_shot(scene)
+        self.shot = shot or true_shot(scene)
         self._animation = Animation(scene)
         self._own: dict[Part, Callable[[np.ndarray], FrameMotion]] = {}
         self._follows: dict[Part, bool] = {}

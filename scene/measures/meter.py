@@ -15,7 +15,7 @@ from ...solver.measures.quantities import QUANTITIES, SCALAR, TURNS
 from ...solver.measures.series import Series
 from ..host.parts import Part, is_in_scene
 from ..host.timing import frame_grid, time_at
-from ..keys.shot import Baked
+from ..keys.shot import Baked, Shot
 from ..properties.joint import is_joint
 from ..properties.simulation import settings_of
 from .markers import Markers
@@ -61,10 +61,12 @@ def sample_times(scene: bpy.types.Scene, rate: float | None) -> np.ndarray:
 class Meter:
     """Make one for a job and drop it: it does not notice changes."""
 
-    def __init__(self, scene: bpy.types.Scene, axes: np.ndarray | None = None) -> None:
-        """`axes` relabels every marker's axes, and the world's."""
+    def __init__(
+        self, scene: bpy.types.Scene, axes: np.ndarray | None = None, shot: Shot | None = None
+    ) -> None:
+        """`axes` relabels every marker's axes, and the world's. `shot` stands in for the bake."""
         self.scene = scene
-        self.markers = Markers(scene)
+        self.markers = Markers(scene, shot)
         self._axes = np.eye(3) if axes is None else axes
 
     def fine_times(self) -> np.ndarray:

@@ -14,8 +14,9 @@ from ..animation import stepping
 from ..host.parts import Part
 from ..host.slices import Slices
 from ..host.timing import time_at
+from ..keys.shot import shot_of_take
 from ..scaling.factors import slowed_clock, speeds
-from ..storage import store
+from ..storage import store, takes
 from .meter import Measure, Meter
 from .plots.layout import Curve, Plot
 
@@ -28,6 +29,7 @@ class Result:
 
     series: Series | None = None
     previous: Series | None = None
+    takes: dict[str, Series] = field(default_factory=dict)
     statistics: np.ndarray | None = None
     problem: str = ""
     reports: list[str] = field(default_factory=list)
@@ -55,6 +57,10 @@ def take_listed(scene: Any) -> Slices[Results]:
     results: list[Result] = []
     while len(results) < len(scene.trunnion_measures.entries):
         results.append(_result(meter, scene.trunnion_measures.entries[len(results)], times))
+        yield
+    for name in [each.name for each in scene.trunnion_takes.entries if each.plot]:
+        with suppress(TrunnionError):  # a take may lack what is measured
+            _add_take(scene, takes.named(scene, name), times, results)
         yield
     return Results(results, lambda frame: float(np.interp(frame, shown, passed)))
 
@@ -88,6 +94,7 @@ def plot_of(scene: Any, results: Results) -> Plot:
                 result.series.unit,
                 (result.series.times, result.series.values[:, column]),
                 (before.times, before.values[:, column]) if before else None,
+                {name: (s.times, s.values[:, column]) for name, s in result.takes.items()},
             )
             for column, label in enumerate(result.series.labels(entry.label))
             if entry.shows(column) or len(result.series.columns) == 1
@@ -150,6 +157,17 @@ def _result(meter: Meter, entry: Any, times: np.ndarray) -> Result:
         series = series.in_degrees()
         result.previous = result.previous and result.previous.in_degrees()
     return replace(result, series=series, statistics=series.statistics())
+
+
+def _add_take(scene: Any, take: Any, times: np.ndarray, results: list[Result]) -> None:
+    meter = Meter(scene, shot=(shot := shot_of_take(scene, take)))
+    times = times[times <= max((each.motion.end for each in shot.baked), default=0.0) + 1e-9]
+    for entry, result in zip(scene.trunnion_measures.entries, results, strict=False):
+        if result.series and take not in takes.on_show(scene):
+            with suppress(TrunnionError):
+                series = meter.take(Measure.listed(entry), times)
+                in_degrees = scene.unit_settings.system_rotation == "DEGREES"
+                result.takes[take.name] = series.in_degrees() if in_degrees else series
 
 
 def _arrows(meter: Meter, measure: Measure, series: Series) -> np.ndarray | None:

@@ -21,6 +21,7 @@ register, unregister = fields.together(
         trunnion_own_action=fields.pointer(
             "Own Action", "Restored by Clear Bake", bpy.types.Action
         ),
+        trunnion_origin=fields.text("Origin", "Where a body and its shape last were"),
         trunnion_carried=fields.text(
             "Carried", "Which of its own curves play beside the baked ones"
         ),

@@ -22,7 +22,9 @@ def add(scene: Any, kind: str, name: str, data: Any) -> Any:
     """A new object that only the camera sees, in a collection of its kind."""
     collection = next((each for each in scene.collection.children if kind_of(each) == kind), None)
     if collection is None:
-        collection = bpy.data.collections.new(f"Scaling {kind.title()}")
+        collection = bpy.data.collections.new(
+            "Take Ghosts" if kind == "TAKE" else f"Scaling {kind.title()}"
+        )
         collection[MARK] = kind
         scene.collection.children.link(collection)
     added = bpy.data.objects.new(name, data)
@@ -34,8 +36,8 @@ def add(scene: Any, kind: str, name: str, data: Any) -> Any:
     return added
 
 
-def remove(scene: Any, kind: str) -> None:
-    for each in find(scene, kind):
+def remove(scene: Any, kind: str, only: list[Any] | None = None) -> None:
+    for each in find(scene, kind) if only is None else only:
         if actions.is_taken(each):
             actions.give_back(each)
         vertex_cache.remove(each)

@@ -24,12 +24,16 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
         if update.is_updated_geometry:
             memory.shapes.pop(update.id.original.session_uid, None)
             memory.tints.pop(update.id.original.session_uid, None)
+    updated = {update.id.original for update in depsgraph.updates}
+    for each in filter(_has_own_axes, updated):
+        from ..bake.edits import follow_origin
+
+        follow_origin(each)
     if activity.is_muted:
         return
     memory.untouched.clear()
     if any(map(_may_move_things, depsgraph.updates)):
         memory.forget_sampled()
-    updated = {update.id.original for update in depsgraph.updates}
     Live.of(scene).note_update(scene, updated)
 
 
@@ -45,6 +49,16 @@ def _before_frame(scene: Any, _depsgraph: Any) -> None:
                 from ..bake.edits import take_in_mode
 
                 take_in_mode(scene, part, memory.keyed_modes.pop(part))
+
+
+def _has_own_axes(each: Any) -> bool:
+    """Whether it is an unbaked body with settings or takes that depend on its origin and axes."""
+    if getattr(each, "trunnion_role", "") != "BODY" or is_taken(each) or each.library:
+        return False
+    settings = each.trunnion_body
+    return bool(
+        settings.use_centre or settings.use_inertia or settings.use_start or each.trunnion_takes
+    )
 
 
 def _may_move_things(update: Any) -> bool:
@@ -80,6 +94,8 @@ def _after_load(*_: Any) -> None:
 
 def _edited(settings: Any, context: Any) -> None:
     """Any setting has changed. Blender reports few of them to handlers."""
+    if _has_own_axes(each := settings.id_data) and not each.trunnion_origin:
+        each.update_tag()  # for `follow_origin` to hear of it
     for scene in () if activity.is_muted else bpy.data.scenes:
         Live.of(scene).note_edit(scene)
 
@@ -92,6 +108,13 @@ def _animated_switched(settings: Any, context: Any) -> None:
     _edited(settings, context)
 
 
+def _ghost_switched(take: Any, context: Any) -> None:
+    from ..bake.pipeline import rewrite
+
+    if not activity.is_muted:
+        rewrite(take.id_data)
+
+
 def _live_switched(settings: Any, context: Any) -> None:
     Live.of(settings.id_data).drop()
     _edited(settings, context)
@@ -100,12 +123,20 @@ def _live_switched(settings: Any, context: Any) -> None:
 def _scaling_changed(settings: Any, context: Any) -> None:
     """At once, so that the keys are in the undo step of a slider's drag."""
     from ..bake.pipeline import rescale
+    from ..scaling.digest import plain_settings
 
     owner = settings.id_data
-    if isinstance(owner, bpy.types.Scene):
-        rescale(owner)
-    elif settings.listed and (scenes := owner.users_scene):
-        rescale(context.scene if context.scene in scenes else scenes[0])
+    is_scene = isinstance(owner, bpy.types.Scene)
+    if activity.is_muted or not (
+        scenes := [owner] if is_scene else settings.listed and owner.users_scene
+    ):
+        return
+    typed = plain_settings(settings)
+    rescale(context.scene if context.scene in scenes else scenes[0])
+    with events.muted():  # a keyed value has been evaluated anew, but is yet to be keyed
+        for name, value in plain_settings(settings).items():
+            if value != typed[name]:
+                setattr(settings, name, typed[name])
 
 
 def _reference_changed(reference: Any, context: Any) -> None:
@@ -129,6 +160,7 @@ def register() -> None:
     events.listeners |= {
         "edit": _edited,
         "animated": _animated_switched,
+        "ghost": _ghost_switched,
         "live": _live_switched,
         "scaling": _scaling_changed,
         "reference": _reference_changed,

@@ -17,11 +17,25 @@ class Move(NamedTuple):
 
 
 def of(part: Part) -> Move:
-    text = part.owner.trunnion_moved
+    return parsed(part.owner.trunnion_moved)
+
+
+def parsed(text: str) -> Move:
     return Move(*np.array(json.loads(text))) if text else Move()
 
 
 def add(part: Part, move: Move) -> None:
-    before = of(part)
-    matrices = np.array([move.shift @ before.shift, before.origin @ move.origin])
-    part.owner.trunnion_moved = json.dumps(matrices.tolist())
+    part.owner.trunnion_moved = _after(part.owner.trunnion_moved, move)
+
+
+def add_to_takes(part: Part, origin: np.ndarray) -> None:
+    """They stay where they were made, but must know of a new origin."""
+    for share in part.owner.trunnion_takes:
+        settings, rest = json.loads(share.settings)
+        share.settings = json.dumps([settings, (rest @ origin).tolist()])
+        share.moved = _after(share.moved, Move(origin=origin))
+
+
+def _after(text: str, move: Move) -> str:
+    before = parsed(text)
+    return json.dumps(np.array([move.shift @ before.shift, before.origin @ move.origin]).tolist())

@@ -132,7 +132,7 @@ def put(rig: "Rig", notes: Iterable[str], fingerprint: str, text: Any = None) ->
         }
     )
     for part, name in _names(rig).items():
-        _stamp(part, text, name)
+        stamp(part, text, name)
         if part.owner.trunnion_moved:
             part.owner.trunnion_moved = ""
     return text
@@ -164,7 +164,7 @@ def put_motion(text: Any, motion: bytes) -> None:
 def drop(parts: Iterable[Part], but: Iterable["Rig"] = ()) -> None:
     spared = {part for rig in but for part in _names(rig)}
     for part in [part for part in parts if part not in spared and is_stamped(part)]:
-        _stamp(part, None, "")
+        stamp(part, None, "")
         part.owner.trunnion_moved = ""
 
 
@@ -185,7 +185,7 @@ def changing(scene: bpy.types.Scene) -> Iterator[None]:
                 text[key] = value
         drop(_baked(scene))
         for part, (text, name) in before.items():
-            _stamp(part, text, name)
+            stamp(part, text, name)
         raise
     finally:
         for text in [text for text in bpy.data.texts if text.get(MARK) and not text.library]:
@@ -201,7 +201,7 @@ def _baked(scene: bpy.types.Scene) -> list[Part]:
     return list(filter(is_stamped, scene_parts(scene)))
 
 
-def _stamp(part: Part, text: Any, name: str) -> None:
+def stamp(part: Part, text: Any, name: str) -> None:
     owner = part.owner
     if (owner.trunnion_motion, owner.trunnion_baked_as) != (text, name):  # setting is not free
         owner.trunnion_motion, owner.trunnion_baked_as = text, name

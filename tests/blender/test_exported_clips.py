@@ -8,11 +8,14 @@ from support.scenes import (
     box,
     path_of,
     pendulum,
+    snapshot,
 )
 from trunnion import api
 
 
-@pytest.mark.parametrize(("format", "turns"), [("gltf", 0.3), ("fbx", 0.3), ("fbx", 1.2)])
+@pytest.mark.parametrize(
+    ("format", "turns"), [("gltf", 0.3), ("gltf", 1.2), ("fbx", 0.3), ("fbx", 1.2)]
+)
 def test_exports_come_back_as_one_clip_with_the_same_motion(scene, tmp_path, format, turns):
     arm, _ = pendulum()
     scene.frame_end = 12
@@ -25,7 +28,9 @@ def test_exports_come_back_as_one_clip_with_the_same_motion(scene, tmp_path, for
     wanted = {each.name: path_of(each, frames, (0.5, 0, 0)) for each in (arm, wheel)}
     path = tmp_path / f"clip.{format.replace('gltf', 'glb')}"
 
-    getattr(bpy.ops.export_scene, format)(filepath=str(path), **api.export_options(format))
+    before = snapshot(), scene.frame_start, scene.frame_end, scene.render.fps
+    api.export_clip(path)
+    assert before == (snapshot(), scene.frame_start, scene.frame_end, scene.render.fps)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     options = {"anim_offset": 0} if format == "fbx" else {}
     getattr(bpy.ops.import_scene, format)(filepath=str(path), **options)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import cycle
 
 import numpy as np
 
@@ -13,6 +14,9 @@ TEXT_SIZE = 12
 ROW = 18  # the height of a line of text
 PAD = 12
 FAINT = 0.28  # the opacity of the previous bake
+SOLID = (math.inf, 0.0)  # pixels of a dash, and of the gap after it
+DASHES = ((5.5, 3.0), (2.0, 2.0), (11.0, 6.0), (2.0, 6.0))  # of takes
+MOST_DASHES = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,7 @@ class Curve:
     unit: str
     now: Samples
     previous: Samples | None = None
+    takes: dict[str, Samples] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -158,7 +163,9 @@ def lay_out(
         x = Scale.around([times for each in plot.curves for times, _ in _runs(each)], 0.0)
     x.start, x.stop = left, max(right, left + ROW)
     drawing = Drawing(theme, plot.across, x, [Box((0, 0), size, theme.paper)])
-    legends = [_legend(group, x, text_width) for group in groups.values()]
+    names = dict.fromkeys(name for each in plot.curves for name in each.takes)
+    takes = dict(zip(names, cycle(DASHES), strict=False))
+    legends = [_legend(group, list(takes), x, text_width) for group in groups.values()]
     heads = [(legend[-1][2] + 1) * ROW + 8 for legend in legends]
     room = max((height - 2 * ROW - PAD - sum(heads)) / len(groups), ROW)
     top = height - 4.0
@@ -166,11 +173,13 @@ def lay_out(
         y.stop, y.start = round(top - head), round(top - head - room)
         drawing.shapes.append(Text(unit, (left - 8, y.stop + 0.75 * ROW), theme.ink, 1.0))
         _axes(drawing, y)
-        colors = [_curve(drawing, curve, y) for curve in group] + [(*theme.ink[:3], FAINT)]
-        for (label, start, row), color in zip(legend, colors, strict=False):
+        inks = [(_curve(drawing, curve, y, takes), SOLID) for curve in group]
+        inks += [(theme.ink, dashes) for dashes in takes.values()]
+        inks.append(((*theme.ink[:3], FAINT), SOLID))
+        for (label, start, row), (color, dashes) in zip(legend, inks, strict=False):
             level = top - 4 - (row + 0.5) * ROW
-            key = Line(np.array([(start, level), (start + 14, level)]), color, 2.5)
-            drawing.shapes += [key, Text(label, (start + 19, level), theme.ink)]
+            key = _dashed(np.array([(start, level), (start + 14, level)]), dashes, color, 2.5)
+            drawing.shapes += [*key, Text(label, (start + 19, level), theme.ink)]
         top = y.start
     for value, label in x.ticks(80).items():
         drawing.shapes.append(Text(label, (float(x(value)), top - 0.6 * ROW), theme.ink, 0.5))
@@ -181,14 +190,14 @@ def lay_out(
 
 
 def _runs(curve: Curve) -> list[Samples]:
-    return [curve.now, curve.previous] if curve.previous else [curve.now]
+    return [curve.now, *curve.takes.values(), *([curve.previous] if curve.previous else [])]
 
 
 def _legend(
-    curves: list[Curve], x: Scale, text_width: Callable[[str], float]
+    curves: list[Curve], takes: list[str], x: Scale, text_width: Callable[[str], float]
 ) -> list[tuple[str, float, int]]:
     """Each label, where it starts, and its row."""
-    labels = [each.label for each in curves]
+    labels = [each.label for each in curves] + takes
     labels += ["previous bake"] if any(each.previous for each in curves) else []
     placed, start, row = [], x.start, 0
     for label in labels:
@@ -213,14 +222,29 @@ def _axes(drawing: Drawing, y: Scale) -> None:
     drawing.graphs.append(y)
 
 
-def _curve(drawing: Drawing, curve: Curve, y: Scale) -> Color:
-    color = drawing.theme.color(len(drawing.curves))
-    places = [each[1] for each in _runs(drawing.across)] if drawing.across else None
-    runs = zip(_runs(curve), places or [each[0] for each in _runs(curve)], strict=False)
-    for index, ((_, values), across) in reversed(list(enumerate(runs))):
-        if len(values) == len(across):
-            points = np.column_stack([drawing.x(across), y(values)])
-            faint = Line(points, (*color[:3], FAINT))
-            drawing.shapes.append(faint if index else Line(points, color, 1.8))
+def _curve(
+    drawing: Drawing, curve: Curve, y: Scale, takes: dict[str, tuple[float, float]]
+) -> Color:
+    color, across = drawing.theme.color(len(drawing.curves)), drawing.across
+    runs = [(curve.previous, across and across.previous, SOLID, (*color[:3], FAINT), 1.0)]
+    for name, own in curve.takes.items():
+        runs.append((own, across and across.takes.get(name), takes[name], color, 1.3))
+    runs.append((curve.now, across and across.now, SOLID, color, 1.8))
+    for run, other, dashes, ink, width in runs:
+        places: Any = (other and other[1]) if across else run and run[0]
+        if run and places is not None and len(places) == len(run[1]):
+            points = np.column_stack([drawing.x(places), y(run[1])])
+            drawing.shapes += _dashed(points, dashes, ink, width)
     drawing.curves.append((curve, y, color))
     return color
+
+
+def _dashed(
+    points: np.ndarray, dashes: tuple[float, float], color: Color, width: float
+) -> list[Line]:
+    along = np.append(0.0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
+    if dashes == SOLID or along[-1] > MOST_DASHES * sum(dashes):
+        return [Line(points, color, width)]
+    places = np.arange(0.0, along[-1], sum(dashes))[:, None] + np.linspace(0.0, dashes[0], 3)
+    ends = np.stack([np.interp(places, along, each) for each in points.T], axis=-1)
+    return [Line(each, color, width) for each in ends]
