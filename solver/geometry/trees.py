@@ -7,15 +7,15 @@ from ..compiler.routines import Floats
 FAR = 1e30
 
 
-def box_tree(corners: np.ndarray, leaf: int, axes: int) -> tuple[np.ndarray, np.ndarray]:
-    """An order of the triangles, and each box's lowest and highest corner.
+def box_tree(records: np.ndarray, leaf: int, axes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The records, which begin with a triangle's corners, in order; and each box's two corners.
 
     The second half of the boxes are the leaves. Each holds the next `leaf` triangles, and those
     that are left over are inside out. Boxes are split across one of the first `axes` axes.
     """
-    order = _halved((corners[:, 0] + corners[:, 1] + corners[:, 2])[:, :axes], leaf)
-    filled = np.append(order, np.repeat(order[-1], -len(order) % leaf))
-    points = corners[filled].reshape(-1, 3 * leaf, 3).swapaxes(0, 1)
+    order = _halved(records[:, :axes] + records[:, 3 : 3 + axes] + records[:, 6 : 6 + axes], leaf)
+    records = records[np.append(order, np.repeat(order[-1], -len(order) % leaf))]
+    points = records[:, :9].reshape(-1, 3 * leaf, 3).swapaxes(0, 1)
     count = 1 << (points.shape[1] - 1).bit_length()
     boxes = np.tile([FAR] * 3 + [-FAR] * 3, (2 * count, 1))
     leaves = boxes[count : count + points.shape[1]]
@@ -26,7 +26,7 @@ def box_tree(corners: np.ndarray, leaf: int, axes: int) -> tuple[np.ndarray, np.
         left, right = boxes[2 * count : 4 * count : 2], boxes[2 * count + 1 : 4 * count : 2]
         boxes[count : 2 * count, :3] = np.minimum(left[:, :3], right[:, :3])
         boxes[count : 2 * count, 3:] = np.maximum(left[:, 3:], right[:, 3:])
-    return order, boxes
+    return records, boxes
 
 
 def _halved(points: np.ndarray, leaf: int) -> np.ndarray:

@@ -18,7 +18,7 @@ TRIANGLE_WORDS = 30
 
 # A tree, whose boxes are numbered as in `geometry.trees`:
 FIRST_LEAF, TRIANGLES, BOXES = 0, 1, 2
-HALVES, FIRST, COUNT, BOX_WORDS = 3, 6, 7, 8  # a box's centre comes first
+HALVES, BOX_WORDS = 3, 6  # a box's centre comes first
 
 # Set once:
 KIND, TREE_A, TREE_B = 0, 1, 2  # a tree's address is 0 where the shape is not a mesh

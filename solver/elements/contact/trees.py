@@ -12,7 +12,6 @@ from ...spatial.values import Mesh
 from . import pad as at
 from .walking import LONGEST_MITRE
 
-LEAF = 2  # triangles
 FLAT = 1e-3  # radians between faces: less is rounding error
 MOST_PLAIN_RIDGES = 100
 STUD_SPACING = 0.4  # of the size, at most
@@ -113,9 +112,7 @@ def _studded(corners: np.ndarray, spacing: float) -> np.ndarray:
 
 
 def _in_boxes(records: np.ndarray) -> np.ndarray:
-    order, boxes = box_tree(records[:, :9].reshape(-1, 3, 3), LEAF, axes=3)
-    low, high, first_leaf = boxes[:, :3], boxes[:, 3:], len(boxes) // 2
-    firsts = LEAF * (np.arange(len(boxes)) - first_leaf)
-    counts = np.clip(len(records) - firsts, 0, LEAF)
-    words = np.column_stack([0.5 * (low + high), 0.5 * (high - low), firsts, counts]).ravel()
-    return np.concatenate([[first_leaf, at.BOXES + len(words)], words, records[order].ravel()])
+    records, boxes = box_tree(records, leaf=1, axes=3)
+    low, high = boxes[:, :3], boxes[:, 3:]
+    words = np.hstack([0.5 * (low + high), 0.5 * (high - low)]).ravel()
+    return np.concatenate([[len(boxes) // 2, at.BOXES + len(words)], words, records.ravel()])

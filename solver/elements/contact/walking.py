@@ -8,7 +8,7 @@ import numpy as np
 from ...compiler.routines import Floats
 from ..terrain.nearest import clearance, nearest_point
 from . import pad as at
-from .pad import BOX_WORDS, BOXES, COUNT, FIRST, FIRST_LEAF, HALVES, TRIANGLE_WORDS, get, placed
+from .pad import BOX_WORDS, BOXES, FIRST_LEAF, HALVES, TRIANGLE_WORDS, get, placed
 from .pressing import is_clear, press
 from .rounds import feeler, feeler_count, feeler_weight, round_against_round
 from .triangles import (
@@ -69,11 +69,10 @@ def _is_leaf(pad: Floats, tree: int, number: int) -> bool:
     return number >= pad[int(pad[tree]) + FIRST_LEAF]
 
 
-def _record(pad: Floats, tree: int, box: int, number: int) -> int:
+def _record(pad: Floats, tree: int, leaf: int) -> int:
     start = int(pad[tree])
-    return (
-        start + int(pad[start + at.TRIANGLES]) + TRIANGLE_WORDS * (int(pad[box + FIRST]) + number)
-    )
+    number = leaf - int(pad[start + FIRST_LEAF])
+    return start + int(pad[start + at.TRIANGLES]) + TRIANGLE_WORDS * number
 
 
 def _extent(pad: Floats, box: int, row: int) -> float:
@@ -104,10 +103,7 @@ def _mesh_against_mesh(pad: Floats, own: int, other: int) -> None:
     own_is_leaf, other_is_leaf = _is_leaf(pad, at.TREE_A, own), _is_leaf(pad, at.TREE_B, other)
     is_larger = hx + hy + hz > pad[b + HALVES] + pad[b + HALVES + 1] + pad[b + HALVES + 2]
     if own_is_leaf and other_is_leaf:
-        for i in range(int(pad[a + COUNT])):
-            record = _record(pad, at.TREE_A, a, i)
-            for j in range(int(pad[b + COUNT])):
-                _visit_and_note(pad, pad, record, _record(pad, at.TREE_B, b, j))
+        _visit_and_note(pad, pad, _record(pad, at.TREE_A, own), _record(pad, at.TREE_B, other))
     elif other_is_leaf or (is_larger and not own_is_leaf):
         _mesh_against_mesh(pad, 2 * own, other)
         _mesh_against_mesh(pad, 2 * own + 1, other)
@@ -129,8 +125,7 @@ def _round_against_mesh(pad: Floats, number: int) -> None:
     if is_clear(pad, _apart(pad, box, x, y, z, hx, hy, hz)):
         return
     if _is_leaf(pad, at.TREE_B, number):
-        for i in range(int(pad[box + COUNT])):
-            _visit_and_note(pad, pad, 0, _record(pad, at.TREE_B, box, i))
+        _visit_and_note(pad, pad, 0, _record(pad, at.TREE_B, number))
     else:
         _round_against_mesh(pad, 2 * number)
         _round_against_mesh(pad, 2 * number + 1)
@@ -179,8 +174,7 @@ def _mesh_against_ground(pad: Floats, index: Floats, number: int) -> None:
         _mesh_against_ground(pad, index, 2 * number)
         _mesh_against_ground(pad, index, 2 * number + 1)
         return
-    for i in range(int(pad[box + COUNT])):
-        record = _record(pad, at.TREE_A, box, i)
-        for corner in range(3):
-            if pad[record + at.TIPS + corner] > 0.0:
-                _visit_and_note(pad, index, record, corner)
+    record = _record(pad, at.TREE_A, number)
+    for corner in range(3):
+        if pad[record + at.TIPS + corner] > 0.0:
+            _visit_and_note(pad, index, record, corner)

@@ -31,9 +31,8 @@ BASIS = np.array([[_spline_term(power, node) for node in range(6)] for power in 
 
 @lru_cache(maxsize=3)
 def index_of(mesh: Mesh) -> Blob:
-    corners = np.asarray(mesh.vertices, dtype=float)[mesh.triangles]
-    order, boxes = box_tree(corners, LEAF, axes=2)  # it is searched from above
-    corners = corners[np.append(order, np.repeat(order[-1], -len(order) % LEAF))]
+    corners = mesh.vertices[mesh.triangles].reshape(-1, 9)
+    corners, boxes = box_tree(corners, LEAF, axes=2)  # it is searched from above
     start = np.zeros(BOXES)
     start[:NOTEBOOKS] = len(boxes) // 2, BOXES + boxes.size, boxes[1, 2], *BASIS.ravel()
     return Blob(np.concatenate([start, boxes.ravel(), corners.ravel()]))
