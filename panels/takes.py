@@ -16,8 +16,8 @@ class TRUNNION_UL_takes(bpy.types.UIList):
         mark = "RADIOBUT_ON" if found and item.identifier in found.takes else "RADIOBUT_OFF"
         row.operator("trunnion.show_take", text="", icon=mark, emboss=False).name = item.name
         row.prop(item, "name", text="", emboss=False)
-        row.prop(item, "ghost", text="", icon="GHOST_ENABLED")
-        row.prop(item, "plot", text="", icon="GRAPH")
+        row.prop(item, "ghost", text="", icon="GHOST_ENABLED" if item.ghost else "GHOST_DISABLED")
+        row.prop(item, "plot", text="", icon="GRAPH" if item.plot else "DOT")
 
 
 class TRUNNION_PT_takes(Panel):

@@ -1,7 +1,5 @@
 """Writes a table of values over time as keys that the user can edit."""
 
-from typing import Any
-
 import bpy
 import numpy as np
 
@@ -26,7 +24,9 @@ def write_table(
     )
     times, values = (lookup.breaks, lookup.rows[1:, 1]) if is_smooth else (table.x, table.y)
     frames, values = frame_at(scene, times), np.multiply(values, factor)
-    curve = _new_curve(part, path, index)
+    curve = curves.new_curve(
+        curves.ensure_active_bag(part.object), part.path(path), index, part.bone
+    )
     curve.extrapolation = "LINEAR" if table.outside == "extrapolate" else "CONSTANT"
     if is_smooth:  # a Bézier span is a cubic, so it can be the solver's own curve
         _, _, b, c, d = lookup.rows[1:-1, :5].T
@@ -41,12 +41,3 @@ def write_table(
             key.interpolation = "BEZIER" if isinstance(table, Eased) else "LINEAR"
         curve.keyframe_points.handles_recalc()
     part.object.update_tag(refresh={"TIME"})
-
-
-def _new_curve(part: Part, path: str, index: int) -> Any:
-    owner = part.object
-    data = owner.animation_data or owner.animation_data_create()
-    action = data.action or bpy.data.actions.new(f"{owner.name}Action")
-    slot = getattr(data, "action_slot", None) or curves.new_slot(action, owner)
-    curves.assign(owner, action, slot)
-    return curves.new_curve(curves.ensure_bag(action, slot), part.path(path), index, part.bone)

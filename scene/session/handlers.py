@@ -16,7 +16,8 @@ from .status import Surveying
 
 @persistent
 def _after_update(scene: Any, depsgraph: Any) -> None:
-    if depsgraph.mode == "RENDER" or activity.is_surveying:
+    # Merely drawing a button that sets an operator's property gives an update with nothing in it.
+    if depsgraph.mode == "RENDER" or activity.is_surveying or not depsgraph.updates:
         return
     for each in Surveying.every():  # scenes may share objects
         each.outdate()

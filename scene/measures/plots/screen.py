@@ -1,6 +1,7 @@
 """Draws a plot's shapes in a viewport."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 import blf
@@ -26,13 +27,15 @@ def _width(text: str) -> float:
 
 def draw(shapes: Iterable[Shape], origin: tuple[float, float], scale: float) -> None:
     blf.size(FONT, TEXT_SIZE * scale)
-    for shape in shapes:
+    for _, (shape, *more) in groupby(shapes, _ink):
         if isinstance(shape, Box):
             corners = shape.triangles().reshape(-1, 2) * scale + origin
             _paint(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRIS", corners, shape.color)
         elif isinstance(shape, Line):
-            points = np.pad(shape.points * scale + origin, ((0, 0), (0, 1)))
-            draw_line(points, shape.color, shape.width * scale)
+            lines = [each.points for each in (shape, *more) if isinstance(each, Line)]
+            ends = np.concatenate([each.repeat(2, axis=0)[1:-1] for each in lines])
+            points = np.pad(ends * scale + origin, ((0, 0), (0, 1)))
+            draw_line(points, shape.color, shape.width * scale, "LINES")
         else:
             x, y = np.multiply(shape.at, scale) + origin
             left = x - shape.anchor * _width(shape.text)
@@ -41,11 +44,18 @@ def draw(shapes: Iterable[Shape], origin: tuple[float, float], scale: float) -> 
             blf.draw(FONT, shape.text)
 
 
-def draw_line(points: np.ndarray, color: Sequence[float], width: float) -> None:
+def _ink(shape: Shape) -> Any:
+    """Lines that follow each other in one ink, such as dashes, are drawn at once."""
+    return (shape.color, shape.width) if isinstance(shape, Line) else id(shape)
+
+
+def draw_line(
+    points: np.ndarray, color: Sequence[float], width: float, kind: str = "LINE_STRIP"
+) -> None:
     shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", (bpy.context.region.width, bpy.context.region.height))
     shader.uniform_float("lineWidth", width)
-    _paint(shader, "LINE_STRIP", points, color)
+    _paint(shader, kind, points, color)
 
 
 def _paint(shader: Any, kind: Any, points: np.ndarray, color: Sequence[float]) -> None:
