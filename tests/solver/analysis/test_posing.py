@@ -180,7 +180,7 @@ def test_a_keyed_gear_drives_its_mate_through_many_turns(backend):
     joints = (hinge("keyed", GROUND, "keyed", ORIGIN), hinge("mate", GROUND, "mate", TIP))
     mesh = Coupler("mesh", ("keyed", "mate"), type="gear", sizes=(1.0, 2.0))
 
-    sample = simulate(Mechanism(WEIGHTLESS, 1.0, bodies, joints, (mesh,)), backend).at(t)
+    sample = simulate(Mechanism(WEIGHTLESS, 1.0, bodies, joints, couplers=(mesh,)), backend).at(t)
 
     assert sample.coordinate("mate") == pytest.approx(-7.5 * t * t, abs=1e-7)
 

@@ -20,7 +20,7 @@ def pair(kind, sizes, second, reverse=False):
     bodies = (lump("first"), lump("second", second.point))
     coupler = Coupler("mesh", ("in", "out"), type=kind, sizes=sizes, reverse=reverse)
     gears = Mechanism(
-        WEIGHTLESS, 1.0, bodies, (hinge("in", GROUND, "first", ORIGIN), second), (coupler,)
+        WEIGHTLESS, 1.0, bodies, (hinge("in", GROUND, "first", ORIGIN), second), couplers=(coupler,)
     )
     return driven(gears, "in", 2.0)
 
@@ -96,9 +96,9 @@ def test_a_differential_splits_its_torque_evenly(backend):
     ]
     differential = Coupler("differential", ("cage", "left", "right"), (-2.0, 1.0, 1.0))
 
-    end = simulate(Mechanism(WEIGHTLESS, 1.0, bodies, tuple(joints), (differential,)), backend).at(
-        1.0
-    )
+    end = simulate(
+        Mechanism(WEIGHTLESS, 1.0, bodies, tuple(joints), couplers=(differential,)), backend
+    ).at(1.0)
 
     assert [end.speed("left")[0], end.speed("right")[0]] == pytest.approx([3.0, 1.0])
 
