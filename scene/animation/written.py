@@ -32,6 +32,10 @@ class Written:
         )
 
 
+def checksum(points: np.ndarray) -> int:
+    return zlib.crc32(points.tobytes())
+
+
 def baked_curves(each: Any) -> dict[Address, Any]:
     found = filter(is_baked_curve, curves.active_curves(each))
     return {(curve.data_path, curve.array_index): curve for curve in found}
@@ -39,7 +43,7 @@ def baked_curves(each: Any) -> dict[Address, Any]:
 
 def record(each: Any, token: str, points: dict[Address, np.ndarray]) -> None:
     """`points` are as `bezier.bezier_points` gives them."""
-    listed = [(*at, own.shape[1], zlib.crc32(own.tobytes())) for at, own in points.items()]
+    listed = [(*at, own.shape[1], checksum(own)) for at, own in points.items()]
     parts = [
         json.dumps([token, listed]).encode(),
         b"\n",
@@ -64,7 +68,7 @@ def of(each: Any) -> Written | None:
     (token, listed), rows = json.loads(header), np.frombuffer(rest, np.float32).reshape(-1, 2)
     split = np.split(rows, np.cumsum([count for _, _, count, _ in listed])[:-1])
     keys = {(path, index): own for (path, index, _, _), own in zip(listed, split, strict=False)}
-    return Written(token, [checksum for *_, checksum in listed], keys)
+    return Written(token, [each[-1] for each in listed], keys)
 
 
 def is_edited(each: Any) -> bool:
@@ -72,7 +76,7 @@ def is_edited(each: Any) -> bool:
         return False
     found = baked_curves(each).values()
     # Not by address, since a bone may have been renamed.
-    checksums = sorted(zlib.crc32(_points(curve).tobytes()) for curve in found)
+    checksums = sorted(checksum(_points(curve)) for curve in found)
     return checksums != sorted(ours.checksums) or not all(map(_is_plain, found))
 
 
@@ -83,7 +87,9 @@ def set_by_user(curve: Any, ours: np.ndarray, frame: float) -> np.ndarray:
     the current `frame` or the curve has other new keys, unless most of the curve is selected.
     """
     keys = column(curve.keyframe_points, "co", np.float32, 2)
-    is_new = ~np.isin(keys.view(np.int64), np.ascontiguousarray(ours).view(np.int64))[:, 0]
+    is_new = np.zeros(len(keys), dtype=bool)
+    if not np.array_equal(keys, ours):  # as one number, a frame and its value are sought together
+        is_new = ~np.isin(keys.view(np.int64), ours.copy().view(np.int64))[:, 0]
     selected = column(curve.keyframe_points, "select_control_point", bool)[:, 0]
     if (selected.all() and len(keys) > 2) or selected.sum() > max(2, len(keys) / 2):
         return keys[is_new]

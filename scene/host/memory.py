@@ -44,6 +44,7 @@ class Activity:
     """What Trunnion itself is doing."""
 
     is_muted: bool = False  # see `events`
+    has_rescaled: bool = False  # Blender is yet to report that setting, as if it were a move
     is_surveying: bool = False  # what a survey changes, it changes back, so that is no edit
     is_ticking: bool = False  # inside the timer
     retrying: int = 0  # how deep in `slices.in_slices`

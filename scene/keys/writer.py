@@ -45,19 +45,12 @@ def write_shot(scene: bpy.types.Scene, shot: Shot) -> list[str]:
     for part in (part for part in shot.spared if part.object in planned):
         raise _refuse(part, "the Text that held its motion has been deleted, so bake it again")
 
-    # Keys that the user has edited stay for as long as ours would be the same.
-    edited = [e for e in planned if e.session_uid not in memory.untouched and written.is_edited(e)]
-    for each in [each for each in edited if _is_as_written(each, planned[each])]:
-        del planned[each]
     letting_go = [each for each, parts in planned.items() if _lets_go(each, parts)]
     keyed = {*by_object, *(part.object for part in shot.spared)}
-    notes = [
-        written.keep_edited(each) for each in edited if each in planned and each not in letting_go
-    ]
-    notes += restore([*(each for each in scene.objects if each not in keyed), *letting_go])
+    notes = restore([*(each for each in scene.objects if each not in keyed), *letting_go])
     shared = actions.shared_action(by_object)
     for each, parts in planned.items():
-        _write_object(animation, each, parts, shared)
+        notes += _write_object(animation, each, parts, shared)
         shared = shared or each.animation_data.action
     for part in (part for parts in planned.values() for part in parts):
         Space.now(animation, part).keep(part)
@@ -78,9 +71,15 @@ def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:
     }
 
 
-def _is_as_written(each: Any, parts: dict[Part, Ready]) -> bool:
-    ours = written.of(each)
-    return bool(ours and ours.token == token(each) and ours.is_like(_points(parts)))
+def _compared(each: Any, points: dict[written.Address, np.ndarray]) -> tuple[bool, bool]:
+    """Whether the curves can stay, since we would write the same, and if not whether edited."""
+    if (ours := written.of(each)) is None:
+        return False, False
+    is_of_same = ours.token == token(each)
+    if is_of_same and ours.checksums == list(map(written.checksum, points.values())):
+        return True, False
+    is_edited = each.session_uid not in memory.untouched and written.is_edited(each)
+    return is_edited and is_of_same and ours.is_like(points), is_edited
 
 
 def _points(parts: dict[Part, Ready]) -> dict[written.Address, np.ndarray]:
@@ -115,7 +114,11 @@ def _lets_go(each: Any, parts: dict[Part, Ready]) -> bool:
     )
 
 
-def _write_object(animation: Animation, each: Any, parts: dict[Part, Ready], shared: Any) -> None:
+def _write_object(
+    animation: Animation, each: Any, parts: dict[Part, Ready], shared: Any
+) -> list[str]:
+    is_same, is_edited = _compared(each, points := _points(parts))
+    notes = [written.keep_edited(each)] if is_edited and not is_same else []
     overrides: dict[Part, stash.Values] = {}
     for part, ready in parts.items():
         taken = [*stash.POSE, *ready.points]
@@ -132,11 +135,13 @@ def _write_object(animation: Animation, each: Any, parts: dict[Part, Ready], sha
     bag = actions.take(each, displaced, shared)
     for part, values in overrides.items():
         stash.apply(part, values)
-    _write_curves(bag, parts)
-    written.record(each, token(each), _points(parts))
-    memory.untouched.add(each.session_uid)
+    if not (is_same and written.of(each)):  # it may have been given a new action
+        _write_curves(bag, parts)
+        written.record(each, token(each), points)
+        memory.untouched.add(each.session_uid)
     each.animation_data.action.update_tag()
     each.update_tag(refresh={"OBJECT", "TIME"})
+    return notes
 
 
 def _write_curves(bag: Any, parts: dict[Part, Ready]) -> None:

@@ -9,6 +9,7 @@ from bpy.app.handlers import persistent
 from ..animation.actions import is_taken, plays_bake
 from ..host import events, idle, memory, versioning
 from ..host.memory import activity
+from ..host.parts import Owner
 from . import measures, timer
 from .live import Live
 from .status import Surveying
@@ -30,17 +31,20 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
         from ..bake.edits import follow_origin
 
         follow_origin(each)
+    was_scaling, activity.has_rescaled = activity.has_rescaled, False
     if activity.is_muted:
         return
-    memory.untouched.clear()
-    if any(map(_may_move_things, depsgraph.updates)):
+    has_keys = any(isinstance(each, bpy.types.Action) for each in updated)
+    has_moved = any(u.is_updated_transform or u.is_updated_geometry for u in depsgraph.updates)
+    if has_keys or (has_moved and not was_scaling):
         memory.forget_sampled()
-    Live.of(scene).note_update(scene, updated)
+    Live.of(scene).note_update(scene, set() if was_scaling and not has_keys else updated)
 
 
 @persistent
 def _before_frame(scene: Any, _depsgraph: Any) -> None:
     """A script may edit and then change frame, with no update between to report it."""
+    activity.has_rescaled = False
     if activity.is_muted or idle.is_rendering() or idle.is_playing():
         return
     memory.untouched.clear()
@@ -60,11 +64,6 @@ def _has_own_axes(each: Any) -> bool:
     return bool(
         settings.use_centre or settings.use_inertia or settings.use_start or each.trunnion_takes
     )
-
-
-def _may_move_things(update: Any) -> bool:
-    moved = update.is_updated_transform or update.is_updated_geometry
-    return moved or isinstance(update.id, bpy.types.Action)
 
 
 @persistent
@@ -95,6 +94,8 @@ def _after_load(*_: Any) -> None:
 
 def _edited(settings: Any, context: Any) -> None:
     """Any setting has changed. Blender reports few of them to handlers."""
+    if not isinstance(settings, bpy.types.PropertyGroup | Owner):  # an operator's, set by a panel
+        return
     if _has_own_axes(each := settings.id_data) and not each.trunnion_origin:
         each.update_tag()  # for `follow_origin` to hear of it
     for scene in () if activity.is_muted else bpy.data.scenes:
@@ -138,6 +139,7 @@ def _scaling_changed(settings: Any, context: Any) -> None:
         for name, value in plain_settings(settings).items():
             if value != typed[name]:
                 setattr(settings, name, typed[name])
+    activity.has_rescaled = True
 
 
 def _reference_changed(reference: Any, context: Any) -> None:

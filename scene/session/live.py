@@ -14,7 +14,7 @@ import bpy
 
 from ...solver.errors import TrunnionError
 from ..animation.actions import MARK, is_taken
-from ..host import events, idle
+from ..host import events, idle, memory
 from ..host.slices import Job
 from ..storage import store
 from .status import Surveying
@@ -109,6 +109,7 @@ class Live(Task):
                 before, self._sources = self._sources, sources_digest(scene)
                 is_applied = settings_digest(scene) == scene.trunnion_scaling.applied
                 if before != self._sources or not is_applied:
+                    memory.forget_sampled()
                     rescale(scene)
         return has_more
 

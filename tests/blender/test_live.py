@@ -18,6 +18,7 @@ from support.scenes import (
     swinging_tip,
     world,
 )
+from support.sidebar import in_the_sidebar
 from support.windows import run_timer
 from trunnion import TrunnionError, api
 from trunnion.scene.animation import stepping
@@ -440,4 +441,16 @@ def test_rendering_midway_shows_the_old_keys_throughout(scene, slow, tmp_path):
     bpy.ops.render.render()
     assert world(weight) == pytest.approx(before) and bounces()
     idle()
+    assert bounces(stiffness=80)
+
+
+def test_drawing_the_sidebar_is_no_edit(slow):
+    _, spring = started()
+    midway(spring, 80)
+    for _ in range(5000):
+        if tick() != 0.0:
+            break
+        with in_the_sidebar():
+            layout = bpy.context.window_manager.popover_begin__internal().layout
+            layout.operator("trunnion.export_clip").format = "FBX"
     assert bounces(stiffness=80)

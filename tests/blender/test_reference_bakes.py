@@ -81,7 +81,7 @@ def test_fast_pins_are_right_at_any_sub_frame_of_a_long_shot(scene):
         (piston, 0, wrist),
     ):
         assert np.abs(path_of(owner, frames, (x, 0, 0)) - wanted).max() < 1e-3 * (radius + length)
-    assert "Sampling Rate to 0.125" in notes[-1] and "'Crank'" in notes[-1]
+    assert notes == [] and api.export_options("fbx")["bake_anim_step"] == 0.125
 
 
 def everything():
