@@ -1,11 +1,9 @@
-"""What a quick reading cannot see: the settings and keys behind constraints, drivers and the NLA.
+"""What a quick reading cannot see: all that is behind constraints, drivers, the NLA and modifiers.
 
 Names, a bake's own changes, and values that depend on the current frame are left out.
 """
 
-import hashlib
 import re
-import zlib
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
@@ -13,19 +11,27 @@ import bpy
 import numpy as np
 
 from ..host import curves
-from ..host.arrays import column
-from ..host.modifiers import own_modifiers
+from ..host.modifiers import CLOCKED, own_modifiers
+from ..host.nodes import CLOCKED_NODES, links_of, modifier_inputs, working_nodes
 from ..host.parts import Part
+from ..host.points import of_mesh, of_points, of_shape_key, of_spline
 from . import stash
 from .actions import own_curves
 from .sampling import Animation, has_indirect_parent
 
 # These change no pose, or Blender writes them as it evaluates.
-IGNORED = {"active", "select", "show_expanded", "lock", "strip_time", "set_inverse_pending"}
+IGNORED = {
+    *("active", "select", "show_expanded", "lock", "strip_time", "set_inverse_pending"),
+    *("is_active", "show_render", "show_in_editmode", "show_on_cage", "use_pin_to_last"),
+    *("show_group_selector", "show_manage_panel", "lock_shape", "texspace_location"),
+    *("texspace_size", "tag", "use_fake_user", "use_extra_user", "is_runtime_data"),
+}
+NODE_LAYOUT = set(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}
+# Settings that are a struct or a list of them.
+NESTED = {"targets", "settings", "color_ramp", "elements", "mapping", "curves", "points"}
 EVALUATED = ("matrix", "dimensions", "frame_current", "frame_float", "frame_subframe")
 COMPONENT = re.compile(r"(\[\d+\]|\.[xyzwrgba]|\.translation)+$")
-PATH_SETTINGS = ("use_path", "use_path_follow", "use_path_clamp", "path_duration")
-SPLINE_SETTINGS = ("use_cyclic_u", "use_endpoint_u", "order_u", "resolution_u")
+SHAPING = (bpy.types.Collection, bpy.types.NodeTree, bpy.types.Texture)
 
 
 class Causes:
@@ -35,6 +41,7 @@ class Causes:
         self.animation = animation
         self.found: list[Any] = []
         self.followed: set[Part] = set()  # the targets of constraints and drivers
+        self.is_timed = False  # some setting that was visited changes with the frame
         self._seen: set[Any] = set()
         self._pending: list[tuple[Part, bool]] = []
 
@@ -45,25 +52,24 @@ class Causes:
                 self.found.append(self._driver(driver))
         target = Part.referred(start.owner.trunnion_goal.target) if start.role == "GOAL" else None
         self._pending += [(start, with_lineage), *([(target, False)] if target else [])]
+        self._visit_pending()
+
+    def gather_shape(self, each: Any, modifiers: Iterable[Any]) -> None:
+        """What shows edits to an object's shape under these modifiers, without evaluating it."""
+        self.found.append([self._data(each), *map(self.modifier, modifiers)])
+        self._visit_pending()
+
+    def gather_value(self, block: Any, path: str) -> None:
+        self.found.append(self._value(block, path))
+        self._visit_pending()
+
+    def _visit_pending(self) -> None:
         while self._pending:
             part, is_cause = self._pending.pop()
             is_cause = is_cause or self.animation.is_indirect(part)
             if self._is_new(part, is_cause):
                 self._pending += [(part.parent, is_cause)] if part.parent else []
                 self.found += [list(self._movers(part))] if is_cause else []
-
-    def geometry(self, each: Any) -> list[Any]:
-        """What shows most edits to an object's shape, without evaluating it."""
-        modifiers = own_modifiers(each)
-        moving = _moving_paths(each) if modifiers else ()
-        found = [[(m.type, self._settings(m, moving)) for m in modifiers]]
-        data = each.data
-        if each.type != "MESH":
-            return [*found, self._shape(each)]
-        if data.is_editmode or not data.vertices:
-            return found
-        positions = column(data.attributes["position"].data, "vector", np.float32, 3)
-        return [*found, len(data.edges), len(data.loops), zlib.crc32(positions.data)]
 
     def _is_new(self, *key: Any) -> bool:
         is_new = key not in self._seen
@@ -84,7 +90,7 @@ class Causes:
         for constraint in part.owner.constraints:
             yield constraint.type, self._settings(constraint, moving, {"enabled", "mute"})
         if not part.bone and has_indirect_parent(part.object):
-            yield part.object.parent_vertices[:], self._shape(part.object.parent)
+            yield part.object.parent_vertices[:], self._geometry(part.object.parent)
 
     def _animated(self, block: Any, paths: tuple[str, ...]) -> list[Any]:
         """The keys, drivers and NLA strips that act on these paths."""
@@ -150,23 +156,33 @@ class Causes:
         found: list[Any] = []
         for field in struct.bl_rna.properties:
             name = field.identifier
-            value = getattr(struct, name)
-            if name == "targets":
-                found += map(self._settings, value)
-            elif field.is_readonly or name in IGNORED or name in skipped:
+            if name in IGNORED or name in skipped or name.startswith("open_"):
                 continue
+            value = getattr(struct, name)
+            if name in NESTED and field.type in {"POINTER", "COLLECTION"}:
+                members = value if field.type == "COLLECTION" else filter(None, [value])
+                found += [self._settings(each, moving) for each in members]
+            elif field.is_readonly:
+                continue
+            elif moving and _path_of(struct, name) in moving:
+                self.is_timed = True
             elif isinstance(value, bpy.types.Object) and name != "id":
                 self._follow(value, getattr(struct, name.replace("target", "subtarget"), ""))
                 reads_mesh = getattr(struct, "subtarget", "") or hasattr(struct, "shrinkwrap_type")
-                found.append([name, (value.type == "CURVE" or reads_mesh) and self._shape(value)])
+                only_moves = isinstance(struct, bpy.types.Constraint) and not reads_mesh
+                is_shaping = value.type == "CURVE" or not only_moves
+                found.append([name, is_shaping and self._geometry(value)])
             elif isinstance(value, bpy.types.Action) and isinstance(struct, bpy.types.Constraint):
                 found.append(_digests(_strip_curves(struct), ("",)))
+            elif isinstance(value, SHAPING):
+                found.append([name, self._given(value)])
+            elif name.startswith("vertex_group") and isinstance(value, str) and value:
+                groups = getattr(struct.id_data, "vertex_groups", None)
+                found.append([name, groups.find(value) if groups else value])
             elif field.type in {"BOOLEAN", "INT", "FLOAT", "ENUM"}:
                 is_array = getattr(field, "is_array", False)
                 value = np.ravel(value).tolist() if is_array else value
-                if not (
-                    value == _default(field) or (moving and struct.path_from_id(name) in moving)
-                ):
+                if value != _default(field):
                     found.append([name, sorted(value) if isinstance(value, set) else value])
         return found
 
@@ -176,22 +192,78 @@ class Causes:
         self.followed.add(part)
         self._pending.append((part, True))
 
-    def _shape(self, each: Any) -> Any:
-        """Of a path or a surface."""
-        data = each.data
-        if each.type == "MESH":
-            return _numbers(data.vertices, "co", 3)
-        if each.type != "CURVE":
+    def _geometry(self, each: Any) -> Any:
+        """Of a path, a surface or a cutter."""
+        if not self._is_new(each, "geometry"):  # objects may shape each other in a circle
             return None
-        found = [self._value(data, name) for name in (*PATH_SETTINGS, "eval_time")]
-        found.append(data.twist_mode)
-        is_keyed = any(path.startswith("splines") for path in _moving_paths(data))
-        for spline in () if is_keyed else data.splines:
-            found += [spline.type, *(getattr(spline, name) for name in SPLINE_SETTINGS)]
-            knots = spline.bezier_points
-            found += [_numbers(knots, name, 3) for name in ("co", "handle_left", "handle_right")]
-            found += [_numbers(spline.points, "co", 4), _numbers(knots or spline.points, "tilt", 1)]
-        return [*found, self._animated(data, ("splines",))]
+        return [self._data(each), *map(self.modifier, own_modifiers(each))]
+
+    def _data(self, each: Any) -> list[Any]:
+        data: Any = each.data
+        found: list[Any] = []
+        if each.type == "MESH":
+            found = of_mesh(data)
+        elif each.type == "LATTICE":
+            found = [of_points(data.points, "co_deform", 3), self._block(data, {"points"})]
+        elif isinstance(data, bpy.types.Curve):
+            found = [getattr(data, "body", ""), self._block(data)]
+            is_keyed = any(path.startswith("splines") for path in _moving_paths(data))
+            self.is_timed |= is_keyed
+            found += [] if is_keyed else map(of_spline, data.splines)
+        if keys := getattr(data, "shape_keys", None):
+            found += [self._block(keys), each.show_only_shape_key and each.active_shape_key_index]
+            moving = _moving_paths(keys)
+            for block in keys.key_blocks:
+                relative = keys.key_blocks.find(block.relative_key.name)
+                found += [self._settings(block, moving), relative, of_shape_key(block)]
+        return found
+
+    def modifier(self, modifier: Any) -> list[Any]:
+        owner = modifier.id_data
+        moving = _moving_paths(owner)
+        found = [modifier.type, self._settings(modifier, moving)]
+        found += self._animated(owner, (modifier.path_from_id(),)) if moving else []
+        self.is_timed |= modifier.type in CLOCKED
+        if modifier.type == "NODES":
+            found += [self._given(v, path in moving) for path, v in modifier_inputs(modifier)]
+        elif modifier.type == "HOOK":
+            found.append(modifier.vertex_indices[:])
+        elif modifier.type == "ARMATURE" and modifier.object and modifier.object.pose:
+            for bone in modifier.object.pose.bones:
+                self._follow(modifier.object, bone.name)
+        return found
+
+    def _block(self, block: Any, skipped: Collection[str] = ()) -> list[Any]:
+        return [self._settings(block, _moving_paths(block), skipped), self._animated(block, ("",))]
+
+    def _given(self, value: Any, is_moving: bool = False) -> Any:
+        """What a node or a modifier is given."""
+        self.is_timed |= is_moving
+        if is_moving or (isinstance(value, bpy.types.ID) and not self._is_new(value, "given")):
+            return None
+        if isinstance(value, bpy.types.Object):
+            self._follow(value, "")
+            return self._geometry(value)
+        if isinstance(value, bpy.types.Collection):
+            return list(map(self._given, value.all_objects))
+        if isinstance(value, bpy.types.Texture):
+            return self._block(value)
+        if isinstance(value, bpy.types.NodeTree):
+            moving = _moving_paths(value)
+            nodes = [self._node(each, moving) for each in working_nodes(value)]
+            return [nodes, links_of(value), self._animated(value, ("",))]
+        if value is None or isinstance(value, bpy.types.bpy_struct):
+            return None
+        return np.ravel(value).tolist()
+
+    def _node(self, node: Any, moving: Collection[str]) -> list[Any]:
+        self.is_timed |= node.bl_idname in CLOCKED_NODES
+        found = [node.bl_idname, self._settings(node, moving, NODE_LAYOUT)]
+        for socket in (*node.inputs, *node.outputs):
+            if hasattr(socket, "default_value"):
+                is_moving = bool(moving) and _path_of(socket, "default_value") in moving
+                found.append(self._given(socket.default_value, is_moving))
+        return found
 
 
 def followed_by(animation: Animation, part: Part) -> set[Part]:
@@ -199,6 +271,22 @@ def followed_by(animation: Animation, part: Part) -> set[Part]:
     causes = Causes(animation)
     causes.gather(part)
     return {each for target in causes.followed for each in target.lineage()}
+
+
+def changes_with_frame(animation: Animation, modifier: Any) -> bool:
+    """Whether what a modifier does depends on the frame."""
+    causes, own = Causes(animation), set(Part(modifier.id_data).lineage())
+    causes.modifier(modifier)
+    apart = (each for target in causes.followed for each in own ^ set(target.lineage()))
+    moves = any(animation.is_indirect(each) or not animation.is_still(each) for each in apart)
+    return causes.is_timed or moves
+
+
+def _path_of(struct: Any, name: str) -> str:
+    try:
+        return struct.path_from_id(name)
+    except ValueError:  # it has none, so it cannot be keyed
+        return ""
 
 
 def _default(field: Any) -> Any:
@@ -230,7 +318,3 @@ def _moving_paths(block: Any) -> set[str]:
 
 def _digests(found: Iterable[Any], paths: tuple[str, ...]) -> list[Any]:
     return sorted((c.array_index, curves.digest(c)) for c in found if c.data_path.startswith(paths))
-
-
-def _numbers(points: Any, name: str, width: int) -> str:
-    return hashlib.sha1(column(points, name, np.float32, width).tobytes()).hexdigest()

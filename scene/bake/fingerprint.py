@@ -17,8 +17,10 @@ from ...solver.multibody.items import BODY_FIELDS
 from ...solver.multibody.joints import Coordinate
 from ..animation.causes import Causes
 from ..animation.sampling import Animation
+from ..host.modifiers import own_modifiers
 from ..host.parts import Part
 from ..host.slices import Slices
+from ..host.timing import frame_at
 from ..rig.elements import KINDS
 from ..rig.elements.body import is_simulated
 from ..storage.rig import Rig
@@ -58,10 +60,14 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
     carried = {part for part in rig.bodies.values() if _has_moving_parent(animation, part)}
     for part in (*rig.bodies.values(), *rig.elements.values()):
         causes.gather(part, with_lineage=part in carried)
+        for each in rig.changing.get(part, ()):
+            causes.gather_shape(each, own_modifiers(each))
         yield
     found += map(_hashed, causes.found)
     if (start := animation.scene.frame_start) != 1:  # Blender's default
         found.append(_hashed(start))
+    if (rate := f"{frame_at(animation.scene, 1.0) - start:.{DIGITS}g}") != "24":  # likewise
+        found.append(_hashed(rate))
     settings = [getattr(mechanism, name) for name in ("gravity", "duration", "settle")]
     return _hashed(sorted(found), _plain([*settings, mechanism.accuracy, mechanism.clearance]))
 

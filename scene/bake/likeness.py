@@ -32,7 +32,7 @@ def is_as_baked(rig: Rig, baked: Baked) -> bool:
     pairs = [
         (getattr(rig.mechanism, key), getattr(baked.motion.mechanism, key)) for key in settings
     ]
-    return _starts_as_keyed(rig, baked) and all(
+    return _is_timed_as_keyed(rig, baked) and all(
         _alike(*each, old) for each in (*rests, *lists, *pairs)
     )
 
@@ -41,23 +41,22 @@ def _name(item: Any) -> str:
     return str(item.name)
 
 
-def _starts_as_keyed(rig: Rig, baked: Baked) -> bool:
-    """A mechanism does not know on which frame its time is zero, but its keys do."""
+def _is_timed_as_keyed(rig: Rig, baked: Baked) -> bool:
+    """A mechanism does not know on which frames its time starts and ends, but its keys do."""
     keyed = (
         curves.find_curve(part.object, part.path("location"), 0)
         for part in rig.bodies.values()
         if part.owner.trunnion_stash
     )
-    firsts = [
-        each.keyframe_points[0].co.x for each in keyed if each and len(each.keyframe_points) > 1
-    ]
-    return not firsts or abs(min(firsts) - baked.scene.frame_start) < 0.5
+    spans = [each.range()[:] for each in keyed if each and len(each.keyframe_points) > 1]
+    shot = baked.scene.frame_start, baked.scene.frame_end
+    return not spans or np.allclose((np.min(spans), np.max(spans)), shot, 0.0, 0.49)
 
 
 def _alike(now: Any, then: Any, old: dict[str, str]) -> bool:
     if isinstance(now, str):
         return now == then or old.get(now) == then or _renamed(now, old) == _renamed(then, {})
-    if type(now) is not type(then) and not isinstance(now, int | float):
+    if type(now) is not type(then) and not all(isinstance(x, int | float) for x in (now, then)):
         return False
     if isinstance(now, Mesh) or is_dataclass(now):
         keys = ("vertices", "triangles") if isinstance(now, Mesh) else vars(now)

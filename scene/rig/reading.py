@@ -76,6 +76,7 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
 
     lists["shapes"] = reader.shapes.values()
     shapes = yield from shapes_in_slices(reader.rest, set(by_role["BODY"]), reader.quick)
+    reader.changing |= {part: shape.changing for part, shape in shapes.items() if shape.changing}
     carriers = [part for part, moves in reader.carriers.items() if moves]
     bodies = {body_name(part): part for part in sorted([*shapes, *carriers], key=body_name)}
     lists["bodies"] = []
@@ -119,7 +120,17 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
     mechanism, faults = without_faulty(mechanism)
     problems += faults
     notes = {name: list(dict.fromkeys(reader.notes[part])) for name, part in bodies.items()}
-    rig = Rig(mechanism, bodies, rest, elements, reader.unit, notes, tuple(problems), scales)
+    rig = Rig(
+        mechanism,
+        bodies,
+        rest,
+        elements,
+        reader.unit,
+        notes,
+        tuple(problems),
+        scales,
+        reader.changing,
+    )
     return replace(rig, problems=(*problems, *_mixed_sizes(rig))) if scales else rig
 
 
@@ -154,6 +165,7 @@ def _part_of(rig: Rig, mechanism: Mechanism) -> Rig:
         rig.scale_of(bodies[0]),
         {name: rig.body_notes[name] for name in bodies},
         tuple(each for each in rig.problems if not set(each.items).isdisjoint(bodies)),
+        changing=rig.changing,
     )
 
 

@@ -1,6 +1,7 @@
 """A mechanism, and which object or bone each of its names stands for."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,8 @@ class Rig:
     body_notes: dict[str, list[str]] = field(default_factory=dict)
     problems: tuple[TrunnionError, ...] = ()  # about what could not be read, and so is left out
     scales: dict[str, float] = field(default_factory=dict)  # of the bodies that have their own
+    # By the body or element that takes their shape: objects that a quick reading cannot see whole.
+    changing: dict[Part, list[Any]] = field(default_factory=dict)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -76,7 +76,7 @@ def test_the_bake_is_not_outdated(name):
     assert not api.is_outdated()
 
 
-@pytest.mark.parametrize("edit", ["mass", "range", "rename"])
+@pytest.mark.parametrize("edit", ["mass", "range", "rate", "rename"])
 def test_an_edit_since_the_old_bake_is_told_from_none(edit):
     open_blend("imports")
     scene = bpy.context.scene
@@ -85,6 +85,9 @@ def test_an_edit_since_the_old_bake_is_told_from_none(edit):
         gate.trunnion_body.mass *= 1.01
     elif edit == "range":
         scene.frame_start, scene.frame_end = scene.frame_start + 2, scene.frame_end + 2
+    elif edit == "rate":
+        scene.render.fps *= 2
+        scene.frame_end += scene.frame_end - scene.frame_start
     else:
         gate.name = "Renamed"
     assert api.is_outdated() == (edit != "rename")

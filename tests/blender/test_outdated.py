@@ -12,7 +12,7 @@ from support.scenes import (
     swinging_tip,
 )
 from trunnion import api
-from trunnion.scene.host import curves
+from trunnion.scene.host import curves, memory
 from trunnion.scene.host.parts import Part
 from trunnion.scene.session import status
 
@@ -26,6 +26,10 @@ EDITS = {
     "new element": lambda arm, hinge: api.add_force(arm, point=(1, 0, 0), force=(0, 0, 1)),
     "gravity": lambda arm, hinge: setattr(bpy.context.scene, "use_gravity", False),
     "range": lambda arm, hinge: setattr(bpy.context.scene, "frame_end", 30),
+    "frame rate": lambda arm, hinge: (
+        setattr(bpy.context.scene.render, "fps", 48),
+        setattr(bpy.context.scene, "frame_end", 49),
+    ),
     "range moved": lambda arm, hinge: [setattr(bpy.context.scene, *each) for each in MOVED_RANGE],
 }
 
@@ -119,7 +123,121 @@ DRIVEN = [
 ]
 
 
-@pytest.mark.parametrize("move", [constrained, on_a_path, *DRIVEN, in_a_strip, in_a_reversed_strip])
+def on_a_hooked_path(cart):
+    on_a_path(cart)
+    hook = cart.constraints[0].target.modifiers.new("Hook", "HOOK")
+    hook.object, hook.use_apply_on_spline = linked("Handle"), True
+    hook.vertex_indices_set([1])
+    return lambda: setattr(hook.object.location, "y", 0.5)
+
+
+def on_a_surface(reshape):
+    def move(cart):
+        keyed(cart)
+        surface = cart.constraints.new("SHRINKWRAP").target = box("Surface", (4, 4, 1), (0, 0, -1))
+        return reshape(surface)
+
+    return move
+
+
+def shape_keyed(each):
+    each.shape_key_add()
+    each.shape_key_add(name="Dent").data[1].co.z += 0.05
+    key(each.data.shape_keys, 'key_blocks["Dent"].value', {1: 0.2, 25: 1.0})
+    return lambda: key(each.data.shape_keys, 'key_blocks["Dent"].value', {1: 0.6})
+
+
+def shape_key_sculpted(each):
+    shape_keyed(each)
+    return lambda: setattr(each.data.shape_keys.key_blocks[1].data[1].co, "z", 0.9)
+
+
+def modifier_keyed(each):
+    each.modifiers.new("Swell", "DISPLACE")
+    key(each, 'modifiers["Swell"].strength', {1: 0.02, 25: 0.1})
+    return lambda: key(each, 'modifiers["Swell"].strength', {1: 0.04})
+
+
+def with_nodes(each, clocked=False):
+    """Nodes that lift it by an input, plus a constant or the time."""
+    tree = bpy.data.node_groups.new("Lift", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    name = tree.interface.new_socket("Lift", socket_type="NodeSocketFloat").identifier
+    kinds = "NodeGroupInput ShaderNodeMath GeometryNodeSetPosition NodeGroupOutput"
+    start, plus, place, end = map(tree.nodes.new, kinds.split())
+    tree.links.new(start.outputs[0], place.inputs[0])
+    tree.links.new(start.outputs[1], plus.inputs[0])
+    tree.links.new(plus.outputs[0], place.inputs["Offset"])
+    tree.links.new(place.outputs[0], end.inputs[0])
+    plus.inputs[1].default_value = 0.0
+    if clocked:
+        tree.links.new(tree.nodes.new("GeometryNodeInputSceneTime").outputs[0], plus.inputs[1])
+    modifier = each.modifiers.new("Nodes", "NODES")
+    modifier.node_group = tree
+
+    def edit():
+        if hasattr(modifier, "properties"):
+            getattr(modifier.properties.inputs, name).value = 0.03
+        else:
+            modifier[name] = 0.03
+        each.update_tag()
+
+    return edit
+
+
+def with_clocked_nodes(each):
+    return with_nodes(each, clocked=True)
+
+
+def node_edited(each):
+    with_nodes(each)
+    return lambda: setattr(each.modifiers[0].node_group.nodes[1].inputs[1], "default_value", 0.03)
+
+
+def cut(each):
+    cutter = each.modifiers.new("Cut", "BOOLEAN").object = box("Cutter", (0.3, 9, 9))
+    cutter.parent = each
+    return lambda: setattr(cutter.location, "x", 0.1)
+
+
+RESHAPED = [
+    shape_keyed,
+    shape_key_sculpted,
+    modifier_keyed,
+    with_nodes,
+    with_clocked_nodes,
+    node_edited,
+    cut,
+]
+
+
+@pytest.mark.parametrize("reshape", RESHAPED)
+@pytest.mark.parametrize("touched", [False, True])
+def test_an_edit_to_what_makes_a_shape_counts_but_frames_and_names_do_not(scene, reshape, touched):
+    shaped, _ = pendulum()
+    scene.frame_end = 3
+    if touched:
+        arm, shaped = shaped, box("Block", location=(0, 0, -4))
+        api.add_contact(arm, shaped)
+    edit = reshape(shaped)
+    api.bake()
+    scene.frame_set(9)
+    memory.forget()  # as in a file that has just been opened
+    for each in list(scene.objects):
+        each.name += " renamed"
+    assert not api.is_outdated()
+    edit()
+    scene.frame_set(2)  # so Blender does not report it
+    assert api.is_outdated()
+
+
+FOLLOWING = [on_a_path, on_a_hooked_path, *map(on_a_surface, RESHAPED)]
+
+
+@pytest.mark.parametrize(
+    "move", [constrained, *FOLLOWING, *DRIVEN, in_a_strip, in_a_reversed_strip]
+)
 def test_an_edit_to_what_moves_a_carrier_counts_but_frames_and_names_do_not(scene, move):
     _, hinge = pendulum()
     cart = linked("Cart")

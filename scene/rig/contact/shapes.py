@@ -14,17 +14,19 @@ from ....solver.spatial import angles
 from ....solver.spatial.frames import as_vector, axes_along
 from ....solver.spatial.values import Mesh
 from ...animation.riding import ride_on
-from ...animation.stepping import revealed
 from ...host.arrays import column, joined
 from ...host.parts import SHAPED, Part
+from ...shapes.changing import held, is_changing
 from ...shapes.mass.bodies import ROD_RADIUS
 from ..builder import Builder
 from ..reader import Reader
 
 
-def shapes_of(part: Part, reader: Reader) -> list[Shape]:
+def shapes_of(part: Part, contact: Part, reader: Reader) -> list[Shape]:
     """Its own and its children's. Those with no shape of their own choosing make one mesh."""
     sources = [each for each in _sources(part, reader.scene) if each.trunnion_shape != "NONE"]
+    changing = [each for each in sources if is_changing(reader.animation, each)]
+    reader.changing.setdefault(contact, []).extend(changing)
     meshes = {each: mesh for each in sources if len((mesh := _mesh(each, reader)).triangles)}
     plain = [each for each in meshes if each.trunnion_shape in {"AUTO", "MESH"}]
     shapes = {}
@@ -62,7 +64,7 @@ def _mesh(each: Any, reader: Reader) -> Mesh:
     ):
         vertices, triangles = _arrays(each.data)
     else:
-        with revealed(reader.scene, [each]):
+        with held(reader.animation, [each], reader.quick):
             evaluated = each.evaluated_get(bpy.context.evaluated_depsgraph_get())
             vertices, triangles = _arrays(evaluated.to_mesh())
             evaluated.to_mesh_clear()

@@ -91,7 +91,7 @@ def _nearest_role(part: Part) -> str:
 def _shape_names(element: Part, parts: list[Part], reader: Reader) -> tuple[str, ...]:
     names = [part.name for part in parts if part.role == "TERRAIN"]
     for part in (part for part in parts if part.role != "TERRAIN"):
-        for shape in shapes_of(part, reader):
+        for shape in shapes_of(part, element, reader):
             name = shape.name
             if reader.shapes.setdefault(name, shape) != shape:  # alone here, elsewhere with others
                 name = f"{name} ({element.name})"

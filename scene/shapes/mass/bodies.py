@@ -9,6 +9,7 @@ from ....solver.errors import listed
 from ...animation.sampling import Poses
 from ...host.parts import Part
 from ...host.slices import Slices
+from ..changing import is_changing
 from . import moments, shapes
 
 ROD_RADIUS = 1 / 20  # of a bare bone, as a share of its length
@@ -25,6 +26,7 @@ class Shape:
 
     moments: np.ndarray = field(default_factory=lambda: np.zeros((4, 4)))
     assumed: dict[str, list[str]] = field(default_factory=dict)
+    changing: list[Any] = field(default_factory=list)  # the objects that change with the frame
 
     @property
     def notes(self) -> list[str]:
@@ -44,6 +46,10 @@ def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict
     yield from rest.preparing(map(Part, sources))
     for each, pieces in (yield from shapes.read_pieces(rest, sources, quick)).items():
         yield
+        carriers = {Part(each), *(_placed(rest, each, piece.bone)[0] for piece in pieces)}
+        if is_changing(rest.animation, each):
+            for body in found.keys() & {carrier.body for carrier in carriers}:
+                found[body].changing.append(each)
         for piece in pieces:
             carrier, matrix = _placed(rest, each, piece.bone)
             if (body := carrier.body) in found:

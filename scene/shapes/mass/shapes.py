@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,13 +12,14 @@ import numpy as np
 from ....solver.geometry.mesh import SurfaceMesh
 from ...animation.causes import Causes
 from ...animation.sampling import Poses
-from ...animation.stepping import revealed, stepping, true_scene
+from ...animation.stepping import true_scene
 from ...host.arrays import column
 from ...host.memory import shapes as remembered
 from ...host.memory import solids
-from ...host.modifiers import CLOCKED, SIMULATIONS, is_cache, is_clocked, own_modifiers
+from ...host.modifiers import is_cache, own_modifiers
 from ...host.parts import SHAPED, Part
 from ...host.slices import PAUSE, Slices
+from ..changing import held, is_changing
 from . import moments
 
 MOST_SOLIDS = 20_000
@@ -46,7 +47,7 @@ def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> Slices[dict[Any
     found, evaluated = {}, {}
     for each in objects:
         yield
-        conditions = _conditions(rest, each), quick and _changes(each)
+        conditions = _conditions(rest, each), quick and is_changing(rest.animation, each)
         known = remembered.get(each.session_uid)
         if quick and known and known[0] == conditions:
             found[each] = known[1]
@@ -65,20 +66,15 @@ def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> Slices[dict[Any
 def _evaluated_pieces(rest: Poses, evaluated: list[Any], quick: bool) -> dict[Any, list[Piece]]:
     scene = rest.animation.scene
     with ExitStack() as undo:
-        if not quick and any(map(_changes, evaluated)):
-            # As a pass through the scene, which tells a bake that a quick reading would differ.
-            next(undo.enter_context(closing(stepping(scene, [scene.frame_start]))))
-        elif not quick:
+        if not (quick or any(is_changing(rest.animation, each) for each in evaluated)):
             undo.enter_context(true_scene(scene))
             scene.frame_set(scene.frame_start)
-        undo.enter_context(revealed(scene, evaluated))
+        undo.enter_context(held(rest.animation, evaluated, quick))
         for each in evaluated:
             # Mass belongs to the mesh as it was bound, not as the current pose bends it.
             for modifier in [] if each.library else _posing(each):
                 modifier.show_viewport = False
                 undo.callback(setattr, modifier, "show_viewport", True)
-            if quick and _changes(each):
-                _hold_still(each, undo)
             if _has_instances(each) and each.hide_get():
                 each.hide_set(False)
                 undo.callback(each.hide_set, True)
@@ -96,27 +92,14 @@ def _conditions(rest: Poses, each: Any) -> Any:
 
 def made_of(rest: Poses, each: Any) -> list[Any]:
     """Blender reports no edit to a disabled or instanced object, nor one before a frame change."""
-    found = Causes(rest.animation).geometry(each)
+    causes = Causes(rest.animation)
+    causes.gather_shape(each, (m for m in own_modifiers(each) if m.type != "ARMATURE"))
+    found = causes.found
     if each.instance_type == "COLLECTION" and (collection := each.instance_collection):
         found.append(collection.instance_offset[:])
         for member in filter(has_shape, collection.all_objects):
             found += [rest(Part(member)).tobytes(), made_of(rest, member)]
     return found
-
-
-def _changes(each: Any) -> bool:
-    return each.type == "MESH" and not each.library and is_clocked(each)
-
-
-def _hold_still(each: Any, undo: ExitStack) -> None:
-    """Cloth and soft bodies are left on, since switching them off drops their caches."""
-    playing = (m for m in each.modifiers if m.type in CLOCKED - SIMULATIONS and m.show_viewport)
-    changes: list[Any] = [(modifier, "show_viewport", False) for modifier in playing]
-    if each.data.shape_keys and each.data.shape_keys.animation_data and each.mode == "OBJECT":
-        changes += [(each, "active_shape_key_index", 0), (each, "show_only_shape_key", True)]
-    for struct, name, value in changes:
-        undo.callback(setattr, struct, name, getattr(struct, name))
-        setattr(struct, name, value)
 
 
 def _stretch(rest: Poses, each: Any) -> np.ndarray:
