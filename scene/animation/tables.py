@@ -1,5 +1,7 @@
 """Writes a table of values over time as keys that the user can edit."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 
@@ -18,15 +20,18 @@ class Eased(Table):
 def write_table(
     scene: bpy.types.Scene, part: Part, path: str, index: int, table: Table, factor: float
 ) -> None:
+    bag = curves.ensure_active_bag(part.object)
+    key_table(scene, curves.new_curve(bag, part.path(path), index, part.bone), table, factor)
+    part.object.update_tag(refresh={"TIME"})
+
+
+def key_table(scene: bpy.types.Scene, curve: Any, table: Table, factor: float) -> None:
     lookup = table_pieces(table)
     is_smooth = (
         table.interpolation == "smooth" and not isinstance(table, Eased) and len(table.x) > 1
     )
     times, values = (lookup.breaks, lookup.rows[1:, 1]) if is_smooth else (table.x, table.y)
     frames, values = frame_at(scene, times), np.multiply(values, factor)
-    curve = curves.new_curve(
-        curves.ensure_active_bag(part.object), part.path(path), index, part.bone
-    )
     curve.extrapolation = "LINEAR" if table.outside == "extrapolate" else "CONSTANT"
     if is_smooth:  # a Bézier span is a cubic, so it can be the solver's own curve
         _, _, b, c, d = lookup.rows[1:-1, :5].T
@@ -40,4 +45,3 @@ def write_table(
         for key in curve.keyframe_points:
             key.interpolation = "BEZIER" if isinstance(table, Eased) else "LINEAR"
         curve.keyframe_points.handles_recalc()
-    part.object.update_tag(refresh={"TIME"})

@@ -21,6 +21,7 @@ from ..host.modifiers import own_modifiers
 from ..host.parts import Part
 from ..host.slices import Slices
 from ..host.timing import frame_at
+from ..rig import gravity
 from ..rig.elements import KINDS
 from ..rig.elements.body import is_simulated
 from ..storage.rig import Rig
@@ -63,6 +64,8 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
         for each in rig.changing.get(part, ()):
             causes.gather_shape(each, own_modifiers(each))
         yield
+    for path in gravity.indirect_paths(animation):
+        causes.gather_value(animation.scene, path)
     found += map(_hashed, causes.found)
     if (start := animation.scene.frame_start) != 1:  # Blender's default
         found.append(_hashed(start))

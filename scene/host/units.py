@@ -1,6 +1,7 @@
 """Blender units and SI."""
 
 import math
+from collections.abc import Iterable
 
 import bpy
 
@@ -16,29 +17,27 @@ def metres_per_unit(scene: bpy.types.Scene) -> float:
 
 
 def gravity(scene: bpy.types.Scene) -> Vector:
-    """The scene's gravity on its start frame, in m/s².
-
-    Blender leaves its 9.81 alone when the unit scale changes, so that value always means Earth's.
-    """
+    """The scene's gravity on its start frame, in m/s²."""
     if not _at_start(scene, "use_gravity", 0, scene.use_gravity):
         return ZERO
     given = [_at_start(scene, "gravity", *each) for each in enumerate(scene.gravity[:])]
-    untouched = math.isclose(math.hypot(*given), EARTH_GRAVITY, rel_tol=1e-6)
-    scale = 1.0 if untouched else metres_per_unit(scene)
+    scale = gravity_scale(scene, [math.hypot(*given)])
     x, y, z = (float(f"{each:.7g}") * scale for each in given)
     return x, y, z
+
+
+def gravity_scale(scene: bpy.types.Scene, strengths: Iterable[float]) -> float:
+    """From Blender's gravity to m/s², given the strength that it starts with and its greatest.
+
+    Blender leaves its 9.81 alone when the unit scale changes, so that value always means Earth's.
+    """
+    is_earths = any(math.isclose(each, EARTH_GRAVITY, rel_tol=1e-6) for each in strengths)
+    return 1.0 if is_earths else metres_per_unit(scene)
 
 
 def _at_start(scene: bpy.types.Scene, path: str, index: int, present: float) -> float:
     curve = curves.find_curve(scene, path, index)
     return curve.evaluate(scene.frame_start) if curve and curves.plays(curve) else present
-
-
-def set_gravity(scene: bpy.types.Scene, acceleration: Vector) -> None:
-    is_earths = math.isclose(math.hypot(*acceleration), EARTH_GRAVITY, rel_tol=1e-6)
-    scale = 1.0 if is_earths else metres_per_unit(scene)
-    scene.gravity = [each / scale for each in acceleration]
-    scene.use_gravity = True
 
 
 def ui_scale() -> float:

@@ -12,8 +12,8 @@ from ...solver.spatial.frames import axes_along
 from ..forces import FORCES
 from ..host.parts import Part
 from ..host.timing import frame_at
-from ..host.units import set_gravity
 from ..properties.simulation import settings_of
+from ..rig import gravity
 from ..rig.builder import Builder, building, unsupported
 from ..rig.contact.shapes import write_shapes
 from ..rig.elements import KINDS, body
@@ -47,7 +47,7 @@ def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
         for each in mechanism.bodies:  # last: a path may start away from the rest pose
             body.write(each, bodies[each.name], builder)
 
-    set_gravity(scene, mechanism.gravity)
+    gravity.write(scene, mechanism.gravity)
     last = math.ceil(float(frame_at(scene, mechanism.duration)) - 1e-6)
     scene.frame_end = min(max(last, scene.frame_start + 1), LAST_FRAME)
     settings = settings_of(scene)

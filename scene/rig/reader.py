@@ -85,9 +85,12 @@ class Reader:
         self._objects = set(scene.objects)
         self._poses: dict[int, Poses] = {}
 
+    def frames(self, per_frame: int) -> np.ndarray:
+        return frame_grid(self.scene, per_frame)
+
     def poses(self, per_frame: int) -> Poses:
         if per_frame not in self._poses:
-            self._poses[per_frame] = self._poses_at(frame_grid(self.scene, per_frame))
+            self._poses[per_frame] = self._poses_at(self.frames(per_frame))
         return self._poses[per_frame]
 
     def _poses_at(self, frames: Any) -> Poses:
@@ -217,7 +220,7 @@ class Reader:
         if linear:
             frames = np.union1d(keyed, [self.scene.frame_start, self.scene.frame_end])
         else:
-            frames = frame_grid(self.scene, _samples_per_frame(keyed))
+            frames = self.frames(_samples_per_frame(keyed))
         values = self.animation.values(owner, path, frames)
         if not np.ptp(values, axis=0).any():
             values = np.array([[tidy(each) for each in values[0]]])
@@ -226,7 +229,7 @@ class Reader:
 
     def table(
         self, frames: np.ndarray, values: np.ndarray, linear: bool = False, noise: float = 0.0
-    ) -> Signal:
+    ) -> float | Table:
         if not np.ptp(values):
             return float(values[0])
         x, y = as_tuples(time_at(self.scene, frames)), as_tuples(values)

@@ -12,7 +12,7 @@ from ...solver.errors import TrunnionError, listed
 from ...solver.mechanism.description import Mechanism
 from ...solver.mechanism.topology import separate
 from ...solver.multibody.bodies import Body
-from ..host import units, versioning
+from ..host import versioning
 from ..host.parts import Part, scene_parts
 from ..host.slices import Slices, finished, in_slices
 from ..host.timing import time_at
@@ -21,6 +21,7 @@ from ..properties.simulation import settings_of
 from ..shapes.mass.bodies import shapes_in_slices
 from ..storage import store
 from ..storage.rig import Rig
+from . import gravity
 from .elements import KINDS, body
 from .expressions import read_markers, without_faulty, without_unused
 from .flexible import with_flexible_parts
@@ -95,7 +96,7 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
 
     settings = settings_of(scene)
     mechanism = Mechanism(
-        gravity=units.gravity(scene),
+        gravity=(yield from in_slices(partial(gravity.read, reader))),
         duration=float(time_at(scene, max(scene.frame_end, scene.frame_start + 1))),
         settle=settings.settle,
         accuracy=tidy(settings.accuracy),

@@ -26,7 +26,7 @@ class Forces:
         self.servos: dict[CoordinateKey, Scalar] = {}
         self.potential: Scalar = 0.0
         self.longest_step: Scalar = 1e30
-        gravity = np.array(model.gravity)
+        gravity = instant.gravity
         for mass, centre in instant.centres:
             force = (gravity - centre.a) * mass.mass
             torque = cross(mass.tensor @ centre.w, centre.w) - mass.tensor @ centre.alpha

@@ -40,6 +40,10 @@ class Instant:
         self._pairs: dict[int, Pair] = {}
         self._coordinates: dict[CoordinateKey, Gauge] = {}
 
+    @cached_property
+    def gravity(self) -> np.ndarray:
+        return np.array([each(self).value for each in self.model.gravity])
+
     def frame(self, site: Site) -> Frame:
         link = GROUND_FRAME if site.link == WORLD else self.moving[site.link].frame
         return link.carry(link.R @ site.p_LF, link.R @ site.R_LF)

@@ -102,7 +102,7 @@ class MultibodyModel:
     targets: tuple[TargetModel, ...]
     variables: tuple[Law, ...]  # each uses only earlier ones
     forces: tuple[Law, ...]  # each takes an Instant, and adds to the Forces
-    gravity: tuple[float, ...]
+    gravity: tuple[Law, ...]
     size: float
     per_size: float
 

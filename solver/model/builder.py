@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.inputs import Inputs, floats, split
+from ..compiler.inputs import Inputs, split
 from ..dynamics.constraints import EquationOwner
 from ..dynamics.joints import ACCUMULATING
 from ..dynamics.kinematics import IDENTITY
@@ -105,7 +105,7 @@ class ModelBuilder(Skeleton):
             tuple(map(self._target, self.targets)),
             tuple(self.elements.signals.variables),
             (*self.elements.forces, *self.elements.signals.upkeep),
-            floats(*self.mechanism.gravity),
+            tuple(self.elements.signal(each, "gravity") for each in self.mechanism.gravity),
             self.size,
             1.0 / self.size,
         )

@@ -9,7 +9,7 @@ from math import hypot
 from typing import Any, TypeVar
 
 from ..errors import suggestion
-from ..spatial.values import Vector
+from ..spatial.values import Keyed, Vector, largest
 
 Problems = Iterator[str]  # each ends a sentence that begins "Spring 'Coil': "
 Listed = TypeVar("Listed", bound="Item")
@@ -48,8 +48,13 @@ class Item:
 class Multibody:
     """A `Mechanism` as its items see it."""
 
-    gravity: Vector = (0.0, 0.0, -9.81)
+    gravity: Keyed = (0.0, 0.0, -9.81)
     duration: float = 1.0
+
+    @property
+    def strongest_gravity(self) -> float:
+        """A bound on its magnitude, in m/s²."""
+        return hypot(*map(largest, self.gravity))
 
     def every(self, kind: type[Listed]) -> list[Listed]:
         lists = element_lists(self).values()

@@ -20,7 +20,7 @@ def settle(linkage: Linkage) -> None:
     as they do in a run.
     """
     work, layout = linkage.work, linkage.layout
-    gravity = float(np.linalg.norm(linkage.builder.mechanism.gravity))
+    gravity = linkage.builder.mechanism.strongest_gravity
     ordinary = gravity / linkage.builder.size or 1.0
     work.point[layout.speeds :] = work.clock[:] = 0.0
     can_be_implicit = len(work.rate_jacobian) > 0

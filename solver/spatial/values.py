@@ -29,6 +29,11 @@ class Table:
 # A value that may change: a constant, a table whose `x` is the time, or an expression.
 Signal = float | Table | str
 Signals = tuple[Signal, Signal, Signal]
+Keyed = tuple[float | Table, float | Table, float | Table]  # a vector that depends on time alone
+
+
+def largest(value: float | Table) -> float:
+    return max(map(abs, value.y)) if isinstance(value, Table) else abs(value)
 
 
 class Mesh:

@@ -254,18 +254,6 @@ def test_what_keys_cannot_express_is_named_and_nothing_changes(scene, change, ad
     assert not any(each.trunnion_motion for each in scene.objects)
 
 
-def test_keyed_gravity_is_read_on_the_start_frame(scene):
-    scene.frame_end = 13
-    for frame, scene.gravity.z in ((1, -4.0), (13, -20.0)):
-        scene.keyframe_insert("gravity", frame=frame)
-    stone = bpy.data.objects.new("Stone", None)
-    scene.collection.objects.link(stone)
-    api.add_body(stone, mass=1)
-    scene.frame_set(13)
-    api.bake()
-    assert world(stone, 13)[2, 3] == pytest.approx(-4.0 * 0.5**2 / 2, abs=1e-5)
-
-
 @pytest.mark.parametrize("as_parent", [False, True])
 def test_a_carrier_that_is_constrained_to_a_simulated_body_is_named(as_parent):
     (arm, _), (other, hinge) = pendulum(), pendulum("Other", 1.0)

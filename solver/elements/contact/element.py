@@ -117,7 +117,7 @@ def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapeP
     a, b = sorted(surfaces, key=lambda each: (each.rank, each.size))
     size = min(a.size, b.size)
     give = min(contact.give or GIVE * size, 0.2 * a.thickness)
-    gravity = float(np.linalg.norm(planner.mechanism.gravity))
+    gravity = planner.mechanism.strongest_gravity
     is_faceted = is_on_terrain or any(each.tree and each.tree.is_faceted for each in (a, b))
     sag = (FACETED_SAG if is_faceted else SAG) * give
     frequency = sqrt(max(gravity, STANDARD_GRAVITY) / sag)

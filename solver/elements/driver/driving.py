@@ -234,7 +234,7 @@ class Driving:
         # It forgets what it cannot make up, or it would overshoot for long after.
         forgetting = lag * lag * lag * 4.0 * sqrt(error * error + 0.01)
         forces.auxiliary_rates[self.lag] = (error - forgetting) * instant.time.rate
-        slope = np.array(instant.model.gravity) @ car.R[:, 0]
+        slope = instant.gravity @ car.R[:, 0]
         force = self.mass * (wanted.rate - slope + SPEED_GAIN * error + LAG_GAIN * lag)
         way = wanted.value / sqrt(wanted.value * wanted.value + PARKED * PARKED)
         parked = exp(-wanted.value * wanted.value * (1.0 / PARKED**2))
