@@ -40,6 +40,15 @@ def _names(text: str) -> list[tuple[str, Word]]:
         return []
 
 
+def with_full_names(text: str) -> str:
+    """A bone's joint is "armature/bone" in a mechanism, though an expression may say "bone"."""
+    for role, word in reversed(_names(text)):
+        part = part_named(role, word.text) if role == "joint" else None
+        if part and part.bone == word.text:
+            text = text[: word.start] + spelled(part.name) + text[word.stop :]
+    return text
+
+
 def _get_text(self: Any) -> str:
     text = self.source
     for (_, word), reference in reversed(list(zip(_names(text), self.parts, strict=False))):

@@ -20,7 +20,7 @@ from ..host import units
 from ..host.arrays import column
 from ..host.parts import Part
 from ..host.timing import frame_grid, time_at
-from ..properties.signals import expression_of, spelled
+from ..properties.signals import expression_of, spelled, with_full_names
 from ..storage.store import Guesses
 from .sizes import Size, sizes_in
 
@@ -201,7 +201,7 @@ class Reader:
             parse(found.text)
         except TrunnionError as error:
             raise refuse(part, f"in its {path.rpartition('.')[2]}, {error}") from None
-        return found.text
+        return with_full_names(found.text)
 
     def _keyed(self, part: Part, path: str, convert: Any, smooth: bool) -> tuple[Signal, ...]:
         owner, path = part.object, part.path(path)

@@ -129,6 +129,20 @@ def test_an_animated_bone_is_a_marker_and_renaming_changes_nothing(t):
     assert api.is_outdated()
 
 
+def test_a_bone_s_bare_name_stands_for_its_joint(t):
+    shin = armature("Leg", {"Shin": ((0, 5, 0), (1, 5, 0), "")}).pose.bones[0]
+    shin.lock_rotation = (False, True, True)
+    api.mechanism_from_armature(shin.id_data)
+    api.set_drive(shin, speed=0.5)
+    block = box("Follower")
+    api.add_body(block)
+    rail = api.add_joint("prismatic", None, block, point=(0, 0, 0), axis=(1, 0, 0))
+    api.set_drive(rail, position="2 * Q(Shin)")
+    api.bake()
+    assert path_of(block, FRAMES)[:, 0] == pytest.approx(t, abs=1e-4)
+    assert not api.is_outdated()
+
+
 def test_a_copy_of_a_machine_controls_itself(t):
     body, rail = cart()
     api.set_effort(rail, "9 * (1 - Q(Rail))")
