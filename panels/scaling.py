@@ -63,7 +63,7 @@ class TRUNNION_PT_scaling(Panel):
             row.operator("trunnion.apply_scaling", icon="FILE_REFRESH")
             row.use_property_split = False
             switch = row.row(align=True)
-            switch.ui_units_x = 2.5
+            switch.ui_units_x = 4.2
             switch.prop(options, "live", toggle=True)
         # Below the sliders, so that a message does not move the one being dragged.
         if options.problem:

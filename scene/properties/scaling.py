@@ -189,7 +189,7 @@ class SceneScaling(bpy.types.PropertyGroup):
     ghost: fields.switch("Ghost", "Add see-through copies that show the true motion", **LIVE)
     caption: fields.switch("Caption", "State the factor in the camera's picture", **LIVE)
     live: fields.switch(
-        "Live",
+        "Auto Apply",
         "Rewrite the keys as settings change. Turn off in a heavy scene, and use Apply Scaling",
         default=True,
         **LIVE,

@@ -36,7 +36,7 @@ class SimulationSettings(bpy.types.PropertyGroup):
     )
     backend: fields.stored_choice("Back End", "What runs the simulation", BACKENDS, numbers.BACKEND)
     live: fields.switch(
-        "Live",
+        "Live Bake",
         "Simulate again whenever the rig changes, also while the animation plays",
         update=events.poster("live"),
     )
