@@ -28,7 +28,8 @@ studies: dict[Any, Any] = {}
 motions: dict[str, Any] = {}  # decoded, by the id of their record
 curve_rows: dict[Any, Any] = {}  # an F-curve's values on many frames
 centre_lines: dict[Any, Any] = {}
-solids: dict[bytes, Any] = {}  # a mesh's moments
+solids: dict[bytes, Any] = {}  # a mesh's moments and hull
+shared_volumes: dict[Any, Any] = {}  # the moments of where some solids overlap
 terrains: deque[tuple[list[bytes], Any]] = deque(maxlen=4)
 
 # By a part's state right after an edit: what taking the edit in made of it. See `bake.edits`.

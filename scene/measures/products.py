@@ -12,6 +12,7 @@ from ..host import curves
 from ..host.timing import frame_grid
 from ..properties.fields import LONGEST_NAME
 from ..rig.builder import building
+from ..scaling import extras
 from ..shapes.modelling.paints import RED
 from .meter import Measure, Meter
 from .results import seen_from, trail, true_times
@@ -28,6 +29,7 @@ def make_trail(scene: Any, measure: Measure) -> Any:
     with building(scene, {}) as builder:
         data = bpy.data.curves.new(name, "CURVE")
         made = builder.new_object(name, data)
+        made[extras.MARK] = "TRAIL"  # so it neither weighs nor touches
         data.dimensions, data.use_fill_caps = "3D", True
         data.bevel_depth = THICKNESS * float(np.linalg.norm(np.ptp(points, axis=0)))
         data.materials.append(RED.material())

@@ -62,19 +62,19 @@ def test_a_given_centre_and_inertia_are_in_world_axes_and_turn_with_the_body():
 
 
 @pytest.mark.parametrize(
-    ("faces", "assumed"),
+    "faces",
     [
-        ([face[::-1] for face in FACES], ""),
-        ([face[::-1] for face in FACES[:3]] + FACES[3:], ""),
-        (FACES[1:], "open"),
-        (FACES[2:], "open"),
+        [face[::-1] for face in FACES],
+        [face[::-1] for face in FACES[:3]] + FACES[3:],
+        FACES[1:],
+        FACES[2:],
     ],
     ids=["inside out", "mixed normals", "no lid", "tube"],
 )
-def test_faulty_meshes_weigh_what_they_look_like(faces, assumed):
+def test_faulty_meshes_weigh_what_they_look_like(faces):
     body, notes = measured(mesh_object("Box", CORNERS * SIDES, faces))
     assert_is_the_box(body)
-    assert ("'Box': the mesh is open" in notes) == bool(assumed)
+    assert not notes
 
 
 def test_faces_that_share_no_vertices_still_make_a_solid():
@@ -91,11 +91,86 @@ def test_an_inward_shell_is_a_cavity_only_inside_another(shift, volume):
     assert body.mass == pytest.approx(10 * volume)
 
 
-def test_a_plane_is_a_thin_sheet_and_says_so():
+def test_a_plane_is_a_thin_sheet():
     bpy.ops.mesh.primitive_plane_add(size=2)
     body, notes = measured(bpy.context.object, mass=3)
     assert np.diag(body.inertia) == pytest.approx((1, 1, 2))
-    assert "thin sheet" in notes
+    assert not notes
+
+
+def test_a_sheet_keeps_its_mass_when_it_is_slightly_bent():
+    bpy.ops.mesh.primitive_grid_add(size=2)
+    flat, _ = measured(sheet := bpy.context.object)
+    for vertex in sheet.data.vertices:
+        vertex.co.z = 0.01 * vertex.co.x**2
+    assert measured()[0].mass == pytest.approx(flat.mass, rel=1e-3)
+
+
+def joined(*parts):
+    select(*parts)
+    bpy.ops.object.join()
+    return parts[-1]
+
+
+def parented(child, part):
+    child.parent = part
+    return part
+
+
+@pytest.mark.parametrize("combine", [joined, parented])
+@pytest.mark.parametrize(("length", "error"), [(1.0, 1e-7), (2.0, 1e-4), (3.0, 1e-4)])
+def test_pieces_weigh_as_the_one_box_that_they_fill(combine, length, error):
+    upper = box("Upper", (1, 2, length), (0, 0, 2 - length / 2))
+    upper.scale.x = -1
+    body, _ = measured(combine(upper, box("Lower", (1, 2, 2))))
+    assert body.mass == pytest.approx(60, rel=error)
+    assert body.com == pytest.approx((0, 0, 0.5), abs=3 * error)
+    assert np.array(body.inertia) == pytest.approx(box_inertia(60, SIDES), abs=200 * error)
+
+
+def test_a_rod_through_a_tank_adds_only_what_is_not_wall():
+    inward = [[8 + index for index in face[::-1]] for face in FACES]
+    tank = mesh_object("Tank", [*CORNERS * 2, *CORNERS], FACES + inward)
+    body, _ = measured(parented(box("Rod", (0.5, 0.5, 4)), tank))
+    assert body.mass == pytest.approx(10 * (7 + 0.25 * 3), rel=1e-4)
+
+
+def off_in_renders(part, child):
+    child.hide_render = True
+
+
+def in_a_collection_that_is_off(part, child):
+    bpy.context.scene.collection.children.link(holder := bpy.data.collections.new("Helpers"))
+    bpy.context.scene.collection.objects.unlink(child)
+    holder.objects.link(child)
+    holder.hide_render = True
+
+
+def as_a_cutter(part, child):
+    part.modifiers.new("Cut", "BOOLEAN").object = child
+
+
+@pytest.mark.parametrize("make_helper", [off_in_renders, in_a_collection_that_is_off, as_a_cutter])
+def test_helpers_weigh_nothing(make_helper):
+    child = box("Helper", location=(3, 0, 0))
+    make_helper(part := parented(child, box(size=SIDES)), child)
+    assert_is_the_box(measured(part)[0])
+
+
+def test_a_body_that_is_all_off_in_renders_keeps_its_mass():
+    child = box(size=SIDES)
+    child.hide_render = True
+    assert_is_the_box(measured(parented(child, linked("Holder")))[0])
+
+
+def test_a_trail_weighs_nothing(scene):
+    scene.frame_end, bird = 9, linked("Bird")
+    key(bird, "location", {1: (5, 0, 0), 9: (5, 90, 0)})
+    measured(part := box(size=SIDES))
+    api.bake()
+    assert api.make_trail(bird, reference=part).parent == part
+    assert_is_the_box(measured()[0])
+    assert not api.is_outdated()
 
 
 @pytest.mark.parametrize("hidden", ["", "eye", "disabled", "excluded"])

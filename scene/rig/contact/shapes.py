@@ -17,6 +17,7 @@ from ...animation.riding import ride_on
 from ...host.arrays import column, joined
 from ...host.parts import SHAPED, Part
 from ...shapes.changing import held, is_changing
+from ...shapes.helpers import cutters_in
 from ...shapes.mass.bodies import ROD_RADIUS
 from ..builder import Builder
 from ..reader import Reader
@@ -49,8 +50,10 @@ def rides_on(part: Part, carrier: Part) -> bool:
 
 
 def _sources(part: Part, scene: bpy.types.Scene) -> Iterator[Any]:
-    for each in (part.object, *part.object.children_recursive):
-        is_cutter = each.display_type in {"WIRE", "BOUNDS"} and each.trunnion_shape == "AUTO"
+    family = (part.object, *part.object.children_recursive)
+    cutters = cutters_in(family)
+    for each in family:
+        is_cutter = each in cutters and each.trunnion_shape == "AUTO"
         is_prop = each != part.object and (is_cutter or "trunnion_extra" in each)
         is_solid = each.type in SHAPED and not is_prop and each.name in scene.objects
         if is_solid and rides_on(Part(each), part):

@@ -149,8 +149,6 @@ def _with_mass(body: Body, part: Part, shape: Shape, axes: np.ndarray, reader: R
         inertia = axes @ np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]) @ axes.T
     else:
         inertia[np.abs(inertia) < 1e-7 * np.sqrt(np.outer(*[np.abs(np.diag(inertia))] * 2))] = 0.0
-        if is_simulated(part):
-            reader.notes.setdefault(part, []).extend(shape.notes)
     x, y, z = map(as_vector, ((inertia + inertia.T) / 2).tolist())
     return replace(body, mass=mass, com=as_vector(body.com + centre), inertia=(x, y, z))
 

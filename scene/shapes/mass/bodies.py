@@ -1,23 +1,20 @@
 """Which shapes belong to which body, and the mass that they give it."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ....solver.errors import listed
 from ...animation.sampling import Poses
 from ...host.parts import Part
 from ...host.slices import Slices
 from ..changing import is_changing
+from ..helpers import without_helpers
 from . import moments, shapes
 
 ROD_RADIUS = 1 / 20  # of a bare bone, as a share of its length
 SPECK_RADIUS = 1e-3  # of an Empty, as a share of its display size
-ASSUMPTIONS = {
-    "open": "{}: the mesh is open, so its mass is that of the shape with its holes filled",
-    "flat": "{}: there is no volume, so the mass is that of a thin sheet or wire",
-}
 
 
 @dataclass
@@ -25,38 +22,35 @@ class Shape:
     """In Blender units and world axes, about the body's origin."""
 
     moments: np.ndarray = field(default_factory=lambda: np.zeros((4, 4)))
-    assumed: dict[str, list[str]] = field(default_factory=dict)
     changing: list[Any] = field(default_factory=list)  # the objects that change with the frame
-
-    @property
-    def notes(self) -> list[str]:
-        return [ASSUMPTIONS[kind].format(listed(names)) for kind, names in self.assumed.items()]
 
 
 def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict[Part, Shape]]:
     """Each body's own geometry, its children's, and what is weighted to it."""
     weighed = set(filter(needs_shape, bodies))
     armatures = {body.object for body in weighed if body.object.pose}
-    sources = [
-        each
-        for each in (rest.animation.scene.objects if weighed else ())
-        if _has_mass(each) and (Part(each).body in weighed or shapes.skeleton(each) in armatures)
-    ]
+    families: dict[Any, list[Any]] = defaultdict(list)
+    for each in filter(_has_mass, rest.animation.scene.objects if weighed else ()):
+        if (body := Part(each).body) in weighed or shapes.skeleton(each) in armatures:
+            families[body or shapes.skeleton(each)].append(each)
+    sources = [each for family in families.values() for each in without_helpers(family)]
     found = {body: Shape() for body in bodies}
+    placed: dict[Part, list[shapes.Piece]] = defaultdict(list)
     yield from rest.preparing(map(Part, sources))
     for each, pieces in (yield from shapes.read_pieces(rest, sources, quick)).items():
         yield
-        carriers = {Part(each), *(_placed(rest, each, piece.bone)[0] for piece in pieces)}
-        if is_changing(rest.animation, each):
-            for body in found.keys() & {carrier.body for carrier in carriers}:
-                found[body].changing.append(each)
+        carriers = {Part(each).body}
         for piece in pieces:
             carrier, matrix = _placed(rest, each, piece.bone)
-            if (body := carrier.body) in found:
+            carriers.add(body := carrier.body)
+            if body in found:
                 matrix[:3, 3] -= rest(body)[0, :3, 3]
-                found[body].moments += moments.moved(piece.moments, matrix)
-                if piece.assumed and piece.moments.any():
-                    found[body].assumed.setdefault(piece.assumed, []).append(each.name)
+                placed[body].append(piece.moved(matrix))
+        for body in found.keys() & carriers if is_changing(rest.animation, each) else ():
+            found[body].changing.append(each)
+    for body, pieces in placed.items():
+        yield
+        found[body].moments = shapes.union_moments(pieces)
     return found
 
 
@@ -94,10 +88,9 @@ def _stand_in(body: Part) -> np.ndarray:
 
 
 def _has_mass(each: Any) -> bool:
-    """Boolean cutters have none, nor has what hangs on a joint or a spring, such as a coil."""
+    """Not a ghost or a trail, nor what hangs on a joint or a spring, such as a coil."""
     nearest_role = next((part.role for part in Part(each).lineage() if part.role), "")
-    is_cutter = each.display_type in {"WIRE", "BOUNDS"} and each.trunnion_role != "BODY"
-    is_prop = is_cutter or "trunnion_extra" in each  # such as a ghost or a caption
+    is_prop = "trunnion_extra" in each
     return bool(shapes.has_shape(each)) and nearest_role in {"", "BODY"} and not is_prop
 
 

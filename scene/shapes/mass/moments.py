@@ -4,6 +4,8 @@ A shape's moments are the 4x4 integral of [x y z 1]ᵀ [x y z 1] over its volume
 `moved` carries them through any affine map.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ....solver.geometry.mesh import (
@@ -16,19 +18,27 @@ from ....solver.geometry.mesh import (
 )
 
 THICKNESS = 0.01  # of sheets and wires, as a share of their size
+SHALLOW = 0.9  # an open surface whose outline spans this share of its area holds nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    moments: np.ndarray
+    hull: SurfaceMesh | None = None  # closed, and facing outwards. Sheets and wires have none
+    is_simple: bool = True  # one shell as it was modelled, so nothing in it overlaps
 
 
 def moved(moments: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return abs(np.linalg.det(matrix[:3, :3])) * matrix @ moments @ matrix.T
 
 
-def solid(mesh: SurfaceMesh) -> tuple[np.ndarray, str]:
-    """The moments, and what had to be assumed: "", "open" or "flat"."""
+def solid(mesh: SurfaceMesh) -> Solid:
+    """Where its shells overlap, the moments count each of them."""
     middle = mesh.vertices[mesh.triangles].mean(axis=(0, 1))
     mesh = SurfaceMesh(
         mesh.vertices - middle, mesh.triangles
     )  # far from the origin, digits would cancel
-    if len(_rim(mesh)):
+    if is_mended := bool(len(_rim(mesh))):
         mesh = _oriented(
             SurfaceMesh(mesh.vertices, first_at_same_place(mesh.vertices)[mesh.triangles])
         )
@@ -40,24 +50,28 @@ def solid(mesh: SurfaceMesh) -> tuple[np.ndarray, str]:
 
     own_shells = shells[: len(mesh.triangles)]
     thickness = THICKNESS * np.linalg.norm(np.ptp(mesh.vertices[mesh.triangles], axis=(0, 1)))
-    flat = np.abs(shell_volumes) <= 1e-4 * thickness * np.bincount(own_shells, mesh.areas)
+    areas = np.bincount(own_shells, mesh.areas)
+    is_shallow = np.linalg.norm(sums(own_shells, mesh.area_vectors), axis=1) > SHALLOW * areas
+    flat = np.abs(shell_volumes) <= np.where(is_shallow, 1.0, 1e-4) * thickness * areas
     signs = np.where(flat, 0.0, _signs(closed, shells, shell_volumes))
     corners = closed.vertices[closed.triangles]
     tetrahedra = np.concatenate([corners, np.zeros((len(corners), 1, 3))], axis=1)
-    moments = _simplices(tetrahedra, volumes * signs[shells])
+    moments = simplices(tetrahedra, volumes * signs[shells])
     if flat.any():
         sheets = np.flatnonzero(flat[own_shells])
-        moments += _simplices(corners[sheets], mesh.areas[sheets] * thickness)
+        moments += simplices(corners[sheets], mesh.areas[sheets] * thickness)
     shift = np.eye(4)
     shift[:3, 3] = middle
-    return moved(moments, shift), "flat" if flat.all() else "open" if len(rim) else ""
+    sides = closed.triangles[signs[shells] > 0], closed.triangles[signs[shells] < 0, ::-1]
+    hull = None if flat.all() else SurfaceMesh(closed.vertices + middle, np.vstack(sides))
+    return Solid(moved(moments, shift), hull, len(signs) == 1 and not is_mended)
 
 
 def wire(vertices: np.ndarray, edges: np.ndarray) -> np.ndarray:
     ends = vertices[edges]
     radius = THICKNESS * np.linalg.norm(np.ptp(vertices, axis=0))
     volumes = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) * np.pi * radius**2
-    return _simplices(ends, volumes) + volumes.sum() * radius**2 / 4 * np.diag([1.0, 1.0, 1.0, 0.0])
+    return simplices(ends, volumes) + volumes.sum() * radius**2 / 4 * np.diag([1.0, 1.0, 1.0, 0.0])
 
 
 def rod(length: float, radius: float) -> np.ndarray:
@@ -67,7 +81,7 @@ def rod(length: float, radius: float) -> np.ndarray:
     return moments * np.pi * radius**2 * length
 
 
-def _simplices(corners: np.ndarray, volumes: np.ndarray) -> np.ndarray:
+def simplices(corners: np.ndarray, volumes: np.ndarray) -> np.ndarray:
     """The sum over segments, triangles or tetrahedra, each of the given volume."""
     count = corners.shape[1]
     points = np.concatenate([corners, np.ones((len(corners), count, 1))], axis=2)

@@ -1,4 +1,4 @@
-"""The evaluated geometry of objects, as moments in each object's own coordinates."""
+"""The evaluated geometry of objects, as solids in each object's own coordinates."""
 
 import hashlib
 from collections.abc import Iterator
@@ -15,21 +15,27 @@ from ...animation.sampling import Poses
 from ...animation.stepping import true_scene
 from ...host.arrays import column
 from ...host.memory import shapes as remembered
-from ...host.memory import solids
+from ...host.memory import shared_volumes, solids
 from ...host.modifiers import is_cache, own_modifiers
 from ...host.parts import SHAPED, Part
 from ...host.slices import PAUSE, Slices
 from ..changing import held, is_changing
+from ..helpers import without_helpers
 from . import moments
+from .overlaps import counted_twice
 
-MOST_SOLIDS = 20_000
+MOST_SOLIDS, MOST_TRIANGLES = 20_000, 5_000_000  # that are kept
+LARGE = 2000  # triangles: only such a solid is worth counting them all for
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Piece:
-    moments: np.ndarray
-    assumed: str = ""  # "open" or "flat"
+    solid: moments.Solid
+    matrix: np.ndarray  # from the solid's coordinates
     bone: str = ""  # the bone that it is weighted to
+
+    def moved(self, matrix: np.ndarray) -> "Piece":
+        return Piece(self.solid, matrix @ self.matrix, self.bone)
 
 
 def has_shape(each: Any) -> bool:
@@ -97,9 +103,13 @@ def made_of(rest: Poses, each: Any) -> list[Any]:
     found = causes.found
     if each.instance_type == "COLLECTION" and (collection := each.instance_collection):
         found.append(collection.instance_offset[:])
-        for member in filter(has_shape, collection.all_objects):
+        for member in _members(collection):
             found += [rest(Part(member)).tobytes(), made_of(rest, member)]
     return found
+
+
+def _members(collection: Any) -> list[Any]:
+    return without_helpers(list(filter(has_shape, collection.all_objects)))
 
 
 def _stretch(rest: Poses, each: Any) -> np.ndarray:
@@ -136,7 +146,7 @@ def _pieces(rest: Poses, each: Any, depsgraph: Any) -> Iterator[Piece]:
         else:
             pieces = list(_mesh_pieces(each, each.data, stretch))
         unstretch = np.diag([1 / size if size else 0.0 for size in stretch.diagonal()])
-        yield from (_moved(piece, unstretch) for piece in pieces)
+        yield from (piece.moved(unstretch) for piece in pieces)
     if _has_instances(each):
         unplaced = np.linalg.pinv(np.array(each.evaluated_get(depsgraph).matrix_world))
         for instance in depsgraph.object_instances:
@@ -145,14 +155,10 @@ def _pieces(rest: Poses, each: Any, depsgraph: Any) -> Iterator[Piece]:
                 matrix = unplaced @ np.array(instance.matrix_world)
                 yield from _mesh_pieces(None, instance.object.data, matrix)
     elif each.instance_type == "COLLECTION" and each.instance_collection:
-        for member in filter(has_shape, each.instance_collection.all_objects):
+        for member in _members(each.instance_collection):
             matrix = rest(Part(member))[0].copy()
             matrix[:3, 3] -= each.instance_collection.instance_offset
-            yield from (_moved(piece, matrix) for piece in _pieces(rest, member, depsgraph))
-
-
-def _moved(piece: Piece, matrix: np.ndarray) -> Piece:
-    return Piece(moments.moved(piece.moments, matrix), piece.assumed, piece.bone)
+            yield from (piece.moved(matrix) for piece in _pieces(rest, member, depsgraph))
 
 
 def _mesh_pieces(each: Any, data: Any, matrix: np.ndarray) -> Iterator[Piece]:
@@ -163,26 +169,53 @@ def _mesh_pieces(each: Any, data: Any, matrix: np.ndarray) -> Iterator[Piece]:
         + matrix[:3, 3]
     )
     if not data.polygons:
-        yield Piece(moments.wire(vertices, column(data.edges, "vertices", np.int32, 2)), "flat")
+        edges = column(data.edges, "vertices", np.int32, 2)
+        yield Piece(moments.Solid(moments.wire(vertices, edges)), np.eye(4))
         return
     triangles = column(data.loop_triangles, "vertices", np.int32, 3).astype(np.int64)
-    whole, assumed = _solid(vertices, triangles)
     if not (each and skeleton(each)):
-        yield Piece(whole, assumed)
+        yield Piece(_solid(vertices, triangles), np.eye(4))
         return
     bones, owners = _heaviest_bones(each, data, triangles)
     for index in np.unique(owners):
-        yield Piece(_solid(vertices, triangles[owners == index])[0], assumed, bones[index])
+        yield Piece(_solid(vertices, triangles[owners == index]), np.eye(4), bones[index])
 
 
-def _solid(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, str]:
+def _solid(vertices: np.ndarray, triangles: np.ndarray) -> moments.Solid:
     """Blender reports any change of a setting as one of geometry, so go by the content."""
     content = hashlib.sha1(vertices.tobytes() + triangles.tobytes()).digest()
     if content not in solids:
-        if len(solids) >= MOST_SOLIDS:
+        hulls = (
+            (each.hull for each in solids.values() if each.hull) if len(triangles) > LARGE else ()
+        )
+        if len(solids) >= MOST_SOLIDS or sum(len(e.triangles) for e in hulls) > MOST_TRIANGLES:
             solids.clear()
+            shared_volumes.clear()  # its keys hold solids
         solids[content] = moments.solid(SurfaceMesh(vertices, triangles))
     return solids[content]
+
+
+def union_moments(pieces: list[Piece]) -> np.ndarray:
+    """Of all that they fill, however many of them overlap there."""
+    total = sum(
+        (moments.moved(each.solid.moments, each.matrix) for each in pieces), np.zeros((4, 4))
+    )
+    filled = [each for each in pieces if each.solid.hull]
+    if len(filled) < 2 and all(each.solid.is_simple for each in filled):
+        return total
+    key = tuple((each.solid, each.matrix.tobytes()) for each in filled)
+    if key not in shared_volumes:
+        if len(shared_volumes) >= MOST_SOLIDS:
+            shared_volumes.clear()
+        shared_volumes[key] = counted_twice([_placed(e.solid.hull, e.matrix) for e in filled])
+    return total - shared_volumes[key]
+
+
+def _placed(hull: Any, matrix: np.ndarray) -> SurfaceMesh:
+    winding = -1 if np.linalg.det(matrix[:3, :3]) < 0 else 1
+    return SurfaceMesh(
+        hull.vertices @ matrix[:3, :3].T + matrix[:3, 3], hull.triangles[:, ::winding]
+    )
 
 
 def _heaviest_bones(each: Any, data: Any, triangles: np.ndarray) -> tuple[list[str], np.ndarray]:
