@@ -15,6 +15,7 @@ from ...solver.mechanism.scope import Scope, expressions_in
 from ...solver.multibody.bodies import Body
 from ...solver.multibody.items import BODY_FIELDS
 from ...solver.multibody.joints import Coordinate
+from ..animation import clock
 from ..animation.causes import Causes
 from ..animation.sampling import Animation
 from ..host.modifiers import own_modifiers
@@ -64,7 +65,7 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
         for each in rig.changing.get(part, ()):
             causes.gather_shape(each, own_modifiers(each))
         yield
-    for path in gravity.indirect_paths(animation):
+    for path in [*gravity.indirect_paths(animation), *[clock.PATH] * clock.is_indirect(animation)]:
         causes.gather_value(animation.scene, path)
     found += map(_hashed, causes.found)
     if (start := animation.scene.frame_start) != 1:  # Blender's default

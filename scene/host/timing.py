@@ -16,7 +16,7 @@ def frame_at(scene: bpy.types.Scene, times: ArrayLike) -> np.ndarray:
     return scene.frame_start + np.asarray(times) / time_at(scene, scene.frame_start + 1)
 
 
-def frame_grid(scene: bpy.types.Scene, per_frame: int = 1) -> np.ndarray:
-    """Evenly spaced frames from the start frame to the end frame inclusive."""
-    count = (scene.frame_end - scene.frame_start) * per_frame + 1
+def frame_grid(scene: bpy.types.Scene, per_frame: int = 1, end: int | None = None) -> np.ndarray:
+    """Evenly spaced frames from the start frame to `end`, or the end frame, inclusive."""
+    count = ((scene.frame_end if end is None else end) - scene.frame_start) * per_frame + 1
     return scene.frame_start + np.arange(count) / per_frame

@@ -14,6 +14,7 @@ from ...solver.spatial.poses import rigid, turn_between
 from ...solver.spatial.splines import path_pieces
 from ...solver.spatial.values import Path
 from ..animation.causes import followed_by
+from ..animation.clock import true_end
 from ..animation.placing import posed_matrices
 from ..animation.sampling import Animation, Poses
 from ..host import units
@@ -115,14 +116,14 @@ class Markers:
 
     def _poses(self, part: Part) -> tuple[np.ndarray, np.ndarray]:
         # Whole turns hide between poses, but not between Euler keys.
-        whole = frame_grid(self.scene)
+        whole = frame_grid(self.scene, 1, end := true_end(self.scene))
         keyed = (self._animation.channel(each, whole, "rotation_euler") for each in part.lineage())
         fastest = sum(np.abs(np.diff(each, axis=0)).max(initial=0.0) for each in keyed)
         per_frame = SAMPLES_PER_FRAME
         while True:
             while fastest > LARGEST_TURN * per_frame and per_frame < MOST_SAMPLES_PER_FRAME:
                 per_frame *= 2
-            frames = frame_grid(self.scene, per_frame)
+            frames = frame_grid(self.scene, per_frame, end)
             X = rigid(self._matrices(part, frames))
             fastest = turn_between(X[:-1, :3, :3], X[1:, :3, :3]).max(initial=0.0) * per_frame
             if fastest <= LARGEST_TURN * per_frame or per_frame == MOST_SAMPLES_PER_FRAME:

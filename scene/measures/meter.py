@@ -13,6 +13,7 @@ from ...solver.measures.exporting import times_at_rate
 from ...solver.measures.frame_motion import FrameMotion
 from ...solver.measures.quantities import QUANTITIES, SCALAR, TURNS
 from ...solver.measures.series import Series
+from ..animation.clock import true_end
 from ..host.parts import Part, is_in_scene
 from ..host.timing import frame_grid, time_at
 from ..keys.shot import Baked, Shot
@@ -54,8 +55,8 @@ class Measure:
 def sample_times(scene: bpy.types.Scene, rate: float | None) -> np.ndarray:
     """Through the frame range, so many a second. The default is one a frame."""
     if rate is None:
-        return time_at(scene, frame_grid(scene))
-    return times_at_rate(float(time_at(scene, scene.frame_end)), rate)
+        return time_at(scene, frame_grid(scene, 1, true_end(scene)))
+    return times_at_rate(float(time_at(scene, true_end(scene))), rate)
 
 
 class Meter:
@@ -74,11 +75,11 @@ class Meter:
         scene: Any = self.scene
         if scene.trunnion_measures.rate:
             return sample_times(scene, scene.trunnion_measures.rate)
-        frames = max(1, scene.frame_end - scene.frame_start)
+        frames = max(1, (end := true_end(scene)) - scene.frame_start)
         steps = max((len(each.motion.knots) for each in self.markers.shot.baked), default=0)
         wanted = max(4, 4 * steps / frames, settings_of(scene).fastest_turn / 0.1)
         per_frame = max(1, min(math.ceil(wanted), MOST_SHOWN // frames))
-        return time_at(scene, frame_grid(scene, per_frame))
+        return time_at(scene, frame_grid(scene, per_frame, end))
 
     def take(self, measure: Measure, times: np.ndarray) -> Series:
         of = QUANTITIES[measure.quantity].of

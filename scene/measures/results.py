@@ -11,11 +11,11 @@ from ...solver.errors import TrunnionError
 from ...solver.measures.quantities import VECTOR
 from ...solver.measures.series import Series
 from ..animation import stepping
+from ..animation.clock import speeds, true_clock
 from ..host.parts import Part
 from ..host.slices import Slices
 from ..host.timing import time_at
 from ..keys.shot import shot_of_take
-from ..scaling.factors import slowed_clock, speeds
 from ..storage import store, takes
 from .meter import Measure, Meter
 from .plots.layout import Curve, Plot
@@ -66,8 +66,8 @@ def take_listed(scene: Any) -> Slices[Results]:
 
 
 def true_times(scene: Any) -> Callable[[np.ndarray], np.ndarray]:
-    """From the frames on show to the seconds of the true motion, which Time Scale slows."""
-    clock = slowed_clock(scene, speeds(scene))
+    """From the frames on show to the seconds of the true motion, which Time Scale sets."""
+    clock = true_clock(scene, speeds(scene))
     return lambda frames: time_at(scene, clock(frames))
 
 

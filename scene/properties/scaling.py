@@ -35,6 +35,7 @@ DEFORMATION_MODES = (
     ("NODAL", "Nodal", "Enlarge each vertex's motion about the Reference Node"),
     ("MODAL", "Modal", "Enlarge each shape key's change from its baseline value"),
 )
+FASTEST = 100.0  # Time Scale
 LIVE: dict[str, Any] = {"update": events.poster("scaling")}
 FACTOR: dict[str, Any] = {"keyable": True, "soft_min": 0, "soft_max": 1000, "step": 10, **LIVE}
 FACTOR["precision"] = 2
@@ -172,11 +173,12 @@ class SceneScaling(bpy.types.PropertyGroup):
     )
     time_scale: fields.number(
         "Time Scale",
-        "The speed of simulated and listed parts: 1 is true, 0.1 ten times slower, 0 a freeze",
+        "The speed of simulated and listed parts: 1 is true, 0.1 ten times slower, 2 twice as fast",
         keyable=True,
         default=1,
         min=0,
-        max=1,
+        soft_max=4,
+        max=FASTEST,
         subtype="FACTOR",
         **LIVE,
     )

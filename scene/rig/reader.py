@@ -14,7 +14,7 @@ from ...solver.expressions.parser import parse
 from ...solver.mechanism.description import Variable
 from ...solver.spatial.frames import as_vector, cross
 from ...solver.spatial.values import GROUND, Signal, Table, Vector
-from ..animation import stepping
+from ..animation import clock, stepping
 from ..animation.sampling import Animation, Poses
 from ..host import units
 from ..host.arrays import column
@@ -86,7 +86,12 @@ class Reader:
         self._poses: dict[int, Poses] = {}
 
     def frames(self, per_frame: int) -> np.ndarray:
-        return frame_grid(self.scene, per_frame)
+        return frame_grid(self.scene, per_frame, self.last_frame)
+
+    @cached_property
+    def last_frame(self) -> int:
+        is_unseen = self.quick and clock.is_indirect(self.animation)
+        return self.scene.frame_end if is_unseen else clock.true_end(self.scene)
 
     def poses(self, per_frame: int) -> Poses:
         if per_frame not in self._poses:
@@ -218,7 +223,7 @@ class Reader:
         times = (column(curve.keyframe_points, "co", np.float32, 2)[:, 0] for curve in found)
         keyed = np.unique(np.concatenate([np.zeros(0), *times]))
         if linear:
-            frames = np.union1d(keyed, [self.scene.frame_start, self.scene.frame_end])
+            frames = np.union1d(keyed, [self.scene.frame_start, self.last_frame])
         else:
             frames = self.frames(_samples_per_frame(keyed))
         values = self.animation.values(owner, path, frames)

@@ -97,7 +97,7 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
     settings = settings_of(scene)
     mechanism = Mechanism(
         gravity=(yield from in_slices(partial(gravity.read, reader))),
-        duration=float(time_at(scene, max(scene.frame_end, scene.frame_start + 1))),
+        duration=float(time_at(scene, max(reader.last_frame, scene.frame_start + 1))),
         settle=settings.settle,
         accuracy=tidy(settings.accuracy),
         clearance=tidy(settings.clearance),

@@ -83,11 +83,11 @@ def clear(scene: Any) -> None:
 def _scale(scene: Any, shot: Shot) -> Slices[Scaled]:
     study, settings = study_of(scene, shot), settings_digest(scene)
     listed = list(used_entries(scene))
-    if not (listed or study.slowed):
+    if not (listed or study.is_retimed):
         return Scaled(shot, study, settings)
     listed = [part for part in listed if part not in shot.spared]
     bodies = [part for baked in shot.baked for part in baked.rig.bodies.values()]
-    retimed = retimed_parts(study, [*listed, *bodies]) if study.slowed else []
+    retimed = retimed_parts(study, [*listed, *bodies]) if study.is_retimed else []
     drawn = ghost.drawn_parts(scene) if scene.trunnion_scaling.ghost else []
     followers = [*retimed, *ik_companions([*listed, *retimed]), *drawn]
     scaling = yield from plan(study, listed, followers)

@@ -21,7 +21,8 @@ def wording(factors: Collection[Array], speeds: Array) -> str:
     text = f"Motion {'' if _shown(least) == _shown(most) else 'up to '}×{_shown(most)}"
     if speeds.min() == speeds.max() != 1.0:
         return f"{text}, speed ×{speeds[0]:.3g}"
-    return text if speeds.min() == 1.0 else f"{text}, slowed"
+    changes = ["slowed"] * bool(speeds.min() < 1.0) + ["sped up"] * bool(speeds.max() > 1.0)
+    return ", ".join([text, *changes])
 
 
 def _shown(factor: float) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..host.parts import Part, scene_parts
+from .extras import kind_of
 from .study import Study
 
 CHAIN_SOLVERS = {"IK", "SPLINE_IK"}
@@ -34,7 +35,7 @@ def _chain(tip: Part, count: int) -> list[Part]:
 
 
 def retimed_parts(study: Study, parts: Iterable[Part]) -> list[Part]:
-    """What Time Scale must slow with `parts`: whatever moves among their parents and children."""
+    """What Time Scale must retime with `parts`: whatever moves among their parents and children."""
     chosen = set(parts)
     above = {each for part in chosen for each in part.lineage()}
     rigs = {part.object for part in chosen if part.bone}
@@ -42,6 +43,7 @@ def retimed_parts(study: Study, parts: Iterable[Part]) -> list[Part]:
         part
         for part in scene_parts(study.scene)
         if part not in study.bodies
+        and not kind_of(part.object)
         and (part in above or part.object in rigs or not chosen.isdisjoint(part.lineage()))
         and _has_own_motion(part, follows_others=part in above)
     ]
@@ -50,7 +52,7 @@ def retimed_parts(study: Study, parts: Iterable[Part]) -> list[Part]:
 
 
 def _has_own_motion(part: Part, follows_others: bool) -> bool:
-    """A child that only follows others by constraints is slowed when they are."""
+    """A child that only follows others by constraints is retimed when they are."""
     holder = part.object
     steered = part.owner.constraints or holder.rigid_body or holder.parent_type != "OBJECT"
     on_curve = holder.parent and holder.parent.type == "CURVE"

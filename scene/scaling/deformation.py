@@ -33,7 +33,7 @@ def deform(study: Study, listed: list[Part], strength: ValueFunction) -> dict[An
     requests = {
         each: _request(each)
         for each, factor in factors.items()
-        if (factor != 1.0).any() or (study.slowed and is_clocked(each))
+        if (factor != 1.0).any() or (study.is_retimed and is_clocked(each))
     }
     recordings = study.keep("recordings", requests, lambda: meshes.record(study, requests))
     return {

@@ -1,16 +1,13 @@
-"""Factors, Strength and Time Scale as functions of the frame."""
+"""Factors and Strength as functions of the frame."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from ...solver.spatial.poses import Array, ValueFunction, remembered
 from ..animation.sampling import Animation
-from ..host.timing import frame_grid
 from .curves import place_of, setting_curves, settings_of
-
-CLOCK_STEPS = 8  # a frame, in adding up a keyed Time Scale
 
 
 def keyed(scene: Any, holder: Any, *names: str) -> ValueFunction:
@@ -44,19 +41,3 @@ def with_strength(factors: ValueFunction, strength: ValueFunction) -> ValueFunct
         return np.broadcast_to(rows, (len(frames), rows.shape[1]))
 
     return blended
-
-
-def speeds(scene: Any) -> Array:
-    """Time Scale through the shot, `CLOCK_STEPS` to a frame."""
-    frames = frame_grid(scene, CLOCK_STEPS)
-    rates = keyed(scene, scene, "time_scale")(frames)[:, 0] if scene.trunnion_scaling.use else 1.0
-    return np.broadcast_to(np.clip(rates, 0.0, 1.0), frames.shape)
-
-
-def slowed_clock(scene: Any, rates: Array) -> Callable[[Array], Array]:
-    """From the frames on show to the frames of the true motion. The start frame stays."""
-    if (rates == 1.0).all():
-        return lambda frames: frames
-    shown = frame_grid(scene, CLOCK_STEPS)
-    passed = np.concatenate([[0.0], np.cumsum(rates[1:] + rates[:-1])]) / (2 * CLOCK_STEPS)
-    return lambda frames: shown[0] + np.interp(frames, shown, passed)

@@ -7,6 +7,7 @@ from ...solver.scaling.corrections import Corrections
 from ...solver.scaling.simulated import Simulated
 from ...solver.spatial.poses import Array, PoseFunction, attached, remembered, rigid
 from ..animation.causes import followed_by
+from ..animation.clock import speeds, true_clock
 from ..animation.placing import posed_matrices, posed_steps
 from ..animation.sampling import Animation, carried_matrices
 from ..host import memory
@@ -14,7 +15,6 @@ from ..host.parts import Part
 from ..host.slices import Slices
 from ..host.timing import frame_grid, time_at
 from ..keys.shot import Baked, Shot
-from . import factors
 from .extras import kind_of
 
 Kept = TypeVar("Kept")
@@ -22,7 +22,7 @@ Mount = tuple[Simulated, str]  # a simulated body, by its name in its mechanism
 
 
 def study_of(scene: Any, shot: Shot) -> "Study":
-    rates = factors.speeds(scene)
+    rates = speeds(scene)
     bakes = frozenset(shot.versions.items())
     timing = (scene.frame_start, scene.render.fps, scene.render.fps_base, rates.tobytes())
     # Parts that have been deleted or renamed must not be asked for again.
@@ -45,8 +45,8 @@ class Study:
         self.scene = scene
         self.frames = frame_grid(scene)
         self.speeds = rates
-        self.slowed = bool((rates != 1.0).any())
-        self.true_frames = factors.slowed_clock(scene, rates)
+        self.is_retimed = bool((rates != 1.0).any())
+        self.true_frames = true_clock(scene, rates)
         self.has_read_scene = False
         self.mechanisms = [(baked, self._simulated(baked)) for baked in shot.baked]
         self.bodies = {

@@ -5,7 +5,9 @@ import pytest
 
 from support import literal_scaling as literal
 from support.scaling_scenes import FRAMES, cube, heading, hinged, key, poses
+from support.scenes import path_of
 from trunnion import api
+from trunnion.scene.host.curves import active_curves
 from trunnion.solver.analysis import simulation
 
 
@@ -91,6 +93,25 @@ def test_the_static_baseline_enlarges_the_swing_about_the_sag(scene, unit):
     api.add_scaling(body, translation=5).baseline = "STATIC"
 
     assert unit * poses(body)[:, 0, 3] == pytest.approx(0.01 + 5 * (travel - 0.01), abs=2e-5)
+
+
+@pytest.mark.parametrize("is_driven", [False, True])
+def test_time_scale_speeds_a_bake_up_with_its_keyed_inputs(scene, is_driven):
+    scene.frame_end = 13
+    api.add_body(block := cube("Block"))
+    rail = api.add_joint("prismatic", None, block, point=(0, 0, 0), axis=(1, 0, 0))
+    api.set_drive(rail, position=[(0, 0), (2, 2)])
+    for point in active_curves(rail)[0].keyframe_points:
+        point.interpolation = "LINEAR"
+    api.bake()
+    scene.trunnion_scaling.time_scale = 3
+    if is_driven:
+        scene.driver_add("trunnion_scaling.time_scale").driver.expression = "3 + 0 * frame"
+    assert api.is_outdated()
+    api.bake()
+    assert not api.is_outdated()
+    assert path_of(block, [5, 13])[:, 0] == pytest.approx([0.5, 1.5], abs=1e-4)
+    assert np.asarray(api.measure("POSITION", block))[-1, 0] == pytest.approx(1.5, abs=1e-4)
 
 
 def test_time_scale_slows_a_bake_without_simulating(scene, monkeypatch):
