@@ -1,6 +1,7 @@
 """Poses objects and bones from world matrices, without keys."""
 
 from collections.abc import Generator, Mapping
+from contextlib import ExitStack, closing
 from typing import Any
 
 import bpy
@@ -46,6 +47,24 @@ def posed_steps(
                 stash.apply(part, values)
 
     return stepping(scene, frames.tolist(), objects, posing)
+
+
+def reposed(
+    scene: Any, steps: Generator[Any, None, None], matrices: Mapping[Part, np.ndarray]
+) -> Generator[Any, None, None]:
+    """Each of the `steps`, with these parts at their rows, whatever else animates them."""
+    animation = Animation(scene)
+    with closing(steps):
+        for row, _ in enumerate(steps):
+            with ExitStack() as undo:
+                for part in matrices:
+                    undo.callback(stash.apply, part, stash.present(part, stash.POSE))
+                    for holder, silent in animation.rivals(part, stash.POSE).items():
+                        undo.callback(stash.apply, holder, stash.present(holder, silent))
+                        stash.apply(holder, silent)
+                bpy.context.view_layer.update()  # it may play the keys again
+                place(scene, {part: X[row] for part, X in matrices.items()})
+                yield bpy.context.evaluated_depsgraph_get()
 
 
 def posed_matrices(

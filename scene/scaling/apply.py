@@ -50,7 +50,7 @@ def show(scene: Any, scaled: Scaled, write: Callable[[Shot], list[str]]) -> list
     with events.muted():
         try:
             if scaled.plan:
-                deformed = deformation.deform(study, list(scaled.listed), scaled.plan.strength)
+                deformed = deformation.deform(study, list(scaled.listed), scaled.plan, shot)
                 text = _caption(study, scaled.plan, deformed) if options.caption else ""
                 shot = _with_ghosts(scaled, scaled.plan, deformed)
             notes = write(shot)

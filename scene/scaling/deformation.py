@@ -9,10 +9,21 @@ import numpy as np
 from ...solver.errors import TrunnionError
 from ...solver.scaling import nodal
 from ...solver.scaling.baselines import AtFrame, Smoothed, Static
-from ...solver.spatial.poses import Array, ValueFunction
-from ..host.modifiers import NEED_OWN_MESH, is_clocked, is_modal, shaping_modifiers
+from ...solver.spatial.poses import Array
+from ..animation.causes import Causes
+from ..animation.sampling import Animation
+from ..host.modifiers import (
+    NEED_OWN_MESH,
+    SIMULATIONS,
+    is_clocked,
+    is_modal,
+    own_modifiers,
+    shaping_modifiers,
+)
 from ..host.parts import Part
+from ..keys.shot import Shot
 from . import meshes, reading, vertex_cache
+from .plan import Plan
 from .study import Study
 
 
@@ -23,8 +34,9 @@ class Deformed:
     factors: Array  # one a frame
 
 
-def deform(study: Study, listed: list[Part], strength: ValueFunction) -> dict[Any, Deformed]:
+def deform(study: Study, listed: list[Part], scaling: Plan, shot: Shot) -> dict[Any, Deformed]:
     """The vertices to show for each listed mesh that needs others than its own."""
+    strength = scaling.strength
     factors = {
         part.object: reading.read_factors(study, part, strength, "deformation")(study.frames)[:, 0]
         for part in listed
@@ -35,7 +47,17 @@ def deform(study: Study, listed: list[Part], strength: ValueFunction) -> dict[An
         for each, factor in factors.items()
         if (factor != 1.0).any() or (study.is_retimed and is_clocked(each))
     }
-    recordings = study.keep("recordings", requests, lambda: meshes.record(study, requests))
+    led = {each: _scaled_leaders(study, each, requests[each], scaling) for each in requests}
+    plain = {each: request for each, request in requests.items() if not led[each]}
+    following = {each: request for each, request in requests.items() if led[each]}
+    tracks = {
+        part: track for part, track in shot.tracks.items() if any(part in s for s in led.values())
+    }
+    recordings = study.keep("recordings", plain, lambda: meshes.record(study, plain)) | study.keep(
+        "following recordings",
+        (following, [shot.versions[part] for part in tracks]),
+        lambda: meshes.record(study, following, tracks),
+    )
     return {
         each: Deformed(
             _deformation(study, each, request, recordings[each]).scaled(factors[each]),
@@ -53,6 +75,20 @@ def show(scene: Any, deformed: Mapping[Any, Deformed]) -> None:
     for each in scene.objects:
         if each not in deformed and not each.library and each.is_property_set("trunnion_scaling"):
             vertex_cache.remove(each)
+
+
+def _scaled_leaders(
+    study: Study, mesh_object: Any, request: meshes.Request, scaling: Plan
+) -> set[Part]:
+    """The bones and hooks that shape a mesh, with it and their parents, if any is enlarged."""
+    modifiers = own_modifiers(mesh_object)[: request.place]
+    if any(each.type in SIMULATIONS for each in modifiers):  # posing it anew would drop its cache
+        return set()
+    causes = Causes(Animation(study.scene))
+    causes.gather_shape(mesh_object, modifiers)
+    leaders = {each for part in causes.followed for each in part.lineage()}
+    is_enlarged = any(map(scaling.corrections.changes, leaders))
+    return leaders.union(Part(mesh_object).lineage()) if is_enlarged else set()
 
 
 def _may_deform(mesh_object: Any) -> bool:

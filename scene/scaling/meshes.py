@@ -1,7 +1,7 @@
-"""Reads how meshes truly deform, by stepping through the shot."""
+"""Reads how meshes deform, by stepping through the shot."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,10 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from ...solver.spatial.poses import Array
+from ..animation.placing import reposed
+from ..animation.sampling import Track
 from ..host.modifiers import own_modifiers
+from ..host.parts import Part
 from . import vertex_cache
 from .study import Study
 
@@ -27,14 +30,20 @@ class Recording:
     weights: Array
 
 
-def record(study: Study, requests: Mapping[Any, Request]) -> dict[Any, Recording]:
-    """The vertices of mesh objects at each frame on show."""
+def record(
+    study: Study, requests: Mapping[Any, Request], tracks: Mapping[Part, Track] | None = None
+) -> dict[Any, Recording]:
+    """The vertices of mesh objects at each frame on show. Parts in `tracks` follow those."""
     if not requests:
         return {}
     study.has_read_scene = True
     found: dict[Any, Recording] = {}
-    with shortened_stacks(requests):
-        for row, depsgraph in enumerate(study.steps(list(requests))):
+    steps, shape = study.steps(list(requests)), (len(study.frames), 4, 4)
+    if tracks:
+        rows = {part: np.broadcast_to(track(study.frames), shape) for part, track in tracks.items()}
+        steps = reposed(study.scene, steps, rows)
+    with shortened_stacks(requests), closing(steps):
+        for row, depsgraph in enumerate(steps):
             for each, request in requests.items():
                 mesh = each.evaluated_get(depsgraph).data
                 if row == 0:

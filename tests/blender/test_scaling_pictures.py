@@ -120,6 +120,25 @@ def test_other_deformers_are_scaled_even_while_hidden(make, tmp_path):
     assert np.abs(vertices(part) - (true[0] + 3 * (true - true[0]))).max() < 1e-5
 
 
+@pytest.mark.parametrize("constrained", [False, True])
+def test_a_skin_with_a_deformation_factor_follows_its_enlarged_bones(constrained):
+    rig, skin = skinned()
+    root, true = rig.pose.bones[0], vertices(skin)
+    if constrained:
+        limit = root.constraints.new("LIMIT_ROTATION")
+        limit.use_limit_x, limit.min_x, limit.max_x, limit.owner_space = True, -0.5, 0.5, "LOCAL"
+        true = vertices(skin)
+    d = in_frame(poses(root), true)
+    api.add_scaling(skin, deformation=20).reference_node = "Bone00"
+    entry = api.add_scaling(root, rotation=1.2)
+
+    for entry.rotation in ((1.5, 1.5, 1.5), (2, 2, 2)):
+        assert np.abs(in_frame(poses(root), vertices(skin)) - (d[0] + 20 * (d - d[0]))).max() < 1e-4
+
+    api.clear_bake()
+    assert np.array_equal(vertices(skin), true)
+
+
 def test_a_duplicate_gets_its_own_cache(scene):
     part = with_shape_key()
     true = vertices(part)
