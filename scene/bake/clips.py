@@ -9,14 +9,16 @@ import bpy
 from ...solver.errors import TrunnionError
 from ..host import events
 from ..keys.warnings import samples_per_frame
-from ..scaling import extras, take_ghosts
+from ..scaling import caption, extras, take_ghosts
 
 FORMATS = {".glb": "gltf", ".gltf": "gltf", ".fbx": "fbx"}
 
 
 def options(scene: Any, format: str) -> dict[str, Any]:
     if format == "gltf":
-        return {"export_animation_mode": "SCENE", "export_anim_scene_split_object": False}
+        whole = {"export_animation_mode": "SCENE", "export_anim_scene_split_object": False}
+        # Only its camera can read a caption.
+        return whole | ({"export_cameras": True} if extras.find(scene, caption.KIND) else {})
     return {
         "bake_anim_use_all_actions": False,
         "bake_anim_use_nla_strips": False,

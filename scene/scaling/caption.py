@@ -4,14 +4,15 @@ from collections.abc import Collection
 from typing import Any
 
 import bpy
-from mathutils import Vector
 
 from ...solver.spatial.poses import Array
 from . import extras
+from .camera_drivers import drive
 
 KIND = "CAPTION"
 HEIGHT = 0.07  # of the picture's shorter side
 LETTER_WIDTH = 0.46  # of the height, on average
+BLUR = 0.04  # of the height: the most that depth of field may spread a point
 
 
 def wording(factors: Collection[Array], speeds: Array) -> str:
@@ -33,12 +34,21 @@ def has_camera(scene: Any) -> bool:
     return bool(scene.camera) and scene.camera.type == "CAMERA"
 
 
+def placed_by(scene: Any) -> tuple[Any, ...]:
+    """What its drivers cannot follow: after a change to any of it, it must be made again."""
+    if not has_camera(scene):
+        return ()
+    lens, render = scene.camera.data, scene.render
+    focus = getattr(lens.dof.focus_object, "name", ""), lens.dof.focus_subtarget
+    picture = render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y
+    return scene.camera.name, lens.type, lens.sensor_fit, focus, picture
+
+
 def show(scene: Any, text: str) -> None:
-    """Puts `text` in the lower left corner, or takes the caption away."""
+    """Puts `text` in a corner of the picture, or takes the caption away."""
     extras.remove(scene, KIND)
     if not (text and has_camera(scene)):
         return
-    camera = scene.camera
     letters: Any = bpy.data.curves.new("Caption", "FONT")
     letters.body = text
     letters.materials.append(extras.material("Caption", (1.0, 1.0, 1.0, 1.0)))
@@ -47,19 +57,49 @@ def show(scene: Any, text: str) -> None:
     corners = [(-0.3, -0.35, 0.0), (right, -0.35, 0.0), (right, 1.0, 0.0), (-0.3, 1.0, 0.0)]
     plate.from_pydata(corners, [], [(0, 1, 2, 3)])
     plate.materials.append(extras.material("Caption Plate", (0.01, 0.01, 0.01, 0.9)))
-    for data, depth in ((letters, 1.5), (plate, 1.55)):
-        _place(extras.add(scene, KIND, data.name, data), scene, depth * camera.data.clip_start)
+    for data, behind in ((letters, 1.0), (plate, 1.02)):
+        _place(extras.add(scene, KIND, data.name, data), scene, behind)
 
 
-def _place(caption: Any, scene: Any, depth: float) -> None:
-    """Just beyond the near clipping plane, so that nothing comes in front of it."""
-    camera = scene.camera
-    frame = camera.data.view_frame(scene=scene)
-    spread = 1.0 if camera.data.type == "ORTHO" else depth / -frame[0].z
-    top_right, bottom_left = spread * frame[0], spread * frame[2]
-    height = HEIGHT * min((top_right - bottom_left).xy)
-    caption.parent = camera
-    # A camera ignores its own scale, but its children do not.
-    shrink = Vector([1.0 / (each or 1.0) for each in camera.matrix_world.to_scale()])
-    caption.location = Vector((bottom_left.x + height, bottom_left.y + height, -depth)) * shrink
-    caption.scale = height * shrink
+def _place(caption: Any, scene: Any, behind: float) -> None:
+    """By drivers, so that it keeps its place in the picture whatever is done to the lens.
+
+    It is as near as it can be and still be sharp, so that little can come in front of it. With
+    depth of field that is far out, and so it goes to the top, where there is no floor.
+    """
+    camera, render = scene.camera, scene.render
+    aspect = render.resolution_x * render.pixel_aspect_x
+    aspect /= render.resolution_y * render.pixel_aspect_y
+    fit = camera.data.sensor_fit
+    is_upright = fit == "VERTICAL" or (fit == "AUTO" and aspect < 1)
+    wide, tall = (aspect, 1.0) if is_upright else (1.0, 1.0 / aspect)  # of the fitted side
+    height = HEIGHT * min(wide, tall)
+    sensor = "sensor_height" if fit == "VERTICAL" else "sensor_width"
+    if camera.data.type == "ORTHO":
+        sharp = f"focus * (1 - {BLUR * height:.6g} * ortho_scale * fstop)"
+        side = "ortho_scale"
+    else:
+        slack = f"{1000 * BLUR * height:.6g} * {sensor} * fstop / lens / lens"
+        sharp, side = f"1 / (1 / max(focus, 1e-6) + {slack})", f"depth * {sensor} / lens"
+    # A camera ignores its own scale. Its axes are the columns of its matrix.
+    sizes = {c: f"sqrt({' + '.join(f'{c}_{r} * {c}_{r}' for r in 'xyz')})" for c in "xyz"}
+    ahead = " + ".join(f"(at_{r} - to_{r}) * z_{r}" for r in "xyz")
+    top, bottom = tall / 2 - 1.65 * height, height - tall / 2
+    steps = {
+        "focus": f"abs({ahead}) / {sizes['z']}" if camera.data.dof.focus_object else "distance",
+        "depth": f"{behind} * max(1.5 * clip_start, use_dof * {sharp})",
+        "right": f"{side} * (shift_x + {height - wide / 2:.6g}) / {sizes['x']}",
+        "up": f"{side} * (shift_y + ({top:.6g} if use_dof else {bottom:.6g})) / {sizes['y']}",
+        "back": f"-depth / {sizes['z']}",
+    }
+    for name, expression in steps.items():
+        caption[name] = 1.0
+        drive(caption, f'["{name}"]', -1, expression, camera)
+    # It is no child of the camera, since Blender's FBX exporter turns those askew.
+    for axis, r in enumerate("xyz"):
+        drive(
+            caption, "location", axis, f"at_{r} + right * x_{r} + up * y_{r} + back * z_{r}", camera
+        )
+        drive(caption, "rotation_euler", axis, f"turn_{r}", camera)
+        drive(caption, "scale", axis, f"{side} * {height:.6g}", camera)
+    caption.show_in_front = True

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..host.parts import Part, scene_parts
-from .extras import kind_of
 from .study import Study
 
 CHAIN_SOLVERS = {"IK", "SPLINE_IK"}
@@ -43,7 +42,6 @@ def retimed_parts(study: Study, parts: Iterable[Part]) -> list[Part]:
         part
         for part in scene_parts(study.scene)
         if part not in study.bodies
-        and not kind_of(part.object)
         and (part in above or part.object in rigs or not chosen.isdisjoint(part.lineage()))
         and _has_own_motion(part, follows_others=part in above)
     ]

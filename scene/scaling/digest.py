@@ -11,6 +11,7 @@ from ..animation.sampling import Animation
 from ..host import curves
 from ..host.parts import Part
 from ..rig.elements.body import is_simulated
+from . import caption
 from .curves import setting_curves, setting_drivers, settings_of
 from .listing import MARKERS, listed_parts
 
@@ -60,7 +61,7 @@ def settings_digest(scene: Any) -> str:
     parts, options = listed_parts(scene), described(scene)
     if not parts and options["time_scale"] == 1.0:
         return ""
-    camera = scene.camera.name if scene.camera and options["caption"] else ""
+    camera = caption.placed_by(scene) if options["caption"] else ""
     entries = [(part.name, described(part)) for part in parts]
     text = repr((scene.frame_start, scene.frame_end, camera, options, entries))
     return hashlib.sha256(text.encode()).hexdigest()[:16]

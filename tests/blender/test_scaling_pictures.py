@@ -253,6 +253,66 @@ def test_the_caption_states_the_factor_inside_the_picture(scene, lens):
     assert "Caption" not in scene.objects
 
 
+def captioned(scene):
+    api.add_scaling(shake(cube("Part"), seed=4), translation=10)
+    bpy.ops.object.camera_add(location=(3, 4, 5), rotation=(1, 0, 2))
+    scene.camera = bpy.context.object
+    scene.camera.scale = (2, 2, 2)
+    scene.trunnion_scaling.caption = True
+    return scene.camera
+
+
+def caption_in_picture(scene, frame):
+    """Where its origin and its unit corner are, as x, y and depth."""
+    scene.frame_set(frame)
+    X = scene.objects["Caption"].matrix_world
+    corners = (X @ Vector(each) for each in ((0, 0, 0), (1, 1, 0)))
+    return np.array([world_to_camera_view(scene, scene.camera, each) for each in corners])
+
+
+def test_the_caption_keeps_its_place_through_a_zoom_that_is_keyed_later(scene):
+    lens = captioned(scene).data
+    first = caption_in_picture(scene, 1)
+    key(lens, "lens", lambda f: 20 + 5 * f)
+    key(lens, "shift_x", lambda f: 0.01 * f)
+    assert caption_in_picture(scene, 20) == pytest.approx(first, abs=1e-4)
+    drivers = scene.objects["Caption"].animation_data.drivers
+    assert all(each.driver.is_simple_expression for each in drivers)
+
+
+@pytest.mark.parametrize("on_object", [False, True])
+def test_the_caption_stays_sharp_through_a_pull_of_focus(scene, on_object):
+    camera = captioned(scene)
+    dof = camera.data.dof
+    dof.use_dof, dof.aperture_fstop = True, 1.0
+    key(dof, "focus_distance", lambda f: 1 + f / 4)
+    if on_object:
+        dof.focus_object = cube("Subject")
+        dof.focus_object.parent = camera
+        key(dof.focus_object, "location", lambda f: np.divide((0.5, 0, -1 - f / 4), camera.scale))
+        api.apply_scaling()
+    for frame in (1, 20):
+        (_, low, depth), (_, high, _) = caption_in_picture(scene, frame)
+        blur = 0.05 * abs(1 / depth - 1 / (1 + frame / 4))  # radians, for 50 mm at f/1
+        assert 0 < low < high < 1 and blur < 0.05 * (high - low) * 20.25 / 50
+
+
+@pytest.mark.parametrize("format", ["gltf", "fbx"])
+def test_an_exported_clip_has_the_caption_before_its_camera(scene, tmp_path, format):
+    key(captioned(scene), "location", lambda f: (3, 4, 5 + f / 4))
+    wanted = caption_in_picture(scene, 20)
+    path = str(tmp_path / f"clip.{format.replace('gltf', 'glb')}")
+    getattr(bpy.ops.export_scene, format)(filepath=path, **api.export_options(format))
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    getattr(bpy.ops.import_scene, format)(
+        filepath=path, **{"anim_offset": 0} if format == "fbx" else {}
+    )
+    scene = bpy.context.scene
+    scene.camera = scene.objects["Camera"]
+    assert scene.objects["Caption"].data.polygons
+    assert caption_in_picture(scene, 20)[0] == pytest.approx(wanted[0], abs=2e-3)
+
+
 def test_a_coil_spring_has_a_ghost_of_its_true_length(scene):
     load = cube("Load", (0, 0, -2))
     api.add_body(load, mass=1)
