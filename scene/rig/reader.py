@@ -14,13 +14,13 @@ from ...solver.expressions.parser import parse
 from ...solver.mechanism.description import Variable
 from ...solver.spatial.frames import as_vector, cross
 from ...solver.spatial.values import GROUND, Signal, Table, Vector
-from ..animation import stepping
+from ..animation import clock, stepping
 from ..animation.sampling import Animation, Poses
 from ..host import units
 from ..host.arrays import column
 from ..host.parts import Part
 from ..host.timing import frame_grid, time_at
-from ..properties.signals import expression_of, spelled
+from ..properties.signals import expression_of, spelled, with_full_names
 from ..storage.store import Guesses
 from .sizes import Size, sizes_in
 
@@ -81,12 +81,21 @@ class Reader:
         self.carriers: dict[Part, bool] = {}  # no body, yet referred to: whether it moves
         self.variables: list[Variable] = []  # those that stand for a turned vector's components
         self.shapes: dict[str, Shape] = {}  # of the contacts read so far
+        self.changing: dict[Part, list[Any]] = {}  # see `Rig`
         self._objects = set(scene.objects)
         self._poses: dict[int, Poses] = {}
 
+    def frames(self, per_frame: int) -> np.ndarray:
+        return frame_grid(self.scene, per_frame, self.last_frame)
+
+    @cached_property
+    def last_frame(self) -> int:
+        is_unseen = self.quick and clock.is_indirect(self.animation)
+        return self.scene.frame_end if is_unseen else clock.true_end(self.scene)
+
     def poses(self, per_frame: int) -> Poses:
         if per_frame not in self._poses:
-            self._poses[per_frame] = self._poses_at(frame_grid(self.scene, per_frame))
+            self._poses[per_frame] = self._poses_at(self.frames(per_frame))
         return self._poses[per_frame]
 
     def _poses_at(self, frames: Any) -> Poses:
@@ -197,7 +206,7 @@ class Reader:
             parse(found.text)
         except TrunnionError as error:
             raise refuse(part, f"in its {path.rpartition('.')[2]}, {error}") from None
-        return found.text
+        return with_full_names(found.text)
 
     def _keyed(self, part: Part, path: str, convert: Any, smooth: bool) -> tuple[Signal, ...]:
         owner, path = part.object, part.path(path)
@@ -214,9 +223,9 @@ class Reader:
         times = (column(curve.keyframe_points, "co", np.float32, 2)[:, 0] for curve in found)
         keyed = np.unique(np.concatenate([np.zeros(0), *times]))
         if linear:
-            frames = np.union1d(keyed, [self.scene.frame_start, self.scene.frame_end])
+            frames = np.union1d(keyed, [self.scene.frame_start, self.last_frame])
         else:
-            frames = frame_grid(self.scene, _samples_per_frame(keyed))
+            frames = self.frames(_samples_per_frame(keyed))
         values = self.animation.values(owner, path, frames)
         if not np.ptp(values, axis=0).any():
             values = np.array([[tidy(each) for each in values[0]]])
@@ -225,7 +234,7 @@ class Reader:
 
     def table(
         self, frames: np.ndarray, values: np.ndarray, linear: bool = False, noise: float = 0.0
-    ) -> Signal:
+    ) -> float | Table:
         if not np.ptp(values):
             return float(values[0])
         x, y = as_tuples(time_at(self.scene, frames)), as_tuples(values)

@@ -12,7 +12,7 @@ from ...solver.errors import TrunnionError, listed
 from ...solver.mechanism.description import Mechanism
 from ...solver.mechanism.topology import separate
 from ...solver.multibody.bodies import Body
-from ..host import units, versioning
+from ..host import versioning
 from ..host.parts import Part, scene_parts
 from ..host.slices import Slices, finished, in_slices
 from ..host.timing import time_at
@@ -21,6 +21,7 @@ from ..properties.simulation import settings_of
 from ..shapes.mass.bodies import shapes_in_slices
 from ..storage import store
 from ..storage.rig import Rig
+from . import gravity
 from .elements import KINDS, body
 from .expressions import read_markers, without_faulty, without_unused
 from .flexible import with_flexible_parts
@@ -76,6 +77,7 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
 
     lists["shapes"] = reader.shapes.values()
     shapes = yield from shapes_in_slices(reader.rest, set(by_role["BODY"]), reader.quick)
+    reader.changing |= {part: shape.changing for part, shape in shapes.items() if shape.changing}
     carriers = [part for part, moves in reader.carriers.items() if moves]
     bodies = {body_name(part): part for part in sorted([*shapes, *carriers], key=body_name)}
     lists["bodies"] = []
@@ -94,8 +96,8 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
 
     settings = settings_of(scene)
     mechanism = Mechanism(
-        gravity=units.gravity(scene),
-        duration=float(time_at(scene, max(scene.frame_end, scene.frame_start + 1))),
+        gravity=(yield from in_slices(partial(gravity.read, reader))),
+        duration=float(time_at(scene, max(reader.last_frame, scene.frame_start + 1))),
         settle=settings.settle,
         accuracy=tidy(settings.accuracy),
         clearance=tidy(settings.clearance),
@@ -119,7 +121,17 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
     mechanism, faults = without_faulty(mechanism)
     problems += faults
     notes = {name: list(dict.fromkeys(reader.notes[part])) for name, part in bodies.items()}
-    rig = Rig(mechanism, bodies, rest, elements, reader.unit, notes, tuple(problems), scales)
+    rig = Rig(
+        mechanism,
+        bodies,
+        rest,
+        elements,
+        reader.unit,
+        notes,
+        tuple(problems),
+        scales,
+        reader.changing,
+    )
     return replace(rig, problems=(*problems, *_mixed_sizes(rig))) if scales else rig
 
 
@@ -154,6 +166,7 @@ def _part_of(rig: Rig, mechanism: Mechanism) -> Rig:
         rig.scale_of(bodies[0]),
         {name: rig.body_notes[name] for name in bodies},
         tuple(each for each in rig.problems if not set(each.items).isdisjoint(bodies)),
+        changing=rig.changing,
     )
 
 

@@ -34,7 +34,7 @@ def _chain(tip: Part, count: int) -> list[Part]:
 
 
 def retimed_parts(study: Study, parts: Iterable[Part]) -> list[Part]:
-    """What Time Scale must slow with `parts`: whatever moves among their parents and children."""
+    """What Time Scale must retime with `parts`: whatever moves among their parents and children."""
     chosen = set(parts)
     above = {each for part in chosen for each in part.lineage()}
     rigs = {part.object for part in chosen if part.bone}
@@ -50,7 +50,7 @@ def retimed_parts(study: Study, parts: Iterable[Part]) -> list[Part]:
 
 
 def _has_own_motion(part: Part, follows_others: bool) -> bool:
-    """A child that only follows others by constraints is slowed when they are."""
+    """A child that only follows others by constraints is retimed when they are."""
     holder = part.object
     steered = part.owner.constraints or holder.rigid_body or holder.parent_type != "OBJECT"
     on_curve = holder.parent and holder.parent.type == "CURVE"

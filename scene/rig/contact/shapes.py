@@ -14,17 +14,20 @@ from ....solver.spatial import angles
 from ....solver.spatial.frames import as_vector, axes_along
 from ....solver.spatial.values import Mesh
 from ...animation.riding import ride_on
-from ...animation.stepping import revealed
 from ...host.arrays import column, joined
 from ...host.parts import SHAPED, Part
+from ...shapes.changing import held, is_changing
+from ...shapes.helpers import cutters_in
 from ...shapes.mass.bodies import ROD_RADIUS
 from ..builder import Builder
 from ..reader import Reader
 
 
-def shapes_of(part: Part, reader: Reader) -> list[Shape]:
+def shapes_of(part: Part, contact: Part, reader: Reader) -> list[Shape]:
     """Its own and its children's. Those with no shape of their own choosing make one mesh."""
     sources = [each for each in _sources(part, reader.scene) if each.trunnion_shape != "NONE"]
+    changing = [each for each in sources if is_changing(reader.animation, each)]
+    reader.changing.setdefault(contact, []).extend(changing)
     meshes = {each: mesh for each in sources if len((mesh := _mesh(each, reader)).triangles)}
     plain = [each for each in meshes if each.trunnion_shape in {"AUTO", "MESH"}]
     shapes = {}
@@ -47,8 +50,10 @@ def rides_on(part: Part, carrier: Part) -> bool:
 
 
 def _sources(part: Part, scene: bpy.types.Scene) -> Iterator[Any]:
-    for each in (part.object, *part.object.children_recursive):
-        is_cutter = each.display_type in {"WIRE", "BOUNDS"} and each.trunnion_shape == "AUTO"
+    family = (part.object, *part.object.children_recursive)
+    cutters = cutters_in(family)
+    for each in family:
+        is_cutter = each in cutters and each.trunnion_shape == "AUTO"
         is_prop = each != part.object and (is_cutter or "trunnion_extra" in each)
         is_solid = each.type in SHAPED and not is_prop and each.name in scene.objects
         if is_solid and rides_on(Part(each), part):
@@ -62,7 +67,7 @@ def _mesh(each: Any, reader: Reader) -> Mesh:
     ):
         vertices, triangles = _arrays(each.data)
     else:
-        with revealed(reader.scene, [each]):
+        with held(reader.animation, [each], reader.quick):
             evaluated = each.evaluated_get(bpy.context.evaluated_depsgraph_get())
             vertices, triangles = _arrays(evaluated.to_mesh())
             evaluated.to_mesh_clear()

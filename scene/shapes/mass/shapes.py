@@ -1,8 +1,8 @@
-"""The evaluated geometry of objects, as moments in each object's own coordinates."""
+"""The evaluated geometry of objects, as solids in each object's own coordinates."""
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,23 +12,30 @@ import numpy as np
 from ....solver.geometry.mesh import SurfaceMesh
 from ...animation.causes import Causes
 from ...animation.sampling import Poses
-from ...animation.stepping import revealed, stepping, true_scene
+from ...animation.stepping import true_scene
 from ...host.arrays import column
 from ...host.memory import shapes as remembered
-from ...host.memory import solids
-from ...host.modifiers import CLOCKED, SIMULATIONS, is_cache, is_clocked, own_modifiers
+from ...host.memory import shared_volumes, solids
+from ...host.modifiers import is_cache, own_modifiers
 from ...host.parts import SHAPED, Part
 from ...host.slices import PAUSE, Slices
+from ..changing import held, is_changing
+from ..helpers import without_helpers
 from . import moments
+from .overlaps import counted_twice
 
-MOST_SOLIDS = 20_000
+MOST_SOLIDS, MOST_TRIANGLES = 20_000, 5_000_000  # that are kept
+LARGE = 2000  # triangles: only such a solid is worth counting them all for
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Piece:
-    moments: np.ndarray
-    assumed: str = ""  # "open" or "flat"
+    solid: moments.Solid
+    matrix: np.ndarray  # from the solid's coordinates
     bone: str = ""  # the bone that it is weighted to
+
+    def moved(self, matrix: np.ndarray) -> "Piece":
+        return Piece(self.solid, matrix @ self.matrix, self.bone)
 
 
 def has_shape(each: Any) -> bool:
@@ -46,7 +53,7 @@ def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> Slices[dict[Any
     found, evaluated = {}, {}
     for each in objects:
         yield
-        conditions = _conditions(rest, each), quick and _changes(each)
+        conditions = _conditions(rest, each), quick and is_changing(rest.animation, each)
         known = remembered.get(each.session_uid)
         if quick and known and known[0] == conditions:
             found[each] = known[1]
@@ -65,20 +72,15 @@ def read_pieces(rest: Poses, objects: list[Any], quick: bool) -> Slices[dict[Any
 def _evaluated_pieces(rest: Poses, evaluated: list[Any], quick: bool) -> dict[Any, list[Piece]]:
     scene = rest.animation.scene
     with ExitStack() as undo:
-        if not quick and any(map(_changes, evaluated)):
-            # As a pass through the scene, which tells a bake that a quick reading would differ.
-            next(undo.enter_context(closing(stepping(scene, [scene.frame_start]))))
-        elif not quick:
+        if not (quick or any(is_changing(rest.animation, each) for each in evaluated)):
             undo.enter_context(true_scene(scene))
             scene.frame_set(scene.frame_start)
-        undo.enter_context(revealed(scene, evaluated))
+        undo.enter_context(held(rest.animation, evaluated, quick))
         for each in evaluated:
             # Mass belongs to the mesh as it was bound, not as the current pose bends it.
             for modifier in [] if each.library else _posing(each):
                 modifier.show_viewport = False
                 undo.callback(setattr, modifier, "show_viewport", True)
-            if quick and _changes(each):
-                _hold_still(each, undo)
             if _has_instances(each) and each.hide_get():
                 each.hide_set(False)
                 undo.callback(each.hide_set, True)
@@ -96,27 +98,18 @@ def _conditions(rest: Poses, each: Any) -> Any:
 
 def made_of(rest: Poses, each: Any) -> list[Any]:
     """Blender reports no edit to a disabled or instanced object, nor one before a frame change."""
-    found = Causes(rest.animation).geometry(each)
+    causes = Causes(rest.animation)
+    causes.gather_shape(each, (m for m in own_modifiers(each) if m.type != "ARMATURE"))
+    found = causes.found
     if each.instance_type == "COLLECTION" and (collection := each.instance_collection):
         found.append(collection.instance_offset[:])
-        for member in filter(has_shape, collection.all_objects):
+        for member in _members(collection):
             found += [rest(Part(member)).tobytes(), made_of(rest, member)]
     return found
 
 
-def _changes(each: Any) -> bool:
-    return each.type == "MESH" and not each.library and is_clocked(each)
-
-
-def _hold_still(each: Any, undo: ExitStack) -> None:
-    """Cloth and soft bodies are left on, since switching them off drops their caches."""
-    playing = (m for m in each.modifiers if m.type in CLOCKED - SIMULATIONS and m.show_viewport)
-    changes: list[Any] = [(modifier, "show_viewport", False) for modifier in playing]
-    if each.data.shape_keys and each.data.shape_keys.animation_data and each.mode == "OBJECT":
-        changes += [(each, "active_shape_key_index", 0), (each, "show_only_shape_key", True)]
-    for struct, name, value in changes:
-        undo.callback(setattr, struct, name, getattr(struct, name))
-        setattr(struct, name, value)
+def _members(collection: Any) -> list[Any]:
+    return without_helpers(list(filter(has_shape, collection.all_objects)))
 
 
 def _stretch(rest: Poses, each: Any) -> np.ndarray:
@@ -153,7 +146,7 @@ def _pieces(rest: Poses, each: Any, depsgraph: Any) -> Iterator[Piece]:
         else:
             pieces = list(_mesh_pieces(each, each.data, stretch))
         unstretch = np.diag([1 / size if size else 0.0 for size in stretch.diagonal()])
-        yield from (_moved(piece, unstretch) for piece in pieces)
+        yield from (piece.moved(unstretch) for piece in pieces)
     if _has_instances(each):
         unplaced = np.linalg.pinv(np.array(each.evaluated_get(depsgraph).matrix_world))
         for instance in depsgraph.object_instances:
@@ -162,14 +155,10 @@ def _pieces(rest: Poses, each: Any, depsgraph: Any) -> Iterator[Piece]:
                 matrix = unplaced @ np.array(instance.matrix_world)
                 yield from _mesh_pieces(None, instance.object.data, matrix)
     elif each.instance_type == "COLLECTION" and each.instance_collection:
-        for member in filter(has_shape, each.instance_collection.all_objects):
+        for member in _members(each.instance_collection):
             matrix = rest(Part(member))[0].copy()
             matrix[:3, 3] -= each.instance_collection.instance_offset
-            yield from (_moved(piece, matrix) for piece in _pieces(rest, member, depsgraph))
-
-
-def _moved(piece: Piece, matrix: np.ndarray) -> Piece:
-    return Piece(moments.moved(piece.moments, matrix), piece.assumed, piece.bone)
+            yield from (piece.moved(matrix) for piece in _pieces(rest, member, depsgraph))
 
 
 def _mesh_pieces(each: Any, data: Any, matrix: np.ndarray) -> Iterator[Piece]:
@@ -180,26 +169,53 @@ def _mesh_pieces(each: Any, data: Any, matrix: np.ndarray) -> Iterator[Piece]:
         + matrix[:3, 3]
     )
     if not data.polygons:
-        yield Piece(moments.wire(vertices, column(data.edges, "vertices", np.int32, 2)), "flat")
+        edges = column(data.edges, "vertices", np.int32, 2)
+        yield Piece(moments.Solid(moments.wire(vertices, edges)), np.eye(4))
         return
     triangles = column(data.loop_triangles, "vertices", np.int32, 3).astype(np.int64)
-    whole, assumed = _solid(vertices, triangles)
     if not (each and skeleton(each)):
-        yield Piece(whole, assumed)
+        yield Piece(_solid(vertices, triangles), np.eye(4))
         return
     bones, owners = _heaviest_bones(each, data, triangles)
     for index in np.unique(owners):
-        yield Piece(_solid(vertices, triangles[owners == index])[0], assumed, bones[index])
+        yield Piece(_solid(vertices, triangles[owners == index]), np.eye(4), bones[index])
 
 
-def _solid(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, str]:
+def _solid(vertices: np.ndarray, triangles: np.ndarray) -> moments.Solid:
     """Blender reports any change of a setting as one of geometry, so go by the content."""
     content = hashlib.sha1(vertices.tobytes() + triangles.tobytes()).digest()
     if content not in solids:
-        if len(solids) >= MOST_SOLIDS:
+        hulls = (
+            (each.hull for each in solids.values() if each.hull) if len(triangles) > LARGE else ()
+        )
+        if len(solids) >= MOST_SOLIDS or sum(len(e.triangles) for e in hulls) > MOST_TRIANGLES:
             solids.clear()
+            shared_volumes.clear()  # its keys hold solids
         solids[content] = moments.solid(SurfaceMesh(vertices, triangles))
     return solids[content]
+
+
+def union_moments(pieces: list[Piece]) -> np.ndarray:
+    """Of all that they fill, however many of them overlap there."""
+    total = sum(
+        (moments.moved(each.solid.moments, each.matrix) for each in pieces), np.zeros((4, 4))
+    )
+    filled = [each for each in pieces if each.solid.hull]
+    if len(filled) < 2 and all(each.solid.is_simple for each in filled):
+        return total
+    key = tuple((each.solid, each.matrix.tobytes()) for each in filled)
+    if key not in shared_volumes:
+        if len(shared_volumes) >= MOST_SOLIDS:
+            shared_volumes.clear()
+        shared_volumes[key] = counted_twice([_placed(e.solid.hull, e.matrix) for e in filled])
+    return total - shared_volumes[key]
+
+
+def _placed(hull: Any, matrix: np.ndarray) -> SurfaceMesh:
+    winding = -1 if np.linalg.det(matrix[:3, :3]) < 0 else 1
+    return SurfaceMesh(
+        hull.vertices @ matrix[:3, :3].T + matrix[:3, 3], hull.triangles[:, ::winding]
+    )
 
 
 def _heaviest_bones(each: Any, data: Any, triangles: np.ndarray) -> tuple[list[str], np.ndarray]:
