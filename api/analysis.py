@@ -19,7 +19,7 @@ from . import arguments
 
 __all__ = ["diagnose", "inverse_dynamics", "mass_matrix"]
 
-Values = Mapping[Any, float] | None
+ByJoint = Mapping[Any, float] | None
 
 
 def diagnose() -> diagnosis.Diagnosis:
@@ -32,7 +32,7 @@ def diagnose() -> diagnosis.Diagnosis:
 
 
 def inverse_dynamics(
-    positions: Values = None, speeds: Values = None, accelerations: Values = None
+    positions: ByJoint = None, speeds: ByJoint = None, accelerations: ByJoint = None
 ) -> inverse.JointLoads:
     """The efforts and joint reactions that it takes to move these coordinates so."""
     mechanism = read_rig(bpy.context.scene).mechanism
@@ -41,7 +41,7 @@ def inverse_dynamics(
 
 
 def mass_matrix(
-    positions: Values = None, coordinates: Iterable[Any] | None = None
+    positions: ByJoint = None, coordinates: Iterable[Any] | None = None
 ) -> inverse.MassMatrix:
     """For one coordinate to each degree of freedom: those given, or the first independent ones."""
     mechanism = read_rig(bpy.context.scene).mechanism
@@ -59,7 +59,7 @@ def _label(key: Any) -> Any:
     return key if isinstance(key, str) else Part.of(key).name
 
 
-def _by_label(values: Values) -> dict[Any, float]:
+def _by_label(values: ByJoint) -> dict[Any, float]:
     if not isinstance(values, Mapping | None):
         raise TrunnionError(f"Expected a dict of joints and their values, not {values!r}")
     labelled = {_label(key): value for key, value in (values or {}).items()}

@@ -16,7 +16,7 @@ from ..scene.tools.vehicles import changing, making, roads
 from ..scene.tools.vehicles.active import car_for
 from ..scene.tools.vehicles.layout import Orders
 from ..scene.tools.vehicles.listing import ROLES
-from ..scene.tools.vehicles.members import Job, car_of, is_car, job_of
+from ..scene.tools.vehicles.members import Duty, car_of, is_car, job_of
 from ..solver.elements.terrain.element import ROUGHNESS_CLASSES
 from ..solver.errors import TrunnionError
 from ..solver.vehicle.presets import DRIVES, PRESETS, SUSPENSIONS
@@ -127,7 +127,7 @@ def assign_to_car(car: Owner, objects: Objects, role: str, *, link: Owner | None
     role = arguments.choice(role, "role in a car called", (each[0].lower() for each in ROLES))
     chosen = [arguments.editable(each).object for each in _objects(objects)]
     carrier = arguments.optional_part(link)
-    if carrier and (role != "strut" or car_of(carrier) != driver or job_of(carrier) != Job.RIG):
+    if carrier and (role != "strut" or car_of(carrier) != driver or job_of(carrier) != Duty.RIG):
         problem = (
             f"is not a link of {driver.name!r}" if role == "strut" else "can only carry a strut"
         )

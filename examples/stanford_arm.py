@@ -9,7 +9,7 @@ from mathutils import Matrix, Vector
 from .. import api
 from ..scene.shapes.modelling.paints import BLUE, BRASS, IRON, RED, STEEL, YELLOW
 from ..scene.shapes.modelling.solids import Solid, box, lathe, rod, transformed
-from .kit.bench import Bench, Triple
+from .kit.bench import Bench, Xyz
 
 LIFT = np.array([0.0, 0.0, 0.7])  # the textbook's origin, above the floor
 SHOULDER, WRIST = np.array([(0.1, 0.0, 0.1), (0.1, -0.6, 0.1)])
@@ -24,8 +24,8 @@ class Link(NamedTuple):
     span: np.ndarray
     mass: float
     centre: np.ndarray
-    moments: Triple
-    controller: Triple  # stiffness, damping and target
+    moments: Xyz
+    controller: Xyz  # stiffness, damping and target
 
 
 LINKS = {
@@ -90,7 +90,7 @@ def skeleton(bench: Bench) -> Any:
 
 
 def shapes() -> list[Solid]:
-    def block(centre: np.ndarray, half: Triple, paint: Any) -> Solid:
+    def block(centre: np.ndarray, half: Xyz, paint: Any) -> Solid:
         return box(centre - half, centre + half, paint)
 
     waist = rod(-0.05 * Z, 0.03 * Z, 0.07, BLUE) + block(0.09 * Z, (0.045, 0.055, 0.07), BLUE)

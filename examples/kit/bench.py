@@ -13,7 +13,7 @@ from ...api import arguments
 from ...scene.shapes.modelling.solids import Solid, new_mesh, transformed
 from .plates import Y
 
-Triple = tuple[float, float, float]
+Xyz = tuple[float, float, float]
 
 
 def rod_inertia(along: float, across: float, direction: np.ndarray) -> np.ndarray:

@@ -8,11 +8,10 @@ from mathutils import Matrix
 
 from ..host import memory
 from ..host.parts import Part
+from ..shapes.glyphs import Color
 from ..storage import store
 from ..tools.vehicles.listing import groups_of
 from ..tools.vehicles.members import is_car
-
-Color = tuple[float, float, float, float]
 
 COLORS: dict[str, Color] = {
     "BODY": (0.15, 0.5, 1.0, 0.35),

@@ -16,9 +16,9 @@ from ..host.units import ui_scale
 from ..properties.joint import is_joint, joint_matrix
 from ..session import status
 from ..shapes import glyphs
+from ..shapes.glyphs import Color
 from ..storage import store
 
-Color = tuple[float, float, float, float]
 Lines = dict[Color, list[Vector]]  # the two ends of each line, one after the other
 
 JOINT: Color = (0.15, 0.8, 1.0, 1.0)

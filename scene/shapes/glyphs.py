@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 
-Point = tuple[float, float, float]
-Stroke = Sequence[Point]
+Vertex = tuple[float, float, float]
+Color = tuple[float, float, float, float]  # sRGB
+Stroke = Sequence[Vertex]
 
 AXES = {"x": 0, "y": 1, "z": 2}
 
 
-def along(axis: str, distance: float, u: float = 0.0, v: float = 0.0) -> Point:
+def along(axis: str, distance: float, u: float = 0.0, v: float = 0.0) -> Vertex:
     """A point by its distance along an axis, and its offsets along the next two."""
     values = [distance, u, v]
     x, y, z = (values[(index - AXES[axis]) % 3] for index in range(3))

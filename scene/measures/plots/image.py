@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ....solver.errors import TrunnionError
-from .layout import LIGHT, TEXT_SIZE, Box, Line, Plot, Shape, lay_out
+from .layout import LIGHT, TEXT_SIZE, Box, Figure, Line, Plot, lay_out
 
 LAYOUT_WIDTH = 800  # a wider image has larger text, not more ticks
 SUBSAMPLES = 3  # each way in a pixel
@@ -46,7 +46,7 @@ def painted(plot: Plot, size: tuple[int, int]) -> np.ndarray:
     return pixels
 
 
-def _triangles(shape: Shape) -> np.ndarray:
+def _triangles(shape: Figure) -> np.ndarray:
     if isinstance(shape, Box):
         return shape.triangles()
     if isinstance(shape, Line):

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-Color = tuple[float, float, float, float]  # sRGB
+from ...shapes.glyphs import Color
+
 Samples = tuple[np.ndarray, np.ndarray]  # times and values
 
 TEXT_SIZE = 12
@@ -61,7 +62,7 @@ class Text:
     anchor: float = 0.0  # 0 is its left end, and 1 its right
 
 
-Shape = Box | Line | Text
+Figure = Box | Line | Text
 
 
 @dataclass(frozen=True)
@@ -125,14 +126,14 @@ class Drawing:
     theme: Theme
     across: Curve | None
     x: Scale
-    shapes: list[Shape] = field(default_factory=list)
+    shapes: list[Figure] = field(default_factory=list)
     graphs: list[Scale] = field(default_factory=list)
     curves: list[tuple[Curve, Scale, Color]] = field(default_factory=list)
 
-    def cursor(self, time: float) -> list[Shape]:
+    def cursor(self, time: float) -> list[Figure]:
         """A line at the time, and a dot on each curve."""
         x = float(self.x(np.interp(time, *self.across.now) if self.across else time))
-        shapes: list[Shape] = [
+        shapes: list[Figure] = [
             Line(np.array([(x, y.start), (x, y.stop)]), self.theme.ink) for y in self.graphs
         ]
         for curve, scale, color in self.curves:

@@ -10,7 +10,7 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from .layout import TEXT_SIZE, Box, Line, Shape
+from .layout import TEXT_SIZE, Box, Figure, Line
 
 FONT = 0
 
@@ -25,7 +25,7 @@ def _width(text: str) -> float:
     return size[0]
 
 
-def draw(shapes: Iterable[Shape], origin: tuple[float, float], scale: float) -> None:
+def draw(shapes: Iterable[Figure], origin: tuple[float, float], scale: float) -> None:
     blf.size(FONT, TEXT_SIZE * scale)
     for _, (shape, *more) in groupby(shapes, _ink):
         if isinstance(shape, Box):
@@ -44,7 +44,7 @@ def draw(shapes: Iterable[Shape], origin: tuple[float, float], scale: float) -> 
             blf.draw(FONT, shape.text)
 
 
-def _ink(shape: Shape) -> Any:
+def _ink(shape: Figure) -> Any:
     """Lines that follow each other in one ink, such as dashes, are drawn at once."""
     return (shape.color, shape.width) if isinstance(shape, Line) else id(shape)
 

@@ -14,7 +14,7 @@ from ...animation import rotation
 from ...host.parts import Part
 from ...host.timing import time_at
 from ...properties.release import is_released
-from ...shapes.mass.bodies import Shape, mass_properties, needs_shape
+from ...shapes.mass.bodies import Bulk, mass_properties, needs_shape
 from ..builder import Builder
 from ..contact.release import release_time, write_release
 from ..reader import (
@@ -38,7 +38,7 @@ def is_simulated(part: Part) -> bool:
     return part.role == "BODY" and (not part.owner.trunnion_body.animated or is_released(part))
 
 
-def read(part: Part, shape: Shape | None, reader: Reader) -> Body:
+def read(part: Part, shape: Bulk | None, reader: Reader) -> Body:
     """A part with no `shape` only carries others."""
     body = Body(body_name(part), 0.0, reader.point(part))
     axes = reader.axes(part)
@@ -130,7 +130,7 @@ def _turned_to(axes: np.ndarray, quaternion: np.ndarray) -> Quaternion:
     return w, x, y, z
 
 
-def _with_mass(body: Body, part: Part, shape: Shape, axes: np.ndarray, reader: Reader) -> Body:
+def _with_mass(body: Body, part: Part, shape: Bulk, axes: np.ndarray, reader: Reader) -> Body:
     settings = part.owner.trunnion_body
     mass, centre, inertia = 0.0, np.zeros(3), np.zeros((3, 3))
     if needs_shape(part):

@@ -18,14 +18,14 @@ SPECK_RADIUS = 1e-3  # of an Empty, as a share of its display size
 
 
 @dataclass
-class Shape:
+class Bulk:
     """In Blender units and world axes, about the body's origin."""
 
     moments: np.ndarray = field(default_factory=lambda: np.zeros((4, 4)))
     changing: list[Any] = field(default_factory=list)  # the objects that change with the frame
 
 
-def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict[Part, Shape]]:
+def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict[Part, Bulk]]:
     """Each body's own geometry, its children's, and what is weighted to it."""
     weighed = set(filter(needs_shape, bodies))
     armatures = {body.object for body in weighed if body.object.pose}
@@ -34,7 +34,7 @@ def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict
         if (body := Part(each).body) in weighed or shapes.skeleton(each) in armatures:
             families[body or shapes.skeleton(each)].append(each)
     sources = [each for family in families.values() for each in without_helpers(family)]
-    found = {body: Shape() for body in bodies}
+    found = {body: Bulk() for body in bodies}
     placed: dict[Part, list[shapes.Piece]] = defaultdict(list)
     yield from rest.preparing(map(Part, sources))
     for each, pieces in (yield from shapes.read_pieces(rest, sources, quick)).items():
@@ -55,7 +55,7 @@ def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict
 
 
 def mass_properties(
-    body: Part, shape: Shape, world: np.ndarray, metres: float
+    body: Part, shape: Bulk, world: np.ndarray, metres: float
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """Mass (kg), centre from the origin (m) and inertia (kg m²), in world axes."""
     settings: Any = body.owner.trunnion_body

@@ -26,7 +26,7 @@ from ...shapes.modelling.solids import ball, new_mesh, rod
 from . import loans
 from .dressing import dress
 from .layout import Layout, record
-from .members import Job, enlist, job_of, members
+from .members import Duty, enlist, job_of, members
 from .model import measure_arches, nearest_wheel
 from .removing import delete
 
@@ -49,8 +49,8 @@ BODY_SETTINGS = (
 def build(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
     """The scene must be without this car's bake."""
     model = layout.model
-    delete(members(scene, car, Job.COIL))
-    old = {each.owner.trunnion_member.key: each.object for each in members(scene, car, Job.RIG)}
+    delete(members(scene, car, Duty.COIL))
+    old = {each.owner.trunnion_member.key: each.object for each in members(scene, car, Duty.RIG)}
     for each in old.values():
         each.name = "Replaced"
     _straighten(scene, car, layout)
@@ -68,7 +68,7 @@ def build(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
     made = [each for each in builder.created if isinstance(each, bpy.types.Object)]
     for each in made:
         each.empty_display_size = 0.3 * layout.stance.wheels[0].radius
-        enlist(car, Part(each), Job.RIG, is_made=True).key = each.name.removeprefix(
+        enlist(car, Part(each), Duty.RIG, is_made=True).key = each.name.removeprefix(
             model.chassis.name
         )
     _hand_over(scene, car, layout, builder.parts, old, made)
@@ -191,9 +191,9 @@ def _hand_over(
         if part not in callipers and above not in doomed:
             continue
         wheel = nearest_wheel(rest, part, model)
-        links = layout.car.carriers if job_of(part) == Job.STRUT_FOOT else layout.car.knuckles
+        links = layout.car.carriers if job_of(part) == Duty.STRUT_FOOT else layout.car.knuckles
         carrier = parts[links[body_name(wheel)]]
-        if part not in callipers and job_of(part) != Job.STRUT_FOOT:
+        if part not in callipers and job_of(part) != Duty.STRUT_FOOT:
             heir = heirs.get(above)
             is_near = heir and _apart(rest, heir, above) < model.wheels[wheel].radius
             carrier = (
@@ -219,13 +219,13 @@ def _apart(rest: loans.Rest, a: Any, b: Any) -> float:
 def _note_model(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
     """What a later change needs of the model, and what Exaggerate Suspension does."""
     model, rest = layout.model, loans.rest_poses(scene)
-    enlist(car, model.chassis, Job.CHASSIS)
+    enlist(car, model.chassis, Duty.CHASSIS)
     for part in model.callipers:
-        enlist(car, part, Job.CALLIPER)
+        enlist(car, part, Duty.CALLIPER)
     parts = {shape.name: part for part, shape in model.wheels.items()}
     for shape, corner in zip(layout.stance.wheels, corner_names(layout.stance), strict=True):
         _note_wheel(
-            enlist(car, parts[shape.name], Job.WHEEL), shape, corner, rest(parts[shape.name])[0]
+            enlist(car, parts[shape.name], Duty.WHEEL), shape, corner, rest(parts[shape.name])[0]
         )
     named = [part for part in model.wheels if part.owner.trunnion_member.is_made]
     for part in named:

@@ -26,7 +26,7 @@ from .dressing import dress
 from .gathering import new_wheel
 from .layout import Layout, Orders, lay_out, ordered, record, recorded
 from .listing import objects_of, terrain_of
-from .members import Job, car_of, enlist, job_of, members
+from .members import Duty, car_of, enlist, job_of, members
 from .model import Model, flipped, measure_arches, nearest_wheel
 from .removing import delete, dismantle
 from .selection import Family
@@ -68,7 +68,7 @@ def change(
 def remove(scene: bpy.types.Scene, car: Any) -> list[str]:
     """Returns notes."""
     _clear_bake(scene, car)
-    for chassis in members(scene, car, Job.CHASSIS):
+    for chassis in members(scene, car, Duty.CHASSIS):
         was_listed = is_listed(chassis)
         if not was_listed or chassis.owner.trunnion_scaling.type == "SUSPENSION":
             chassis.owner.property_unset("trunnion_scaling")
@@ -83,9 +83,9 @@ def remove(scene: bpy.types.Scene, car: Any) -> list[str]:
 def present(scene: bpy.types.Scene, car: Any) -> tuple[Model, Stance]:
     """The car's model as it now stands in the rest pose."""
     reader, wheels = Reader(scene), {}
-    chassis = next(iter(members(scene, car, Job.CHASSIS)), None)
-    tyres = {each.body: each for each in members(scene, car, Job.RIG) if each.role == "TYRE"}
-    for part in members(scene, car, Job.WHEEL):
+    chassis = next(iter(members(scene, car, Duty.CHASSIS)), None)
+    tyres = {each.body: each for each in members(scene, car, Duty.RIG) if each.role == "TYRE"}
+    for part in members(scene, car, Duty.WHEEL):
         if tyre := tyres.get(part):
             member, scale = part.owner.trunnion_member, np.linalg.norm(reader.rest(part)[0, :3, 0])
             place = reader.rest(tyre)[0, :3, 3], reader.axes(tyre)[:, 2]
@@ -95,7 +95,7 @@ def present(scene: bpy.types.Scene, car: Any) -> tuple[Model, Stance]:
     if chassis is None or len(wheels) < 3:
         problem = "has lost its body, a wheel or a tyre: remove the car, and make it again"
         raise TrunnionError(f"{car.name!r} {problem}", [car.name])
-    model = Model(chassis, wheels, members(scene, car, Job.CALLIPER))
+    model = Model(chassis, wheels, members(scene, car, Duty.CALLIPER))
     return model, _stance(reader, car, model)
 
 
@@ -157,7 +157,7 @@ def assign(
         for each in objects:
             _give_role(scene, car, each, role, link, model)
         if added or gone:
-            model = replace(model, callipers=members(scene, car, Job.CALLIPER))
+            model = replace(model, callipers=members(scene, car, Duty.CALLIPER))
             stance = _stance(Reader(scene), car, model)
             layout = lay_out(
                 scene,
@@ -186,7 +186,7 @@ def _check(car: Any, model: Model, objects: list[Any], role: str, family: Family
                 if role == "body"
                 else "carries the whole car: remove the car to choose another body"
             )
-        elif part.role or job_of(part) in {Job.RIG, Job.COIL, Job.STRUT_TOP, Job.STRUT_FOOT}:
+        elif part.role or job_of(part) in {Duty.RIG, Duty.COIL, Duty.STRUT_TOP, Duty.STRUT_FOOT}:
             problem = "is a body or an element of a mechanism: choose a mesh of the model"
         elif part.body and car_of(part.body) != car:
             problem = f"rides on {part.body.name!r}, which is no part of this car"
@@ -243,10 +243,10 @@ def _release(scene: bpy.types.Scene, car: Any, each: Any, model: Model) -> None:
     """From whatever it was to the car."""
     if (terrain := terrain_of(car)) and each in (road := objects_of(terrain)):
         roads.set_objects(terrain, [other for other in road if other != each])
-    if job_of(Part(each)) == Job.STRUT:
+    if job_of(Part(each)) == Duty.STRUT:
         struts.unspan(scene, car, each, model.chassis)
-    if job_of(Part(each)) in {Job.STRUT, Job.CALLIPER}:
-        enlist(car, Part(each), Job.NONE)
+    if job_of(Part(each)) in {Duty.STRUT, Duty.CALLIPER}:
+        enlist(car, Part(each), Duty.NONE)
 
 
 def _give_role(
@@ -277,4 +277,4 @@ def _give_role(
             link or (wheel if role == "wheel" else struts.knuckle_of(scene, car, wheel)),
             rest,
         )
-        enlist(car, part, Job.CALLIPER if role == "calliper" else Job.NONE)
+        enlist(car, part, Duty.CALLIPER if role == "calliper" else Duty.NONE)

@@ -12,7 +12,7 @@ from ...shapes.mass.shapes import skeleton
 from ...shapes.sources import box_of
 from . import loans
 from .dividing import targets_of
-from .members import Job, new_empty
+from .members import Duty, new_empty
 from .recognising import Found
 from .selection import ancestors
 from .skins import bones_of
@@ -75,7 +75,7 @@ def choose_chassis(car: Any, main: Any, labels: dict[Any, int], rest: Poses) -> 
     if highest == top and top.type != "CURVE" and (space is None or _is_even(space[0])):
         return Part(top)
     # Keys could not turn it without shearing it, or it hangs below one of its own wheels.
-    made = new_empty(car, f"{main.name} Body", Job.CHASSIS, 0.1 * max(main.dimensions))
+    made = new_empty(car, f"{main.name} Body", Duty.CHASSIS, 0.1 * max(main.dimensions))
     loans.hang(made.object, Part(highest).parent, np.eye(4), rest)
     made.object.location = box_of(rest, main).mean(axis=0)
     return made

@@ -8,19 +8,19 @@ from ...host.parts import Part
 from ...shapes.modelling import struts
 from ...shapes.modelling.paints import STEEL
 from ...shapes.modelling.solids import rod
-from .members import Job, enlist, members
+from .members import Duty, enlist, members
 from .removing import delete
 
 
 def dress(scene: bpy.types.Scene, car: Any) -> None:
-    is_shown, rig = car.trunnion_car.show_links, members(scene, car, Job.RIG)
-    delete(members(scene, car, Job.COIL))
+    is_shown, rig = car.trunnion_car.show_links, members(scene, car, Duty.RIG)
+    delete(members(scene, car, Duty.COIL))
     for link in (each.object for each in rig if each.role == "BODY"):
         _show(link, is_shown)
     size = next(each.owner.trunnion_tyre.radius for each in rig if each.role == "TYRE")
     for element in rig if is_shown else ():
         for made in _meshes(element, size):
-            enlist(car, Part(made), Job.COIL, is_made=True)
+            enlist(car, Part(made), Duty.COIL, is_made=True)
 
 
 def _show(link: Any, is_shown: bool) -> None:

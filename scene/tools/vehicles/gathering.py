@@ -26,7 +26,7 @@ from .chassis import (
     travelling_bone,
 )
 from .dividing import divide, realise, targets_of
-from .members import Job, car_of, new_empty
+from .members import Duty, car_of, new_empty
 from .model import Model
 from .recognising import Found
 from .selection import ancestors
@@ -85,7 +85,7 @@ def gather(scene: bpy.types.Scene, car: Any, found: Found) -> tuple[Model, list[
 
 def new_wheel(car: Any, chassis: Part, shape: WheelShape, rest: loans.Rest) -> Part:
     """An Empty at the hub, so that the keys are simple wherever the meshes' origins are."""
-    part = new_empty(car, f"{chassis.object.name} Wheel", Job.WHEEL, 0.3 * shape.radius)
+    part = new_empty(car, f"{chassis.object.name} Wheel", Duty.WHEEL, 0.3 * shape.radius)
     loans.hang(part.object, chassis, np.eye(4), rest)
     part.object.location = shape.centre
     return part

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...host.parts import SHAPED, Part
 from ...host.units import metres_per_unit
-from .members import Job, car_of, job_of, members
+from .members import Duty, car_of, job_of, members
 
 CALLIPER = re.compile(r"call?iper", re.IGNORECASE)
 ROLES = (
@@ -37,25 +37,25 @@ class Group(NamedTuple):
 def groups_of(scene: Any, car: Any) -> list[Group]:
     """The body, each wheel, and whichever of the rest it has."""
     carried: dict[Any, list[Any]] = {}
-    bones = {part.object: part for part in members(scene, car, Job.CHASSIS) if part.bone}
+    bones = {part.object: part for part in members(scene, car, Duty.CHASSIS) if part.bone}
     for each in (each for each in scene.objects if each.type in SHAPED or each.instance_collection):
         skins = (m.object for m in each.modifiers if m.type == "ARMATURE" and m.object in bones)
         carriers = (*Part(each).lineage(), *map(bones.__getitem__, skins))
         above = (part for part in carriers if job_of(part) or part.role)
         if (part := next(above, None)) and car_of(part) == car:
-            is_link = job_of(part) == Job.RIG and part.object != each
-            key = part if job_of(part) == Job.WHEEL else Job.STRUT if is_link else job_of(part)
+            is_link = job_of(part) == Duty.RIG and part.object != each
+            key = part if job_of(part) == Duty.WHEEL else Duty.STRUT if is_link else job_of(part)
             carried.setdefault(key, []).append(each)
     wheels = sorted(
-        members(scene, car, Job.WHEEL), key=lambda each: _order(each.owner.trunnion_member.key)
+        members(scene, car, Duty.WHEEL), key=lambda each: _order(each.owner.trunnion_member.key)
     )
-    groups = [Group("BODY", "Body", carried.get(Job.CHASSIS, []))]
+    groups = [Group("BODY", "Body", carried.get(Duty.CHASSIS, []))]
     groups += [
         Group("WHEEL", w.owner.trunnion_member.key, carried.get(w, []), w.bone) for w in wheels
     ]
     groups += [
         Group(job, f"{job.title()}s", carried[job])
-        for job in (Job.CALLIPER, Job.STRUT)
+        for job in (Duty.CALLIPER, Duty.STRUT)
         if job in carried
     ]
     return [*groups, Group("ROAD", "Road", objects_of(terrain_of(car)))]

@@ -8,7 +8,7 @@ import bpy
 from ...host.parts import Part, scene_parts
 
 
-class Job(StrEnum):
+class Duty(StrEnum):
     NONE = ""
     CHASSIS = "CHASSIS"  # the body that the car is simulated as
     WHEEL = "WHEEL"  # likewise a wheel. What is parented to either rides on it
@@ -29,8 +29,8 @@ def car_of(part: Part) -> Any:
     return part.owner.trunnion_member.car if is_member(part) else None
 
 
-def job_of(part: Part) -> Job:
-    return Job(part.owner.trunnion_member.job) if is_member(part) else Job.NONE
+def job_of(part: Part) -> Duty:
+    return Duty(part.owner.trunnion_member.job) if is_member(part) else Duty.NONE
 
 
 def is_car(each: Any) -> bool:
@@ -38,13 +38,13 @@ def is_car(each: Any) -> bool:
     return each.is_property_set("trunnion_car") and each.trunnion_car.size > 0
 
 
-def members(scene: bpy.types.Scene, car: Any, *jobs: Job) -> list[Part]:
+def members(scene: bpy.types.Scene, car: Any, *jobs: Duty) -> list[Part]:
     """Those with these jobs, or all."""
     found = (part for part in scene_parts(scene) if car_of(part) == car)
     return [part for part in found if not jobs or job_of(part) in jobs]
 
 
-def enlist(car: Any, part: Part, job: Job | None = None, is_made: bool = False) -> Any:
+def enlist(car: Any, part: Part, job: Duty | None = None, is_made: bool = False) -> Any:
     """Returns its record. With no job, it keeps the one that it has."""
     record = part.owner.trunnion_member
     record.car, record.is_made = car, record.is_made or is_made
@@ -53,7 +53,7 @@ def enlist(car: Any, part: Part, job: Job | None = None, is_made: bool = False) 
     return record
 
 
-def new_empty(car: Any, name: str, job: Job, size: float) -> Part:
+def new_empty(car: Any, name: str, job: Duty, size: float) -> Part:
     made = bpy.data.objects.new(name, None)
     made.empty_display_size = size
     enlist(car, Part(made), job, is_made=True)

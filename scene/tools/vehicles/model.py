@@ -19,7 +19,7 @@ from ...rig.reader import Reader
 from ...shapes.mass.shapes import skeleton
 from ...shapes.sources import sources_of
 from .loans import middle
-from .members import Job, job_of
+from .members import Duty, job_of
 
 FRONT = re.compile(r"front|(?<![a-z])(f[lr]|[lr]f|f)(?![a-z])", re.IGNORECASE)
 REAR = re.compile(r"rear|back|(?<![a-z])([rb][lr]|[lr][rb]|b)(?![a-z])", re.IGNORECASE)
@@ -103,7 +103,7 @@ def body_meshes(reader: Reader, chassis: Part, others: Collection[Part]) -> list
 
 def measure_arches(scene: Any, model: Model, stance: Stance) -> None:
     """For Exaggerate Suspension. The scene must be on its start frame, without its bake."""
-    struts = {each for each in scene_parts(scene) if job_of(each) == Job.STRUT}
+    struts = {each for each in scene_parts(scene) if job_of(each) == Duty.STRUT}
     meshes = body_meshes(Reader(scene), model.chassis, struts)
     room = room_in_arches(
         [SurfaceMesh(stance.local(each.vertices), each.triangles) for each in meshes], stance

@@ -9,15 +9,15 @@ from ...animation import transforms
 from ...host.parts import Part, scene_parts, with_role
 from . import loans
 from .edits import is_edited, whole_of
-from .members import Job, car_of, is_member, members
+from .members import Duty, car_of, is_member, members
 
 
 def dismantle(scene: bpy.types.Scene, car: Any) -> list[str]:
     """The scene must be without this car's bake. Returns the objects that stay split."""
     parts, collection = members(scene, car), car.trunnion_car.collection
-    wheels, rest = members(scene, car, Job.WHEEL), loans.rest_poses(scene)
+    wheels, rest = members(scene, car, Duty.WHEEL), loans.rest_poses(scene)
     for calliper in (
-        each for each in members(scene, car, Job.CALLIPER) if not each.bone and wheels
+        each for each in members(scene, car, Duty.CALLIPER) if not each.bone and wheels
     ):
         wheel = min(
             wheels,

@@ -9,7 +9,7 @@ from ...host.parts import Part, with_role
 from ...rig.sizes import sizes_in
 from .listing import objects_of
 from .loans import rest_poses
-from .members import Job, car_of, members, new_empty
+from .members import Duty, car_of, members, new_empty
 from .removing import delete
 
 Road = list[Any] | Part  # objects, or the Empty of a terrain that is there already
@@ -28,7 +28,7 @@ def terrain_for(car: Any, name: str, road: Road | None, stance: Stance, roughnes
     """With no road, it is flat under the wheels."""
     if isinstance(road, Part):
         return road
-    made = new_empty(car, name, Job.NONE, 0.2 * stance.track)
+    made = new_empty(car, name, Duty.NONE, 0.2 * stance.track)
     made.object.trunnion_role, made.object.location = "TERRAIN", stance.X_WC[:3, 3]
     made.object.trunnion_terrain.roughness = roughness or "NONE"
     made.object.trunnion_terrain.use_floor = True
@@ -44,7 +44,7 @@ def swap_terrain(scene: bpy.types.Scene, car: Any, old: Part | None, new: Part) 
         old.object.location, old.object.trunnion_terrain.use_floor = new.object.location, True
         delete([new])
         return old
-    for each in members(scene, car, Job.RIG):
+    for each in members(scene, car, Duty.RIG):
         if each.role == "TYRE":
             each.owner.trunnion_tyre.terrain = new.object
         elif each.role == "CONTACT":

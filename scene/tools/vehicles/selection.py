@@ -16,7 +16,7 @@ from ...rig.paths import points_of
 from ...rig.reader import Reader
 from ...rig.sizes import joined_by
 from ...shapes.sources import ON_MESH, Source, box_of, originals_of, sources_of
-from .members import Job, car_of, job_of
+from .members import Duty, car_of, job_of
 
 SHORTEST_PATH = 1.3  # lengths of the car: a shorter curve is a pipe or a seam
 GAP = 0.03  # of their sizes: objects that are so near hang together
@@ -55,7 +55,7 @@ def free_objects(scene: Any) -> list[Any]:
     elements = [p for p in scene_parts(scene) if p.role not in {"", "BODY", "END"} or is_joint(p)]
     taken = {*elements, *(each for element in elements for each in joined_by(element))}
     taken |= {
-        part for part in scene_parts(scene) if part.role == "END" or job_of(part) == Job.CHASSIS
+        part for part in scene_parts(scene) if part.role == "END" or job_of(part) == Duty.CHASSIS
     }
     taken |= {Part(part.object) for part in taken}
     shapes = {bone.custom_shape for each in scene.objects if each.pose for bone in each.pose.bones}

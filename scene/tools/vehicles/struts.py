@@ -15,7 +15,7 @@ from ...shapes.modelling.struts import stretch
 from ...shapes.sources import sources_of
 from . import loans
 from .dividing import divide, targets_of
-from .members import Job, enlist, members, new_empty
+from .members import Duty, enlist, members, new_empty
 from .model import Model
 from .removing import delete
 
@@ -41,20 +41,20 @@ def span(scene: bpy.types.Scene, car: Any, whole: Any, model: Model) -> None:
         R = axes_along(end - start)[:, [1, 2, 0]]  # Stretch To aims Y
         empties = []
         for word, point, carrier in zip(("Top", "Foot"), (start, end), carriers, strict=True):
-            job = Job.STRUT_TOP if carrier == model.chassis else Job.STRUT_FOOT
+            job = Duty.STRUT_TOP if carrier == model.chassis else Duty.STRUT_FOOT
             empties.append(made := new_empty(car, f"{each.name} {word}", job, 0.1 * length).object)
             loans.hang(made, carrier, np.eye(4), rest)
             made.matrix_basis = Matrix(frame(R, point).tolist())
         loans.hold_still(car, Part(each), rest)
         loans.attach(car, each, Part(empties[0]), loans.rest_poses(scene))
         stretch(empties[0], empties[1], length)
-        enlist(car, Part(each), Job.STRUT)
+        enlist(car, Part(each), Duty.STRUT)
 
 
 def unspan(scene: bpy.types.Scene, car: Any, each: Any, chassis: Part) -> None:
     top = each.parent
     loans.attach(car, each, chassis, loans.rest_poses(scene))
-    if top and top.trunnion_member.job in {Job.STRUT_TOP, Job.STRUT_FOOT}:
+    if top and top.trunnion_member.job in {Duty.STRUT_TOP, Duty.STRUT_FOOT}:
         delete([Part(made) for made in (top, *(c.target for c in top.constraints)) if made])
 
 
@@ -71,7 +71,7 @@ def carrier_of(scene: bpy.types.Scene, car: Any, wheel: Part) -> Part:
 
 def _hinged_to(scene: bpy.types.Scene, car: Any, held: Part) -> Part | None:
     joints = (
-        each.owner.trunnion_joint for each in members(scene, car, Job.RIG) if each.role == "JOINT"
+        each.owner.trunnion_joint for each in members(scene, car, Duty.RIG) if each.role == "JOINT"
     )
     return next(
         (Part.referred(j.a) for j in joints if j.type == "REVOLUTE" and Part.referred(j.b) == held),

@@ -24,7 +24,7 @@ from trunnion import TrunnionError, api
 from trunnion.scene.host import curves
 from trunnion.solver.measures.quantities import QUANTITIES
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parents[2] / "cases"
 OF_MARKERS = [name for name, each in QUANTITIES.items() if each.of == "MARKERS"]
 
 

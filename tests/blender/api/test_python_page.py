@@ -9,7 +9,7 @@ import pytest
 from support.scenes import box, world
 from trunnion import api
 
-PAGE = Path(__file__).parents[2] / "docs" / "python.md"
+PAGE = Path(__file__).parents[3] / "docs" / "python.md"
 
 
 def test_the_examples_run(tmp_path):

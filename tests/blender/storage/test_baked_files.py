@@ -28,7 +28,7 @@ from trunnion.solver.analysis.simulation import Simulation
 from trunnion.solver.scaling import displacements
 
 FRAMES = (1, 6.5, 13, 25)
-FIXTURE = Path(__file__).with_name("format_1.blend")
+FIXTURE = Path(__file__).parents[1] / "format_1.blend"
 
 
 def swings(arm, y=0.0):

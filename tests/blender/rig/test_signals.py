@@ -12,7 +12,7 @@ from trunnion import TrunnionError, api
 from trunnion.scene.host.parts import Part
 from trunnion.scene.properties.signals import expression_of
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parents[2] / "cases"
 FRAMES = range(1, 26)
 EFFORT = "trunnion_joint.travel.effort"
 
