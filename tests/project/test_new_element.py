@@ -20,7 +20,7 @@ select(block)
 bpy.ops.trunnion.add_dashpot()
 assert "Stiffness (N/m)" in draw_sidebar()["TRUNNION_PT_dashpot"]
 api.bake()
-bpy.context.object.trunnion_dashpot.damping = 100
+bpy.context.object.trunnion_dashpot.damping = 20
 assert api.is_outdated()
 api.export_mechanism("block.json")
 bpy.ops.wm.read_homefile(use_empty=True)
@@ -53,4 +53,4 @@ def test_two_files_and_their_lines_give_a_dashpot_that_creeps(tmp_path):
 
     printed = run(sys.executable, "-c", USE, cwd=tmp_path, PYTHONPATH=copy / "tests").stdout
 
-    assert float(printed.split("sinks by")[1].split()[0]) == pytest.approx(2 * 9.81 / 100, rel=0.02)
+    assert float(printed.split("sinks by")[1].split()[0]) == pytest.approx(2 * 9.81 / 20, rel=1e-4)
