@@ -63,6 +63,7 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
     for part in (*rig.bodies.values(), *rig.elements.values()):
         causes.gather(part, with_lineage=part in carried)
         for each in rig.changing.get(part, ()):
+            causes.gather(Part(each))
             causes.gather_shape(each, own_modifiers(each))
         yield
     for path in [*gravity.indirect_paths(animation), *[clock.PATH] * clock.is_indirect(animation)]:

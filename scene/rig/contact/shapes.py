@@ -21,15 +21,19 @@ from ...shapes.helpers import cutters_in
 from ...shapes.mass.bodies import ROD_RADIUS
 from ..builder import Builder
 from ..reader import Reader
+from .stretching import has_keyed_scale, stretched, write_stretch
 
 
 def shapes_of(part: Part, contact: Part, reader: Reader) -> list[Shape]:
     """Its own and its children's. Those with no shape of their own choosing make one mesh."""
     sources = [each for each in _sources(part, reader.scene) if each.trunnion_shape != "NONE"]
-    changing = [each for each in sources if is_changing(reader.animation, each)]
+    scaled = [each for each in sources if has_keyed_scale(each, reader)]
+    changing = [each for each in sources if each in scaled or is_changing(reader.animation, each)]
     reader.changing.setdefault(contact, []).extend(changing)
     meshes = {each: mesh for each in sources if len((mesh := _mesh(each, reader)).triangles)}
-    plain = [each for each in meshes if each.trunnion_shape in {"AUTO", "MESH"}]
+    plain = [
+        each for each in meshes if each.trunnion_shape in {"AUTO", "MESH"} and each not in scaled
+    ]
     shapes = {}
     if len(plain) > 1:
         shapes[part.name] = Shape("", "mesh", mesh=joined([meshes.pop(each) for each in plain]))
@@ -37,6 +41,8 @@ def shapes_of(part: Part, contact: Part, reader: Reader) -> list[Shape]:
         x, _, z = map(as_vector, reader.axes(Part(each)).T)
         name = f"{each.name_full} (itself)" if each.name_full in shapes else each.name_full
         shapes[name] = fitted(mesh, each.trunnion_shape.lower(), z, x)
+        if each in scaled:
+            shapes[name] = stretched(shapes[name], mesh, each, part.body or part, reader)
     if part.bone and not sources:
         shapes[part.name] = _bone(part, reader)
     return [replace(each, name=name, body=reader.carrier(part)) for name, each in shapes.items()]
@@ -105,6 +111,8 @@ def write_shapes(shapes: tuple[Shape, ...], builder: Builder, plane_width: float
         made.location = np.divide(shape.point, builder.scale)
         axes = axes_along(shape.axis, shape.axis2)
         made.rotation_euler = angles.accumulated(axes[None], "XYZ")[0]
+        if shape.is_resized:
+            write_stretch(shape, Part(made), builder)
         builder.parts[shape_key(shape.name)] = Part(made)
 
 

@@ -18,8 +18,8 @@ from ..planner import Planner
 from ..stops_and_grips import bounce_damping
 from ..terrain.element import Terrain
 from . import pad as at
-from .pairs import CONTACT_REPORTS, TANGLED_OVERLAP, Discretes, ShapePair, press_together
-from .shapes import Shape, body_of, collider_of, is_endless, pad_header
+from .pairs import CONTACT_REPORTS, TANGLED_OVERLAP, Discretes, Growth, ShapePair, press_together
+from .shapes import Shape, body_of, collider_of, is_endless, pad_header, with_unscaled
 
 MOST_PAIRS = 300  # for one contact
 GIVE = 5e-3  # of the smaller shape's radius
@@ -113,8 +113,8 @@ class Contact(Element):
 
 def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapePair:
     is_on_terrain = not isinstance(second, Shape) and second.mesh is not None
-    surfaces = (collider_of(each, is_on_terrain) for each in (first, second))
-    a, b = sorted(surfaces, key=lambda each: (each.rank, each.size))
+    colliders = [collider_of(each, is_on_terrain) for each in (first, second)]
+    a, b = sorted(colliders, key=lambda each: (each.rank, each.size))
     size = min(a.size, b.size)
     give = min(contact.give or GIVE * size, 0.2 * a.thickness)
     gravity = planner.mechanism.strongest_gravity
@@ -138,6 +138,12 @@ def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapeP
     pad[[at.STATIC, at.SLIDING]] = static, contact.friction
     index = b.index.breaks if b.index else np.zeros(0)
     trees = [each.tree.words for each in (a, b) if each.tree]
+    pad, growths = np.concatenate([pad, *trees]), []
+    for own, collider in ((at.SCALE_A, a), (at.SCALE_B, b)):
+        shape = first if collider is colliders[0] else second
+        is_resized = isinstance(shape, Shape) and shape.is_resized
+        pad = with_unscaled(pad, own, collider) if is_resized else pad
+        growths.append(_growth(planner, shape, collider.X_WS) if is_resized else None)
     problem = (
         f"{a.name!r} and {b.name!r} are forced into each other. Make room between them, raise the"
         f" give of contact {contact.name!r}, or give the drive a maximum effort to stall at"
@@ -147,7 +153,7 @@ def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapeP
     return ShapePair(
         planner.site(a.body, a.X_WS),
         planner.site(b.body, b.X_WS),
-        Blob(np.concatenate([index, pad, *trees])),
+        Blob(np.concatenate([index, pad])),
         float(len(index)),
         float(give),
         frequency,
@@ -161,7 +167,16 @@ def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapeP
         planner.guard(contact.name, problem),
         1 if a.name == first.name else -1,
         planner.report(first.name, "overlap") + planner.report(second.name, "overlap"),
+        tuple(growths),
     )
+
+
+def _growth(planner: Planner, shape: Shape, X_WS: np.ndarray) -> Growth:
+    scale, shift = (
+        tuple(planner.signal(each, shape.name) for each in v) for v in (shape.scale, shape.shift)
+    )
+    R_SW = X_WS[:3, :3].T
+    return Growth(scale, shift, R_SW, R_SW @ (X_WS[:3, 3] - shape.point))
 
 
 def _free_bodies(mechanism: Multibody) -> dict[str, Body]:

@@ -39,7 +39,15 @@ MOST_CLOSE = 400
 NOTED_SHRINK, NOTED_STEP, NOTED_TRAVEL, NOTED_DEEPEST, IS_NOTED, CLOSE_COUNT, CLOSE = accumulate(
     (NOTED + BEND - ROTATION, 1, 1, 1, 1, 1, 1)
 )
-HEADER_END = CLOSE + 2 * MOST_CLOSE
+# For A and then B, if its scale is keyed: that scale along its own axes, the rates over that, the
+# address of its numbers at scale 1, and how many words its tree has.
+SWELL, UNSCALED, TREE_WORDS, SCALE_WORDS = 3, 6, 7, 8
+SCALE_A = CLOSE + 2 * MOST_CLOSE
+SCALE_B, SWELLING = (
+    SCALE_A + SCALE_WORDS,
+    SCALE_A + 2 * SCALE_WORDS,
+)  # a bound on the speed it gives
+HEADER_END = SWELLING + 1
 
 
 def get(pad: Floats, at: int) -> tuple[float, float, float]:

@@ -10,6 +10,8 @@ from ...compiler.scalars import Scalar, exp, maximum, minimum, query, select
 from ...dynamics.forces import Forces
 from ...dynamics.instant import Instant
 from ...dynamics.kinematics import Site
+from ...dynamics.model import Law
+from ...spatial.frames import cross
 from .pressing import SPARE
 from .searching import touch
 
@@ -17,6 +19,7 @@ CONTACT_REPORTS = ("normal_force", "friction_force", "force_x", "force_y", "forc
 TANGLED_OVERLAP = 1e30  # what shapes report that are too deep in each other to be freed
 JAMMED = 0.998  # of the give: only a drive or keys can press this deep
 FORGETTING = 20.0  # radians of the contact's vibration, in which a past impact fades
+_RIGID = np.array([[1.0] * 3, [0.0] * 3]), np.zeros((2, 3))  # see `Growth.at`
 
 
 class Findings(NamedTuple):
@@ -42,6 +45,25 @@ class Discretes(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Growth:
+    """Of a shape whose scale is keyed. S is its frame."""
+
+    scale: tuple[Law, ...]
+    shift: tuple[Law, ...]
+    R_SW: np.ndarray
+    lever: np.ndarray  # from the point that it is scaled about to S's origin
+
+    def at(self, instant: Instant) -> tuple[np.ndarray, np.ndarray]:
+        """Its scale, and how far its origin has moved in S. Each has its rate as a second row."""
+        scale, shift = (
+            np.array([[each.value, each.rate] for each in (law(instant) for law in laws)]).T
+            for laws in (self.scale, self.shift)
+        )
+        moved = [self.R_SW @ shift[row] + (scale[row] - 1 + row) * self.lever for row in (0, 1)]
+        return scale, np.array(moved)
+
+
+@dataclass(frozen=True, eq=False)
 class ShapePair:
     a: Site
     b: Site
@@ -57,28 +79,36 @@ class ShapePair:
     guard: int
     sign: int  # 1 if A is among the contact's `shapes`
     overlaps: tuple[int, ...]  # the reports of its two shapes
+    growths: tuple[Growth | None, ...]  # of A and B
 
     def act(self, instant: Instant, forces: Forces) -> tuple[np.ndarray, Findings]:
         """Returns the force on A too."""
         pair, discretes = instant.between(self.b, self.a), Discretes(*self.discretes)
         A, R_BW = pair.b, pair.a.R.T
         B = pair.a.carry(pair.apart, pair.a.R)
+        (scale_a, moved_a), (scale_b, moved_b) = (
+            each.at(instant) if each else _RIGID for each in self.growths
+        )
+        lever = A.R @ moved_a[0]
+        velocity = A.v - B.v + cross(A.w - B.w, lever) + A.R @ moved_a[1]
         remembered = instant.discrete(discretes.shrink)
         results = query(
             touch,
             self.data,
             self.start,
             *(R_BW @ A.R).ravel(),
-            *(R_BW @ pair.apart),
+            *(R_BW @ (pair.apart + lever) - moved_b[0]),
             *(R_BW @ (A.w - B.w)),
-            *(R_BW @ (A.v - B.v)),
+            *(R_BW @ velocity - moved_b[1]),
             *([instant.auxiliary(index) for index in self.bend] or [0.0] * 6),
             instant.discrete(discretes.impact),
             select(remembered - 0.5, maximum(remembered - 1.0, 0.0) * self.give, -1.0),
             self.gravity * instant.time.rate,
+            *scale_a.ravel(),
+            *scale_b.ravel(),
         )
         torque, force = B.R @ np.array(results[:3]), B.R @ np.array(results[3:6])
-        forces.loads.add_between(pair, np.concatenate([torque, force]))
+        forces.loads.add_between(pair, np.concatenate([torque + cross(lever, force), force]))
         for index, rate in zip(self.bend, results[6:12], strict=False):
             forces.auxiliary_rates[index] = rate
         found = Findings(*results[12:])

@@ -5,6 +5,7 @@ import numpy as np
 from ...compiler.routines import Floats
 from . import pad as at
 from .pad import add, cross, twisted
+from .resizing import swelling
 
 LEAST_ROOM = 1e-4  # of the give: the force stops growing here, so that trial steps stay finite
 SPARE = 0.25
@@ -32,6 +33,9 @@ def press(
     x, y = x - skin * nx - pad[at.ORIGIN], y - skin * ny - pad[at.ORIGIN + 1]
     z = z - skin * nz - pad[at.ORIGIN + 2]
     vx, vy, vz = twisted(pad, at.SPIN, x, y, z)
+    if pad[at.SWELLING] > 0.0:
+        sx, sy, sz = swelling(pad, x, y, z)
+        vx, vy, vz = vx + sx, vy + sy, vz + sz
     approach = -(vx * nx + vy * ny + vz * nz)
     pad[at.DEEPEST] = max(pad[at.DEEPEST], depth)
     if depth <= 0.0:

@@ -6,6 +6,7 @@ from ...compiler.routines import Floats
 from . import pad as at
 from .pad import put
 from .pressing import allow
+from .resizing import resize
 from .walking import CLOSE_GAP, visit, walk
 
 LOOK_AHEAD = 6.0  # radians of the contact's vibration: what is nearer in time is looked at closely
@@ -23,11 +24,14 @@ def touch(
     wx: float, wy: float, wz: float, vx: float, vy: float, vz: float,
     turn_x: float, turn_y: float, turn_z: float, shift_x: float, shift_y: float, shift_z: float,
     impact: float, shrink: float, gravity: float,
+    ax: float, ay: float, az: float, adx: float, ady: float, adz: float,
+    bx: float, by: float, bz: float, bdx: float, bdy: float, bdz: float,
 ) -> tuple[
     float, float, float, float, float, float, float, float, float, float, float, float,
     float, float, float, float, float, float, float, float, float,
 ]:
-    """The pad is at `start`. Then come A's pose and velocity, and what the pair remembers.
+    """The pad is at `start`. Then come A's pose and velocity, what the pair remembers, and each
+    shape's scale with its rates.
 
     `shrink` is how much smaller A is taken to be, or negative where that is yet to be found. The
     results are the wrench on A about its origin, the rates of the bend, and `pairs.Findings`.
@@ -45,6 +49,9 @@ def touch(
     put(pad, at.ROUND_A + at.AXIS, xz, yz, zz)
     put(pad, at.ROUND_A + at.SIDE, xx, yx, zx)
     pad[at.IMPACT] = max(impact, pad[at.SLOWEST])
+    pad[at.SWELLING] = 0.0
+    resize(pad, at.SCALE_A, ax, ay, az, adx, ady, adz)
+    resize(pad, at.SCALE_B, bx, by, bz, bdx, bdy, bdz)
     _bound_motion(pad, gravity)
     if shrink < 0.0:
         shrink = _least_shrink(pad, data)
@@ -72,7 +79,9 @@ def _bound_motion(pad: Floats, gravity: float) -> None:
     if pad[at.TREE_A] == 0.0:
         own = spin @ pad[at.ROUND_A + at.AXIS : at.ROUND_A + at.AXIS + 3]
         turning = max(turning - own * own, 0.0) if pad[at.HALF_LENGTH_A] > 0.0 else 0.0
-    pad[at.SPEED] = np.sqrt(velocity @ velocity) + np.sqrt(turning) * pad[at.SIZE]
+    pad[at.SPEED] = (
+        np.sqrt(velocity @ velocity) + np.sqrt(turning) * pad[at.SIZE] + pad[at.SWELLING]
+    )
     pad[at.ACCELERATION] = gravity + turning * pad[at.SIZE]
     ahead = pad[at.SPEED] * LOOK_AHEAD / pad[at.FREQUENCY]
     pad[at.MARGIN] = max(min(ahead, WIDEST_MARGIN * pad[at.SIZE]), 2.0 * pad[at.GIVE])

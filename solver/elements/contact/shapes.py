@@ -11,7 +11,7 @@ from ...compiler.inputs import Blob
 from ...errors import TrunnionError
 from ...multibody.items import Problems, unknown
 from ...spatial.frames import frame_at
-from ...spatial.values import GROUND, ZERO, Mesh, Vector
+from ...spatial.values import GROUND, ZERO, Keyed, Mesh, Table, Vector
 from ..base import Element
 from ..terrain.element import Terrain
 from ..terrain.index import index_of
@@ -19,6 +19,8 @@ from . import pad as at
 from .trees import ShapeTree, tree_of
 
 ShapeType = Literal["sphere", "capsule", "cylinder", "box", "mesh", "plane"]
+UNSCALED = (1.0, 1.0, 1.0)
+ROUND_AXES = {"sphere": 3, "capsule": 3, "cylinder": 2}  # so many axes must scale alike
 BOX_TRIANGLES = [(0, 1, 3), (0, 3, 2), (4, 6, 7), (4, 7, 5), (0, 4, 5), (0, 5, 1)]
 BOX_TRIANGLES += [(2, 3, 7), (2, 7, 6), (0, 2, 6), (0, 6, 4), (1, 5, 7), (1, 7, 3)]
 
@@ -36,6 +38,12 @@ class Shape(Element):
     length: float = 0.0  # of a cylinder, or between the centres of a capsule's ends
     size: Vector = ZERO  # a box's sides
     mesh: Mesh | None = None  # in world coordinates in the rest pose
+    scale: Keyed = UNSCALED  # along its own axes, about `point`
+    shift: Keyed = ZERO  # of `point`, along the world's axes in the rest pose
+
+    @property
+    def is_resized(self) -> bool:
+        return (self.scale, self.shift) != (UNSCALED, ZERO)
 
     def problems(self) -> Problems:
         yield from unknown("type", self.type, get_args(ShapeType))
@@ -47,6 +55,10 @@ class Shape(Element):
             yield "it needs three sides above zero"
         if self.type == "mesh" and not (self.mesh and len(self.mesh.triangles)):
             yield "it needs a mesh with faces"
+        if any(min(each.y if isinstance(each, Table) else [each]) <= 0 for each in self.scale):
+            yield "its scale must stay above zero"
+        if len(set(self.scale[: ROUND_AXES.get(self.type, 1)])) > 1:
+            yield "its scale would take it out of round: make it a mesh"
 
 
 def body_of(surface: Shape | Terrain) -> str:
@@ -93,12 +105,15 @@ def collider_of(given: Any, is_on_terrain: bool) -> Collider:
         return Collider(name, body, at.ROUND, X_WS, 2, hypot(radius, half), thickness, half, radius)
     if given.type == "box":
         tree = tree_of(box_mesh(given.size), is_on_terrain)
+    elif given.mesh and given.is_resized:  # in its own frame, whose axes the scale is along
+        own = (given.mesh.vertices - X_WS[:3, 3]) @ X_WS[:3, :3]
+        tree = tree_of(Mesh(own, given.mesh.triangles), is_on_terrain)
     else:
         tree = tree_of(given.mesh, is_on_terrain)
     if tree is None:
         raise TrunnionError(f"Shape {name!r}: its faces have no area", [name])
     if given.type == "mesh":
-        X_WS = frame_at(tree.centre)
+        X_WS = X_WS @ frame_at(tree.centre) if given.is_resized else frame_at(tree.centre)
     thickness = min(given.size) if given.type == "box" else tree.thickness
     rank = 3 if thickness else 4
     return Collider(name, body, at.MESH, X_WS, rank, tree.size, thickness or np.inf, tree=tree)
@@ -119,6 +134,15 @@ def pad_header(a: Collider, b: Collider, give: float) -> np.ndarray:
     pad[at.SKIN] = 0.0 if is_on_ground or a.rounding else give
     pad[at.MOST_SHRINK] = 1e20 if is_on_ground else 0.48 * min(a.thickness, 2 * a.size) - give
     return pad
+
+
+def with_unscaled(pad: np.ndarray, own: int, collider: Collider) -> np.ndarray:
+    """With what `resizing` needs of one of its shapes."""
+    words = collider.tree.words if collider.tree else np.zeros(0)
+    pad[own : own + 3], pad[own + at.UNSCALED], pad[own + at.TREE_WORDS] = 1.0, len(pad), len(words)
+    size = collider.size if np.isfinite(collider.size) else 0.0
+    sizes = [collider.half_length, collider.core_radius, collider.rounding, size]
+    return np.concatenate([pad, sizes, words])
 
 
 def box_mesh(size: Vector) -> Mesh:

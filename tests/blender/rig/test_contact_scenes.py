@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 from support.scenes import G, armature, box, key, linked, path_of, pendulum, seconds, select, world
 from trunnion import TrunnionError, api
@@ -289,3 +290,59 @@ def test_the_walker_example_walks_upright(scene):
     assert abs(end[0, 3] - start[0, 3]) > 1.0
     assert end[1:3, 3] == pytest.approx(start[1:3, 3], abs=0.03)
     assert end[2, 2] > 0.99
+
+
+def lift(kind):
+    """A solid that stands on z = 0 with its origin there, and is 1 m high."""
+    add = {"box": "cube", "mesh": "cone", "cylinder": "cylinder"}.get(kind, "uv_sphere")
+    getattr(bpy.ops.mesh, f"primitive_{add}_add")(
+        **{"radius2": 0.9, "vertices": 5} if kind == "mesh" else {}
+    )
+    made = bpy.context.object
+    made.data.transform(Matrix.Translation((0, 0, 0.5)) @ Matrix.Scale(0.5, 4))
+    return made
+
+
+@pytest.mark.parametrize(
+    ("kind", "grown", "is_child"),
+    [
+        ("box", (1, 1, 2), False),
+        ("box", (1, 1, 2), True),
+        ("mesh", (1.5, 1, 2), False),
+        ("cylinder", (1, 1, 0.5), False),
+        ("sphere", (2, 2, 2), False),
+        ("egg", (1, 1, 2), False),
+    ],
+)
+def test_a_shape_whose_scale_is_keyed_lifts_what_rests_on_it(scene, kind, grown, is_child):
+    scene.frame_end, below = 25, lift(kind)
+    below.rotation_euler.z = 0.3
+    api.add_body(plate := box("Plate", (0.4, 0.4, 0.2), (0, 0, 1.1)), mass=1)
+    api.add_joint("prismatic", None, plate, point=(0, 0, 1.1), axis=(0, 0, 1))
+    if is_child:
+        below.parent = box("Base", location=(0, 0, 0), size=(3, 3, 0.1))
+    key(below, "scale", {1: (1, 1, 1), 25: grown})
+    api.add_contact(plate, below.parent or below, bounce=0)
+    api.bake()
+    frames = [5, 13, 19.5, 25]
+    tops = path_of(below, frames, (0, 0, 1))[:, 2]
+    assert path_of(plate, frames)[:, 2] == pytest.approx(tops + 0.1, abs=1e-3)
+    assert not api.is_outdated()
+
+
+def test_a_growing_shape_throws_a_ball_at_its_own_speed_also_from_a_file(scene, tmp_path, backend):
+    scene.frame_end, scene.use_gravity = 13, False
+    ram, ball = lift("box"), lift("sphere")
+    ball.name, ball.location.z = "Ball", 1.25
+    api.add_body(ball, mass=1)
+    key(ram, "scale", {1: 1.0, 25: 3.0}, "LINEAR", index=2)
+    api.add_contact(ball, ram, bounce=0.5, friction=0)
+    api.export_mechanism(tmp_path / "ram.json")
+    for is_imported in (False, True):
+        if is_imported:
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+            api.import_mechanism(tmp_path / "ram.json")
+        bpy.context.scene.trunnion.backend = backend.upper()
+        api.bake()
+        heights = path_of(bpy.data.objects["Ball"], [7, 13])[:, 2]
+        assert np.diff(heights) / 0.25 == pytest.approx(2 * 1.5, rel=0.01)
