@@ -12,6 +12,7 @@ from ....solver.multibody.joints import Coordinate, Drive, Joint, JointSpring, L
 from ....solver.spatial.frames import as_vector
 from ....solver.spatial.poses import rigid
 from ...host.parts import Part
+from ...host.timing import time_at
 from ...rig.reader import Reader, direction, tidy
 from ...tools.armatures import FREE, LOCKED, Range
 
@@ -48,7 +49,14 @@ def as_joint(part: Part, a: str, b: str, reader: Reader) -> Joint:
             spring = _spring(settings, freedom, reader.scale)
             coordinates.append(Coordinate(name, spring=spring, limit=limit))
     used = tuple(each for each in coordinates if each != Coordinate(each.name))
-    return replace(_placed(part, kind, a, b, z, x, reader), coordinates=used)
+    joint = replace(_placed(part, kind, a, b, z, x, reader), coordinates=used)
+    if not settings.use_breaking:
+        return joint
+    # Bullet's threshold is on the impulse of one substep, of a force or of a torque.
+    world: Any = reader.scene.rigidbody_world
+    substep = float(time_at(reader.scene, reader.scene.frame_start + 1 / world.substeps_per_frame))
+    force = tidy(settings.breaking_threshold) / substep * reader.scale
+    return replace(joint, break_force=force, break_torque=force * reader.scale)
 
 
 def with_motor(joints: list[Joint], part: Part, a: str, b: str, reader: Reader) -> list[Joint]:

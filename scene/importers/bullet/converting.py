@@ -1,4 +1,4 @@
-"""Makes bodies and joints of a Rigid Body World, and takes those bodies out of its simulation."""
+"""Makes a mechanism of a Rigid Body World, and takes its bodies out of that simulation."""
 
 from contextlib import ExitStack
 from typing import Any
@@ -15,6 +15,7 @@ from ...keys.writer import check_can_be_keyed
 from ...rig.builder import building
 from ...rig.elements.joint import write as write_joint
 from ...rig.reader import Reader, body_name
+from .collisions import FEW_PAIRS, MOST_PAIRS, Pair, bounds, colliding, set_shapes, write_contacts
 from .constraints import as_joint, with_motor
 from .omissions import keyed_settings, left_out
 
@@ -32,18 +33,28 @@ def convert(scene: bpy.types.Scene) -> list[str]:
     constraints = [each for each in constraints if each not in idle]
     held = {each for constraint in constraints for each in _ends(constraint)}
     active = [each for each in members if _is_simulated(each)]
-    floors = [_bounds(each) for each in members if each.rigid_body.type == "PASSIVE"]
-    debris = [each for each in active if each not in held and _would_land(_bounds(each), floors)]
+    floors = [bounds(each) for each in members if each.rigid_body.type == "PASSIVE"]
+    debris = [each for each in active if each not in held and _would_land(bounds(each), floors)]
+    # Few enough are taken along. The first test spares listing the pairs of a heap.
+    if len(debris) <= FEW_PAIRS and len(colliding(active, members, constraints)) <= FEW_PAIRS:
+        debris = []
     bodies = [each for each in active if each not in debris]
     if not bodies:
         raise TrunnionError(
             "There is nothing to convert: "
-            + ("no rigid body has a constraint" if debris else "Blender simulates no rigid body")
+            + (
+                "so many loose bodies are better left to Blender"
+                if debris
+                else "Blender simulates no rigid body"
+            )
         )
     for each in bodies:
         check_can_be_keyed(Part(each))
 
     notes = list(left_out(scene, bodies, constraints))
+    pairs = colliding(bodies, [each for each in members if each not in debris], constraints)
+    if dropped := dict.fromkeys(each.name for each, _ in pairs[MOST_PAIRS:]):
+        notes.append(f"Left out: collisions past the first {MOST_PAIRS}, for {listed(dropped, 8)}")
     if idle:
         names = listed((each.name for each in idle), 8)
         notes.append(f"Left out: constraints that are disabled or lack a rigid body, {names}")
@@ -56,7 +67,7 @@ def convert(scene: bpy.types.Scene) -> list[str]:
             for curve in keyed_settings(each, "rigid_body.kinematic"):
                 _change(undo, curve, "mute", True)
         _change(undo, world, "enabled", world.enabled and bool(debris))
-        _build(scene, bodies, constraints)
+        _build(scene, bodies, constraints, pairs[:MOST_PAIRS])
         undo.pop_all()
     return notes
 
@@ -90,18 +101,14 @@ def _is_simulated(each: Any) -> bool:
     return bool(is_free and (settings.enabled or keyed_settings(each, "rigid_body.enabled")))
 
 
-def _bounds(each: Any) -> np.ndarray:
-    X = np.array(each.matrix_world)
-    corners = np.array(each.bound_box) @ X[:3, :3].T + X[:3, 3]
-    return np.array([corners.min(axis=0), corners.max(axis=0)])
-
-
-def _would_land(bounds: np.ndarray, floors: list[np.ndarray]) -> bool:
-    low, high = bounds
+def _would_land(box: np.ndarray, floors: list[np.ndarray]) -> bool:
+    low, high = box
     return any((floor[0] <= high).all() and (floor[1, :2] >= low[:2]).all() for floor in floors)
 
 
-def _build(scene: bpy.types.Scene, bodies: list[Any], constraints: list[Any]) -> None:
+def _build(
+    scene: bpy.types.Scene, bodies: list[Any], constraints: list[Any], pairs: list[Pair]
+) -> None:
     reader, new = Reader(scene), {Part(each) for each in bodies}
 
     def carrier(each: Any) -> str:
@@ -124,6 +131,8 @@ def _build(scene: bpy.types.Scene, bodies: list[Any], constraints: list[Any]) ->
         for joint in joints:
             validate_item(joint, {GROUND, *parts}, {})
             write_joint(joint, builder)
+        write_contacts(pairs, carrier, builder)
+    set_shapes(pairs)
     for each in bodies:
         if each.trunnion_role != "BODY":
             each.trunnion_role = "BODY"

@@ -10,7 +10,6 @@ from ....solver.errors import listed
 from ...host import curves, units
 
 _BODY_CHECKS = {
-    "Collisions": lambda each: any(each.rigid_body.collision_collections),
     "Damping against the air": lambda each: (
         each.rigid_body.linear_damping or each.rigid_body.angular_damping
     ),
@@ -21,7 +20,9 @@ _BODY_CHECKS = {
     "Keys on rigid body settings": lambda each: keyed_settings(each, "rigid_body."),
 }
 _CONSTRAINT_CHECKS = {
-    "Breaking": lambda each: each.rigid_body_constraint.use_breaking,
+    "The breaking of motors": lambda each: (
+        each.rigid_body_constraint.type == "MOTOR" and each.rigid_body_constraint.use_breaking
+    ),
     "The damping of Blender 2.7 springs": lambda each: (
         each.rigid_body_constraint.type == "GENERIC_SPRING"
         and each.rigid_body_constraint.spring_type == "SPRING1"

@@ -120,20 +120,62 @@ def test_blender_stops_simulating_and_keeps_its_settings(scene):
         api.convert_rigid_body_world()
 
 
+def touching(*objects, layer=0):
+    for each in objects:
+        each.rigid_body.collision_collections[layer] = True
+
+
+def test_collisions_are_kept_with_their_friction_and_layers(scene):
+    scene.gravity, scene.frame_end = (4, 0, -G), 25
+    floor = rigid_box("Floor", (0, 0, -1), (40, 40, 1), "PASSIVE")
+    crate, ghost = rigid_box("Crate"), rigid_box("Ghost", (0, 5, 0))
+    floor.rigid_body.friction, crate.rigid_body.friction = 0.5, 0.4
+    touching(floor, crate)
+    touching(ghost, layer=1)
+    assert not api.convert_rigid_body_world()
+    api.bake()
+    assert world(crate, 25)[:3, 3] == pytest.approx(((4 - 0.2 * G) / 2, 0, 0), abs=5e-3)
+    assert world(ghost, 25)[2, 3] == pytest.approx(-G / 2, rel=1e-4)
+
+
+@pytest.mark.parametrize("disabled", [False, True])
+def test_a_constraint_may_disable_the_collisions_of_its_bodies(scene, disabled):
+    scene.frame_end = 25
+    post, block = rigid_box("Post", (0, 0, -2), kind="PASSIVE"), rigid_box("Block")
+    touching(post, block)
+    constraint("SLIDER", post, block, rotation=(0, np.pi / 2, 0), disable_collisions=disabled)
+    api.convert_rigid_body_world()
+    api.bake()
+    assert world(block, 25)[2, 3] == pytest.approx(-G / 2 if disabled else -1, abs=2e-3)
+
+
+@pytest.mark.parametrize("share", [0.9, 1.1])
+def test_a_joint_breaks_under_the_weight_that_breaks_it_in_blender(scene, share):
+    post, block = rigid_box("Post", (0, 0, 2), kind="PASSIVE"), rigid_box("Block")
+    threshold = share * 2 * G / (24 * scene.rigidbody_world.substeps_per_frame)
+    constraint("POINT", post, block, (0, 0, 1), use_breaking=True, breaking_threshold=threshold)
+    scene.frame_end = 13
+    theirs = [world(block, frame)[2, 3] for frame in range(1, 14)][-1]
+    assert not api.convert_rigid_body_world()
+    api.bake()
+    fall = -G / 8 * (share < 1)
+    assert world(block, 13)[2, 3] == pytest.approx(fall, abs=1e-3)
+    assert theirs == pytest.approx(fall, abs=0.02)
+
+
 def test_what_is_left_out_is_listed_and_debris_stays_with_blender(scene):
     post, arm = pair()
     floor = rigid_box("Floor", (20, 0, -1), (4, 4, 1), "PASSIVE")
     crate, stone = rigid_box("Crate", (20, 0, 1)), rigid_box("Stone", (40, 0, 0))
-    for each in (arm, floor, crate):
+    heap = [rigid_box(f"Rubble {n}", (21.5, 0, n), (0.5, 0.5, 0.5)) for n in range(9)]
+    for each in (arm, floor, crate, *heap):
         each.rigid_body.collision_collections[0] = True
     arm.rigid_body.linear_damping, scene.rigidbody_world.time_scale = 0.1, 2
-    constraint("HINGE", post, arm, use_breaking=True)
+    constraint("HINGE", post, arm)
     constraint("SLIDER", post, None)
     notes = "\n".join(api.convert_rigid_body_world())
     for words in (
-        "collisions, for 'Arm'",
         "air, for 'Arm'",
-        "'Hinge'",
         "'Slider'",
         "'Crate'",
         "of 2",
