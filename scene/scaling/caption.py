@@ -57,7 +57,7 @@ def show(scene: Any, text: str) -> None:
     corners = [(-0.3, -0.35, 0.0), (right, -0.35, 0.0), (right, 1.0, 0.0), (-0.3, 1.0, 0.0)]
     plate.from_pydata(corners, [], [(0, 1, 2, 3)])
     plate.materials.append(extras.material("Caption Plate", (0.01, 0.01, 0.01, 0.9)))
-    for data, behind in ((letters, 1.0), (plate, 1.02)):
+    for data, behind in ((letters, 1.0), (plate, 1.55 / 1.5)):
         _place(extras.add(scene, KIND, data.name, data), scene, behind)
 
 
