@@ -90,7 +90,8 @@ class Causes:
         for constraint in part.owner.constraints:
             yield constraint.type, self._settings(constraint, moving, {"enabled", "mute"})
         if not part.bone and has_indirect_parent(part.object):
-            yield part.object.parent_vertices[:], self._geometry(part.object.parent)
+            self._geometry(part.object.parent)
+            yield part.object.parent_vertices[:]
 
     def _animated(self, block: Any, paths: tuple[str, ...]) -> list[Any]:
         """The keys, drivers and NLA strips that act on these paths."""
@@ -170,12 +171,14 @@ class Causes:
                 self._follow(value, getattr(struct, name.replace("target", "subtarget"), ""))
                 reads_mesh = getattr(struct, "subtarget", "") or hasattr(struct, "shrinkwrap_type")
                 only_moves = isinstance(struct, bpy.types.Constraint) and not reads_mesh
-                is_shaping = value.type == "CURVE" or not only_moves
-                found.append([name, is_shaping and self._geometry(value)])
+                if value.type == "CURVE" or not only_moves:
+                    self._geometry(value)
+                found.append(name)
             elif isinstance(value, bpy.types.Action) and isinstance(struct, bpy.types.Constraint):
                 found.append(_digests(_strip_curves(struct), ("",)))
             elif isinstance(value, SHAPING):
-                found.append([name, self._given(value)])
+                self._gather_block(value)
+                found.append(name)
             elif name.startswith("vertex_group") and isinstance(value, str) and value:
                 groups = getattr(struct.id_data, "vertex_groups", None)
                 found.append([name, groups.find(value) if groups else value])
@@ -192,11 +195,10 @@ class Causes:
         self.followed.add(part)
         self._pending.append((part, True))
 
-    def _geometry(self, each: Any) -> Any:
-        """Of a path, a surface or a cutter."""
-        if not self._is_new(each, "geometry"):  # objects may shape each other in a circle
-            return None
-        return [self._data(each), *map(self.modifier, own_modifiers(each))]
+    def _geometry(self, each: Any) -> None:
+        """Of a path, a surface or a cutter. It is listed apart, as any user may reach it first."""
+        if self._is_new(each, "geometry"):
+            self.found.append([self._data(each), *map(self.modifier, own_modifiers(each))])
 
     def _data(self, each: Any) -> list[Any]:
         data: Any = each.data
@@ -239,22 +241,27 @@ class Causes:
     def _given(self, value: Any, is_moving: bool = False) -> Any:
         """What a node or a modifier is given."""
         self.is_timed |= is_moving
-        if is_moving or (isinstance(value, bpy.types.ID) and not self._is_new(value, "given")):
-            return None
-        if isinstance(value, bpy.types.Object):
-            self._follow(value, "")
-            return self._geometry(value)
-        if isinstance(value, bpy.types.Collection):
-            return list(map(self._given, value.all_objects))
-        if isinstance(value, bpy.types.Texture):
-            return self._block(value)
-        if isinstance(value, bpy.types.NodeTree):
-            moving = _moving_paths(value)
-            nodes = [self._node(each, moving) for each in working_nodes(value)]
-            return [nodes, links_of(value), self._animated(value, ("",))]
-        if value is None or isinstance(value, bpy.types.bpy_struct):
+        if isinstance(value, bpy.types.ID):
+            self._gather_block(value)
+        if is_moving or value is None or isinstance(value, bpy.types.bpy_struct):
             return None
         return np.ravel(value).tolist()
+
+    def _gather_block(self, block: Any) -> None:
+        if not self._is_new(block, "block"):
+            return
+        if isinstance(block, bpy.types.Object):
+            self._follow(block, "")
+            self._geometry(block)
+        elif isinstance(block, bpy.types.Collection):
+            for member in block.all_objects:
+                self._gather_block(member)
+        elif isinstance(block, bpy.types.Texture):
+            self.found.append(self._block(block))
+        elif isinstance(block, bpy.types.NodeTree):
+            moving = _moving_paths(block)
+            nodes = [self._node(each, moving) for each in working_nodes(block)]
+            self.found.append([nodes, links_of(block), self._animated(block, ("",))])
 
     def _node(self, node: Any, moving: Collection[str]) -> list[Any]:
         self.is_timed |= node.bl_idname in CLOCKED_NODES

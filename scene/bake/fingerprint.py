@@ -62,7 +62,7 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
     carried = {part for part in rig.bodies.values() if _has_moving_parent(animation, part)}
     for part in (*rig.bodies.values(), *rig.elements.values()):
         causes.gather(part, with_lineage=part in carried)
-        for each in rig.changing.get(part, ()):
+        for each in dict.fromkeys(rig.changing.get(part, ())):
             causes.gather(Part(each))
             causes.gather_shape(each, own_modifiers(each))
         yield
