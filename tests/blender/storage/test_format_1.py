@@ -16,6 +16,8 @@ from format_1.observing import BLENDS, EXPORTS, FOLDER, open_blend
 from support.shuffling import shuffle_states
 from trunnion import api
 from trunnion.formats.mechanism_file import mechanism_to_json, read_mechanism
+from trunnion.scene.bake.changes import changes
+from trunnion.scene.host.slices import finished
 
 PLAYED = 2e-5  # float32, some tens of metres from the origin
 KEYED = 2e-4  # keys may be fitted otherwise
@@ -71,9 +73,12 @@ def test_the_bake_plays(name):
 
 
 @each_blend
-def test_the_bake_is_not_outdated(name):
+def test_only_a_bake_that_was_wrong_is_outdated(name):
+    """The Crate's Trim passes through it, and where they overlap they were weighed twice."""
     open_blend(name)
-    assert not api.is_outdated()
+    wrong = ["Crate"] if name == "machines" else []
+    assert api.is_outdated() == bool(wrong)
+    assert [part.name for part in finished(changes(bpy.context.scene)).bodies] == wrong
 
 
 @pytest.mark.parametrize("edit", ["mass", "range", "rate", "rename"])
