@@ -74,7 +74,7 @@ def set_live(on: bool = True) -> None:
 def finish_live() -> None:
     """Waits until Live has caught up, and raises its error. A script leaves it no idle time."""
     if not settings_of(bpy.context.scene).live:
-        raise TrunnionError("Live is off: switch it on with set_live(), or use bake()")
+        raise TrunnionError("Live Bake is off: switch it on with set_live(), or use bake()")
     (live := Live.of(bpy.context.scene)).finish(bpy.context.scene)
     if live.error:
         raise live.error

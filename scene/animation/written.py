@@ -5,13 +5,15 @@ It is kept in the action, and so goes wherever Undo, a copy or a duplicate takes
 
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..host import curves
+from ..host import curves, memory
 from ..host.arrays import column
 from .actions import GROUP_SUFFIX, is_baked_curve, plays_bake, written_key
 
@@ -91,6 +93,8 @@ def set_by_user(curve: Any, ours: np.ndarray, frame: float) -> np.ndarray:
     if not np.array_equal(keys, ours):  # as one number, a frame and its value are sought together
         is_new = ~np.isin(keys.view(np.int64), ours.copy().view(np.int64))[:, 0]
     selected = column(curve.keyframe_points, "select_control_point", bool)[:, 0]
+    if selected.any():
+        selected &= column(curve.keyframe_points, "select_left_handle", bool)[:, 0]
     if (selected.all() and len(keys) > 2) or selected.sum() > max(2, len(keys) / 2):
         return keys[is_new]
     return keys[is_new | selected & (is_new.any() or keys[:, 0] == frame)]
@@ -107,14 +111,36 @@ def has_only_new_keys(each: Any, ours: Written) -> bool:
 
 def keep_edited(each: Any) -> str:
     """Copies the object's curves to an action of the user's own. Returns a note."""
-    action = bpy.data.actions.new(f"{each.name} Edited")
+    action, bag = _copy(each)
     action.use_fake_user = True
-    bag = curves.ensure_bag(action, curves.new_slot(action, each))
-    for curve in curves.active_curves(each):
-        curves.copy_curve(curve, bag)
     for group in bag.groups:
         group.name = group.name.removesuffix(GROUP_SUFFIX)
     return f"Your edits to the baked keys of {each.name!r} are kept in the action {action.name!r}"
+
+
+@contextmanager
+def edits_set_aside(each: Any) -> Iterator[None]:
+    """While other keys are written, and then the same again."""
+    action, bag = _copy(each)
+    accept(each, "")
+    try:
+        yield
+    finally:
+        for curve in baked_curves(each).values():
+            curves.remove_curve(curves.active_bag(each), curve)
+        for curve in filter(is_baked_curve, curves.curves_in(bag)):
+            curves.copy_curve(curve, curves.active_bag(each))
+        bpy.data.actions.remove(action)
+        memory.untouched.discard(each.session_uid)
+        each.update_tag(refresh={"TIME"})
+
+
+def _copy(each: Any) -> tuple[Any, Any]:
+    action = bpy.data.actions.new(f"{each.name} Edited")
+    bag = curves.ensure_bag(action, curves.new_slot(action, each))
+    for curve in curves.active_curves(each):
+        curves.copy_curve(curve, bag)
+    return action, bag
 
 
 def _points(curve: Any) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Takes in what the user has done to keyed parts: moved them, or set keys on their baked curves."""
 
 import json
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,17 +30,23 @@ def catch_up(scene: Any) -> None:
     """Before a script's operation: its edits may not have been reported."""
     require_registration()
     bpy.context.view_layer.update()
-    take_in(scene)
+    note_old_bakes(scene)
+    take_in(scene, scene.objects, keyed_on=math.nan)
 
 
-def take_in(scene: Any, objects: Iterable[Any] | None = None, keys_too: bool = True) -> None:
-    """Of these objects, or of all. Blender must have evaluated the edits."""
-    objects = [each for each in (scene.objects if objects is None else objects) if _is_ours(each)]
+def take_in(scene: Any, objects: Iterable[Any], keyed_on: float | None = None) -> None:
+    """Blender must have evaluated the edits. Keys are looked at only with `keyed_on`.
+
+    That is the frame on which the user may just have set some, or else NaN.
+    """
+    objects = list(filter(_is_ours, objects))
     parts = [part for each in objects for part in filter(stash.is_keyed, stash.holders(each))]
     if not parts:
         return
     with events.muted():
         moving = Moving(Animation(scene))
+        # A scale of zero tells nothing of where a part is, so wait for the next edit.
+        parts = [part for part in parts if not moving.keyed(part).is_flat]
         edited = {part for part in parts if moving.keyed(part).is_edited}
         keyed = (p for p in scene_parts(scene) if stash.is_keyed(p) and _is_ours(p.object))
         carried = (
@@ -51,8 +58,8 @@ def take_in(scene: Any, objects: Iterable[Any] | None = None, keys_too: bool = T
         for part in (*parts, *carried):
             moving.keyed(part).space.keep(part)
         _remember(states, carried)
-        has_new_keys = keys_too and any([_take_keys(scene, each) for each in objects])  # noqa: C419
-        if edited or has_new_keys:
+        gained = [] if keyed_on is None else [_take_keys(scene, each, keyed_on) for each in objects]
+        if edited or any(gained):
             unkeyed = {
                 part: _awaiting_keys(scene, part, moving.keyed(part).values) for part in edited
             }
@@ -60,6 +67,17 @@ def take_in(scene: Any, objects: Iterable[Any] | None = None, keys_too: bool = T
             for part, values in unkeyed.items():
                 stash.apply(part, values)
             events.update_own()
+
+
+def note_old_bakes(scene: Any) -> None:
+    """Format 1 does not hold what is needed to tell an edit, so note that before there is one."""
+    animation = Animation(scene)
+    for each in filter(_is_ours, scene.objects):
+        for part in filter(stash.is_keyed, stash.holders(each)):
+            if not part.owner.trunnion_space:
+                Space.now(animation, part).keep(part)
+        if not written.of(each):
+            written.accept(each, spaces.token(each))
 
 
 def follow_origin(each: Any) -> None:
@@ -127,10 +145,9 @@ def _awaiting_keys(scene: Any, part: Part, values: stash.Values) -> stash.Values
     return {name: values[name] for name in keyed}
 
 
-def _take_keys(scene: Any, each: Any) -> bool:
+def _take_keys(scene: Any, each: Any, keyed_on: float) -> bool:
     """Returns whether the true motion has gained keys."""
-    if not (ours := written.of(each)):  # it was baked by an older version
-        written.accept(each, spaces.token(each))
+    if not (ours := written.of(each)):
         return False
     animation, found, gained = Animation(scene), written.baked_curves(each), False
     for part in filter(stash.is_keyed, stash.holders(each)):
@@ -141,7 +158,7 @@ def _take_keys(scene: Any, each: Any) -> bool:
             for index in range(4):
                 if (at := (part.path(name), index)) not in found or at not in ours.keys:
                     continue
-                keys = written.set_by_user(found[at], ours.keys[at], scene.frame_current_final)
+                keys = written.set_by_user(found[at], ours.keys[at], keyed_on)
                 frames, values = keys.T.astype(float)
                 if len(keys) and part.role != "BODY":  # what scaling adds is not the user's
                     true = animation.channel(part, frames, name)[:, index]

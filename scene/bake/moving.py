@@ -39,6 +39,7 @@ class Keyed:
         old_space, values = Space.kept(part) or space, stash.present(part, stash.TRANSFORMS)
         played, is_seen = _played(animation.scene, part, values), part.object.visible_get()
         old_values = values | old_space.values | played
+        is_seen = is_seen and not _is_of_another_frame(part, values, played)
         values = values if is_seen else values | played
         mode = values["rotation_mode"]
         if mode != old_values["rotation_mode"] and values["rotation_euler"] == played.get(
@@ -47,6 +48,10 @@ class Keyed:
             # From one Euler order to another, Blender keeps the angles and not the rotation.
             values = values | _turned(mode, _rotation(old_values), values)
         return cls(old_space, space, old_values, values, is_seen)
+
+    @property
+    def is_flat(self) -> bool:
+        return not (all(self.values["scale"]) and np.linalg.det(self.space.matrix))
 
     @property
     def is_grabbed(self) -> bool:
@@ -189,6 +194,21 @@ def _played(scene: Any, part: Part, values: stash.Values) -> stash.Values:
                 if not (is_same or _was_keyed(part, curve, value)):
                     found[name][index] = played
     return found
+
+
+def _is_of_another_frame(part: Part, values: stash.Values, played: stash.Values) -> bool:
+    """As the channels of an object are that a script has just copied or appended."""
+    if all(values[name] == each for name, each in played.items()):
+        return False
+    ours, frames = written.of(part.object), None
+    for name in played if ours else ():
+        for index, value in enumerate(values[name]):
+            if ours and (keys := ours.keys.get((part.path(name), index))) is not None:
+                is_there = keys[:, 1] == np.float32(value)
+                if not is_there.all():
+                    found = set(keys[is_there, 0].tolist())
+                    frames = found if frames is None else frames & found
+    return bool(frames)
 
 
 def _was_keyed(part: Part, curve: Any, value: float) -> bool:

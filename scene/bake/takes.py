@@ -4,12 +4,14 @@ import json
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ...solver.errors import TrunnionError
+from ..animation import written
 from ..animation.placing import place
 from ..animation.sampling import Animation, true_matrices
 from ..host import events, memory, versioning
@@ -17,16 +19,25 @@ from ..host.parts import Part, scene_parts
 from ..keys.writer import restore
 from ..storage import store, takes
 from . import settings
+from .changes import is_outdated
 from .pipeline import write_motion
 
 Stamps = dict[Part, tuple[Any, str, str]]  # the motion, the name in it, and the move since
-LATEST = "Latest Bake"  # takes in a bake that showing a take would otherwise lose
 
 
 def keep(scene: Any, name: str) -> Any:
     """In place of any take of that name."""
     if not store.stored(scene):
         raise TrunnionError("There is no bake to keep: press Bake first")
+    has_changed = is_outdated(scene)
+    take = _keep(scene, name)
+    if has_changed:
+        take.settings = ""
+    return take
+
+
+def _keep(scene: Any, name: str) -> Any:
+    """The motion that there is, and the settings as they are now."""
     versioning.stamp(scene)
     listed = scene.trunnion_takes
     parts = [part for part in scene_parts(scene) if part.is_editable]
@@ -52,12 +63,16 @@ def keep(scene: Any, name: str) -> Any:
 
 def show(scene: Any, name: str, with_settings: bool = False) -> list[str]:
     """Keys the take's motion. Returns notes."""
-    if not takes.stored(scene, takes.named(scene, name)):
+    if not takes.shares(scene, takes.named(scene, name)):
         raise TrunnionError(f"The parts of the take {name!r} have all been deleted")
-    notes = []
-    if store.stored(scene) and not takes.on_show(scene):
-        spare = f"{LATEST} 2" if name == LATEST else LATEST
-        notes.append(f"The bake that was on show is kept as the take {keep(scene, spare).name!r}")
+    if with_settings and not takes.named(scene, name).settings:
+        raise TrunnionError(f"The take {name!r} has no settings: it was Outdated when it was kept")
+    notes, is_baked = [], bool(store.stored(scene))
+    is_kept = any(each.settings or not with_settings for each in takes.on_show(scene))
+    if (is_baked and not is_kept) or (with_settings and (not is_baked or is_outdated(scene))):
+        names = (f"Unkept {number}" for number in count(1))
+        spare = next(each for each in names if each not in scene.trunnion_takes.entries)
+        notes.append(f"What you had is kept as the take {_keep(scene, spare).name!r}")
     take = takes.named(scene, name)  # adding to the list has moved it
     shares = takes.shares(scene, take)
     scene.trunnion_takes.active = scene.trunnion_takes.entries.find(name)
@@ -76,9 +91,11 @@ def shown(scene: Any, name: str) -> Iterator[None]:
         for p in parts
     }
     with events.muted(), store.changing(scene), ExitStack() as undo:
+        for each in filter(written.is_edited, scene.objects):
+            undo.enter_context(written.edits_set_aside(each))
         undo.callback(_play, scene, before)
         undo.callback(settings.put_on_scene, scene, settings.of_scene(scene))
-        settings.put_on_scene(scene, json.loads(take.settings))
+        settings.put_on_scene(scene, json.loads(take.settings or "{}"))
         _play(scene, _stamps_of(takes.shares(scene, take)))
         yield
 
@@ -109,6 +126,10 @@ def remove(scene: Any, name: str) -> None:
 
 
 def _drop_shares(scene: Any, take: Any) -> None:
+    scenes: Any = bpy.data.scenes
+    listed = (each for other in scenes for each in other.trunnion_takes.entries)
+    if sum(each.identifier == take.identifier for each in listed) > 1:  # a copied scene has it too
+        return
     for part in filter(lambda part: part.is_editable, scene_parts(scene)):
         if (index := part.owner.trunnion_takes.find(take.identifier)) >= 0:
             inputs = part.owner.trunnion_takes[index].inputs

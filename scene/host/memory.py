@@ -34,6 +34,9 @@ terrains: deque[tuple[list[bytes], Any]] = deque(maxlen=4)
 
 # By a part's state right after an edit: what taking the edit in made of it. See `bake.edits`.
 taken_in: dict[tuple[Any, ...], dict[Any, tuple[str, str]]] = {}
+# Likewise, and where the selected Empties were before it. See `bake.applying`.
+applied: dict[tuple[Any, ...], tuple[Any, float]] = {}
+selected_empties: dict[int, tuple[Any, set[str], float]] = {}
 # By kind and a scene's session_uid: see `session.timer`.
 tasks: dict[tuple[type, int], Any] = {}
 # While Detect Joints waits for an answer: the type, point and axis of each proposal.

@@ -7,6 +7,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..animation.actions import is_taken, plays_bake
+from ..bake import applying
 from ..host import events, idle, memory, versioning
 from ..host.memory import activity
 from ..host.parts import Owner
@@ -27,6 +28,9 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
             memory.shapes.pop(update.id.original.session_uid, None)
             memory.tints.pop(update.id.original.session_uid, None)
     updated = {update.id.original for update in depsgraph.updates}
+    if not activity.is_muted and memory.selected_empties and applying.put_back(updated):
+        events.update_own()
+    applying.watch(depsgraph.view_layer)
     for each in filter(_has_own_axes, updated):
         from ..bake.edits import follow_origin
 
@@ -56,6 +60,12 @@ def _before_frame(scene: Any, _depsgraph: Any) -> None:
                 take_in_mode(scene, part, memory.keyed_modes.pop(part))
 
 
+@persistent
+def _after_frame(_scene: Any, depsgraph: Any) -> None:
+    if depsgraph.mode != "RENDER" and memory.selected_empties:
+        applying.watch(depsgraph.view_layer)
+
+
 def _has_own_axes(each: Any) -> bool:
     """Whether it is an unbaked body with settings or takes that depend on its origin and axes."""
     if getattr(each, "trunnion_role", "") != "BODY" or is_taken(each) or each.library:
@@ -71,12 +81,15 @@ def _before_replacing(*_: Any) -> None:
     for each in timer.Task.every():
         each.drop()
     memory.forget()
+    memory.selected_empties.clear()
 
 
 @persistent
 def _after_undo(*_: Any) -> None:
     for scene in bpy.data.scenes:
         Live.of(scene).note_edit(scene, by_undo=True)
+    if memory.applied:
+        applying.put_back_again(bpy.context.scene)
     if memory.taken_in and any(map(is_taken, bpy.context.scene.objects)):
         from ..bake.edits import after_undo
 
@@ -87,8 +100,13 @@ def _after_undo(*_: Any) -> None:
 def _after_load(*_: Any) -> None:
     memory.tasks.clear()
     memory.taken_in.clear()
+    memory.applied.clear()
     for scene in bpy.data.scenes:
         versioning.migrate(scene)
+        if any(map(is_taken, scene.objects)):
+            from ..bake.edits import note_old_bakes
+
+            note_old_bakes(scene)
         Live.of(scene).note_edit(scene)
 
 
@@ -155,6 +173,7 @@ def _handlers() -> list[tuple[Any, Any]]:
         *((at, _before_replacing) for at in (on.undo_pre, on.redo_pre, on.load_pre)),
         *((at, _after_undo) for at in (on.undo_post, on.redo_post)),
         (on.frame_change_pre, _before_frame),
+        (on.frame_change_post, _after_frame),
         (on.load_post, _after_load),
     ]
 

@@ -62,7 +62,8 @@ class Live(Task):
             else:  # at once, since a change of frame would wipe it out
                 from ..bake.edits import take_in
 
-                take_in(scene, None if has_keys else objects, has_keys)
+                keyed_on = scene.frame_current_final if has_keys else None
+                take_in(scene, scene.objects if has_keys else objects, keyed_on)
         is_scaled = scene.is_property_set("trunnion_scaling")
         self._may_rescale = is_scaled and bool(scene.trunnion_scaling.applied)
         self.note_edit(scene)

@@ -5,6 +5,7 @@ import random
 import bpy
 import numpy as np
 import pytest
+from format_1.observing import open_blend
 from mathutils import Matrix
 
 from support.scenes import armature, box, key, linked, select, world
@@ -67,6 +68,7 @@ def set_mode(name, mode):
 
 HARMLESS = {
     "apply all": lambda name: press(ops.transform_apply, name),
+    "apply to all": lambda _: press(ops.transform_apply, *bpy.context.scene.objects.keys()),
     "apply rotation": lambda name: press(ops.transform_apply, name, location=False, scale=False),
     "apply to the parent": lambda _: press(ops.transform_apply, "Holder"),
     "set origin": set_origin,
@@ -128,6 +130,49 @@ def test_a_duplicate_plays_where_it_is_put_and_leaves_its_original(scene):
         assert seen("Lower.001") == pytest.approx(motion[1] + (0, 3, 0), abs=1e-3)
         assert both() == pytest.approx(motion, abs=1e-3)
         api.bake()
+
+
+def test_clearing_a_joints_location_is_a_move():
+    double_pendulum()
+    press(ops.location_clear, "Hip")
+    assert named("Hip").matrix_world.translation.length == 0
+
+
+def test_a_scripts_copy_from_another_frame_is_no_move(scene):
+    double_pendulum()
+    api.bake()
+    motion, copy = seen("Lower"), named("Lower").copy()
+    scene.frame_set(9)
+    scene.collection.objects.link(copy)
+    bpy.context.view_layer.update()
+    assert seen(copy.name) == pytest.approx(motion, abs=1e-5)
+
+
+def test_scaling_through_zero_and_back_changes_nothing(scene):
+    double_pendulum()
+    api.bake()
+    motion = both()
+    for size in (0.5, 0, -0.5, 1):
+        named("Lower").scale = [size] * 3
+        bpy.context.view_layer.update()
+    assert both() == pytest.approx(motion, abs=1e-4)
+
+
+def test_selecting_a_key_sets_none(scene):
+    part, _ = scaled()
+    scene.frame_set(5)
+    curves.find_curve(part, "location", 2).keyframe_points[4].select_control_point = True
+    api.apply_scaling()
+    api.remove_scaling(part)
+    assert len(curves.find_curve(part, "location", 2).keyframe_points) == 2
+
+
+def test_the_first_edit_to_an_old_file_is_told_too():
+    open_blend("machines")
+    bpy.context.scene.frame_set(7)
+    motion = seen("Crate")
+    set_origin("Crate")
+    assert seen("Crate") == pytest.approx(motion, abs=1e-4)
 
 
 def test_a_grabbed_bone_rests_where_it_is_put(scene):
@@ -304,7 +349,8 @@ def test_random_edits_give_what_a_fresh_rig_of_the_same_place_gives(seed, tmp_pa
             api.bake() if step == "bake" else api.clear_bake()
         elif step in HARMLESS:
             name = rng.choice(["Upper", "Lower"])
-            if not blender_would_move(named(name), step):
+            touched = ["Upper", "Lower"] if step == "apply to all" else [name]
+            if not any(blender_would_move(named(each), step) for each in touched):
                 HARMLESS[step](name)
         bpy.ops.ed.undo_push()
         history.append(motion)

@@ -7,6 +7,7 @@ import pytest
 from support.scenes import G, box, path_of, seconds, select, snapshot
 from support.sidebar import draw_sidebar
 from trunnion import TrunnionError, api
+from trunnion.scene.host import curves
 from trunnion.scene.measures.results import plot_of
 from trunnion.scene.session import measures
 
@@ -53,8 +54,8 @@ def test_a_bake_that_was_not_kept_is_not_lost_and_live_leaves_a_take_alone(scene
     api.set_live()
     api.finish_live()
     (note,) = api.show_take("Soft")
-    assert "Latest Bake" in note and heights() == bounce(50) and not scene.trunnion.live
-    api.show_take("Latest Bake")
+    assert "Unkept 1" in note and heights() == bounce(50) and not scene.trunnion.live
+    api.show_take("Unkept 1")
     assert heights() == bounce(80)
 
 
@@ -70,11 +71,35 @@ def test_settings_keys_and_places_come_back(scene, spring):
     spring.id_data.location.z, weight.location.x, scene.frame_end = 5, 1, 30
     bpy.context.view_layer.update()
     for name, expected in (("Pushed", pytest.approx(pushed, abs=1e-5)), ("Soft", bounce(50))):
-        assert api.show_take(name, settings=True) == [] and not api.is_outdated()
+        (note,) = api.show_take(name, settings=True)
+        assert "Unkept" in note and not api.is_outdated()
         api.bake()
         assert heights() == expected and scene.frame_end == 25
         api.remove_take(name)
         api.clear_bake()
+    api.show_take("Unkept 1", settings=True)
+    assert rail.trunnion_joint.travel.effort == 9 and scene.frame_end == 30
+
+
+def test_a_take_of_an_outdated_bake_does_not_claim_the_new_settings(spring):
+    spring.stiffness = 80
+    api.keep_take("Late")
+    with pytest.raises(TrunnionError, match="'Late' has no settings"):
+        api.show_take("Late", settings=True)
+    assert api.show_take("Late") == [] and heights() == bounce(200)
+
+
+def test_a_copied_scene_has_takes_of_its_own(scene, spring):
+    with bpy.context.temp_override(scene=scene.copy()):
+        api.remove_take("Soft")
+    assert api.show_take("Soft") == [] and heights() == bounce(50)
+
+
+def test_exporting_a_take_leaves_edited_keys_playing(spring, tmp_path):
+    curves.find_curve(bpy.data.objects["Weight"], "location", 2).keyframe_points[3].co.y += 1
+    edited, actions = heights(), len(bpy.data.actions)
+    api.export_clip(tmp_path / "soft.glb", take="Soft")
+    assert np.array_equal(heights(), edited) and len(bpy.data.actions) == actions
 
 
 @pytest.mark.parametrize("is_baked", [True, False])
@@ -85,8 +110,8 @@ def test_a_take_follows_a_new_origin(scene, spring, is_baked):
     scene.cursor.location = (0, 0, 1)
     scene.frame_set(1)
     bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
-    assert api.show_take("Soft", settings=True) == []
-    assert heights(point=(0, 0, -1)) == bounce(50)
+    api.show_take("Soft", settings=True)
+    assert not api.is_outdated() and heights(point=(0, 0, -1)) == bounce(50)
 
 
 def test_a_ghost_plays_another_take_scaled_alike(scene, spring):

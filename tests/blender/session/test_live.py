@@ -126,7 +126,7 @@ def test_off_it_leaves_the_keys_and_clear_bake_switches_it_off(scene):
     spring.trunnion_spring.stiffness = 80
     idle()
     assert bounces() and api.is_outdated()
-    with pytest.raises(TrunnionError, match="Live is off"):
+    with pytest.raises(TrunnionError, match="Live Bake is off"):
         api.finish_live()
     api.set_live()
     api.clear_bake()
