@@ -225,4 +225,3 @@ def test_undo_gives_the_bodies_back_to_blender_and_redo_takes_them_again():
     api.bake()
     np.testing.assert_allclose(tip(), theirs, atol=0.015)
     assert np.ptp(theirs, axis=0).max() > 0.05
-    bpy.ops.rigidbody.world_remove()  # Blender 5.3 may crash on closing one that Redo brought back
