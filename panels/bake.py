@@ -39,7 +39,7 @@ class TRUNNION_PT_bake(Panel):
         row.operator("trunnion.bake", icon="PLAY")
         row.operator("trunnion.clear_bake")
         switch = row.row(align=True)
-        switch.ui_units_x = 3.6
+        switch.ui_units_x = 3.7
         switch.prop(context.scene.trunnion, "live", toggle=True)
         if found and found.mechanisms > 1:
             row = column.row(align=True)
