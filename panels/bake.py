@@ -38,9 +38,7 @@ class TRUNNION_PT_bake(Panel):
         row.scale_y = 1.4
         row.operator("trunnion.bake", icon="PLAY")
         row.operator("trunnion.clear_bake")
-        switch = row.row(align=True)
-        switch.ui_units_x = 3.7
-        switch.prop(context.scene.trunnion, "live", toggle=True)
+        row.prop(context.scene.trunnion, "live", toggle=True)
         if found and found.mechanisms > 1:
             row = column.row(align=True)
             row.operator("trunnion.bake", text="Bake Selected").only_selected = True
