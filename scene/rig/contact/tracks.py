@@ -11,8 +11,8 @@ from ....solver.multibody.joints import Joint
 from ....solver.spatial.frames import as_vector
 from ...animation.riding import ride_on
 from ...host.parts import Part
-from ...shapes.centre_lines import points_along
 from ..builder import Builder
+from ..paths import lines_of
 from ..reader import Reader
 
 SAMPLES = 200  # along the whole curve
@@ -20,14 +20,18 @@ STRAIGHT = 1 / 24  # of the length: a longer stretch between samples is a straig
 THROUGH_POINTS = "trunnion_smooth"  # on a poly curve: run smoothly through its points, as in a file
 
 
-def on_curve(joint: Joint, curve: Part | None, reader: Reader) -> Joint:
+def on_curve(joint: Joint, curve: Part | None, reader: Reader, user: Part | None = None) -> Joint:
     """With the points of a curve object's centre line."""
     if curve is None or curve.object.type != "CURVE":
         problem = f"{curve.name!r} is not a curve" if curve else "it has no curve"
         raise TrunnionError(f"Joint {joint.name!r}: {problem}: choose one", [joint.name])
     data = curve.object.data
     splines = [each for each in data.splines if each.point_count_u > 1]
-    lines = [_centre_line(data, each) for each in splines]
+    drawn = lines_of(reader, curve.object, _per_span, user)
+    # Modifiers may join or copy splines, and then no line is that of one spline.
+    kinds = [each.type for each in splines]
+    kinds = kinds if len(kinds) == len(drawn) else (kinds or [""])[:1] * len(drawn)
+    lines = [_centre_line(data, k == "POLY", *each) for k, each in zip(kinds, drawn, strict=True)]
     X = reader.rest(curve)[0] * reader.scale
     lines = [line @ X[:3, :3].T + X[:3, 3] for line in lines]
     # Of several, it runs on the nearest.
@@ -36,7 +40,7 @@ def on_curve(joint: Joint, curve: Part | None, reader: Reader) -> Joint:
         raise TrunnionError(f"Curve {curve.name!r} has no length: draw one", [curve.name])
     nearest = int(np.argmin(misses))
     points = tuple(map(as_vector, lines[nearest]))
-    return replace(joint, curve=points, closed=splines[nearest].use_cyclic_u)
+    return replace(joint, curve=points, closed=drawn[nearest][1])
 
 
 def curve_for(joint: Joint, builder: Builder) -> Part:
@@ -56,18 +60,21 @@ def curve_for(joint: Joint, builder: Builder) -> Part:
     return Part(made)
 
 
-def _centre_line(data: Any, spline: Any) -> np.ndarray:
-    points = points_along(spline, max(SAMPLES // spline.point_count_u, 8))
-    if spline.type == "POLY" and data.get(THROUGH_POINTS):
+def _per_span(spline: Any) -> int:
+    return max(SAMPLES // spline.point_count_u, 8)
+
+
+def _centre_line(data: Any, is_poly: bool, points: np.ndarray, is_closed: bool) -> np.ndarray:
+    if is_poly and data.get(THROUGH_POINTS):
         return points
-    path = np.vstack([points, points[:1]]) if spline.use_cyclic_u else points
+    path = np.vstack([points, points[:1]]) if is_closed else points
     lengths = np.linalg.norm(np.diff(path, axis=0), axis=1)
     total = lengths.sum()
     if not total:
         return points[:0]
     # The solver draws a smooth line through the points, which only many keep straight.
-    is_straight = (lengths > STRAIGHT * total) | (spline.type == "POLY" and len(points) < 48)
+    is_straight = (lengths > STRAIGHT * total) | (is_poly and len(points) < 48)
     counts = np.where(is_straight, np.ceil(SAMPLES * lengths / total), 1) * (lengths > 1e-6 * total)
     pieces = zip(path, path[1:], counts.astype(int), strict=False)
     line = [np.linspace(start, end, count, endpoint=False) for start, end, count in pieces]
-    return np.vstack(line if spline.use_cyclic_u else [*line, path[-1:]])
+    return np.vstack(line if is_closed else [*line, path[-1:]])

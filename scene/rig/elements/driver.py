@@ -30,7 +30,7 @@ def read(part: Part, reader: Reader) -> Driver:
         keyed = body.keyed_path(leader, Body("", 0.0, reader.point(part)), reader)
         values["guide"] = Guide(*(getattr(keyed, name) for name in Guide.__annotations__))
     elif settings.path:
-        points, values["closed"] = points_of(reader, settings.path)
+        points, values["closed"] = points_of(reader, settings.path, part)
         values["route"] = as_tuples(points)
     return Driver(
         part.name,

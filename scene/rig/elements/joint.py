@@ -46,7 +46,7 @@ def read(part: Part, reader: Reader) -> Joint:
     )
     joint = with_release(joint, part, reader.scene)
     if kind == "curve":
-        return on_curve(joint, reader.referred(part, settings.a), reader)
+        return on_curve(joint, reader.referred(part, settings.a), reader, part)
     if kind == "distance":
         length = reader.length(settings.length) if settings.use_length else None
         return replace(joint, point2=reader.point(reader.end(part, settings.end)), length=length)
