@@ -10,7 +10,7 @@ import numpy as np
 
 from ..dynamics.joints import CHAINS
 from ..geometry.mesh import components
-from ..multibody.bodies import Body
+from ..multibody.bodies import Body, Marker
 from ..multibody.coordinates import COORDINATES
 from ..multibody.items import BODY_FIELDS, element_lists
 from ..multibody.joints import Joint
@@ -49,6 +49,10 @@ def separate(mechanism: Mechanism) -> list[Mechanism]:
         used = scope.used(text for item in items for _, text, _ in expressions_in(item))
         names = {each.name for each in used if isinstance(each, Variable)}
         group["variables"] = [each for each in variables if each.name in names]
+        # A joint's frame on the ground ties no bodies together, so the joint may be elsewhere.
+        others = scope.joints.keys() - {e.name for e in (*group["joints"], *group["markers"])}
+        frames = {e.name: e for e in used if isinstance(e, Marker) and e.body == GROUND}
+        group["markers"] += [frames[name] for name in sorted(others & frames.keys())]
     return [
         replace(mechanism, **{kind: tuple(items) for kind, items in group.items()})  # type: ignore[arg-type]
         for group in groups.values()

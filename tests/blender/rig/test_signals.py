@@ -239,3 +239,12 @@ def test_expressions_survive_a_file_and_an_import_beside_the_original(t, tmp_pat
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "cart.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "cart.blend"))
     assert not api.is_outdated()
+
+
+def test_a_joints_frame_on_the_ground_is_measured_from_another_mechanism(scene, t):
+    api.add_body(door := box("Door", location=(5, 0, 3)), mass=1)
+    api.add_joint("revolute", door, None, point=(5, 0, 3), axis=(0, 0, 1), name="H")
+    api.add_body(stone := box("Stone"), mass=2)
+    api.add_force(stone, point=(0, 0, 0), force=("DZ(H)", 0.0, 0.0))
+    api.bake()
+    assert path_of(stone, FRAMES)[:, 0] == pytest.approx(0.75 * t**2, abs=1e-5)

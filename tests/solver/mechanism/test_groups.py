@@ -42,3 +42,19 @@ def test_a_goal_is_followed_and_stored_beside_another_groups_variable():
     end = motion_from_bytes(motion_to_bytes(motion)).at(0.2)
     assert end.coordinate("slide") == pytest.approx(0.1)
     assert end.effort("Hinge") == pytest.approx(-4 * end.coordinate("Hinge"))
+
+
+def test_a_joints_frame_on_the_ground_is_measured_from_another_group():
+    mechanism = Mechanism(
+        duration=0.2,
+        bodies=(lump("bob", (1.0, 0.0, 3.0)), lump("block")),
+        joints=(
+            hinge("H", "bob", GROUND, (0.0, 0.0, 3.0)),
+            slider("slide", GROUND, "block", ORIGIN, effort="DZ(H)"),
+        ),
+    )
+
+    end = motion_from_bytes(motion_to_bytes(simulate(mechanism))).at(0.2)
+
+    assert len(separate(mechanism)) == 2
+    assert end.effort("slide") == pytest.approx(3.0)
