@@ -1,9 +1,10 @@
 """The format of what Trunnion stores in a .blend file, and the way from each older one.
 
-Format 2 differs from 1 only in its bakes. `formats.motion_format_1` reads their motion, and
-`scene.bake.changes` gives them new fingerprints.
+Format 2 differs from 1 in the mark on its trails, and in its bakes. `formats.motion_format_1` reads
+their motion, and `scene.bake.changes` gives them new fingerprints.
 """
 
+import re
 from typing import Any
 
 import bpy
@@ -45,9 +46,22 @@ def migrate(scene: Any) -> None:
         _drop_doubles(owner)
         if owner.trunnion_role or owner.is_property_set("trunnion_scaling"):
             stamp_part(owner)
+    is_older = scene.is_property_set("trunnion") and scene.trunnion.version < 2
+    for each in filter(_is_unmarked_trail, objects if is_older else ()):
+        each["trunnion_extra"] = "TRAIL"
     if not scene.library and scene.is_property_set("trunnion"):
         _drop_doubles(scene)
         scene.trunnion.version = max(scene.trunnion.version, VERSION)
+
+
+def _is_unmarked_trail(each: Any) -> bool:
+    """Format 1 left no mark on a trail, so it is known by how it was made."""
+    if each.type != "CURVE" or each.trunnion_role or "trunnion_extra" in each:
+        return False
+    data = each.data
+    is_named = re.search(r" Trail(\.\d+)?$", data.name)
+    is_line = [spline.type for spline in data.splines] == ["POLY"]
+    return bool(is_named and is_line and data.use_fill_caps)
 
 
 def _drop_doubles(owner: Any) -> None:

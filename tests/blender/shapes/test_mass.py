@@ -1,5 +1,7 @@
 """Mass, centre and inertia against the formulas for simple solids."""
 
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
@@ -171,6 +173,16 @@ def test_a_trail_weighs_nothing(scene):
     assert api.make_trail(bird, reference=part).parent == part
     assert_is_the_box(measured()[0])
     assert not api.is_outdated()
+
+
+def test_a_trail_from_format_1_weighs_nothing():
+    saved = Path(__file__).parents[1] / "format_1" / "machines.blend"
+    bpy.ops.wm.open_mainfile(filepath=str(saved))
+    trail = bpy.data.objects["Link free Trail"]
+    scene = bpy.context.window.scene = bpy.data.scenes.new("Weighing")
+    scene.collection.objects.link(trail)
+    trail.parent = part = box(size=SIDES)
+    assert_is_the_box(measured(part)[0])
 
 
 @pytest.mark.parametrize("hidden", ["", "eye", "disabled", "excluded"])
