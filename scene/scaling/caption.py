@@ -31,24 +31,40 @@ def _shown(factor: float) -> str:
 
 
 def has_camera(scene: Any) -> bool:
-    return bool(scene.camera) and scene.camera.type == "CAMERA"
+    return bool(_cameras(scene))
+
+
+def _cuts(scene: Any) -> dict[int, Any]:
+    """Each camera by the frame on which a marker switches to it, or else the scene's own."""
+    markers = list(scene.timeline_markers)[::-1]  # of two on one frame, Blender takes the first
+    cuts = {m.frame: m.camera for m in markers if m.camera and not m.camera.hide_render}
+    return cuts or ({0: scene.camera} if scene.camera else {})
+
+
+def _cameras(scene: Any) -> list[Any]:
+    return [each for each in dict.fromkeys(_cuts(scene).values()) if each.type == "CAMERA"]
 
 
 def placed_by(scene: Any) -> tuple[Any, ...]:
     """What its drivers cannot follow: after a change to any of it, it must be made again."""
-    if not has_camera(scene):
-        return ()
-    lens, render = scene.camera.data, scene.render
-    focus = getattr(lens.dof.focus_object, "name", ""), lens.dof.focus_subtarget
+    render, found = scene.render, []
     picture = render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y
-    return scene.camera.name, lens.type, lens.sensor_fit, focus, picture
+    for camera in _cameras(scene):
+        lens = camera.data
+        focus = getattr(lens.dof.focus_object, "name", ""), lens.dof.focus_subtarget
+        found += [camera.name, lens.type, lens.sensor_fit, focus, picture]
+    cuts = [(frame, camera.name) for frame, camera in _cuts(scene).items()]
+    return (*found, *(cuts if len(cuts) > 1 else ()))
 
 
 def show(scene: Any, text: str) -> None:
     """Puts `text` in a corner of the picture, or takes the caption away."""
     extras.remove(scene, KIND)
-    if not (text and has_camera(scene)):
-        return
+    for camera in _cameras(scene) if text else ():
+        _add(scene, text, camera)
+
+
+def _add(scene: Any, text: str, camera: Any) -> None:
     letters: Any = bpy.data.curves.new("Caption", "FONT")
     letters.body = text
     letters.materials.append(extras.material("Caption", (1.0, 1.0, 1.0, 1.0)))
@@ -58,16 +74,16 @@ def show(scene: Any, text: str) -> None:
     plate.from_pydata(corners, [], [(0, 1, 2, 3)])
     plate.materials.append(extras.material("Caption Plate", (0.01, 0.01, 0.01, 0.9)))
     for data, behind in ((letters, 1.0), (plate, 1.55 / 1.5)):
-        _place(extras.add(scene, KIND, data.name, data), scene, behind)
+        _place(extras.add(scene, KIND, data.name, data), scene, camera, behind)
 
 
-def _place(caption: Any, scene: Any, behind: float) -> None:
+def _place(caption: Any, scene: Any, camera: Any, behind: float) -> None:
     """By drivers, so that it keeps its place in the picture whatever is done to the lens.
 
     It is as near as it can be and still be sharp, so that little can come in front of it. With
     depth of field that is far out, and so it goes to the top, where there is no floor.
     """
-    camera, render = scene.camera, scene.render
+    render = scene.render
     aspect = render.resolution_x * render.pixel_aspect_x
     aspect /= render.resolution_y * render.pixel_aspect_y
     fit = camera.data.sensor_fit
@@ -95,11 +111,25 @@ def _place(caption: Any, scene: Any, behind: float) -> None:
     for name, expression in steps.items():
         caption[name] = 1.0
         drive(caption, f'["{name}"]', -1, expression, camera)
+    _switch(caption, {frame: each == camera for frame, each in _cuts(scene).items()})
     # It is no child of the camera, since Blender's FBX exporter turns those askew.
     for axis, r in enumerate("xyz"):
         drive(
             caption, "location", axis, f"at_{r} + right * x_{r} + up * y_{r} + back * z_{r}", camera
         )
         drive(caption, "rotation_euler", axis, f"turn_{r}", camera)
-        drive(caption, "scale", axis, f"{side} * {height:.6g}", camera)
+        drive(caption, "scale", axis, f"shown * {side} * {height:.6g}", camera)
     caption.show_in_front = True
+
+
+def _switch(caption: Any, is_shown: dict[int, bool]) -> None:
+    """While another camera has the picture it shrinks to nothing, which exports can follow."""
+    caption["shown"] = 1.0
+    if not all(is_shown.values()):
+        curve = caption.driver_add('["shown"]')
+        curve.driver.expression, curve.extrapolation = "frame", "CONSTANT"
+        for modifier in list(curve.modifiers):
+            curve.modifiers.remove(modifier)
+        curve.keyframe_points.clear()
+        for frame, value in is_shown.items():
+            curve.keyframe_points.insert(frame, float(value)).interpolation = "CONSTANT"

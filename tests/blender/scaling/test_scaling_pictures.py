@@ -262,10 +262,10 @@ def captioned(scene):
     return scene.camera
 
 
-def caption_in_picture(scene, frame):
+def caption_in_picture(scene, frame, name="Caption"):
     """Where its origin and its unit corner are, as x, y and depth."""
     scene.frame_set(frame)
-    X = scene.objects["Caption"].matrix_world
+    X = scene.objects[name].matrix_world
     corners = (X @ Vector(each) for each in ((0, 0, 0), (1, 1, 0)))
     return np.array([world_to_camera_view(scene, scene.camera, each) for each in corners])
 
@@ -278,6 +278,22 @@ def test_the_caption_keeps_its_place_through_a_zoom_that_is_keyed_later(scene):
     assert caption_in_picture(scene, 20) == pytest.approx(first, abs=1e-4)
     drivers = scene.objects["Caption"].animation_data.drivers
     assert all(each.driver.is_simple_expression for each in drivers)
+
+
+def test_the_caption_follows_the_markers_that_switch_cameras(scene):
+    first = captioned(scene)
+    wanted = caption_in_picture(scene, 1)
+    bpy.ops.object.camera_add(location=(-9, 0, 1), rotation=(2, 0, 1))
+    for frame, camera in ((3, first), (8, bpy.context.object), (15, first)):
+        scene.timeline_markers.new("Cut", frame=frame).camera = camera
+    api.apply_scaling()
+    captions = [each for each in scene.objects if each.type == "FONT"]
+    for frame in (1, 7, 8, 14, 15, 20):
+        scene.frame_set(frame)
+        (shown,) = (each for each in captions if any(each.matrix_world.to_scale()))
+        assert caption_in_picture(scene, frame, shown.name) == pytest.approx(wanted, abs=1e-4)
+        assert (scene.camera == first) == (not 8 <= frame < 15)
+    assert all(e.driver.is_simple_expression for e in shown.animation_data.drivers)
 
 
 @pytest.mark.parametrize("on_object", [False, True])
