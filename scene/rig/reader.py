@@ -81,6 +81,7 @@ class Reader:
         self.carriers: dict[Part, bool] = {}  # no body, yet referred to: whether it moves
         self.variables: list[Variable] = []  # those that stand for a turned vector's components
         self.shapes: dict[str, Shape] = {}  # of the contacts read so far
+        self.skins: dict[Any, list[Any]] = {}  # the pieces of those that touch
         self.changing: dict[Part, list[Any]] = {}  # see `Rig`
         self._objects = set(scene.objects)
         self._poses: dict[int, Poses] = {}

@@ -21,16 +21,26 @@ from ...shapes.helpers import cutters_in
 from ...shapes.mass.bodies import ROD_RADIUS
 from ..builder import Builder
 from ..reader import Reader
+from .skins import is_skin, pieces_of, skins_on
 from .stretching import has_keyed_scale, stretched, write_stretch
 
 
 def shapes_of(part: Part, contact: Part, reader: Reader) -> list[Shape]:
     """Its own and its children's. Those with no shape of their own choosing make one mesh."""
     sources = [each for each in _sources(part, reader.scene) if each.trunnion_shape != "NONE"]
+    skins = list(filter(is_skin, sources))
+    sources = [each for each in sources if each not in skins]
+    # A shape that was chosen for an object on the bone stands in for the skin.
+    if part.bone and part.role == "BODY" and all(e.trunnion_shape == "AUTO" for e in sources):
+        skins += [each for each in skins_on(part.object, reader) if each.trunnion_shape != "NONE"]
     scaled = [each for each in sources if has_keyed_scale(each, reader)]
     changing = [each for each in sources if each in scaled or is_changing(reader.animation, each)]
     reader.changing.setdefault(contact, []).extend(changing)
     meshes = {each: mesh for each in sources if len((mesh := _mesh(each, reader)).triangles)}
+    for skin in dict.fromkeys(skins):
+        if own := [mesh for owner, mesh in pieces_of(skin, reader) if rides_on(owner, part)]:
+            meshes[skin] = joined(own)
+            reader.changing[contact] += [skin] * is_changing(reader.animation, skin)
     plain = [
         each for each in meshes if each.trunnion_shape in {"AUTO", "MESH"} and each not in scaled
     ]
@@ -40,10 +50,13 @@ def shapes_of(part: Part, contact: Part, reader: Reader) -> list[Shape]:
     for each, mesh in meshes.items():
         x, _, z = map(as_vector, reader.axes(Part(each)).T)
         name = f"{each.name_full} (itself)" if each.name_full in shapes else each.name_full
+        if part.bone and each in skins:
+            x, z, _ = map(as_vector, reader.axes(part).T)  # a bone lies along its Y
+            name = f"{name} ({part.name})"
         shapes[name] = fitted(mesh, each.trunnion_shape.lower(), z, x)
         if each in scaled:
             shapes[name] = stretched(shapes[name], mesh, each, part.body or part, reader)
-    if part.bone and not sources:
+    if part.bone and not (sources or shapes):
         shapes[part.name] = _bone(part, reader)
     return [replace(each, name=name, body=reader.carrier(part)) for name, each in shapes.items()]
 

@@ -11,8 +11,10 @@ from ....solver.spatial.frames import as_vector
 from ....solver.spatial.values import GROUND, ZERO
 from ...animation.sampling import rest_matrix
 from ...host.parts import Part, is_in_scene
+from ...shapes.mass.shapes import skeleton
 from ..builder import Builder
 from ..contact.shapes import rides_on, shape_key, shapes_of
+from ..contact.skins import body_bones
 from ..reader import Reader, refuse, tidy
 from . import terrain
 from .body import is_simulated
@@ -62,14 +64,9 @@ def _members(
         raise refuse(element, "its collection is not set: choose one")
     else:
         parts = [Part(each) for each in collection.all_objects if is_in_scene(each, reader.scene)]
-    bones = [
-        Part(each.object, bone.name)
-        for each in parts
-        if each.object.pose and not each.bone
-        for bone in each.object.pose.bones
-        if bone.trunnion_role == "BODY"
-    ]
-    parts = sorted([*parts, *bones], key=lambda each: each.name)
+    armatures = [skeleton(each.object) or each.object for each in parts if not each.bone]
+    bones = [bone for each in armatures for bone in body_bones(each)]
+    parts = sorted({*parts, *bones}, key=lambda each: each.name)
     if kind == "COLLECTION":
         present = set(parts)
         parts = [

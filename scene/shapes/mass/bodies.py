@@ -30,7 +30,7 @@ def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict
     weighed = set(filter(needs_shape, bodies))
     armatures = {body.object for body in weighed if body.object.pose}
     families: dict[Any, list[Any]] = defaultdict(list)
-    for each in filter(_has_mass, rest.animation.scene.objects if weighed else ()):
+    for each in filter(has_mass, rest.animation.scene.objects if weighed else ()):
         if (body := Part(each).body) in weighed or shapes.skeleton(each) in armatures:
             families[body or shapes.skeleton(each)].append(each)
     sources = [each for family in families.values() for each in without_helpers(family)]
@@ -41,7 +41,7 @@ def shapes_in_slices(rest: Poses, bodies: set[Part], quick: bool) -> Slices[dict
         yield
         carriers = {Part(each).body}
         for piece in pieces:
-            carrier, matrix = _placed(rest, each, piece.bone)
+            carrier, matrix = placed_piece(rest, each, piece.bone)
             carriers.add(body := carrier.body)
             if body in found:
                 matrix[:3, 3] -= rest(body)[0, :3, 3]
@@ -87,14 +87,14 @@ def _stand_in(body: Part) -> np.ndarray:
     return np.diag([*[(SPECK_RADIUS * body.object.empty_display_size) ** 2 / 5] * 3, 1.0])
 
 
-def _has_mass(each: Any) -> bool:
+def has_mass(each: Any) -> bool:
     """Not a ghost or a trail, nor what hangs on a joint or a spring, such as a coil."""
     nearest_role = next((part.role for part in Part(each).lineage() if part.role), "")
     is_prop = "trunnion_extra" in each
     return bool(shapes.has_shape(each)) and nearest_role in {"", "BODY"} and not is_prop
 
 
-def _placed(rest: Poses, each: Any, bone: str) -> tuple[Part, np.ndarray]:
+def placed_piece(rest: Poses, each: Any, bone: str) -> tuple[Part, np.ndarray]:
     """What carries a piece of an object, and the piece's world matrix."""
     world = rest(Part(each))[0].copy()
     armature = shapes.skeleton(each)

@@ -26,6 +26,7 @@ class Solid:
     moments: np.ndarray
     hull: SurfaceMesh | None = None  # closed, and facing outwards. Sheets and wires have none
     is_simple: bool = True  # one shell as it was modelled, so nothing in it overlaps
+    sheet: SurfaceMesh | None = None  # the faces, if there is no hull
 
 
 def moved(moments: np.ndarray, matrix: np.ndarray) -> np.ndarray:
@@ -64,7 +65,8 @@ def solid(mesh: SurfaceMesh) -> Solid:
     shift[:3, 3] = middle
     sides = closed.triangles[signs[shells] > 0], closed.triangles[signs[shells] < 0, ::-1]
     hull = None if flat.all() else SurfaceMesh(closed.vertices + middle, np.vstack(sides))
-    return Solid(moved(moments, shift), hull, len(signs) == 1 and not is_mended)
+    sheet = None if hull else SurfaceMesh(mesh.vertices + middle, mesh.triangles)
+    return Solid(moved(moments, shift), hull, len(signs) == 1 and not is_mended, sheet)
 
 
 def wire(vertices: np.ndarray, edges: np.ndarray) -> np.ndarray:

@@ -346,3 +346,41 @@ def test_a_growing_shape_throws_a_ball_at_its_own_speed_also_from_a_file(scene, 
         api.bake()
         heights = path_of(bpy.data.objects["Ball"], [7, 13])[:, 2]
         assert np.diff(heights) / 0.25 == pytest.approx(2 * 1.5, rel=0.01)
+
+
+def skinned_bones(scene):
+    """Two loose bones 0.4 m up, in blocks of one skin that are 0.4 and 0.6 m thick."""
+    scene.frame_end = 30
+    spans = {"Thin": ((0, 0, 0.4), (0, 1, 0.4), None), "Thick": ((2, 0, 0.4), (2, 1, 0.4), None)}
+    rig = armature("Rig", spans)
+    skin, other = box("Skin", (1, 1, 0.4), (0, 0.5, 0.4)), box("Other", (1, 1, 0.6), (2, 0.5, 0.4))
+    select(skin, other)
+    bpy.context.view_layer.objects.active = skin
+    bpy.ops.object.join()
+    for index, name in enumerate(spans):
+        skin.vertex_groups.new(name=name).add(range(8 * index, 8 * index + 8), 1.0, "REPLACE")
+        body(rig.pose.bones[name])
+    skin.modifiers.new("Armature", "ARMATURE").object = skin.parent = rig
+    return rig, skin
+
+
+@pytest.mark.parametrize("chosen", ["bones", "armature", "skin"])
+def test_a_bone_lands_on_the_skin_that_is_weighted_to_it(scene, chosen):
+    rig, skin = skinned_bones(scene)
+    for each in {"bones": rig.pose.bones, "armature": [rig], "skin": [skin]}[chosen]:
+        api.add_contact(each, bounce=0)
+    api.bake()
+    assert [world(each, 30)[2, 3] for each in rig.pose.bones] == pytest.approx([0.2, 0.3], abs=1e-4)
+    assert not is_outdated(scene)
+    skin.data.vertices[0].co.z -= 0.1
+    assert is_outdated(scene)
+
+
+def test_a_shape_that_is_chosen_for_a_bone_stands_in_for_its_skin(scene):
+    rig, _ = skinned_bones(scene)
+    proxy = box("Proxy", (1, 1, 0.2), (0, -0.5, 0))
+    proxy.parent, proxy.parent_type, proxy.parent_bone = rig, "BONE", "Thin"
+    proxy.trunnion_shape = "BOX"
+    api.add_contact(rig, bounce=0)
+    api.bake()
+    assert [world(each, 30)[2, 3] for each in rig.pose.bones] == pytest.approx([0.1, 0.3], abs=1e-4)
