@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..scene.host.units import gravity
+from ..scene.host.units import gravity, is_gravity_animated
 from ..scene.session import status
 from ..scene.session.live import Live
 from .base import Panel, draw_problem, draw_text
@@ -75,7 +75,9 @@ class TRUNNION_PT_simulation(Panel):
         column.operator("trunnion.start_from_frame")
         column.operator("trunnion.reset_start")
         strength = sum(each**2 for each in gravity(context.scene)) ** 0.5
-        facts = [f"Gravity is the scene's: {strength:.3g} m/s²"]
+        # A driver's value on the start frame is not known without going there.
+        amount = "animated" if is_gravity_animated(context.scene) else f"{strength:.3g} m/s²"
+        facts = [f"Gravity is the scene's: {amount}"]
         if found := status.current(context.scene):
             facts += [found.backend] if found.backend else []
             facts += [f"Redundant joint equations: {found.redundant}"] if found.redundant else []

@@ -9,6 +9,7 @@ from ...solver.spatial.values import ZERO, Vector
 from . import curves
 
 EARTH_GRAVITY = 9.81
+GRAVITY_PATHS = ("gravity", "use_gravity")
 
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:
@@ -24,6 +25,17 @@ def gravity(scene: bpy.types.Scene) -> Vector:
     scale = gravity_scale(scene, [math.hypot(*given)])
     x, y, z = (float(f"{each:.7g}") * scale for each in given)
     return x, y, z
+
+
+def is_gravity_animated(scene: bpy.types.Scene) -> bool:
+    """By keys, a driver or an NLA strip."""
+    if not (data := scene.animation_data):
+        return False
+    strips = (strip for track in data.nla_tracks if not track.mute for strip in track.strips)
+    bags = (curves.bag_of(each.action, getattr(each, "action_slot", None)) for each in strips)
+    keyed = [*curves.active_curves(scene), *(c for bag in bags for c in curves.curves_in(bag))]
+    found = [*filter(curves.plays, keyed), *(each for each in data.drivers if not each.mute)]
+    return any(each.data_path in GRAVITY_PATHS for each in found)
 
 
 def gravity_scale(scene: bpy.types.Scene, strengths: Iterable[float]) -> float:

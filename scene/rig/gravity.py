@@ -11,19 +11,20 @@ from ..animation.tables import key_table
 from ..host import curves, units
 from .reader import SAMPLES_PER_FRAME, Reader
 
-PATHS = ("gravity", "use_gravity")
 JUMP = 4  # times the changes before and after it
 CLOSER = 16  # times as many samples across a jump, twice over
 
 
 def indirect_paths(animation: Animation) -> list[str]:
     """Those that a quick reading cannot follow."""
-    return [path for path in PATHS if animation.is_indirect_value(animation.scene, path)]
+    return [p for p in units.GRAVITY_PATHS if animation.is_indirect_value(animation.scene, p)]
 
 
 def read(reader: Reader) -> Keyed:
     scene, indirect = reader.scene, indirect_paths(reader.animation)
-    if not (indirect or any(reader.animation.curves_at(scene, path) for path in PATHS)):
+    if not (
+        indirect or any(reader.animation.curves_at(scene, path) for path in units.GRAVITY_PATHS)
+    ):
         return units.gravity(scene)
 
     def sampled(path: str, frames: np.ndarray) -> Any:
@@ -60,7 +61,7 @@ def write(scene: Any, gravity: Keyed) -> None:
     scale = units.gravity_scale(scene, [math.hypot(*firsts), math.hypot(*map(largest, gravity))])
     scene.gravity, scene.use_gravity = [each / scale for each in firsts], True
     for curve in curves.active_curves(scene):
-        curve.mute |= curve.data_path in PATHS
+        curve.mute |= curve.data_path in units.GRAVITY_PATHS
     for index, each in enumerate(gravity):
         if isinstance(each, Table):
             if old := curves.find_curve(scene, "gravity", index):

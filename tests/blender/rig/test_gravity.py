@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from support.scenes import G, box, key, path_of, seconds
+from support.sidebar import draw_sidebar
 from trunnion import api
 
 FRAMES = np.array([7, 13, 19, 25])
@@ -79,3 +80,10 @@ def test_a_mechanism_file_keeps_it(scene, stone, tmp_path):
     api.import_mechanism(tmp_path / "stone.json")
     api.bake()
     assert heights(bpy.data.objects["Stone"]) == pytest.approx(fall_from(13), abs=2e-4)
+
+
+@pytest.mark.parametrize("animate", [switched, stepped, driven])
+def test_the_panel_says_that_gravity_is_animated(scene, stone, animate):
+    assert "9.81 m/s²" in str(draw_sidebar())
+    animate(scene)
+    assert "animated" in str(draw_sidebar())
