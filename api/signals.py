@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..formats.table_file import read_columns
+from ..formats.table_file import Sheet, read_sheet
 from ..scene.host.parts import Part
 from ..scene.properties.fields import LONGEST_NAME
 from ..scene.rig.builder import building
@@ -66,9 +66,9 @@ def load_table(
     extrapolate: bool = False,
 ) -> Any:
     """A table variable from two columns of a CSV file, each by its heading or its number from 1."""
-    columns = read_columns(arguments.file_path(path))
+    sheet = read_sheet(arguments.file_path(path))
     try:
-        pairs = np.column_stack([_column(columns, each) for each in (x, y)]).tolist()
+        pairs = np.column_stack([_column(sheet, each) for each in (x, y)]).tolist()
         return set_variable(name, pairs, smooth=smooth, extrapolate=extrapolate)
     except TrunnionError as error:
         raise TrunnionError(f"{Path(path).name}: {error}", error.items) from None
@@ -91,14 +91,16 @@ def _table(x: np.ndarray, y: np.ndarray, smooth: bool, extrapolate: bool) -> Tab
     )
 
 
-def _column(columns: dict[str, np.ndarray], wanted: str | int) -> np.ndarray:
+def _column(sheet: Sheet, wanted: str | int) -> np.ndarray:
     """A heading matches in any letter case, with or without its unit."""
-    word = str(wanted).strip().lower()
+    word, columns = str(wanted).strip().lower(), sheet.numeric
     for keys in (
         [each.lower() for each in columns],
         [each.partition("(")[0].partition("[")[0].strip().lower() for each in columns],
         [str(number + 1) for number in range(len(columns))],
     ):
         if word in keys:
-            return list(columns.values())[keys.index(word)]
-    raise TrunnionError(f"there is no column of numbers {wanted!r}{suggestion(word, columns)}")
+            return list(columns.values())[keys.index(word)].whole()
+    raise TrunnionError(
+        sheet.unheaded or f"there is no column of numbers {wanted!r}{suggestion(word, columns)}"
+    )

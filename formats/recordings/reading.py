@@ -11,7 +11,7 @@ import numpy as np
 
 from ...solver.errors import TrunnionError, listed, suggestion
 from ...solver.multibody.coordinates import LENGTH_COORDINATES
-from ..table_file import read_columns
+from ..table_file import Column, Sheet, read_sheet
 from .vocabulary import (
     ANGLES,
     CONVENTIONS,
@@ -62,16 +62,19 @@ def read_recording(
     path: str | os.PathLike[str], form: Form, coordinates_of: Callable[[str], Sequence[str]]
 ) -> MotionRecording:
     """`coordinates_of` gives those of the joint that has a name, or none."""
-    columns = read_columns(path)
+    sheet = read_sheet(path)
     try:
-        return _recording(columns, form, coordinates_of)
+        return _recording(sheet, form, coordinates_of)
     except TrunnionError as error:
         raise TrunnionError(f"{Path(path).name}: {error}", error.items) from None
 
 
 def _recording(
-    columns: dict[str, np.ndarray], form: Form, coordinates_of: Callable[[str], Sequence[str]]
+    sheet: Sheet, form: Form, coordinates_of: Callable[[str], Sequence[str]]
 ) -> MotionRecording:
+    if sheet.unheaded:
+        raise TrunnionError(sheet.unheaded)
+    columns = dict(sheet.columns)
     times = _take_times(columns, form)
     rows = _distinct(times)
     bodies: dict[str, dict[str, np.ndarray]] = {}
@@ -79,20 +82,24 @@ def _recording(
     unused = []
     for heading, column in columns.items():
         label, unit = _without_unit(heading)
-        if unit.startswith("column "):
+        if unit.startswith("column ") and _split(_without_unit(label)[0], coordinates_of)[1]:
             raise TrunnionError(f"there are two columns headed {label!r}: remove one")
         if coordinates_of(heading):  # a name can end in brackets too
             label, unit = heading, ""
         name, word = _split(label, coordinates_of)
         if word in POSITION or word in _TURNS:
             holder, key = bodies.setdefault(name, {}), word
-            values = _in_si(column[rows], heading, unit, word in POSITION, form, word[0] == "q")
+            values = _in_si(
+                column.whole()[rows], heading, unit, word in POSITION, form, word[0] == "q"
+            )
             _put(holder, key, values, heading)
         elif word:
             coordinate = _coordinate(heading, name, word, coordinates_of(name))
-            values = _in_si(column[rows], heading, unit, coordinate in LENGTH_COORDINATES, form)
+            values = _in_si(
+                column.whole()[rows], heading, unit, coordinate in LENGTH_COORDINATES, form
+            )
             _put(coordinates, (name, coordinate), values, heading)
-        else:
+        elif not column.is_text:
             unused.append(heading)
     if not (bodies or coordinates):
         raise TrunnionError(
@@ -118,12 +125,12 @@ def _factor(heading: str, unit: str, units: Mapping[str, float]) -> float:
     return units[unit]
 
 
-def _take_times(columns: dict[str, np.ndarray], form: Form) -> np.ndarray:
-    for heading in columns:
+def _take_times(columns: dict[str, Column], form: Form) -> np.ndarray:
+    for heading in sorted(columns, key=lambda each: columns[each].is_text):
         label, unit = _without_unit(heading)
         if match := _TIME.fullmatch(label):
             unit = unit or (match[1] or "").lower() or form.time_unit
-            return columns.pop(heading) * _factor(heading, unit, TIMES)
+            return columns.pop(heading).whole() * _factor(heading, unit, TIMES)
     raise TrunnionError(f"there is no column headed 'time', only {listed(columns)}")
 
 

@@ -6,11 +6,11 @@ import pytest
 
 from support import cases, machines
 from support.mechanisms import ORIGIN, block, changed, driven, four_bar
+from support.tables import read_columns
 from trunnion import TrunnionError
 from trunnion.cli import run
 from trunnion.formats.mechanism_file import read_mechanism, write_mechanism
 from trunnion.formats.motion_file import motion_from_bytes, motion_to_bytes
-from trunnion.formats.table_file import read_columns
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.elements.force import Force
 from trunnion.solver.elements.spring import Spring

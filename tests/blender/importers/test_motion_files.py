@@ -7,8 +7,9 @@ from mathutils import Euler, Matrix
 
 from support.robots import joint, link, urdf
 from support.scenes import box, key, pendulum, seconds, snapshot, world
+from support.tables import read_columns
 from trunnion import TrunnionError, api
-from trunnion.formats.table_file import read_columns, write_columns
+from trunnion.formats.table_file import write_columns
 from trunnion.scene.rig.reading import read_rig
 from trunnion.scene.session import status
 

@@ -10,8 +10,8 @@ import pytest
 from mathutils import Matrix, Vector
 
 from support.scenes import box, go_to, key, linked, seconds, select, snapshot, world
+from support.tables import read_columns
 from trunnion import TrunnionError, api
-from trunnion.formats.table_file import read_columns
 from trunnion.scene.measures.plots.layout import LIGHT, Box, Curve, Line, Plot, Text, lay_out
 from trunnion.scene.measures.results import plot_of
 from trunnion.scene.overlay.measures import lines_in_space

@@ -1,0 +1,80 @@
+"""Finds a table's headings among the titles, comments and units above its numbers."""
+
+import re
+from itertools import accumulate, takewhile
+from typing import NamedTuple
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|([mnuµμ]?s|sec(onds?)?|[cmk]?m|met(er|re)s?|in|inch(es)?|ft|deg(rees?)?|°"
+    r"|rad(ians?)?|rpm|k?N[ ·.]?m?|lbf?|kg|-|%)(/\S+)?"
+)
+_CLOCK = re.compile(r"(time|timestamp|frames?)([_ ]\w?s)?\s*([(\[].*)?", re.IGNORECASE)
+_NOT_NAMES = {"Type", "ID", "Parent"}  # label the rows in which trackers describe each body
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # without blanks at the end, or the mark of a comment
+    is_comment: bool
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def names_time(row: Row) -> bool:
+    return any(map(_CLOCK.fullmatch, row.cells))
+
+
+def main_row(candidates: list[Row]) -> Row:
+    """The last, unless it is a comment or units, or only another has a heading for time."""
+    return max(
+        candidates,
+        key=lambda row: (names_time(row), not _is_units(row), not row.is_comment, row.line),
+    )
+
+
+def headings(main: Row, above: list[Row], width: int) -> list[str]:
+    """One for each column, or "" for none. `above` is all the rows above the numbers."""
+    under = [row for row in above if row.line > main.line]
+    units = next((row for row in under if _is_units(row) or _has_units(row)), Row(0, [], False))
+    under = [row for row in under if row is not units and _continues(row)]
+    rows = [main, *under]
+    last = rows[-1].cells
+    # Headings that are whole by themselves take nothing from a title.
+    own = [cell for cell in last if cell and not re.search("(?i)time|frame", cell)]
+    if len(set(own)) < len(own) or all(len(cell.split()[0]) <= 2 for cell in own):
+        over = [row for row in above if row.line < main.line]
+        groups = takewhile(lambda row: _groups(row, main), reversed(over))
+        rows = [*reversed([row for row in groups if _NOT_NAMES.isdisjoint(row.cells[:2])]), *rows]
+    # A heading that spans columns is written over the first of them.
+    spread = [list(accumulate(map(row.cell, range(width)), lambda a, b: b or a)) for row in rows]
+    found = []
+    for column in range(width):
+        words = [cells[column] for cells in spread[:-1]] + [rows[-1].cell(column)]
+        if not words[-1] or _CLOCK.fullmatch(main.cell(column)):
+            words = [main.cell(column)]
+        name, unit = " ".join(filter(None, words)), units.cell(column).strip("()[]")
+        name = name[1:] if name[:1] == "'" and name[1:].startswith(FORMULA_STARTS) else name
+        found.append(f"{name} ({unit})" if name and unit.strip("-") else name)
+    return found
+
+
+def _is_units(row: Row) -> bool:
+    return all(_UNIT.fullmatch(cell) for cell in row.cells if cell)
+
+
+def _has_units(row: Row) -> bool:
+    return not row.is_comment and any(map(_UNIT.fullmatch, row.cells))
+
+
+def _continues(row: Row) -> bool:
+    return not row.is_comment and len(row.cells) > 1
+
+
+def _groups(row: Row, main: Row) -> bool:
+    """A title starts over the first column, and does not repeat itself."""
+    first = next(column for column, cell in enumerate(main.cells) if cell)
+    filled = list(filter(None, row.cells))
+    return not row.is_comment and (not row.cell(first) or len(set(filled)) < len(filled))
