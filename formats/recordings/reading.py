@@ -1,6 +1,5 @@
 """Sorts a motion file's columns into poses and joint coordinates, in SI units."""
 
-import math
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -12,6 +11,7 @@ import numpy as np
 from ...solver.errors import TrunnionError, listed, suggestion
 from ...solver.multibody.coordinates import LENGTH_COORDINATES
 from ..table_file import Column, Sheet, read_sheet
+from .mending import unwrapped
 from .vocabulary import (
     ANGLES,
     CONVENTIONS,
@@ -88,16 +88,13 @@ def _recording(
             label, unit = heading, ""
         name, word = _split(label, coordinates_of)
         if word in POSITION or word in _TURNS:
-            holder, key = bodies.setdefault(name, {}), word
-            values = _in_si(
-                column.whole()[rows], heading, unit, word in POSITION, form, word[0] == "q"
-            )
-            _put(holder, key, values, heading)
+            kind = "length" if word in POSITION else "pure" if word[0] == "q" else "angle"
+            values = _in_si(column, unit, kind, form, times, rows)
+            _put(bodies.setdefault(name, {}), word, values, heading)
         elif word:
             coordinate = _coordinate(heading, name, word, coordinates_of(name))
-            values = _in_si(
-                column.whole()[rows], heading, unit, coordinate in LENGTH_COORDINATES, form
-            )
+            kind = "length" if coordinate in LENGTH_COORDINATES else "angle"
+            values = _in_si(column, unit, kind, form, times, rows)
             _put(coordinates, (name, coordinate), values, heading)
         elif not column.is_text:
             unused.append(heading)
@@ -164,15 +161,15 @@ def _coordinate(heading: str, joint: str, word: str, own: Sequence[str]) -> str:
 
 
 def _in_si(
-    values: np.ndarray, heading: str, unit: str, is_length: bool, form: Form, is_pure: bool = False
+    column: Column, unit: str, kind: str, form: Form, times: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
-    if is_pure:
-        return values
-    if is_length:
+    values, heading = column.whole()[rows], column.heading
+    if kind == "length":
         return values * _factor(heading, unit or form.length_unit, LENGTHS)
-    angles = values * _factor(heading, unit or form.angle_unit, ANGLES)
-    # Angles that never leave one turn may have been wrapped into it. Others count their turns.
-    return np.unwrap(angles) if np.ptp(angles) <= math.tau + 1e-3 else angles
+    if kind == "angle":
+        angles = values * _factor(heading, unit or form.angle_unit, ANGLES)
+        return unwrapped(angles, times[rows], column.lines[rows], heading)
+    return values
 
 
 def _put(holder: dict, key: object, values: np.ndarray, heading: str) -> None:

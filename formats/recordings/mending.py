@@ -1,0 +1,34 @@
+"""Puts back what recorders lose: whole turns of an angle."""
+
+import math
+
+import numpy as np
+
+from ...solver.errors import TrunnionError
+
+SLACK = 1e-3  # radians, for rounding in the file
+FEWEST_SAMPLES = 20  # rows; fewer may be key poses, which can be any way apart
+LONGEST_SAMPLE = 0.5  # seconds
+
+
+def unwrapped(angles: np.ndarray, times: np.ndarray, lines: np.ndarray, heading: str) -> np.ndarray:
+    """A step of over half a turn is a wrap or a true turn. Refuses if the rows do not tell."""
+    if np.ptp(angles) > math.tau + SLACK:
+        return angles  # it counts its turns
+    steps = np.diff(angles)
+    is_jump = np.abs(steps) > math.pi + SLACK
+    turns = np.sign(steps) * is_jump
+    short = steps - math.tau * turns
+    plain = np.pad(np.where(is_jump, 0.0, steps), 1)
+    is_whole = np.abs(short) < SLACK
+    goes_on = ~is_whole & ((plain[:-2] * short > 0) | (plain[2:] * short > 0))
+    is_long = len(angles) >= FEWEST_SAMPLES
+    is_sampled = is_long & (~is_whole | (np.diff(times) <= LONGEST_SAMPLE))
+    wraps = is_jump & (goes_on | is_sampled)
+    for row in np.flatnonzero(is_jump & ~wraps & (~is_whole | is_long)):
+        raise TrunnionError(
+            f"line {lines[row + 1]}, under {heading!r}: the angle may have turned by"
+            f" {math.degrees(steps[row]):.4g}° or by {math.degrees(short[row]):.4g}°."
+            " Add rows between, less than half a turn apart"
+        )
+    return angles - math.tau * np.append(0, np.cumsum(turns * wraps))
