@@ -11,6 +11,7 @@ import numpy as np
 from ...solver.errors import TrunnionError, listed, suggestion
 from ...solver.multibody.coordinates import LENGTH_COORDINATES
 from ..table_file import Column, Sheet, read_sheet
+from .dialects import translated
 from .mending import unwrapped
 from .vocabulary import (
     ANGLES,
@@ -59,18 +60,24 @@ class MotionRecording:
 
 
 def read_recording(
-    path: str | os.PathLike[str], form: Form, coordinates_of: Callable[[str], Sequence[str]]
+    path: str | os.PathLike[str],
+    form: Form,
+    coordinates_of: Callable[[str], Sequence[str]],
+    is_part: Callable[[str], bool],
 ) -> MotionRecording:
     """`coordinates_of` gives those of the joint that has a name, or none."""
     sheet = read_sheet(path)
     try:
-        return _recording(sheet, form, coordinates_of)
+        return _recording(sheet, form, coordinates_of, is_part)
     except TrunnionError as error:
         raise TrunnionError(f"{Path(path).name}: {error}", error.items) from None
 
 
 def _recording(
-    sheet: Sheet, form: Form, coordinates_of: Callable[[str], Sequence[str]]
+    sheet: Sheet,
+    form: Form,
+    coordinates_of: Callable[[str], Sequence[str]],
+    is_part: Callable[[str], bool],
 ) -> MotionRecording:
     if sheet.unheaded:
         raise TrunnionError(sheet.unheaded)
@@ -80,13 +87,15 @@ def _recording(
     bodies: dict[str, dict[str, np.ndarray]] = {}
     coordinates: dict[tuple[str, str], np.ndarray] = {}
     unused = []
+    labels = (_without_unit(heading)[0] for heading in columns)
+    foreign = translated((label for label in labels if not coordinates_of(label)), is_part)
     for heading, column in columns.items():
         label, unit = _without_unit(heading)
         if unit.startswith("column ") and _split(_without_unit(label)[0], coordinates_of)[1]:
             raise TrunnionError(f"there are two columns headed {label!r}: remove one")
         if coordinates_of(heading):  # a name can end in brackets too
             label, unit = heading, ""
-        name, word = _split(label, coordinates_of)
+        name, word = foreign.get(label) or _split(label, coordinates_of)
         if word in POSITION or word in _TURNS:
             kind = "length" if word in POSITION else "pure" if word[0] == "q" else "angle"
             values = _in_si(column, unit, kind, form, times, rows)

@@ -8,7 +8,12 @@ from trunnion.solver.errors import TrunnionError
 def read(tmp_path, text, **form):
     (tmp_path / "take.csv").write_text(text)
     joints = {"Hinge": ["angle"]}
-    return read_recording(tmp_path / "take.csv", Form(**form), lambda name: joints.get(name, ()))
+    return read_recording(
+        tmp_path / "take.csv",
+        Form(**form),
+        lambda name: joints.get(name, ()),
+        "Eye Position".__eq__,
+    )
 
 
 def hinge(tmp_path, degrees, step=1.0):
@@ -34,3 +39,20 @@ def test_a_whole_turn_is_told_from_a_wrap(tmp_path, written, meant):
 def test_a_step_that_may_go_either_way_is_refused(tmp_path):
     with pytest.raises(TrunnionError, match=r"line 3.* by 270° or by -90°"):
         hinge(tmp_path, [0, 270])
+
+
+@pytest.mark.parametrize(
+    "style", ["Hips_{}_{}", "Hips.{}.{}", "Hips {} {}", "Hips.{1}{0}", "Hips{}{}"]
+)
+@pytest.mark.parametrize(("axes", "turn"), [("XYZW", [0.8, 0, 0.6, 0]), ("XYZ", [0, 0.6, 0])])
+def test_headings_of_capture_suits_name_the_part(tmp_path, style, axes, turn):
+    kinds = {"Position": "XYZ", "Velocity": "X", "Rotation": axes}
+    top = ",".join(style.format(kind, axis) for kind in kinds for axis in kinds[kind])
+    row = "1,2,3,9,0,0.6,0" + ",0.8" * ("W" in axes)
+    poses = read(tmp_path, f"time,{top}\n0,{row}\n1,{row}").poses
+    assert list(poses) == ["Hips"] and poses["Hips"].turns[0].tolist() == turn
+    assert [poses["Hips"].positions[axis][0] for axis in range(3)] == [1, 2, 3]
+
+
+def test_a_part_may_have_position_in_its_name(tmp_path):
+    assert list(read(tmp_path, "time,Eye Position.x\n0,0\n1,1").poses) == ["Eye Position"]

@@ -49,6 +49,9 @@ class Names:
             raise TrunnionError(f"{name!r} could be {listed(names)}: write one of those", names)
         return next(iter(found), None)
 
+    def has(self, name: str) -> bool:
+        return name.lower() in self.short
+
     def coordinates(self, name: str) -> Sequence[str]:
         part = self.find(name, joint=True)
         return part.owner.trunnion_joint.coordinates if part else ()
@@ -60,7 +63,7 @@ def importing(
 ) -> Iterator[tuple[list[str], list[Part]]]:
     """Gives notes, and the joints to bake within it. All or nothing, that bake included."""
     names = Names(scene)
-    recording = read_recording(path, form, names.coordinates)
+    recording = read_recording(path, form, names.coordinates, names.has)
     last = math.floor(float(frame_at(scene, recording.times[-1])) + 1e-3)
     if last > LAST_FRAME:
         raise TrunnionError(
