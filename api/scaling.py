@@ -9,6 +9,7 @@ from ..scene.bake.edits import catch_up
 from ..scene.bake.pipeline import rescale, write_motion
 from ..scene.host import events, memory
 from ..scene.host.parts import Owner, Part
+from ..scene.host.timing import check_length
 from ..scene.host.versioning import require_registration, stamp, stamp_part
 from ..scene.keys.shot import true_shot
 from ..scene.scaling.auto import auto_factors
@@ -71,6 +72,7 @@ def apply_scaling() -> list[str]:
     """Writes the keys again from the true motion, and returns any warnings. Never simulates."""
     scene: Any = bpy.context.scene
     require_registration()
+    check_length(scene.frame_end - scene.frame_start + 1, len(listed_parts(scene)))
     catch_up(scene)
     memory.forget_sampled()
     notes = write_motion(scene)

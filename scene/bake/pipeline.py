@@ -14,7 +14,7 @@ from ...solver.results.motion import Motion
 from ..host import idle, memory, versioning
 from ..host.parts import Part, scene_parts
 from ..host.slices import PAUSE, Slices, finished
-from ..host.timing import frame_at
+from ..host.timing import check_length, frame_at
 from ..keys.keeping import fit_ahead
 from ..keys.shot import Baked, Shot, as_moved, baked_in, remember, shot_of, true_shot
 from ..keys.writer import restore, write_shot
@@ -55,7 +55,10 @@ def bake_in_slices(
 
     The scene is untouched until the last slice.
     """
+    frames = scene.frame_end - scene.frame_start + 1
+    check_length(frames, 1)  # reading may step through them all
     rigs, prints = yield from _read(scene, parts)
+    check_length(frames, sum(len(rig.bodies) for rig in rigs))
     results = yield from _simulate(scene, rigs, until_failure)
     scaled = yield from _scale_and_fit(scene, _true_shot(scene, parts, results))
     previous = yield from previous_values(scene)
@@ -67,6 +70,7 @@ def bake_in_slices(
 
 def write_in_slices(scene: Any) -> Slices[list[str]]:
     """The same way, from the stored motion on."""
+    check_length(scene.frame_end - scene.frame_start + 1, 1)
     scaled = yield from _scale_and_fit(scene, true_shot(scene))
     yield PAUSE
     return write_motion(scene, scaled)

@@ -14,7 +14,7 @@ from ...animation import actions
 from ...bake import pipeline as baking
 from ...host.memory import forget_sampled
 from ...host.parts import Part, scene_parts
-from ...host.timing import frame_at
+from ...host.timing import check_length, frame_at
 from ...keys import writer
 from ...properties.joint import is_joint
 from ...rig.builder import Builder, building
@@ -65,6 +65,8 @@ def importing(
     names = Names(scene)
     recording = read_recording(path, form, names.coordinates, names.has)
     last = math.floor(float(frame_at(scene, recording.times[-1])) + 1e-3)
+    advice = f"{Path(path).name} lasts {recording.times[-1]:g} s. Check the unit of time"
+    check_length(last - scene.frame_start + 1, len(recording.poses), advice)
     if last > LAST_FRAME:
         raise TrunnionError(
             f"{Path(path).name}: it lasts {recording.times[-1]:g} s, which is past Blender's last"

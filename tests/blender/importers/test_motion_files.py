@@ -166,6 +166,7 @@ def test_of_a_loop_only_one_joint_that_turns_right_round_is_driven(scene, tmp_pa
         ("time,Pin.travel\n0,0\n1,1", "has no 'travel'"),
         ("time,New.x,Arm.x,Pin\n0,0,0,0\n2,1,1,1", "both poses and joint coordinates"),
         ("time,speed\n0,0\n1,1", "none of 'speed'"),
+        ("time,New.x\n0,0\n39990,1", "959,761 frames is too long: the limit is 250,000"),
         ("time,New.x\n0,0\n1e9,1", "Check the unit of time"),
     ],
 )
