@@ -1,10 +1,11 @@
-"""Puts back what recorders lose: whole turns of an angle."""
+"""Puts back what recorders lose: whole turns of an angle, and rows where tracking was lost."""
 
 import math
 
 import numpy as np
 
 from ...solver.errors import TrunnionError
+from ...solver.spatial.frames import without_flips
 
 SLACK = 1e-3  # radians, for rounding in the file
 FEWEST_SAMPLES = 20  # rows; fewer may be key poses, which can be any way apart
@@ -32,3 +33,17 @@ def unwrapped(angles: np.ndarray, times: np.ndarray, lines: np.ndarray, heading:
             " Add rows between, less than half a turn apart"
         )
     return angles - math.tau * np.append(0, np.cumsum(turns * wraps))
+
+
+def bridged(values: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Gaps are crossed in a straight line, where a spline would swing wide. The ends hold."""
+    known = ~np.isnan(values)
+    return np.interp(times, times[known], values[known])
+
+
+def bridged_quaternions(quaternions: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """The short way round, whichever sign the tracker comes back with."""
+    known = ~np.isnan(quaternions).any(axis=1)
+    aligned = np.full_like(quaternions, np.nan)
+    aligned[known] = without_flips(quaternions[known])
+    return np.column_stack([bridged(each, times) for each in aligned.T])

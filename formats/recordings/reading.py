@@ -12,7 +12,7 @@ from ...solver.errors import TrunnionError, listed, suggestion
 from ...solver.multibody.coordinates import LENGTH_COORDINATES
 from ..table_file import Column, Sheet, read_sheet
 from .dialects import translated
-from .mending import unwrapped
+from .mending import bridged, bridged_quaternions, unwrapped
 from .vocabulary import (
     ANGLES,
     CONVENTIONS,
@@ -86,7 +86,7 @@ def _recording(
     rows = _distinct(times)
     bodies: dict[str, dict[str, np.ndarray]] = {}
     coordinates: dict[tuple[str, str], np.ndarray] = {}
-    unused = []
+    unused, empty, gaps = [], [], {}
     labels = (_without_unit(heading)[0] for heading in columns)
     foreign = translated((label for label in labels if not coordinates_of(label)), is_part)
     for heading, column in columns.items():
@@ -96,6 +96,11 @@ def _recording(
         if coordinates_of(heading):  # a name can end in brackets too
             label, unit = heading, ""
         name, word = foreign.get(label) or _split(label, coordinates_of)
+        if word and (lost := np.isnan(column.with_gaps()[rows])).any():
+            if lost.all():
+                empty.append(heading)
+                continue
+            gaps[heading] = column.lines[rows][lost][0]
         if word in POSITION or word in _TURNS:
             kind = "length" if word in POSITION else "pure" if word[0] == "q" else "angle"
             values = _in_si(column, unit, kind, form, times, rows)
@@ -107,15 +112,23 @@ def _recording(
             _put(coordinates, (name, coordinate), values, heading)
         elif not column.is_text:
             unused.append(heading)
+    if empty and not (bodies or coordinates):
+        raise TrunnionError(f"there are no values under {listed(empty)}")
     if not (bodies or coordinates):
         raise TrunnionError(
             f"none of {listed(unused)} is a pose or a joint of the scene."
             " Head the columns like 'Arm.x', 'Arm.yaw' or 'Hinge.angle'"
         )
     notes = [f"Columns that are no pose or joint are left out: {listed(unused)}"] * bool(unused)
+    if empty:
+        notes.append(f"Columns with no values are left out: {listed(empty)}")
+    if gaps:
+        notes.append(
+            f"Gaps are bridged in {listed(gaps)}. The first is on line {min(gaps.values())}"
+        )
     if times[0]:
         notes.append(f"The file's first time, {times[0]:g} s, is put on the start frame")
-    poses = {name: _poses(name, found, form) for name, found in bodies.items()}
+    poses = {name: _poses(name, found, form, times[rows]) for name, found in bodies.items()}
     return MotionRecording(times[rows] - times[0], poses, coordinates, tuple(notes))
 
 
@@ -172,13 +185,17 @@ def _coordinate(heading: str, joint: str, word: str, own: Sequence[str]) -> str:
 def _in_si(
     column: Column, unit: str, kind: str, form: Form, times: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
-    values, heading = column.whole()[rows], column.heading
+    values, heading, times = column.values[rows], column.heading, times[rows]
     if kind == "length":
-        return values * _factor(heading, unit or form.length_unit, LENGTHS)
+        return bridged(values * _factor(heading, unit or form.length_unit, LENGTHS), times)
     if kind == "angle":
-        angles = values * _factor(heading, unit or form.angle_unit, ANGLES)
-        return unwrapped(angles, times[rows], column.lines[rows], heading)
-    return values
+        angles, known = (
+            values * _factor(heading, unit or form.angle_unit, ANGLES),
+            ~np.isnan(values),
+        )
+        angles[known] = unwrapped(angles[known], times[known], column.lines[rows][known], heading)
+        return bridged(angles, times)
+    return values  # a quaternion's parts are bridged together
 
 
 def _put(holder: dict, key: object, values: np.ndarray, heading: str) -> None:
@@ -186,7 +203,7 @@ def _put(holder: dict, key: object, values: np.ndarray, heading: str) -> None:
         raise TrunnionError(f"{heading!r} gives the same as an earlier column: remove one")
 
 
-def _poses(name: str, found: dict[str, np.ndarray], form: Form) -> RecordedPoses:
+def _poses(name: str, found: dict[str, np.ndarray], form: Form, times: np.ndarray) -> RecordedPoses:
     positions = {axis: found[word] for axis, word in enumerate(POSITION) if word in found}
     given, owner = found.keys() - POSITION, f"the rotation of {name or 'the body'!r}"
     if not given:
@@ -208,4 +225,7 @@ def _poses(name: str, found: dict[str, np.ndarray], form: Form) -> RecordedPoses
             raise TrunnionError(
                 f"{owner} is a quaternion of length {lengths[row]:.3g}, not 1, in row {row + 1}"
             )
+        if np.isnan(lengths).all():
+            raise TrunnionError(f"{owner} has a gap in every row")
+        turns = bridged_quaternions(turns, times)
     return RecordedPoses(positions, convention, turns)

@@ -56,3 +56,17 @@ def test_headings_of_capture_suits_name_the_part(tmp_path, style, axes, turn):
 
 def test_a_part_may_have_position_in_its_name(tmp_path):
     assert list(read(tmp_path, "time,Eye Position.x\n0,0\n1,1").poses) == ["Eye Position"]
+
+
+def test_gaps_are_bridged_and_the_ends_hold(tmp_path):
+    text = "time,x,y,z,yaw (deg)\n0,,,0,350\n1,1,,,355\n2,NaN,,,\n4,4,,8,10\n5,,,,"
+    recording = read(tmp_path, text)
+    positions = {axis: each.tolist() for axis, each in recording.poses[""].positions.items()}
+    assert positions == {0: [1, 1, 2, 4, 4], 2: [0, 2, 4, 8, 8]}
+    assert np.degrees(recording.poses[""].turns[:, 0]) == pytest.approx([350, 355, 360, 370, 370])
+    assert "left out: 'y'" in recording.notes[0] and "line 2" in recording.notes[1]
+
+
+def test_a_quaternion_may_come_back_from_a_gap_with_the_other_sign(tmp_path):
+    turns = read(tmp_path, "time,qw,qz\n0,1,0\n1,,\n2,-1,0").poses[""].turns
+    assert turns.tolist() == [[1, 0, 0, 0]] * 3
