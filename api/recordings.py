@@ -1,6 +1,7 @@
 """Motion files: a CSV of time, with body poses or joint coordinates."""
 
 import os
+from dataclasses import replace
 
 import bpy
 
@@ -10,10 +11,12 @@ from ..formats.table_file import write_columns
 from ..scene.bake.pipeline import bake_in_slices
 from ..scene.host.parts import Owner, with_role
 from ..scene.host.slices import finished
+from ..scene.host.timing import time_at
 from ..scene.importers.recordings.exporting import columns_of
 from ..scene.importers.recordings.importing import importing
 from ..scene.measures.meter import sample_times
 from ..scene.properties.joint import joints as scene_joints
+from ..solver.errors import TrunnionError
 from . import arguments
 from .baking import Selection
 
@@ -30,20 +33,27 @@ def import_motion(
     axes: str = "BLENDER",
     forward: str = "X",
     target: Owner | None = None,
+    rate: float | None = None,
 ) -> list[str]:
     """Key the objects, bones and joints that the headings name, and set the end frame.
 
     Joint coordinates become drives, and their mechanisms are baked. Headings with no name are for
     `target`. A unit or a convention that a heading states wins. Returns notes for the user.
+    A file with frames in place of time has `rate` of them a second, or else the scene's rate.
     """
-    form = _form(length_unit, angle_unit, time_unit, convention)
+    scene, rate = bpy.context.scene, arguments.optional_number(rate, "rate")
+    if rate is None:
+        rate = 1 / float(time_at(scene, scene.frame_start + 1))
+    if rate <= 0:
+        raise TrunnionError("The rate must be above 0")
+    form = replace(_form(length_unit, angle_unit, time_unit, convention), rate=rate)
     part = None if target is None else arguments.editable(target)
     file = arguments.file_path(path)
     bpy.context.view_layer.update()
     turned = arguments.file_axes(axes, forward)
-    with importing(bpy.context.scene, file, form, turned, part) as (notes, driven):
+    with importing(scene, file, form, turned, part) as (notes, driven):
         if driven:
-            notes.extend(finished(bake_in_slices(bpy.context.scene, driven)))
+            notes.extend(finished(bake_in_slices(scene, driven)))
     bpy.context.view_layer.update()
     return list(dict.fromkeys(notes))
 

@@ -61,12 +61,18 @@ class TRUNNION_OT_import_motion(MotionFile, ReadFile):  # type: ignore[misc]
     use_active: fields.switch(
         "Onto Active", "Put columns with no name on the active object or bone, not on a new Empty"
     )
+    rate: fields.number(
+        "Rate",
+        "Frames a second, if the file has frames and no time. Zero is the scene's rate",
+        min=0.0,
+    )
 
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
 
         part: Any = active_part(context) if self.use_active else None
-        self.warn_in_popup(context, api.import_motion(self.filepath, target=part, **self.form()))
+        notes = api.import_motion(self.filepath, target=part, rate=self.rate or None, **self.form())
+        self.warn_in_popup(context, notes)
 
 
 class TRUNNION_OT_export_motion(MotionFile, WriteFile):  # type: ignore[misc]

@@ -30,6 +30,7 @@ _HEADING = re.compile(rf"(?:(.+?)\s*[._:/ ]\s*)??({_WORDS})", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"(.*?)\s*[(\[]\s*([^()\[\]]*?)\s*[)\]]")
 _FULL_WIDTH = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")  # as East Asian keyboards type them
 _TIME = re.compile(r"(?:t|time|timestamp|seconds)(?:[_ ](s|sec|ms|us|ns))?", re.IGNORECASE)
+_FRAME = re.compile(r"frames?[_ ]?(#|no\.?|number|index)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Form:
     angle_unit: str = "rad"
     time_unit: str = "s"
     convention: str = "YAW_PITCH_ROLL"
+    rate: float = 24.0  # frames a second, for a file that has frames and no time
 
 
 @dataclass
@@ -82,8 +84,8 @@ def _recording(
     if sheet.unheaded:
         raise TrunnionError(sheet.unheaded)
     columns = dict(sheet.columns)
-    times = _take_times(columns, form)
-    rows = _distinct(times)
+    times, lines, notes = _take_times(columns, form)
+    rows = _distinct(times, lines)
     bodies: dict[str, dict[str, np.ndarray]] = {}
     coordinates: dict[tuple[str, str], np.ndarray] = {}
     unused, empty, gaps = [], [], {}
@@ -119,7 +121,7 @@ def _recording(
             f"none of {listed(unused)} is a pose or a joint of the scene."
             " Head the columns like 'Arm.x', 'Arm.yaw' or 'Hinge.angle'"
         )
-    notes = [f"Columns that are no pose or joint are left out: {listed(unused)}"] * bool(unused)
+    notes += [f"Columns that are no pose or joint are left out: {listed(unused)}"] * bool(unused)
     if empty:
         notes.append(f"Columns with no values are left out: {listed(empty)}")
     if gaps:
@@ -144,21 +146,28 @@ def _factor(heading: str, unit: str, units: Mapping[str, float]) -> float:
     return units[unit]
 
 
-def _take_times(columns: dict[str, Column], form: Form) -> np.ndarray:
-    for heading in sorted(columns, key=lambda each: columns[each].is_text):
-        label, unit = _without_unit(heading)
-        if match := _TIME.fullmatch(label):
-            unit = unit or (match[1] or "").lower() or form.time_unit
-            return columns.pop(heading).whole() * _factor(heading, unit, TIMES)
-    raise TrunnionError(f"there is no column headed 'time', only {listed(columns)}")
+def _take_times(columns: dict[str, Column], form: Form) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Seconds, their lines and notes. Frames count only where there is no time in numbers."""
+    clocks = [each for each in columns if _TIME.fullmatch(_without_unit(each)[0])]
+    frames = [each for each in columns if _FRAME.fullmatch(_without_unit(each)[0])]
+    if not (clocks or frames):
+        raise TrunnionError(f"there is no column headed 'time' or 'frame', only {listed(columns)}")
+    column = columns.pop(min(clocks + frames, key=lambda each: columns[each].is_text))
+    label, unit = _without_unit(column.heading)
+    if match := _TIME.fullmatch(label):
+        unit = unit or (match[1] or "").lower() or form.time_unit
+        return column.whole() * _factor(column.heading, unit, TIMES), column.lines, []
+    note = f"The file has frames and no time, and is read at {form.rate:g} frames a second"
+    return column.whole() / form.rate, column.lines, [note]
 
 
-def _distinct(times: np.ndarray) -> np.ndarray:
+def _distinct(times: np.ndarray, lines: np.ndarray) -> np.ndarray:
     """Which rows to use. Solvers write a time twice at an event, and the later row stands."""
     steps = np.diff(times)
     for row in np.flatnonzero(steps < 0):
         raise TrunnionError(
-            f"time must increase, but {times[row + 1]:.10g} s follows {times[row]:.10g} s"
+            f"line {lines[row + 1]}: time must increase,"
+            f" but {times[row + 1]:.10g} s follows {times[row]:.10g} s"
         )
     if not steps.any():
         raise TrunnionError("motion needs rows for two or more times")

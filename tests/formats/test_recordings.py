@@ -70,3 +70,21 @@ def test_gaps_are_bridged_and_the_ends_hold(tmp_path):
 def test_a_quaternion_may_come_back_from_a_gap_with_the_other_sign(tmp_path):
     turns = read(tmp_path, "time,qw,qz\n0,1,0\n1,,\n2,-1,0").poses[""].turns
     assert turns.tolist() == [[1, 0, 0, 0]] * 3
+
+
+def test_an_optical_tracker_has_headings_over_several_rows(tmp_path):
+    text = """Format Version,1.23,Take Name,Walk,Capture Frame Rate,120
+
+,Type,Rigid Body,Rigid Body,Rigid Body,Rigid Body,Rigid Body
+,Name,Hips,Hips,Hips,Hips,Hips
+,ID,1,1,1,1,1
+,,Rotation,Rotation,Rotation,Rotation,Position
+Frame,Time (Seconds),X,Y,Z,W,X
+0,0,,,,,
+1,0.5,0,0.6,0,0.8,1
+2,1,0,0.6,0,0.8,2
+"""
+    recording = read(tmp_path, text)
+    assert recording.times.tolist() == [0, 0.5, 1] and list(recording.poses) == ["Hips"]
+    assert recording.poses["Hips"].positions[0].tolist() == [1, 1, 2]
+    assert recording.poses["Hips"].turns[0].tolist() == [0.8, 0, 0.6, 0]

@@ -155,7 +155,7 @@ def test_of_a_loop_only_one_joint_that_turns_right_round_is_driven(scene, tmp_pa
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("frame,New.x\n0,0\n1,1", "no column headed 'time'"),
+        ("step,New.x\n0,0\n1,1", "no column headed 'time'"),
         ("time,New.x\n0,0\n2,1\n1,1", "1 s follows 2 s"),
         ("time,New.x\n0,0", "two or more times"),
         ("time,New.x (deg)\n0,0\n1,1", "unit of 'New.x \\(deg\\)'"),
@@ -235,3 +235,11 @@ def test_an_export_sees_what_a_script_has_changed_since_the_last(scene, tmp_path
         leader.location.x = x
         api.export_motion(tmp_path / "a.csv", follower)
         assert read_columns(tmp_path / "a.csv")["Follower.x (m)"] == pytest.approx(x)
+
+
+@pytest.mark.parametrize(("rate", "end"), [(0, 121), (120, 25)])
+def test_frames_stand_in_for_time(scene, tmp_path, rate, end):
+    cube = box()
+    (tmp_path / "a.csv").write_text("Frame,Box.x\n1,0\n121,2")
+    bpy.ops.trunnion.import_motion(filepath=str(tmp_path / "a.csv"), rate=rate)
+    assert scene.frame_end == end and world(cube, end)[0, 3] == pytest.approx(2)
