@@ -4,9 +4,10 @@ import os
 from dataclasses import replace
 
 import bpy
+import numpy as np
 
 from ..formats.recordings.reading import Form
-from ..formats.recordings.vocabulary import ANGLES, CONVENTIONS, LENGTHS, TIMES
+from ..formats.recordings.vocabulary import ANGLES, CONVENTIONS, LENGTHS, TIMES, TRACKER_AXES
 from ..formats.table_file import write_columns
 from ..scene.bake.pipeline import bake_in_slices
 from ..scene.host.parts import Owner, with_role
@@ -17,6 +18,7 @@ from ..scene.importers.recordings.importing import importing
 from ..scene.measures.meter import sample_times
 from ..scene.properties.joint import joints as scene_joints
 from ..solver.errors import TrunnionError
+from ..solver.measures.exporting import AXES
 from . import arguments
 from .baking import Selection
 
@@ -50,7 +52,11 @@ def import_motion(
     part = None if target is None else arguments.editable(target)
     file = arguments.file_path(path)
     bpy.context.view_layer.update()
-    turned = arguments.file_axes(axes, forward)
+    kind = arguments.choice(axes, "kind of axes", [*AXES, *TRACKER_AXES])
+    if kind in TRACKER_AXES:
+        form, turned = replace(form, has_yaw=False), np.array(TRACKER_AXES[kind], float).T
+    else:
+        turned = arguments.file_axes(kind, forward)
     with importing(scene, file, form, turned, part) as (notes, driven):
         if driven:
             notes.extend(finished(bake_in_slices(scene, driven)))

@@ -32,6 +32,12 @@ CONVENTIONS = (
         for order in ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
     ),
 )
+IMPORT_AXES = (
+    *AXES,
+    ("Y_UP", "Y Up", "Right-handed with Y up, as in glTF and most optical trackers"),
+    ("Y_UP_LEFT", "Y Up, Left-Handed", "X right, Y up and Z forward, as in Unity"),
+    ("Z_UP_LEFT", "Z Up, Left-Handed", "X forward, Y right and Z up, as in Unreal"),
+)
 CONTENTS = (
     ("POSES", "Body Poses", "Each body's position and rotation in the world"),
     ("JOINTS", "Joint Coordinates", "Each joint's angles and travels from the rest pose"),
@@ -45,8 +51,6 @@ class MotionFile:
     angle_unit: fields.choice("Angles", "Their unit, where no heading states one", ANGLE_UNITS)
     time_unit: fields.choice("Time", "Its unit, where no heading states one", TIME_UNITS)
     convention: fields.choice("Rotation", "How a body's rotation is written", CONVENTIONS)
-    axes: fields.choice("Axes", "The axes of the file's world and bodies", AXES)
-    forward: fields.choice("Forward", "For SAE axes: the direction that is forward", FORWARD)
 
     def form(self) -> dict[str, Any]:
         names = ("length_unit", "angle_unit", "time_unit", "convention", "axes", "forward")
@@ -58,6 +62,8 @@ class TRUNNION_OT_import_motion(MotionFile, ReadFile):  # type: ignore[misc]
     bl_label = "Import Motion"
     bl_description = "Make keys of a CSV file of time, with body poses or joint coordinates"
 
+    axes: fields.choice("Axes", "The axes of the file's world and bodies", IMPORT_AXES)
+    forward: fields.choice("Forward", "For SAE axes: the direction that is forward", FORWARD)
     use_active: fields.switch(
         "Onto Active", "Put columns with no name on the active object or bone, not on a new Empty"
     )
@@ -80,6 +86,8 @@ class TRUNNION_OT_export_motion(MotionFile, WriteFile):  # type: ignore[misc]
     bl_label = "Export Motion"
     bl_description = "Write the true motion of bodies or joints as a CSV file"
 
+    axes: fields.choice("Axes", "The axes of the file's world and bodies", AXES)
+    forward: fields.choice("Forward", "For SAE axes: the direction that is forward", FORWARD)
     content: fields.choice("Content", "What the columns hold", CONTENTS)
     use_selection: fields.switch("Selected Only", "Write the selected objects or bones")
     rate: fields.number("Rate", "Rows a second. Zero is one a frame", min=0.0, precision=0)

@@ -42,6 +42,7 @@ class Form:
     time_unit: str = "s"
     convention: str = "YAW_PITCH_ROLL"
     rate: float = 24.0  # frames a second, for a file that has frames and no time
+    has_yaw: bool = True  # the file's axes are ones in which yaw, pitch and roll are agreed on
 
 
 @dataclass
@@ -226,6 +227,11 @@ def _poses(name: str, found: dict[str, np.ndarray], form: Form, times: np.ndarra
     convention, words = next((each for each in options if given <= {*each[1]}), ("", ()))
     if not convention:
         raise TrunnionError(f"{owner} has {listed(sorted(given), 8)}, which fit no one convention")
+    if convention == "YAW_PITCH_ROLL" and not form.has_yaw:
+        raise TrunnionError(
+            f"{owner} is yaw, pitch and roll, which programs with these axes define in different"
+            " ways. Head the columns rx, ry and rz, and choose their Euler order"
+        )
     zeros = np.zeros(len(next(iter(found.values()))))
     turns = np.column_stack([found.get(word, zeros) for word in words])
     if convention == "QUATERNION":

@@ -30,3 +30,9 @@ COORDINATE_WORDS = {
     **{name: name for name in ("angle", "angle2", "travel", "swing_x", "swing_y", "twist")},
     **{f"travel_{axis}": axis for axis in POSITION},
 }
+# A file's X, Y and Z as Blender's directions. These are read, and not written.
+TRACKER_AXES = {
+    "y_up": ((1, 0, 0), (0, 0, 1), (0, -1, 0)),
+    "y_up_left": ((1, 0, 0), (0, 0, 1), (0, 1, 0)),
+    "z_up_left": ((1, 0, 0), (0, -1, 0), (0, 0, 1)),
+}

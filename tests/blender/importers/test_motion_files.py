@@ -243,3 +243,20 @@ def test_frames_stand_in_for_time(scene, tmp_path, rate, end):
     (tmp_path / "a.csv").write_text("Frame,Box.x\n1,0\n121,2")
     bpy.ops.trunnion.import_motion(filepath=str(tmp_path / "a.csv"), rate=rate)
     assert scene.frame_end == end and world(cube, end)[0, 3] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("axes", "position", "rotation"),
+    [
+        ("Y_UP", (1, -3, 2), turn("Z", 0.3)),
+        ("Y_UP_LEFT", (1, 3, 2), turn("Z", -0.3)),
+        ("Z_UP_LEFT", (1, -2, 3), turn("Y", 0.3)),
+    ],
+)
+def test_y_up_and_left_handed_axes(tmp_path, axes, position, rotation):
+    cube = box()
+    path = csv(tmp_path, {"Box.x": 1, "Box.y": 2, "Box.z": 3, "Box.ry": 0.3})
+    bpy.ops.trunnion.import_motion(filepath=str(path), axes=axes)
+    np.testing.assert_allclose(world(cube, 5)[:3], np.c_[rotation, position], atol=1e-6)
+    with pytest.raises(TrunnionError, match="rx, ry and rz"):
+        api.import_motion(csv(tmp_path, {"Box.yaw": 1}), axes=axes)
