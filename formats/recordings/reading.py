@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -115,24 +115,29 @@ def _recording(
             _put(coordinates, (name, coordinate), values, heading)
         elif not column.is_text:
             unused.append(heading)
-    if empty and not (bodies or coordinates):
-        raise TrunnionError(f"there are no values under {listed(empty)}")
     if not (bodies or coordinates):
         raise TrunnionError(
-            f"none of {listed(unused)} is a pose or a joint of the scene."
+            f"there are no values under {listed(empty)}"
+            if empty
+            else f"none of {listed(unused)} is a pose or a joint of the scene."
             " Head the columns like 'Arm.x', 'Arm.yaw' or 'Hinge.angle'"
         )
-    notes += [f"Columns that are no pose or joint are left out: {listed(unused)}"] * bool(unused)
-    if empty:
-        notes.append(f"Columns with no values are left out: {listed(empty)}")
-    if gaps:
-        notes.append(
-            f"Gaps are bridged in {listed(gaps)}. The first is on line {min(gaps.values())}"
-        )
-    if times[0]:
-        notes.append(f"The file's first time, {times[0]:g} s, is put on the start frame")
+    notes += _notes(unused, empty, gaps, times[0])
     poses = {name: _poses(name, found, form, times[rows]) for name, found in bodies.items()}
     return MotionRecording(times[rows] - times[0], poses, coordinates, tuple(notes))
+
+
+def _notes(
+    unused: list[str], empty: list[str], gaps: dict[str, int], start: float
+) -> Iterator[str]:
+    if unused:
+        yield f"Columns that are no pose or joint are left out: {listed(unused)}"
+    if empty:
+        yield f"Columns with no values are left out: {listed(empty)}"
+    if gaps:
+        yield f"Gaps are bridged in {listed(gaps)}. The first is on line {min(gaps.values())}"
+    if start:
+        yield f"The file's first time, {start:g} s, is put on the start frame"
 
 
 def _without_unit(heading: str) -> tuple[str, str]:
