@@ -218,7 +218,7 @@ def _sections(rows: list[Row], usual: list[int]) -> tuple[list[Row], list[Row]]:
     # First rows with faults or gaps must not pass for titles.
     heads = [i for i in range(first) if _may_head(rows[i], usual)]
     top = max([i for i in heads if not rows[i].is_comment] or heads or [0])
-    start = next(i for i in range(top, first + 1) if is_data(rows[i]))
+    start = next((i for i in range(top, first) if is_data(rows[i])), first)
     repeated = [row.cells for row in rows[:start]]
     data = [row for row in rows[start:] if not (row.is_comment or row.cells in repeated)]
     while not _count(data[-1], usual):

@@ -1,7 +1,7 @@
 """Finds a table's headings among the titles, comments and units above its numbers."""
 
 import re
-from itertools import accumulate, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -28,7 +28,10 @@ def names_time(row: Row) -> bool:
 
 
 def main_row(candidates: list[Row]) -> Row:
-    """The last, unless it is a comment or units, or only another has a heading for time."""
+    """The last whole row of headings. Comments and units count only if they have one for time."""
+    whole = [row for row in candidates if row.cells[0] and not (row.is_comment or _has_units(row))]
+    if whole:  # all above the last are titles or groups
+        candidates = [row for row in candidates if row.line >= whole[-1].line or row.is_comment]
     return max(
         candidates,
         key=lambda row: (names_time(row), not _is_units(row), not row.is_comment, row.line),
@@ -48,8 +51,7 @@ def headings(main: Row, above: list[Row], width: int) -> list[str]:
         over = [row for row in above if row.line < main.line]
         groups = takewhile(lambda row: _groups(row, main), reversed(over))
         rows = [*reversed([row for row in groups if _NOT_NAMES.isdisjoint(row.cells[:2])]), *rows]
-    # A heading that spans columns is written over the first of them.
-    spread = [list(accumulate(map(row.cell, range(width)), lambda a, b: b or a)) for row in rows]
+    spread = [_spread(row, width) for row in rows]
     found = []
     for column in range(width):
         words = [cells[column] for cells in spread[:-1]] + [rows[-1].cell(column)]
@@ -57,8 +59,17 @@ def headings(main: Row, above: list[Row], width: int) -> list[str]:
             words = [main.cell(column)]
         name, unit = " ".join(filter(None, words)), units.cell(column).strip("()[]")
         name = name[1:] if name[:1] == "'" and name[1:].startswith(FORMULA_STARTS) else name
-        found.append(f"{name} ({unit})" if name and unit.strip("-") else name)
+        is_new = unit.strip("-") and not name.endswith((f"({unit})", f"[{unit}]"))
+        found.append(f"{name} ({unit})" if name and is_new else name)
     return found
+
+
+def _spread(row: Row, width: int) -> list[str]:
+    """A heading that spans columns is written over the first of them."""
+    cells = [""]
+    for column in range(width):
+        cells.append(row.cell(column) or cells[-1])
+    return cells[1:]
 
 
 def _is_units(row: Row) -> bool:

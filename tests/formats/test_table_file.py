@@ -86,6 +86,8 @@ def test_names_that_look_like_formulas_stay_text_and_come_back(tmp_path):
         ('time "Upper Arm.x" y', ["time", "Upper Arm.x", "y"]),
         ("# time x y\n# (s) (in) (ft)", ["time (s)", "x (in)", "y (ft)"]),
         ("A title of five words", ["column 1", "column 2", "column 3"]),
+        ("Frame,steel\nload,x,y", ["load", "x", "y"]),
+        ("time (s),x [mm],y\ns,mm,mm", ["time (s)", "x [mm]", "y (mm)"]),
         ("time,x,y\ns,in,thou", ["time (s)", "x (in)", "y (thou)"]),
         ("time,x,y\n# cold\n,,in", ["time", "x", "y (in)"]),
         (",Hips,\ntime,x,y\ns,mm,mm", ["time (s)", "Hips x (mm)", "Hips y (mm)"]),
