@@ -69,8 +69,9 @@ def convert(scene: bpy.types.Scene) -> list[str]:
         _change(undo, world, "enabled", world.enabled and bool(debris))
         _build(scene, bodies, constraints, pairs[:MOST_PAIRS])
         undo.pop_all()
-    # Else Undo would replace their bodies and not them, and Blender 5.3 would crash on closing.
-    for each in constraints:
+    # After Undo and Redo, Blender 5.3 crashes on closing the file unless the constraints have
+    # changed with their bodies. Blender 4.2 crashes if they have.
+    for each in constraints if bpy.app.version >= (5, 3) else ():
         each.rigid_body_constraint.enabled = False
     return notes
 
