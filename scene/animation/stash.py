@@ -38,6 +38,11 @@ def holders(each: Any) -> list[Part]:
     return [Part(each, bone) for bone in ([""] if each.trunnion_stash else []) + bones]
 
 
+def keyed_parts(each: Any) -> list[Part]:
+    """The object and those of its bones that have baked keys."""
+    return list(filter(is_keyed, holders(each)))
+
+
 def hold(part: Part, keys: Iterable[str]) -> None:
     """Keep the present values of these keys, unless earlier ones are kept already."""
     kept = held(part)

@@ -16,7 +16,7 @@ from ..host.versioning import require_registration
 from ..keys import spaces
 from ..keys.spaces import Space
 from ..properties.release import is_released
-from ..rig.elements.body import reframe
+from ..rig.elements.body import is_always_simulated, reframe
 from ..scaling.extras import kind_of
 from ..storage import moves, store
 from .moving import Moving, change_mode, new_origin
@@ -40,7 +40,7 @@ def take_in(scene: Any, objects: Iterable[Any], keyed_on: float | None = None) -
     That is the frame on which the user may just have set some, or else NaN.
     """
     objects = list(filter(_is_ours, objects))
-    parts = [part for each in objects for part in filter(stash.is_keyed, stash.holders(each))]
+    parts = [part for each in objects for part in stash.keyed_parts(each)]
     if not parts:
         return
     with events.muted():
@@ -73,10 +73,10 @@ def note_old_bakes(scene: Any) -> None:
     """Format 1 does not hold what is needed to tell an edit, so note that before there is one."""
     animation = Animation(scene)
     for each in filter(_is_ours, scene.objects):
-        for part in filter(stash.is_keyed, stash.holders(each)):
+        for part in stash.keyed_parts(each):
             if not part.owner.trunnion_space:
                 Space.now(animation, part).keep(part)
-        if not written.of(each):
+        if actions.written_key(each) not in each.animation_data.action:
             written.accept(each, spaces.token(each))
 
 
@@ -121,7 +121,7 @@ def after_undo(scene: Any) -> None:
 
 
 def _is_ours(each: Any) -> bool:
-    is_keyed = actions.is_taken(each) and actions.plays_bake(each) and not kind_of(each)
+    is_keyed = actions.plays_bake(each) and not kind_of(each)
     return is_keyed and Part(each).is_editable and each.mode != "EDIT"
 
 
@@ -150,8 +150,7 @@ def _take_keys(scene: Any, each: Any, keyed_on: float) -> bool:
     if not (ours := written.of(each)):
         return False
     animation, found, gained = Animation(scene), written.baked_curves(each), False
-    for part in filter(stash.is_keyed, stash.holders(each)):
-        is_simulated = part.role == "BODY" and not part.owner.trunnion_body.animated
+    for part in stash.keyed_parts(each):
         waiting = json.loads(part.owner.trunnion_set_keys or "{}")
         was_waiting = bool(waiting)
         for name in stash.held(part).keys() & {*stash.TRANSFORMS[1:]}:
@@ -165,7 +164,7 @@ def _take_keys(scene: Any, each: Any, keyed_on: float) -> bool:
                     values = values + true - np.interp(frames, *ours.keys[at].T)
                 for frame, value in zip(frames.tolist(), values.tolist(), strict=True):
                     waiting.setdefault(f"{name} {index}", {})[repr(frame)] = value
-        if waiting and not is_simulated:
+        if waiting and not is_always_simulated(part):
             _give_keys(part, waiting)
             gained, waiting = True, {}
             if was_waiting or (part.role == "BODY" and not is_released(part)):

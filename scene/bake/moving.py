@@ -16,7 +16,7 @@ from ..animation.sampling import Animation, rest_matrix
 from ..host import curves
 from ..host.parts import Part
 from ..keys.spaces import Space
-from ..rig.elements.body import reframe
+from ..rig.elements.body import is_always_simulated, reframe
 from ..storage import moves
 from ..storage.moves import Move
 
@@ -102,8 +102,7 @@ class Moving:
 
     def _is_free(self, part: Part) -> bool:
         """Whether only its channels' values place it at rest, and no keys of the user's."""
-        is_body = part.role == "BODY" and not part.owner.trunnion_body.animated
-        return is_body and stash.is_keyed(part) and self._animation.is_still(part)
+        return is_always_simulated(part) and stash.is_keyed(part) and self._animation.is_still(part)
 
     def _harmless_origin(self, part: Part) -> np.ndarray | None:
         """Its new origin in the frame of the old, if all that is seen has stayed where it was."""

@@ -63,7 +63,7 @@ class Space:
 def token(each: Any) -> str:
     """Changes with the bake that an object's keys come from, and with edits that place it."""
     found = []
-    for part in filter(stash.is_keyed, stash.holders(each)):
+    for part in stash.keyed_parts(each):
         text = part.owner.trunnion_motion
         found += [text and text.get(store.MARK) and store.record(text)["id"]]
         found += [part.owner.trunnion_moved, part.owner.trunnion_stash]

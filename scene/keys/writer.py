@@ -66,9 +66,7 @@ def write_shot(scene: bpy.types.Scene, shot: Shot) -> list[str]:
 def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:
     if any(not stamps[p] or stamps[p] != memory.written.get(p.key, [None])[0] for p in parts):
         return True
-    return not actions.plays_bake(each) or set(filter(stash.is_keyed, stash.holders(each))) != {
-        *parts
-    }
+    return not actions.plays_bake(each) or set(stash.keyed_parts(each)) != {*parts}
 
 
 def _compared(each: Any, points: dict[written.Address, np.ndarray]) -> tuple[bool, bool]:
@@ -107,7 +105,7 @@ def restore(objects: Iterable[Any]) -> list[str]:
 
 def _lets_go(each: Any, parts: dict[Part, Ready]) -> bool:
     """Whether a part of this object is no longer keyed, or no longer keyed in scale."""
-    keyed = filter(stash.is_keyed, stash.holders(each))
+    keyed = stash.keyed_parts(each)
     return any(
         part not in parts or ("scale" in stash.held(part) and "scale" not in parts[part].points)
         for part in keyed

@@ -8,6 +8,7 @@ from ...solver.scaling.tree import cut_joints, path_to_ground
 from ...solver.spatial.values import GROUND
 from ..host.parts import Part
 from ..keys.shot import true_shot
+from ..rig.elements.body import is_always_simulated
 from .listing import used_entries
 from .reading import links_of
 
@@ -37,7 +38,7 @@ class Explanation:
 
 def explain(scene: Any, part: Part) -> Explanation:
     entry = part.owner.trunnion_scaling
-    if part.role == "BODY" and not part.owner.trunnion_body.animated:
+    if is_always_simulated(part):
         try:
             found = _by_joints(scene, part)
         except TrunnionError as error:

@@ -12,6 +12,7 @@ from ...solver.scaling.tree import InboardLink
 from ...solver.spatial.poses import Array, ValueFunction
 from ..host.parts import Part
 from ..host.slices import Slices
+from ..rig.elements.body import is_always_simulated
 from . import bending, reading, suspension
 from .curves import settings_of
 from .study import Study
@@ -104,7 +105,7 @@ def plan(study: Study, parts: list[Part], followers: Iterable[Part] = ()) -> Sli
 
 
 def awaits_bake(study: Study, part: Part) -> bool:
-    simulated = part.role == "BODY" and not part.owner.trunnion_body.animated
+    simulated = is_always_simulated(part)
     return simulated and part not in study.bodies
 
 

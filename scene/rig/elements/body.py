@@ -38,6 +38,11 @@ def is_simulated(part: Part) -> bool:
     return part.role == "BODY" and (not part.owner.trunnion_body.animated or is_released(part))
 
 
+def is_always_simulated(part: Part) -> bool:
+    """And so never follows keys of its own."""
+    return part.role == "BODY" and not part.owner.trunnion_body.animated
+
+
 def read(part: Part, shape: Bulk | None, reader: Reader) -> Body:
     """A part with no `shape` only carries others."""
     body = Body(body_name(part), 0.0, reader.point(part))
