@@ -22,8 +22,6 @@ from . import settings
 from .changes import is_outdated
 from .pipeline import write_motion
 
-Stamps = dict[Part, tuple[Any, str, str]]  # the motion, the name in it, and the move since
-
 
 def keep(scene: Any, name: str) -> Any:
     """In place of any take of that name."""
@@ -85,11 +83,7 @@ def show(scene: Any, name: str, with_settings: bool = False) -> list[str]:
 @contextmanager
 def shown(scene: Any, name: str) -> Iterator[None]:
     """For a while, over its own frame range."""
-    take, parts = takes.named(scene, name), filter(store.is_stamped, scene_parts(scene))
-    before = {
-        p: (p.owner.trunnion_motion, p.owner.trunnion_baked_as, p.owner.trunnion_moved)
-        for p in parts
-    }
+    take, before = takes.named(scene, name), store.stamps(scene)
     with events.muted(), store.changing(scene), ExitStack() as undo:
         for each in filter(written.is_edited, scene.objects):
             undo.enter_context(written.edits_set_aside(each))
@@ -100,15 +94,12 @@ def shown(scene: Any, name: str) -> Iterator[None]:
         yield
 
 
-def _stamps_of(shares: dict[Part, Any]) -> Stamps:
+def _stamps_of(shares: dict[Part, Any]) -> store.Stamps:
     return {part: (each.motion, each.baked_as, each.moved) for part, each in shares.items()}
 
 
-def _play(scene: Any, stamps: Stamps) -> list[str]:
-    store.drop(scene_parts(scene))
-    for part, (text, name, moved) in stamps.items():
-        store.stamp(part, text, name)
-        part.owner.trunnion_moved = moved
+def _play(scene: Any, stamps: store.Stamps) -> list[str]:
+    store.restamp(scene, stamps)
     store.doubt(stamps)
     memory.forget_sampled()
     return write_motion(scene)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from .rig import Rig
 
+Stamps = dict[Part, tuple[Any, str, str]]  # the motion, the name in it, and the move since
 MARK = "trunnion_record"
 DESCRIPTION = (MARK, "fingerprint", "taken_by")
 # Another format or another Blender may give the same rig another fingerprint.
@@ -132,9 +133,7 @@ def put(rig: "Rig", notes: Iterable[str], fingerprint: str, text: Any = None) ->
         }
     )
     for part, name in _names(rig).items():
-        stamp(part, text, name)
-        if part.owner.trunnion_moved:
-            part.owner.trunnion_moved = ""
+        _stamp(part, text, name)
     return text
 
 
@@ -164,28 +163,22 @@ def put_motion(text: Any, motion: bytes) -> None:
 def drop(parts: Iterable[Part], but: Iterable["Rig"] = ()) -> None:
     spared = {part for rig in but for part in _names(rig)}
     for part in [part for part in parts if part not in spared and is_stamped(part)]:
-        stamp(part, None, "")
-        part.owner.trunnion_moved = ""
+        _stamp(part, None, "")
 
 
 @contextmanager
 def changing(scene: bpy.types.Scene) -> Iterator[None]:
     """All or nothing. Motion that is left without parts is deleted."""
-    before = {p: (p.owner.trunnion_motion, p.owner.trunnion_baked_as) for p in _baked(scene)}
-    texts = {text for text, _ in before.values() if text and not text.library}
+    before = stamps(scene)
+    texts = {text for text, *_ in before.values() if text and not text.library}
     contents = {text: {key: text[key] for key in DESCRIPTION if key in text} for text in texts}
-    moved = {part: part.owner.trunnion_moved for part in before}
     try:
         yield
     except BaseException:
-        for part, move in moved.items():
-            part.owner.trunnion_moved = move
         for text, values in contents.items():
             for key, value in values.items():
                 text[key] = value
-        drop(_baked(scene))
-        for part, (text, name) in before.items():
-            stamp(part, text, name)
+        restamp(scene, before)
         raise
     finally:
         for text in [text for text in bpy.data.texts if text.get(MARK) and not text.library]:
@@ -197,14 +190,25 @@ def _users(text: Any) -> int:
     return text.users - text.use_fake_user - text.use_extra_user
 
 
-def _baked(scene: bpy.types.Scene) -> list[Part]:
-    return list(filter(is_stamped, scene_parts(scene)))
+def stamps(scene: bpy.types.Scene) -> Stamps:
+    return {part: _stamp_of(part) for part in filter(is_stamped, scene_parts(scene))}
 
 
-def stamp(part: Part, text: Any, name: str) -> None:
+def restamp(scene: bpy.types.Scene, wanted: Stamps) -> None:
+    """In place of all that the scene's parts have."""
+    drop(scene_parts(scene))
+    for part, each in wanted.items():
+        _stamp(part, *each)
+
+
+def _stamp(part: Part, text: Any, name: str, moved: str = "") -> None:
     owner = part.owner
-    if (owner.trunnion_motion, owner.trunnion_baked_as) != (text, name):  # setting is not free
-        owner.trunnion_motion, owner.trunnion_baked_as = text, name
+    if _stamp_of(part) != (text, name, moved):  # setting is not free
+        owner.trunnion_motion, owner.trunnion_baked_as, owner.trunnion_moved = text, name, moved
+
+
+def _stamp_of(part: Part) -> tuple[Any, str, str]:
+    return part.owner.trunnion_motion, part.owner.trunnion_baked_as, part.owner.trunnion_moved
 
 
 def _names(rig: "Rig") -> dict[Part, str]:

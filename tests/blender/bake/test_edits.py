@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from support.scenes import armature, box, key, linked, select, world
 from support.windows import run_timer
-from trunnion import api
+from trunnion import TrunnionError, api
 from trunnion.scene.host import curves
 
 FRAMES = (1, 5, 9, 13)
@@ -118,6 +118,20 @@ def test_a_mechanism_that_is_moved_plays_and_rests_there(scene, frame):
     assert both() == pytest.approx(expected, abs=1e-4)
     api.bake()
     assert both() == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_refused_bake_keeps_a_move(scene):
+    double_pendulum()
+    api.bake()
+    move_all(Matrix.Translation((0, 2, 0)))
+    moved = both()
+    key(named("Lower"), "color", {1: (1, 0, 0, 1)})
+    named("Lower").animation_data.action_influence = 0.5
+    with pytest.raises(TrunnionError, match="blended"):  # only found once the motion is stored
+        api.bake()
+    named("Lower").animation_data.action_influence = 1
+    api.apply_scaling()
+    assert seen("Lower") == pytest.approx(moved[1], abs=1e-4)
 
 
 def test_a_duplicate_plays_where_it_is_put_and_leaves_its_original(scene):
