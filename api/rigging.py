@@ -11,10 +11,11 @@ import bpy
 import numpy as np
 
 from ..scene.animation.sampling import rest_matrix
+from ..scene.bake.edits import catch_up
 from ..scene.host.parts import SHAPED, Owner, Part, scene_parts
 from ..scene.rig.elements.joint import LABELS
 from ..scene.shapes import meshes
-from ..scene.tools.rigging import detecting, mating, splitting
+from ..scene.tools.rigging import detecting, mating, splitting, straightening
 from ..scene.tools.rigging.detecting import Proposal
 from ..solver.errors import TrunnionError
 from ..solver.geometry.fitting import Feature
@@ -29,6 +30,7 @@ __all__ = [
     "detect_joints",
     "mate",
     "split_loose_parts",
+    "straighten",
 ]
 
 JOINT_AT = {"sphere": "spherical", "point": "spherical", "edge": "prismatic"}  # else a hinge
@@ -118,6 +120,16 @@ def split_loose_parts(mesh: bpy.types.Object) -> list[Any]:
     whole = arguments.part_in_scene(mesh).object
     splitting.check_can_split(whole)
     return splitting.split(whole)
+
+
+def straighten(parts: Owner | Iterable[Owner] | None = None) -> list[Any]:
+    """Make linkages that were placed by eye exact: those of `parts`, or all.
+
+    Returns the joints' Empties and bones that have moved. It clears their mechanisms' bakes.
+    """
+    catch_up(bpy.context.scene)
+    moved = straightening.straighten_rigs(bpy.context.scene, arguments.parts(parts))
+    return [part.owner for part in moved]
 
 
 def _joint_at(feature: Feature) -> str:

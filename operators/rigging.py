@@ -115,4 +115,25 @@ class TRUNNION_OT_mate(GeometryOperator):
         return api.mate(a, b, type=self.chosen_type(), flip=self.flip, offset=offset)
 
 
-CLASSES = (TRUNNION_OT_add_joint, TRUNNION_OT_add_joint_at_selection, TRUNNION_OT_mate)
+class TRUNNION_OT_straighten(Operator):
+    bl_idname = "trunnion.straighten"
+    bl_label = "Straighten"
+    bl_description = (
+        "Line up the joints of a linkage that is nearly planar, spherical or a parallelogram. "
+        "It takes the selected mechanisms, or all if nothing is selected"
+    )
+
+    def run(self, context: Any) -> None:
+        from .. import api
+
+        count = len(api.straighten([part.owner for part in selected_parts(context)] or None))
+        said = f"Straightened {count} joint{'s' * (count > 1)}"
+        self.report({"INFO"}, said if count else "There is nothing to straighten")
+
+
+CLASSES = (
+    TRUNNION_OT_add_joint,
+    TRUNNION_OT_add_joint_at_selection,
+    TRUNNION_OT_mate,
+    TRUNNION_OT_straighten,
+)

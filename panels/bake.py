@@ -67,7 +67,15 @@ class TRUNNION_PT_simulation(Panel):
 
     def fill(self, layout: Any, context: Any) -> None:
         settings = context.scene.trunnion
-        for name in ("settle", "accuracy", "clearance", "backend"):
+        for name in (
+            "settle",
+            "run_up",
+            "until_steady",
+            "as_drawn",
+            "accuracy",
+            "clearance",
+            "backend",
+        ):
             layout.prop(settings, name)
         column = layout.column(align=True)
         column.operator("trunnion.start_from_frame")

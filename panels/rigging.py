@@ -42,7 +42,8 @@ class TRUNNION_PT_rigging(Panel):
         tool = context.workspace.tools.from_space_view3d_mode(context.mode)
         is_held = bool(tool) and tool.idname == "trunnion.drag_linkage"
         row.operator("trunnion.toggle_drag", icon="VIEW_PAN", depress=is_held).put_away = is_held
-        row.operator("trunnion.split_loose_parts")
+        row.operator("trunnion.straighten")
+        layout.operator("trunnion.split_loose_parts")
 
 
 CLASSES = (TRUNNION_PT_rigging,)

@@ -69,5 +69,8 @@ def flat_poses():
     for (name, shape), noise in product(shapes.items(), (0.0, 1e-5)):
         runs = product((0.0, 1.0), (False, True))
         lag = max(figures.crank_lag(WASM, 1000, *shape, noise, *run) for run in runs)
-        pins = "noisy pins" if noise else "exact"
+        pins = "noisy pins as drawn" if noise else "exact"
         yield f"{name}, {pins}, 1,000 flat poses: cranks' lag (rad)", lag, 0.05 if noise else 1e-6
+    runs = product(shapes.values(), (0.0, 1.0), (False, True))
+    lag = max(figures.crank_lag(WASM, 1000, *shape, 1e-3, *run, False) for shape, *run in runs)
+    yield "All three, placed by eye, 1,000 flat poses: cranks' lag (rad)", lag, 1e-6

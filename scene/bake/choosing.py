@@ -26,11 +26,7 @@ def choose(reader: Reader, parts: list[Part] | None) -> Slices[list[Rig]]:
     whole = yield from read_in_slices(reader)
     rigs = split(whole)
     if parts is not None:
-        wanted = {each for part in parts for each in stands_for(part)}
-        rigs = [rig for rig in rigs if wanted & {*rig.bodies.values(), *rig.elements.values()}]
-        if not rigs:
-            names = [part.name for part in parts]
-            raise TrunnionError(f"No mechanism includes {listed(names) or 'the selection'}", names)
+        rigs = including(rigs, parts)
     for rig in [whole] if parts is None else rigs:
         yield
         for problem in rig.problems:
@@ -44,6 +40,15 @@ def choose(reader: Reader, parts: list[Part] | None) -> Slices[list[Rig]]:
         check_can_be_keyed(part)
     if not rigs and not used_entries(reader.scene):
         raise TrunnionError("There is nothing to simulate: select an object and press Add Body")
+    return rigs
+
+
+def including(rigs: list[Rig], parts: list[Part]) -> list[Rig]:
+    wanted = {each for part in parts for each in stands_for(part)}
+    rigs = [rig for rig in rigs if wanted & {*rig.bodies.values(), *rig.elements.values()}]
+    if not rigs:
+        names = [part.name for part in parts]
+        raise TrunnionError(f"No mechanism includes {listed(names) or 'the selection'}", names)
     return rigs
 
 

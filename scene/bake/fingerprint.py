@@ -51,7 +51,7 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
             meanings |= joints | vehicles if kind.role in {"TYRE", "DRIVER"} else {}
             sides = ("shapes", "against") if kind.role == "CONTACT" else ()
             ends += [_hashed(sorted(shapes.get(n, "") for n in getattr(item, s))) for s in sides]
-            plain = _plain_item(item, (*kind.bodies, "joints", *sides))
+            plain = _plain_item(item, (*kind.bodies, "joints", "pinned", *sides))
             found.append(_hashed(_swapped(plain, meanings), ends))
             if kind.role == "JOINT":
                 joints[item.name] = found[-1]
@@ -73,6 +73,11 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
         found.append(_hashed(start))
     if (rate := f"{frame_at(animation.scene, 1.0) - start:.{DIGITS}g}") != "24":  # likewise
         found.append(_hashed(rate))
+    found += [
+        _hashed(name, _plain(value))
+        for name in ("run_up", "until_steady", "as_drawn")
+        if (value := getattr(mechanism, name))
+    ]
     settings = [getattr(mechanism, name) for name in ("gravity", "duration", "settle")]
     return _hashed(sorted(found), _plain([*settings, mechanism.accuracy, mechanism.clearance]))
 

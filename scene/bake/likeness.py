@@ -28,7 +28,7 @@ def is_as_baked(rig: Rig, baked: Baked) -> bool:
         )
         for key, items in now.items()
     ]
-    settings = ("gravity", "duration", "settle", "accuracy", "clearance")
+    settings = vars(rig.mechanism).keys() - {*now, "name", "about", "source"}
     pairs = [
         (getattr(rig.mechanism, key), getattr(baked.motion.mechanism, key)) for key in settings
     ]
@@ -59,9 +59,10 @@ def _alike(now: Any, then: Any, old: dict[str, str]) -> bool:
     if type(now) is not type(then) and not all(isinstance(x, int | float) for x in (now, then)):
         return False
     if isinstance(now, Mesh) or is_dataclass(now):
-        keys = ("vertices", "triangles") if isinstance(now, Mesh) else vars(now)
-        # How coarse float32 is at some value is itself a coarse number.
-        pairs = ((key, getattr(now, key), getattr(then, key)) for key in keys if "noise" not in key)
+        keys: Any = ("vertices", "triangles") if isinstance(now, Mesh) else vars(now)
+        # How coarse float32 is at some value is itself a coarse number. A pin is only a hint.
+        keys = [key for key in keys if "noise" not in key and key != "pinned"]
+        pairs = ((key, getattr(now, key), getattr(then, key)) for key in keys)
         return all(_alike(_comparable(k, a), _comparable(k, b), old) for k, a, b in pairs)
     try:
         a, b = np.array(now, dtype=float), np.array(then, dtype=float)

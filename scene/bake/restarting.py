@@ -39,7 +39,8 @@ def start_from(scene: bpy.types.Scene, frame: float | None) -> None:
                 if (part := each.rig.elements.get(joint.name)) and is_joint(part):
                     for name in part.owner.trunnion_joint.coordinates:
                         coordinate.write(part, joint.coordinate(name), builder, START)
-        settings_of(scene).settle = False
+        settings = settings_of(scene)
+        settings.settle, settings.run_up, settings.until_steady = False, 0.0, False
 
 
 def reset(scene: bpy.types.Scene) -> None:

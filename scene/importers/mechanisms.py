@@ -51,8 +51,8 @@ def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
     last = math.ceil(float(frame_at(scene, mechanism.duration)) - 1e-6)
     scene.frame_end = min(max(last, scene.frame_start + 1), LAST_FRAME)
     settings = settings_of(scene)
-    settings.settle, settings.accuracy = mechanism.settle, mechanism.accuracy
-    settings.clearance = mechanism.clearance
+    for name in ("settle", "run_up", "until_steady", "as_drawn", "accuracy", "clearance"):
+        setattr(settings, name, getattr(mechanism, name))
     settings.title, settings.about, settings.source = (
         mechanism.name,
         mechanism.about,

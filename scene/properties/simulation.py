@@ -16,6 +16,20 @@ BACKENDS = (
 
 class SimulationSettings(bpy.types.PropertyGroup):
     settle: fields.switch("Settle", "Start from where the mechanism would come to rest")
+    run_up: fields.number(
+        "Run-Up (s)",
+        "Simulate for this long before the first frame, so that the machine is already running",
+        min=0.0,
+        max=3600.0,
+        soft_max=10.0,
+    )
+    until_steady: fields.switch(
+        "Until Steady", "Go on with the run-up until the motion no longer changes"
+    )
+    as_drawn: fields.switch(
+        "Exactly as Drawn",
+        "Do not run a linkage that is nearly planar, spherical or a parallelogram as an exact one",
+    )
     accuracy: fields.number(
         "Accuracy",
         "The error aimed for, as a share of the mechanism's size. Smaller is slower",

@@ -2,7 +2,7 @@
 
 from ..host.parts import Part
 
-GAP = 1e-4  # between one bone's tail and the next one's head, as a share of its length
+GAP = 0.25  # between one bone's tail and the next one's head, as a share of its length
 
 
 def starts_beam(part: Part) -> bool:
@@ -12,11 +12,12 @@ def starts_beam(part: Part) -> bool:
 
 
 def next_bone(part: Part) -> Part | None:
-    """The child that starts at this bone's tail, if there is just one."""
+    """The child that starts at this bone's tail or near it, if there is just one."""
     bone = part.owner.bone
-    reach = GAP * bone.length
-    found = [each for each in bone.children if (each.head_local - bone.tail_local).length <= reach]
-    return Part(part.object, found[0].name) if len(found) == 1 else None
+    gaps = {each.name: (each.head_local - bone.tail_local).length for each in bone.children}
+    reach = min(GAP * bone.length, 2.0 * min(gaps.values(), default=0.0) + 1e-4 * bone.length)
+    found = [name for name, gap in gaps.items() if gap <= reach]
+    return Part(part.object, found[0]) if len(found) == 1 else None
 
 
 def segments_from(first: Part) -> list[Part]:

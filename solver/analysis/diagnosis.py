@@ -2,24 +2,20 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from ..compiler.backends import choose_backend
 from ..dynamics.joints import CLOSURES
-from ..errors import TrunnionError, listed
+from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
-from ..results import readings
 from ..runtime.ranking import STRONG
 from ..simulator.assembly import Assembly
-from ..simulator.linkage import free_directions
 
 
 @dataclass
 class Diagnosis:
-    freedoms: int = 0  # a driven coordinate counts as free
-    driven: int = 0  # of the freedoms, those that drives and animated bodies take
+    freedoms: int = 0  # a driven coordinate counts as free, and what keys move does not
+    driven: int = 0  # of the freedoms, those that drives take
     loops: int = 0
     redundant: int = 0  # equations that repeat others, which does no harm
     cut_joints: tuple[str, ...] = ()
@@ -52,8 +48,15 @@ def _add(diagnosis: Diagnosis, assembly: Assembly) -> None:
         for joint in builder.model.joints
         if not joint.outboard
     ]
-    diagnosis.freedoms += len(work.units) - work.rank
-    diagnosis.driven += int(np.sum(work.standing[work.closures : work.drives_end] == STRONG))
+    owners = assembly.linkage.program.owners
+    moved = [
+        owners[row] for row in range(work.closures, work.drives_end) if work.standing[row] == STRONG
+    ]
+    keyed = sum(
+        each.kind == "paths" and builder.animated[each.index].free_from is None for each in moved
+    )
+    diagnosis.freedoms += len(work.units) - work.rank - keyed
+    diagnosis.driven += len(moved) - keyed
     diagnosis.loops += sum(map(bool, equations))
     diagnosis.redundant += (
         sum(equations)
@@ -64,30 +67,4 @@ def _add(diagnosis: Diagnosis, assembly: Assembly) -> None:
     diagnosis.cut_joints += tuple(joint.name for joint in builder.tree.cut)
     diagnosis.notes += tuple(assembly.notes)
     diagnosis.moved |= assembly.moved
-    if locked := _locked_joints(assembly):
-        diagnosis.locked += locked
-        diagnosis.notes += (
-            f"Locked: {listed(locked)} cannot move. If that is not meant, check that hinges which"
-            " should be parallel are, or use a ball joint in the loop",
-        )
-
-
-def _locked_joints(assembly: Assembly) -> tuple[str, ...]:
-    linkage, builder = assembly.linkage, assembly.builder
-    if not linkage.work.rank:
-        return ()
-    rates = linkage.read(readings.coordinate_jacobian) @ free_directions(linkage.blocked()).T
-    moves: dict[int, bool] = {}
-    for (joint, name), row in zip(readings.coordinate_keys(builder.model), rates, strict=True):
-        unit = builder.unit((builder.joints[joint].name, name))
-        moves[joint] = moves.get(joint, False) or bool(np.abs(row).max(initial=0.0) > 1e-9 * unit)
-    # A joint may also be still for an instant, at the end of its swing: so ask whole loops.
-    locked: list[str] = []
-    for cut in builder.tree.cut:
-        loop = [cut, *builder.loop(cut.a, cut.b)]
-        movable = [each.name for each in loop if each.type not in ("fixed", "distance")]
-        if not any(moves[builder.joint_index[name]] for name in movable):
-            locked += movable
-    if linkage.work.rank == len(linkage.work.units):
-        locked = [each.name for each in builder.mechanism.joints if each.type != "fixed"]
-    return tuple(dict.fromkeys(locked))
+    diagnosis.locked += assembly.locked

@@ -11,10 +11,11 @@ import numpy as np
 from ..compiler.backends import choose_backend
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
+from ..mechanism.straightening.straight import straighten, with_geometry
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
 from ..model.builder import ModelBuilder, settings_of
-from ..multibody.joints import full_name
+from ..multibody.joints import Joint, full_name
 from ..multibody.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..results.sampling import GivenStates, Sample, States
 from ..runtime import is_singular, refresh
@@ -107,6 +108,7 @@ class _PartPoser:
     """Of one group of connected bodies. Results are states and misses, with a row for each pose."""
 
     def __init__(self, mechanism: Mechanism, targets: list[Target], backend: str) -> None:
+        mechanism = straighten(mechanism).applied_to(mechanism)
         self._mechanism, self._backend = mechanism, backend
         self._count = len(targets)
         joints = {joint.name: joint for joint in mechanism.joints}
@@ -220,7 +222,11 @@ class _PartPoser:
     def _states(self, sample: Sample) -> np.ndarray:
         """The sample's, in this builder's layout. They may follow different turning angles."""
         source = sample.states_of(self._mechanism.bodies[0].name)
-        if (tree := source.builder.tree.names) != self.linkage.builder.tree.names:
+        # Its run may have straightened more.
+        placed = with_geometry(self._mechanism, source.builder.mechanism.named(Joint))
+        tree = source.builder.tree.names
+        if tree != self.linkage.builder.tree.names or placed.joints != self._mechanism.joints:
+            self._mechanism = placed
             self.linkage = Linkage(
                 ModelBuilder(self._mechanism, self._targets, tree), self._backend, False
             )

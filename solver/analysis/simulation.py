@@ -14,13 +14,10 @@ from ..mechanism.description import Mechanism
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
 from ..results.motion import Motion
-from ..simulator.assembly import Assembly
-from ..simulator.releasing import Releases
-from ..simulator.running import Run
+from ..simulator.part_run import SLICE, PartRun
 from .goals import with_goals_driven
 
 Result = TypeVar("Result")
-SLICE = 0.03  # seconds of work between chances to show progress or to cancel
 Outcome = float | Motion | TrunnionError  # the share that is done, or how it ended
 
 
@@ -90,29 +87,16 @@ def _simulating(mechanism: Mechanism, backend: str) -> Iterator[Outcome]:
     parts, end, failure = separate(mechanism), mechanism.duration, None
     tracks, notes = [], []
     for index, part in enumerate(parts):
-        assembly = Assembly(with_goals_driven(part, backend), backend)
-        notes += assembly.notes
-        run = Run(assembly.linkage, end)
-        try:
-            yield from ((index + share) / len(parts) for share in _slices(run, notes))
-        except TrunnionError as error:  # the other parts need only come as far
-            end, failure = float(run.linkage.work.time), error
-        tracks.append(run.track())
+        attempt = PartRun(with_goals_driven(part, backend), backend, end)
+        yield from ((index + share) / len(parts) for share in attempt.slices())
+        if attempt.failure:  # the other parts need only come as far
+            end, failure = float(attempt.run.linkage.work.time), attempt.failure
+        notes += attempt.notes
+        tracks.append(attempt.run.track())
     motion = Motion(mechanism, tuple(tracks))
     notes += [text for each in mechanism.every(Element) for text in each.run_notes(motion)]
     motion = replace(motion, notes=tuple(notes))
     yield RunError(failure, motion) if failure else motion
-
-
-def _slices(run: Run, notes: list[str]) -> Iterator[float]:
-    work, evaluations = run.linkage.work, 30.0
-    releases = Releases(run)
-    while not run.is_done:
-        started, spent = perf_counter(), work.cost
-        notes += releases.advance(evaluations)
-        pace = (work.cost - spent + 1.0) / (perf_counter() - started)
-        evaluations = min(0.5 * SLICE * pace, 10.0 * evaluations)
-        yield float(work.time / run.end)
 
 
 def solving_in_background(

@@ -23,6 +23,7 @@ CouplerType = Literal["linear", "gear", "internal_gear", "bevel", "worm", "belt"
 Terms = list[tuple[str, str, float]]  # joint, coordinate and coefficient; their sum stays zero
 KeyedTerms = tuple[tuple[CoordinateKey, float], ...]
 _PARALLEL = 1e-2  # the sine of an angle that is only a modelling error
+_BY_EYE = 0.1  # a sine, or a share of a planet's orbit, that placing by hand may leave
 _HINGES = ("revolute", "cylindrical", "screw")
 
 
@@ -147,7 +148,12 @@ def _wheels(coupler: Coupler, joints: list[Joint], mechanism: Multibody) -> list
     for sun, planet in ((0, 1), (1, 0)):
         for hinge in sorted(mechanism.every(Joint), key=lambda each: each.name):
             frames, carriers = ends[sun] & {hinge.a, hinge.b}, ends[planet] & {hinge.a, hinge.b}
-            if frames and carriers and hinge.type in _HINGES and _coaxial(hinge, joints[sun]):
+            if (
+                frames
+                and carriers
+                and hinge.type in _HINGES
+                and _coaxial(hinge, joints[sun], joints[planet])
+            ):
                 wheels = [_wheel(*pairs[sun], *frames), _wheel(*pairs[planet], *carriers)]
                 arm = _wheel(hinge, "angle", *frames)
                 sense = float(np.sign(arm.axis @ wheels[0].axis))
@@ -164,12 +170,12 @@ def _wheel(joint: Joint, coordinate: str, carrier: str) -> _Wheel:
     return _Wheel(body, X[:3, 3], X[:3, column], [(joint.name, coordinate, sign)])
 
 
-def _coaxial(first: Joint, second: Joint) -> bool:
+def _coaxial(first: Joint, second: Joint, planet: Joint) -> bool:
     axis = unit(first.axis)
     apart = np.subtract(second.point, first.point)
-    scale = max(np.linalg.norm(apart), np.linalg.norm(first.point), 1.0)
-    parallel = np.linalg.norm(cross(axis, unit(second.axis))) < _PARALLEL
-    return bool(parallel and np.linalg.norm(cross(axis, apart)) < 1e-4 * scale)
+    orbit = np.linalg.norm(cross(axis, np.subtract(planet.point, first.point)))
+    parallel = np.linalg.norm(cross(axis, unit(second.axis))) < _BY_EYE
+    return bool(parallel and np.linalg.norm(cross(axis, apart)) <= _BY_EYE * orbit + 1e-4)
 
 
 def _ratio(coupler: Coupler, first: _Wheel, second: _Wheel, mechanism: Multibody) -> float:

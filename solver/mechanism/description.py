@@ -54,6 +54,9 @@ class Mechanism(Multibody):
     markers: tuple[Marker, ...] = ()
     variables: tuple[Variable, ...] = ()
     settle: bool = False  # start from static equilibrium
+    run_up: float = 0.0  # seconds that are simulated before time zero
+    until_steady: bool = False  # and then for as long as the motion keeps changing
+    as_drawn: bool = False  # leave a linkage that was placed by eye as it is
     accuracy: float = 1e-5  # the error aimed for, as a share of the mechanism's size
     clearance: float = 1e-3  # the play that carries a linkage through a singularity, likewise
     name: str = ""

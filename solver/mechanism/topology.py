@@ -59,6 +59,31 @@ def separate(mechanism: Mechanism) -> list[Mechanism]:
     ]
 
 
+def holders_first(mechanism: Mechanism) -> list[str]:
+    """The bodies, from the ground outwards: a block on its mounts comes before its flywheel."""
+    neighbours = defaultdict(list)
+    ties: list[Any] = [*mechanism.joints, *mechanism.springs, *mechanism.bushings]
+    for each in ties:
+        neighbours[each.a].append(each.b)
+        neighbours[each.b].append(each.a)
+    reached = [GROUND, *(body.name for body in mechanism.bodies if body.path)]
+    depths = dict.fromkeys(reached, 0)
+    for name in reached:
+        for other in (each for each in neighbours[name] if each not in depths):
+            depths[other] = depths[name] + 1
+            reached.append(other)
+    moved = {
+        joint.b
+        for joint in mechanism.joints
+        if any(each.drive or each.speed for each in joint.coordinates)
+    }
+
+    def place(body: Body) -> tuple[float, bool, float, str]:
+        return depths.get(body.name, np.inf), body.name in moved, -body.mass, body.name
+
+    return [body.name for body in sorted(mechanism.bodies, key=place)]
+
+
 @dataclass(frozen=True)
 class Branch:
     """A joint of the tree, which carries `body`."""

@@ -66,10 +66,11 @@ def _refusal(item: Any, problem: str) -> TrunnionError:
 
 
 def _settings(mechanism: Mechanism) -> Problems:
-    for name in ("gravity", "duration", "accuracy", "clearance"):
+    for name in ("gravity", "duration", "run_up", "accuracy", "clearance"):
         yield from (f"The {each}" for each in _numbers(name, getattr(mechanism, name)))
     for name, lowest, highest in (
         ("duration", 1e-12, limits.MAX_DURATION),
+        ("run_up", 0.0, limits.MAX_DURATION),
         ("accuracy", 1e-9, 0.1),
         ("clearance", 1e-8, 0.02),
     ):

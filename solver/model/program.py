@@ -39,7 +39,7 @@ class ModelProgram:
         # The kernels' inputs come first in memory, so their addresses do not wait for the rest.
         speeds = (layout.speed_count,)
         inputs: dict[str, tuple[int, ...]] = {
-            "clock": (3,),
+            "clock": (4,),  # as `Instant` has it, and then the time at which the run begins
             "point": (layout.size,),
             "goal": (sum(target.width for target in model.targets),),
             "shift": speeds,
@@ -52,7 +52,10 @@ class ModelProgram:
         read = {name: tape.loads(early.address(name), *inputs[name]) for name in list(inputs)[:-1]}
         symbolic = traced(model, tape, early.address("numbers"))
         symbolic = replace(symbolic, links=lumped(symbolic.links))
-        instant = Instant(symbolic, read["clock"], read["point"])
+        time, piece_time, pace, epoch = read["clock"]
+        instant = Instant(
+            symbolic, np.array([time + epoch, piece_time + epoch, pace]), read["point"]
+        )
         kernels = Kernels(instant, read)
         self.owners, self._on_loop = kernels.owners, kernels.on_loop
         self.closures, self.drives_end = kernels.closures, kernels.drives_end

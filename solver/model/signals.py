@@ -11,7 +11,7 @@ from ..expressions.parser import Term, parse, refusal
 from ..mechanism.scope import Scope
 from ..multibody.coordinates import CoordinateName
 from ..multibody.joints import Drive, joint_frames
-from ..spatial.splines import integral, table_pieces
+from ..spatial.splines import integral, table_pieces, time_pieces
 from ..spatial.values import GROUND, Signal, Table
 from .skeleton import Skeleton
 
@@ -35,7 +35,7 @@ class SignalPlanner:
 
     def source(self, signal: Signal, owner: str) -> Law:
         if isinstance(signal, Table):
-            return bound(formulas.timetable, curve_in_time(table_pieces(signal)))
+            return bound(formulas.timetable, curve_in_time(time_pieces(signal)))
         if not isinstance(signal, str):
             return bound(formulas.constant, float(signal))
         if signal not in self._planned:
@@ -52,7 +52,7 @@ class SignalPlanner:
         if drive.speed is None:
             return self.source(drive.position or 0.0, name[0])
         if isinstance(drive.speed, Table):
-            return bound(formulas.timetable, curve_in_time(integral(table_pieces(drive.speed))))
+            return bound(formulas.timetable, curve_in_time(integral(time_pieces(drive.speed))))
         if not isinstance(drive.speed, str):
             return bound(formulas.ramp, float(drive.speed))
         unit = self._skeleton.mechanism.accuracy * self._skeleton.unit(name)

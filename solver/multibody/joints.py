@@ -90,6 +90,7 @@ class Joint(Item):
     coordinates: tuple[Coordinate, ...] = ()
     curve: tuple[Vector, ...] = ()  # curve: `point` on `b` runs on a spline through these on `a`
     closed: bool = False
+    pinned: bool = False  # straightening may turn its axis, but not move its point
     # The joint lets go for good at this time, or once its reaction passes one of these.
     release_time: float | None = None
     break_force: float | None = None

@@ -155,4 +155,6 @@ class Motion:
         """
         sample = self.at(self.end if time is None else time)
         still_whole = without_released(self.mechanism, sample)
-        return replace(starting_from(still_whole, sample), settle=False)
+        return replace(
+            starting_from(still_whole, sample), settle=False, run_up=0.0, until_steady=False
+        )

@@ -1,5 +1,7 @@
 """Finds the state that a group of connected bodies starts in."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..compiler.backends import choose_backend
@@ -8,6 +10,7 @@ from ..elements.joint_forces import needs_inertia
 from ..errors import TrunnionError, listed
 from ..mechanism.description import Mechanism
 from ..mechanism.limits import MAX_CONNECTED_BODIES
+from ..mechanism.straightening.straight import Parallelogram, straighten
 from ..mechanism.topology import separate
 from ..mechanism.validation import validate
 from ..model.builder import ModelBuilder, ModelTuning, settings_of
@@ -26,17 +29,28 @@ from .speeds import StartingSpeeds
 
 
 class Assembly:
-    """The start is in `linkage.work.point`. What was inconsistent has changed by the least."""
+    """The start is in `linkage.work.point`. What was inconsistent has changed by the least.
 
-    def __init__(self, mechanism: Mechanism, backend: str) -> None:
+    `exact` are parallelograms to straighten, and `time` is that of the start.
+    """
+
+    def __init__(
+        self,
+        mechanism: Mechanism,
+        backend: str,
+        exact: Sequence[Parallelogram] = (),
+        time: float = 0.0,
+    ) -> None:
         _check(mechanism)
-        self.notes: list[str] = []
+        straightened = straighten(mechanism, exact)
+        mechanism, self.notes = straightened.applied_to(mechanism), list(straightened.notes)
         self._poses = {body.name: pose for body in mechanism.bodies if (pose := start_pose(body))}
         self._settings = settings_of(mechanism)
         # The coordinates' rows also serve for starting speeds and for the inertia that each feels.
         self._aimed = [name for name, each in self._settings.items() if _is_aimed(each)]
         self.builder = ModelBuilder(mechanism, self._targets(mechanism))
         self.linkage = Linkage(self.builder, backend)
+        self.linkage.work.clock[3] = time
         speeds = StartingSpeeds(self.linkage, self._aimed)
         given = {
             body.name: displacement_of(body, self._poses[body.name])
@@ -55,6 +69,7 @@ class Assembly:
         if not self.linkage.enforce():
             raise drive_fault(self.linkage, "at the start")
         self.moved = self._moved()
+        self.locked = self._locked()
         for kind in dict.fromkeys(type(each) for each in mechanism.every(Element)):
             self.notes += kind.start_notes(self._reported)
         if mechanism.settle:
@@ -109,7 +124,7 @@ class Assembly:
         values: list[float] = []
         weights: list[float] = []
         by_position = any(each.driven_position is not None for each in self._settings.values())
-        prescribed = self.linkage.read(readings.drive_positions) if by_position else ()
+        prescribed = self._prescribed() if by_position else ()
         for name in self._aimed:
             setting = self._settings[name]
             value, weight = setting.position, 1.0
@@ -123,6 +138,12 @@ class Assembly:
             values += pose.position if isinstance(target, PointTarget) else pose.rotation
             weights += [target.weight] * 3
         return np.array(values, dtype=float), np.array(weights, dtype=float)
+
+    def _prescribed(self) -> np.ndarray:
+        work = self.linkage.work
+        still = np.zeros((1, len(work.units)))
+        at_start = (work.point[None], still, work.clock[3:].copy())
+        return readings.read(readings.drive_positions, self.builder, *at_start)[0]
 
     def _tune(self) -> None:
         builder, linkage, work = self.builder, self.linkage, self.linkage.work
@@ -187,6 +208,32 @@ class Assembly:
             more = f" and {len(moved) - 6} more" if len(moved) > 6 else ""
             self.notes.append(f"Assembly moved {shown}{more}")
         return moved
+
+    def _locked(self) -> tuple[str, ...]:
+        """The joints of the loops that cannot move at all."""
+        builder = self.builder
+        if not self.linkage.work.rank:
+            return ()
+        freedoms = 1.0 - np.sum(self.linkage.blocked() ** 2, axis=0)
+        moving = {
+            name[1] for name, free in zip(builder.speeds, freedoms, strict=True) if free > 1e-12
+        }
+        # A joint may also be still for an instant, at the end of its swing: so ask whole loops.
+        loops = [[cut, *builder.loop(cut.a, cut.b)] for cut in builder.tree.cut]
+        still = [each for each in loops if moving.isdisjoint(joint.name for joint in each)]
+        locked = dict.fromkeys(
+            joint.name
+            for loop in (still if moving else [builder.mechanism.joints])
+            if not any(joint.may_let_go for joint in loop)
+            for joint in loop
+            if joint.type not in ("fixed", "distance")
+        )
+        if locked:
+            self.notes.append(
+                f"Locked: {listed(locked)} cannot move. If that is not meant, check that hinges"
+                " which should be parallel are, or use a ball joint in the loop"
+            )
+        return tuple(locked)
 
 
 def assemble(mechanism: Mechanism, backend: str) -> list[Assembly]:

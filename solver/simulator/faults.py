@@ -50,7 +50,7 @@ def signal_fault(
         return None
     still = np.zeros((1, linkage.layout.speed_count))
     values = readings.read(
-        readings.variables, linkage.builder, state[None], still, np.array([time])
+        readings.variables, linkage.builder, state[None], still, time + linkage.work.clock[3:]
     )
     for (owner, text), value in zip(origins, values[0], strict=True):
         if not abs(value) < most:

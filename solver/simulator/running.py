@@ -42,7 +42,8 @@ class Run:
         work.scale_floor[layout.auxiliaries : layout.discretes] *= 1e-3 / work.tolerance
         tables = (each for _, each in builder.inputs.lookups if isinstance(each, Timetable))
         breaks = (time for each in set(tables) for time in each.breaks.tolist())
-        self._breaks = sorted({*builder.elements.signals.stops, *breaks})
+        epoch = float(work.clock[3])
+        self._breaks = sorted({time - epoch for time in (*builder.elements.signals.stops, *breaks)})
         work.best_drive_pivot = work.drive_pivot
         self._ranks = [(0.0, work.rank)]
         self._knots: list[np.ndarray] = []
@@ -125,6 +126,13 @@ class Run:
         work.best_drive_pivot = 0.0
         self._start_afresh()
         self._ranks.append((time, work.rank))
+
+    def followed_by(self, end: float) -> "Run":
+        """After a run-up: the run from time zero, which goes on from this one's state."""
+        work = self.linkage.work
+        work.point[:] = work.state
+        work.clock[[0, 1, 3]], work.entry_time = 0.0, -1.0
+        return Run(self.linkage, end)
 
     def track(self, since: float = 0.0) -> Trajectory:
         """What there is so far. Before the first step, that is the start alone."""

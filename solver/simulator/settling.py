@@ -22,7 +22,7 @@ def settle(linkage: Linkage) -> None:
     work, layout = linkage.work, linkage.layout
     gravity = linkage.builder.mechanism.strongest_gravity
     ordinary = gravity / linkage.builder.size or 1.0
-    work.point[layout.speeds :] = work.clock[:] = 0.0
+    work.point[layout.speeds :] = work.clock[:3] = 0.0
     can_be_implicit = len(work.rate_jacobian) > 0
     work.drag = DRAG if can_be_implicit else 2.0 * np.sqrt(ordinary)
     run = Run(linkage, 0.1 * work.drag / ordinary)
@@ -48,6 +48,6 @@ def settle(linkage: Linkage) -> None:
             [name],
         )
     work.point[:] = work.state
-    work.point[layout.speeds :] = work.clock[:] = work.drag = work.time = 0.0
+    work.point[layout.speeds :] = work.clock[:3] = work.drag = work.time = 0.0
     work.clock[2] = 1.0
     work.entry_time = -1.0

@@ -3,18 +3,22 @@
 import numpy as np
 
 from ..errors import listed
+from ..mechanism.topology import holders_first
 from ..multibody.coordinates import CoordinateName
 from ..results import readings
 from ..runtime import refresh, start_moving
 from ..runtime.ranking import STRONG
 from .faults import drive_fault
-from .linkage import Linkage
+from .linkage import Linkage, free_directions
 
 NO_SAY = 1e-5  # a given speed has no say in a motion that changes it less than this
+LITTLE_SAY = 1e-3  # likewise, a way of moving in a body's speed
+MOST_WHIP = 10.0  # times the fastest speed: stopping a body must not fling others faster
 
 
 class StartingSpeeds:
-    """Joints and drives come first, then the speeds that are given, then the least kinetic energy.
+    """Joints and drives come first, and then the speeds that are given. After those, each body that
+    can be at rest is, and the others have the least kinetic energy.
 
     `aimed` names the coordinates that the first target rows stand for.
     """
@@ -64,6 +68,10 @@ class StartingSpeeds:
             notes = self._fit()
         elif work.drives_end > work.closures:
             work.call(start_moving)
+            speeds = work.point[self._linkage.layout.speeds :]
+            if work.chosen_count < len(speeds) and speeds.any():
+                speeds[:] = 0.0
+                self._fit()
         if work.drives_end > work.closures:
             self._check_drives()
         return notes
@@ -90,6 +98,8 @@ class StartingSpeeds:
         rows, wanted, names = self._given(twists)
         change, ways = _nearest(rows, wanted - rows @ speeds, ways, NO_SAY)
         speeds = speeds + change
+        if len(ways) and np.any(speeds != carried):
+            speeds, ways = self._at_rest(speeds, carried, ways, twists)
         if len(ways):
             mass = mass_of(linkage, twists)
             speeds += np.linalg.solve(ways @ mass @ ways.T, ways @ mass @ (carried - speeds)) @ ways
@@ -99,6 +109,28 @@ class StartingSpeeds:
             return []
         changed = [names[row] for row in np.argsort(-misses) if misses[row] > 0.1 * misses.max()]
         return [f"The starting speed of {listed(changed)} was changed to fit the joints and drives"]
+
+    def _at_rest(
+        self, speeds: np.ndarray, carried: np.ndarray, ways: np.ndarray, twists: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Stops one body after another, with the `ways` that are left. Returns those too."""
+        builder = self._linkage.builder
+        own = {body for body, _ in self._bodies}
+        scales = np.array([[1.0], [1.0 / builder.size]])
+        fastest = np.abs(speeds - carried).max()
+        used = np.zeros((0, len(ways)))
+        for body in (builder.body_index[name] for name in holders_first(builder.mechanism)):
+            if body in own or len(used) == len(ways):
+                continue
+            rows = (twists[:, body] * scales).reshape(-1, 6).T
+            reduced = rows @ ways.T
+            left, pivots, right = np.linalg.svd(reduced - reduced @ used.T @ used, False)
+            rank, wanted = int(np.sum(pivots > LITTLE_SAY)), rows @ (carried - speeds)
+            change = (wanted @ left[:, :rank] / pivots[:rank]) @ right[:rank] @ ways
+            stops = np.abs(rows @ change - wanted).max() <= 1e-6 * fastest
+            if stops and np.abs(change).max() <= MOST_WHIP * fastest:
+                speeds, used = speeds + change, np.vstack([used, right[:rank]])
+        return speeds, free_directions(used) @ ways if len(used) else ways
 
     def _twists(self) -> np.ndarray:
         return self._linkage.read(readings.velocities, np.diag(self._linkage.work.units))

@@ -20,6 +20,16 @@ def table_pieces(table: Table) -> Lookup:
     return _with_ends(x, y, pieces, table.outside == "extrapolate")
 
 
+def time_pieces(table: Table) -> Lookup:
+    """Of a table in time, which holds its first value during a run-up."""
+    pieces = table_pieces(table)
+    if table.x[0] > 0.0:
+        return pieces
+    rows = pieces.rows.copy()
+    rows[0, 2:] = 0.0
+    return Lookup(pieces.breaks, rows)
+
+
 def path_pieces(path: Guide) -> Lookup:
     """Seven channels: the position, and the rotation's quaternion."""
     rotations = np.array(path.rotations, dtype=float)

@@ -21,11 +21,11 @@ def energy_drift(sample):
     return np.ptp(sample.energy()) / sample.kinetic_energy().max()
 
 
-def crank_lag(backend, crossings, count, one_rod, noise, angle, coasting, seed=0):
+def crank_lag(backend, crossings, count, one_rod, noise, angle, coasting, as_drawn=True):
     """The most that the cranks disagree (rad). A flip makes it grow by turns."""
     duration = (crossings + 0.5) * np.pi / 20
     cranks = coupled_cranks(
-        count, angle, one_rod=one_rod, noise=noise * count, seed=seed, duration=duration
+        count, angle, one_rod=one_rod, noise=noise * count, as_drawn=as_drawn, duration=duration
     )
     cranks = (
         changed(cranks, "A0:crank0", speed=22.0) if coasting else driven(cranks, "A0:crank0", 20.0)

@@ -12,6 +12,7 @@ from ....formats.urdf.robot import Robot
 from ....solver.multibody.bodies import Body
 from ....solver.multibody.joints import Joint
 from ....solver.spatial.frames import axes_along, cross, frame
+from ...host.modes import set_mode
 from ...host.parts import Part, select_only
 from ...rig.builder import Builder, building
 from ...rig.elements import body, coordinate, coupler
@@ -35,7 +36,7 @@ def build(scene: bpy.types.Scene, robot: Robot) -> tuple[Any, list[str]]:
     selected, active = list(context.selected_objects), context.view_layer.objects.active
     mode = active.mode if active else "OBJECT"
     try:
-        _set_mode("OBJECT")
+        set_mode("OBJECT")
         with building(scene, {}) as builder:
             builder.collection = bpy.data.collections.new(mechanism.name)
             builder.created.append(builder.collection)
@@ -57,23 +58,17 @@ def build(scene: bpy.types.Scene, robot: Robot) -> tuple[Any, list[str]]:
         for chosen in selected:
             chosen.select_set(True)
         context.view_layer.objects.active = active
-        _set_mode(mode)
+        set_mode(mode)
         raise
     select_only(context, [Part(armature)])
     return armature, visuals.notes()
-
-
-def _set_mode(mode: Any) -> None:
-    active = bpy.context.view_layer.objects.active
-    if active and active.mode != mode:
-        bpy.ops.object.mode_set(mode=mode)
 
 
 def _add_bones(armature: Any, robot: Robot, scale: float) -> dict[str, Part]:
     bpy.context.view_layer.update()
     select_only(bpy.context, [Part(armature)])
     bpy.context.view_layer.objects.active = armature
-    _set_mode("EDIT")
+    set_mode("EDIT")
     try:
         made: dict[str, Any] = {}
         for link in robot.links:
@@ -85,7 +80,7 @@ def _add_bones(armature: Any, robot: Robot, scale: float) -> dict[str, Part]:
             bone.parent = made[link.joint.parent] if link.joint else None
         names = {link: bone.name for link, bone in made.items()}  # Blender cuts long ones short
     finally:
-        _set_mode("OBJECT")
+        set_mode("OBJECT")
     return {link: Part(armature, name) for link, name in names.items()}
 
 

@@ -43,6 +43,7 @@ def read(part: Part, reader: Reader) -> Joint:
         axis2=as_vector(axes[:, 0]) if kind == "universal" else axis2,
         pitch=reader.length(settings.pitch) if kind == "screw" else 0.0,
         coordinates=tuple(each for each in coordinates if each != Coordinate(each.name)),
+        pinned=bool(part.bone) and part.owner.bone.use_connect,
     )
     joint = with_release(joint, part, reader.scene)
     if kind == "curve":

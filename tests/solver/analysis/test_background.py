@@ -6,11 +6,11 @@ import pytest
 
 from support.mechanisms import four_bar
 from trunnion.scene.host.slices import finished
-from trunnion.solver.analysis import simulation
 from trunnion.solver.analysis.simulation import Simulation, simulate, solving_in_background
 from trunnion.solver.compiler.background import in_background
 from trunnion.solver.elements.custom import CustomForce
 from trunnion.solver.errors import TrunnionError
+from trunnion.solver.simulator import part_run
 from trunnion.solver.simulator.running import Run
 from trunnion.solver.spatial.values import ZERO
 
@@ -40,9 +40,9 @@ def test_work_that_is_dropped_while_it_waits_never_runs():
 
 
 def test_a_simulation_gives_way_while_its_assembly_is_held_up(backend, monkeypatch):
-    mechanism, release, assemble = four_bar(duration=0.2), Event(), simulation.Assembly
+    mechanism, release, assemble = four_bar(duration=0.2), Event(), part_run.Assembly
     expected = simulate(mechanism, backend)
-    monkeypatch.setattr(simulation, "Assembly", lambda *given: release.wait() and assemble(*given))
+    monkeypatch.setattr(part_run, "Assembly", lambda *given: release.wait() and assemble(*given))
     run = Simulation(mechanism, backend)
 
     try:

@@ -66,9 +66,10 @@ def test_the_drive_torque_is_right_in_the_flat_pose(backend):
     )
 
 
-@pytest.mark.parametrize("miss", [4e-3, 3e-2])
-def test_a_linkage_that_misses_the_flat_pose_follows_its_exact_path(miss):
-    mechanism = driven(four_bar(0.3, 1.0, 0.3 + miss, 1.0, duration=2.0), "A:crank", -2 * np.pi)
+@pytest.mark.parametrize(("miss", "as_drawn"), [(4e-3, True), (3e-2, False)])
+def test_a_linkage_that_misses_the_flat_pose_follows_its_exact_path(miss, as_drawn):
+    uneven = four_bar(0.3, 1.0, 0.3 + miss, 1.0, duration=2.0, as_drawn=as_drawn)
+    mechanism = driven(uneven, "A:crank", -2 * np.pi)
 
     sample = sampled(mechanism, "wasm")
 

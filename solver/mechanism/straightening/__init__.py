@@ -1,0 +1,1 @@
+"""Linkages that were placed by eye. `straight` is for use from outside."""
