@@ -46,6 +46,7 @@ class Column:
     values: np.ndarray  # NaN where a cell has no number
     lines: np.ndarray
     fault: str  # about the first cell that is neither a number nor a gap
+    first: tuple[str, ...]  # cells, for a preview
 
     @property
     def is_text(self) -> bool:
@@ -66,6 +67,7 @@ class Column:
 class Sheet:
     columns: dict[str, Column]  # by heading. Without one it is "column 1", ...
     unheaded: str  # why a line that looks like headings could not be used
+    above: list[list[str]]  # the cells of the titles, comments and headings
 
     @property
     def numeric(self) -> dict[str, Column]:
@@ -95,13 +97,13 @@ def read_sheet(path: str | os.PathLike[str]) -> Sheet:
 def _sheet(lines: list[str]) -> Sheet:
     separator, usual = _layout(lines)
     above, data = _sections(_rows(lines, separator), usual)
-    unheaded = ""
+    unheaded, top = "", [row.cells for row in above]
     if separator == " ":
         above, unheaded = _fitted(above, lines, data)
     candidates = [row for row in above if _may_head(row, usual)]
     if candidates:
         main = main_row(candidates)
-        width = max(len(row.cells) for row in above if row is main or _is_under(row, main))
+        width = max(len(row.cells) for row in above if _spans_columns(row, main))
         names = headings(main, above, width)
     else:
         names = [""] * (len(data[0].cells) if separator in ", " else _widest(data))
@@ -124,7 +126,7 @@ def _sheet(lines: list[str]) -> Sheet:
             name = heading or f"column {index + 1}"
             name = f"{name} (column {index + 1})" if name in columns else name
             columns[name] = _column(name, data, index, mark)
-    return Sheet(columns, unheaded)
+    return Sheet(columns, unheaded, top)
 
 
 def _column(heading: str, data: list[Row], index: int, mark: str) -> Column:
@@ -137,7 +139,7 @@ def _column(heading: str, data: list[Row], index: int, mark: str) -> Column:
     lines = np.array([row.line for row in data])
     for line in lines[np.abs(values) > MAX_MAGNITUDE][:1]:
         fault = fault or f"line {line}: a number is too large"
-    return Column(heading, values, lines, fault)
+    return Column(heading, values, lines, fault, tuple(row.cell(index) for row in data[:3]))
 
 
 def _marks(cell: str) -> list[str]:
@@ -157,8 +159,10 @@ def _may_head(row: Row, usual: list[int]) -> bool:
     return not _count(row, usual) and sum(map(bool, row.cells)) > 1
 
 
-def _is_under(row: Row, main: Row) -> bool:
-    return row.line > main.line and not row.is_comment
+def _spans_columns(row: Row, main: Row) -> bool:
+    """A last column may be headed only in the row of groups above the headings."""
+    is_groups = row.line == main.line - 1 and not row.cells[0]
+    return row is main or (not row.is_comment and (is_groups or row.line > main.line))
 
 
 def _rows(lines: list[str], separator: str) -> list[Row]:

@@ -47,7 +47,8 @@ def headings(main: Row, above: list[Row], width: int) -> list[str]:
     last = rows[-1].cells
     # Headings that are whole by themselves take nothing from a title.
     own = [cell for cell in last if cell and not re.search("(?i)time|frame", cell)]
-    if len(set(own)) < len(own) or all(len(cell.split()[0]) <= 2 for cell in own):
+    short = sum(len(cell.split()[0]) <= 2 for cell in own)
+    if len(set(own)) < len(own) or short == len(own) or short >= 3:
         over = [row for row in above if row.line < main.line]
         groups = takewhile(lambda row: _groups(row, main), reversed(over))
         rows = [*reversed([row for row in groups if _NOT_NAMES.isdisjoint(row.cells[:2])]), *rows]

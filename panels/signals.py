@@ -33,6 +33,7 @@ class TRUNNION_PT_signals(Panel):
         row = layout.row(align=True)
         row.operator("trunnion.add_variable", icon="ADD")
         row.operator("trunnion.load_table", icon="IMPORT")
+        layout.operator("trunnion.import_motion", icon="IMPORT")
         layout.operator("trunnion.add_custom_force", icon="FORCE_FORCE")
 
 

@@ -1,48 +1,32 @@
 """Sorts a motion file's columns into poses and joint coordinates, in SI units."""
 
 import os
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from ...solver.errors import TrunnionError, listed, suggestion
-from ...solver.multibody.coordinates import LENGTH_COORDINATES
-from ..table_file import Column, Sheet, read_sheet
-from .dialects import translated
+from ..table_file import Column, read_sheet
+from .layout import Form, Layout, Preview, layout_of
+from .meanings import Meaning, Names
 from .mending import bridged, bridged_quaternions, unwrapped
+from .trackers import alone
 from .vocabulary import (
     ANGLES,
     CONVENTIONS,
     COORDINATE_WORDS,
+    EULER,
     LENGTHS,
     NUMBERED,
     POSITION,
-    SPELLINGS,
     TIMES,
+    TURNS,
 )
 
-_TURNS = {*NUMBERED, *(word for words in CONVENTIONS.values() for word in words)}
-_WORDS = "|".join(sorted({*POSITION, *_TURNS, *COORDINATE_WORDS}))
-_HEADING = re.compile(rf"(?:(.+?)\s*[._:/ ]\s*)??({_WORDS})", re.IGNORECASE)
-_WITH_UNIT = re.compile(r"(.*?)\s*[(\[]\s*([^()\[\]]*?)\s*[)\]]")
-_FULL_WIDTH = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")  # as East Asian keyboards type them
-_TIME = re.compile(r"(?:t|time|timestamp|seconds)(?:[_ ](s|sec|ms|us|ns))?", re.IGNORECASE)
-_FRAME = re.compile(r"frames?[_ ]?(#|no\.?|number|index)?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Form:
-    """What a file's numbers mean, where its headings do not say."""
-
-    length_unit: str = "m"
-    angle_unit: str = "rad"
-    time_unit: str = "s"
-    convention: str = "YAW_PITCH_ROLL"
-    rate: float = 24.0  # frames a second, for a file that has frames and no time
-    has_yaw: bool = True  # the file's axes are ones in which yaw, pitch and roll are agreed on
+MAP_THEM = "Or map the columns (`columns` in Python)"
 
 
 @dataclass
@@ -60,71 +44,70 @@ class MotionRecording:
     poses: dict[str, RecordedPoses]  # by name, which is empty where the headings give none
     coordinates: dict[tuple[str, str], np.ndarray]  # by joint and coordinate
     notes: tuple[str, ...]
+    is_y_up: bool  # as the program that wrote it usually has it
 
 
-def read_recording(
-    path: str | os.PathLike[str],
-    form: Form,
-    coordinates_of: Callable[[str], Sequence[str]],
-    is_part: Callable[[str], bool],
-) -> MotionRecording:
-    """`coordinates_of` gives those of the joint that has a name, or none."""
+def read_recording(path: str | os.PathLike[str], form: Form, names: Names) -> MotionRecording:
     sheet = read_sheet(path)
+    with _naming(path):
+        if sheet.unheaded and not form.columns:
+            raise TrunnionError(f"{sheet.unheaded}. {MAP_THEM}")
+        return _recording(layout_of(sheet, form, names), names)
+
+
+def preview_recording(path: str | os.PathLike[str], form: Form, names: Names) -> list[Preview]:
+    sheet = read_sheet(path)
+    with _naming(path):
+        return layout_of(sheet, form, names).previews()
+
+
+@contextmanager
+def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
-        return _recording(sheet, form, coordinates_of, is_part)
+        yield
     except TrunnionError as error:
         raise TrunnionError(f"{Path(path).name}: {error}", error.items) from None
 
 
-def _recording(
-    sheet: Sheet,
-    form: Form,
-    coordinates_of: Callable[[str], Sequence[str]],
-    is_part: Callable[[str], bool],
-) -> MotionRecording:
-    if sheet.unheaded:
-        raise TrunnionError(sheet.unheaded)
-    columns = dict(sheet.columns)
-    times, lines, notes = _take_times(columns, form)
+def _recording(layout: Layout, names: Names) -> MotionRecording:
+    form = layout.form
+    if layout.vague_turns:
+        raise TrunnionError(
+            f"{listed(layout.vague_turns)} may be Euler angles, or an axis and angle as Vicon"
+            " writes them. Choose which under Rotation (`convention`)"
+        )
+    times, lines, notes = _times(layout)
     rows = _distinct(times, lines)
     bodies: dict[str, dict[str, np.ndarray]] = {}
     coordinates: dict[tuple[str, str], np.ndarray] = {}
     unused, empty, gaps = [], [], {}
-    labels = (_without_unit(heading)[0] for heading in columns)
-    foreign = translated((label for label in labels if not coordinates_of(label)), is_part)
-    for heading, column in columns.items():
-        label, unit = _without_unit(heading)
-        if unit.startswith("column ") and _split(_without_unit(label)[0], coordinates_of)[1]:
-            raise TrunnionError(f"there are two columns headed {label!r}: remove one")
-        if coordinates_of(heading):  # a name can end in brackets too
-            label, unit = heading, ""
-        name, word = foreign.get(label) or _split(label, coordinates_of)
-        if word and (lost := np.isnan(column.with_gaps()[rows])).any():
-            if lost.all():
-                empty.append(heading)
-                continue
+    for heading, meaning in layout.meanings.items():
+        column, name, word = layout.columns[heading], meaning.name, meaning.word
+        if not word or heading == layout.clock:
+            unused += [] if meaning.is_known or column.is_text else [heading]
+            continue
+        if (lost := np.isnan(column.with_gaps()[rows])).all():
+            empty.append(heading)
+            continue
+        if lost.any():
             gaps[heading] = column.lines[rows][lost][0]
-        if word in POSITION or word in _TURNS:
-            kind = "length" if word in POSITION else "pure" if word[0] == "q" else "angle"
-            values = _in_si(column, unit, kind, form, times, rows)
+        values = _in_si(column, meaning, form, times, rows)
+        if word in POSITION or word in TURNS:
             _put(bodies.setdefault(name, {}), word, values, heading)
-        elif word:
-            coordinate = _coordinate(heading, name, word, coordinates_of(name))
-            kind = "length" if coordinate in LENGTH_COORDINATES else "angle"
-            values = _in_si(column, unit, kind, form, times, rows)
+        else:
+            coordinate = _coordinate(heading, name, word, names.coordinates_of(name))
             _put(coordinates, (name, coordinate), values, heading)
-        elif not column.is_text:
-            unused.append(heading)
     if not (bodies or coordinates):
         raise TrunnionError(
             f"there are no values under {listed(empty)}"
             if empty
-            else f"none of {listed(unused)} is a pose or a joint of the scene."
-            " Head the columns like 'Arm.x', 'Arm.yaw' or 'Hinge.angle'"
+            else f"none of {listed(unused or layout.columns)} is a pose or a joint of the scene."
+            f" Head the columns like 'Arm.x', 'Arm.yaw' or 'Hinge.angle'. {MAP_THEM}"
         )
-    notes += _notes(unused, empty, gaps, times[0])
+    notes += filter(None, [layout.export.note, *_notes(unused, empty, gaps, times[0])])
     poses = {name: _poses(name, found, form, times[rows]) for name, found in bodies.items()}
-    return MotionRecording(times[rows] - times[0], poses, coordinates, tuple(notes))
+    elapsed = times[rows] - times[0]
+    return MotionRecording(elapsed, poses, coordinates, tuple(notes), layout.export.is_y_up)
 
 
 def _notes(
@@ -140,31 +123,31 @@ def _notes(
         yield f"The file's first time, {start:g} s, is put on the start frame"
 
 
-def _without_unit(heading: str) -> tuple[str, str]:
-    match = _WITH_UNIT.fullmatch(heading.translate(_FULL_WIDTH))
-    return (match[1], match[2].lower()) if match else (heading, "")
-
-
-def _factor(heading: str, unit: str, units: Mapping[str, float]) -> float:
-    unit = SPELLINGS.get(unit, unit)
+def _factor(heading: str, meaning: Meaning, form: Form) -> float:
+    units = {"length": LENGTHS, "angle": ANGLES, "time": TIMES}[meaning.kind]
+    unit = meaning.unit or getattr(form, f"{meaning.kind}_unit")
     if unit not in units:
         raise TrunnionError(f"the unit of {heading!r} must be one of {', '.join(units)}")
     return units[unit]
 
 
-def _take_times(columns: dict[str, Column], form: Form) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """Seconds, their lines and notes. Frames count only where there is no time in numbers."""
-    clocks = [each for each in columns if _TIME.fullmatch(_without_unit(each)[0])]
-    frames = [each for each in columns if _FRAME.fullmatch(_without_unit(each)[0])]
-    if not (clocks or frames):
-        raise TrunnionError(f"there is no column headed 'time' or 'frame', only {listed(columns)}")
-    column = columns.pop(min(clocks + frames, key=lambda each: columns[each].is_text))
-    label, unit = _without_unit(column.heading)
-    if match := _TIME.fullmatch(label):
-        unit = unit or (match[1] or "").lower() or form.time_unit
-        return column.whole() * _factor(column.heading, unit, TIMES), column.lines, []
-    note = f"The file has frames and no time, and is read at {form.rate:g} frames a second"
-    return column.whole() / form.rate, column.lines, [note]
+def _times(layout: Layout) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Seconds, their lines and notes. With a rate, rows may stand for frames."""
+    form, clock = layout.form, layout.clock
+    if not (clock or form.rate):
+        raise TrunnionError(
+            f"there is no column headed 'time' or 'frame', only {listed(layout.columns)}."
+            f" Give the rate of its rows. {MAP_THEM}"
+        )
+    column = layout.columns[clock or next(iter(layout.columns))]
+    if clock and layout.meanings[clock].word == "time":
+        return column.whole() * _factor(clock, layout.meanings[clock], form), column.lines, []
+    frames, rate = (
+        column.whole() if clock else np.arange(len(column.lines)),
+        form.rate or form.scene_rate,
+    )
+    note = f"The file has frames and no time, and is read at {rate:g} frames a second"
+    return frames / rate, column.lines, [note]
 
 
 def _distinct(times: np.ndarray, lines: np.ndarray) -> np.ndarray:
@@ -180,14 +163,6 @@ def _distinct(times: np.ndarray, lines: np.ndarray) -> np.ndarray:
     return np.append(steps > 1e-6 * steps.mean(), True)
 
 
-def _split(label: str, coordinates_of: Callable[[str], Sequence[str]]) -> tuple[str, str]:
-    """The name and the word in a heading. A joint's name alone stands for its first coordinate."""
-    if own := coordinates_of(label):
-        return label, next(word for word, name in COORDINATE_WORDS.items() if name == own[0])
-    match = _HEADING.fullmatch(label)
-    return (match[1] or "", match[2].lower()) if match else (label, "")
-
-
 def _coordinate(heading: str, joint: str, word: str, own: Sequence[str]) -> str:
     if not own:
         raise TrunnionError(f"{heading!r} needs a joint named {joint!r} in the scene", [joint])
@@ -198,24 +173,27 @@ def _coordinate(heading: str, joint: str, word: str, own: Sequence[str]) -> str:
 
 
 def _in_si(
-    column: Column, unit: str, kind: str, form: Form, times: np.ndarray, rows: np.ndarray
+    column: Column, meaning: Meaning, form: Form, times: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
-    values, heading, times = column.values[rows], column.heading, times[rows]
-    if kind == "length":
-        return bridged(values * _factor(heading, unit or form.length_unit, LENGTHS), times)
-    if kind == "angle":
-        angles, known = (
-            values * _factor(heading, unit or form.angle_unit, ANGLES),
-            ~np.isnan(values),
-        )
-        angles[known] = unwrapped(angles[known], times[known], column.lines[rows][known], heading)
-        return bridged(angles, times)
-    return values  # a quaternion's parts are bridged together
+    """The parts of a quaternion or of a rotation vector are bridged together, later."""
+    values, times = column.values[rows], times[rows]
+    values = values * _factor(column.heading, meaning, form) if meaning.kind else values
+    is_vector = form.convention == "AXIS_ANGLE" and meaning.word in (*EULER, *NUMBERED)
+    if is_vector or meaning.word.startswith(("q", "rv")):
+        return values
+    if meaning.kind == "angle":
+        known = ~np.isnan(values)
+        lines = column.lines[rows][known]
+        values[known] = unwrapped(values[known], times[known], lines, column.heading)
+    return bridged(values, times)
 
 
 def _put(holder: dict, key: object, values: np.ndarray, heading: str) -> None:
     if holder.setdefault(key, values) is not values:
-        raise TrunnionError(f"{heading!r} gives the same as an earlier column: remove one")
+        fault = f"{heading!r} gives the same as an earlier column"
+        if alone(heading) != heading:
+            fault = f"there are two columns headed {alone(heading)!r}"
+        raise TrunnionError(f"{fault}: remove one. {MAP_THEM}")
 
 
 def _poses(name: str, found: dict[str, np.ndarray], form: Form, times: np.ndarray) -> RecordedPoses:
@@ -224,6 +202,8 @@ def _poses(name: str, found: dict[str, np.ndarray], form: Form, times: np.ndarra
     if not given:
         return RecordedPoses(positions)
     options = [(form.convention, CONVENTIONS[form.convention]), *CONVENTIONS.items()]
+    if form.convention == "AXIS_ANGLE":
+        options.insert(0, (form.convention, EULER))
     if form.convention != "QUATERNION":
         order = form.convention.removeprefix("EULER_")
         is_euler = order != form.convention
@@ -239,6 +219,12 @@ def _poses(name: str, found: dict[str, np.ndarray], form: Form, times: np.ndarra
         )
     zeros = np.zeros(len(next(iter(found.values()))))
     turns = np.column_stack([found.get(word, zeros) for word in words])
+    if convention == "AXIS_ANGLE":
+        half = np.linalg.norm(turns, axis=1, keepdims=True) / 2
+        convention, turns = (
+            "QUATERNION",
+            np.hstack([np.cos(half), turns * np.sinc(half / np.pi) / 2]),
+        )
     if convention == "QUATERNION":
         lengths = np.linalg.norm(turns, axis=1)
         for row in np.flatnonzero(np.abs(lengths - 1) > 0.05):

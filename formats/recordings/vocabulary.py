@@ -11,10 +11,13 @@ SPELLINGS = {
     **dict.fromkeys(("radian", "radians"), "rad"),
     **dict.fromkeys(("sec", "second", "seconds"), "s"),
     **dict.fromkeys(("meter", "meters", "metre", "metres"), "m"),
+    **{f"milli{word}": "mm" for word in ("meter", "meters", "metre", "metres")},
+    **{f"centi{word}": "cm" for word in ("meter", "meters", "metre", "metres")},
     **dict.fromkeys(("inch", "inches"), "in"),
     **dict.fromkeys(("µs", "μs"), "us"),
 }
 
+CLOCKS = ("time", "frame")
 POSITION = ("x", "y", "z")
 EULER = ("rx", "ry", "rz")
 NUMBERED = ("r1", "r2", "r3")  # in the order of whichever convention is chosen
@@ -23,8 +26,10 @@ CONVENTIONS = {
     "YAW_PITCH_ROLL": ("yaw", "pitch", "roll"),
     "ZXZ": ("psi", "theta", "phi"),
     "QUATERNION": ("qw", "qx", "qy", "qz"),
+    "AXIS_ANGLE": ("rvx", "rvy", "rvz"),  # a rotation vector: the axis times the angle
     **{f"EULER_{order}": EULER for order in ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")},
 }
+TURNS = {*NUMBERED, *(word for words in CONVENTIONS.values() for word in words)}
 # A joint's coordinates. A bone is a body and a joint, so a joint's travels cannot be x, y and z.
 COORDINATE_WORDS = {
     **{name: name for name in ("angle", "angle2", "travel", "swing_x", "swing_y", "twist")},

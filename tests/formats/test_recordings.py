@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from trunnion.formats.recordings.reading import Form, read_recording
+from trunnion.formats.recordings.layout import Form
+from trunnion.formats.recordings.meanings import Names
+from trunnion.formats.recordings.reading import read_recording
 from trunnion.solver.errors import TrunnionError
 
 
@@ -11,8 +13,7 @@ def read(tmp_path, text, **form):
     return read_recording(
         tmp_path / "take.csv",
         Form(**form),
-        lambda name: joints.get(name, ()),
-        "Eye Position".__eq__,
+        Names(lambda name: joints.get(name, ()), "Eye Position".__eq__),
     )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import bpy
 import numpy as np
+from mathutils import Quaternion
 
-from ....formats.recordings.reading import Form
+from ....formats.recordings.layout import Form
 from ....formats.recordings.vocabulary import (
     ANGLES,
     CONVENTIONS,
@@ -17,6 +18,7 @@ from ....formats.recordings.vocabulary import (
 from ....solver.errors import TrunnionError
 from ....solver.multibody.coordinates import LENGTH_COORDINATES
 from ....solver.spatial.angles import accumulated
+from ....solver.spatial.frames import matrix_quaternion
 from ...animation import stepping
 from ...animation.rotation import continuous
 from ...host.parts import Part
@@ -80,5 +82,8 @@ def _poses(meter: Meter, part: Part, form: Form, times: np.ndarray) -> Columns:
         if form.convention == "QUATERNION":
             yield from zip(words, continuous("QUATERNION", R, np.eye(4)[0]).T, strict=True)
             return
-        turns = accumulated(R, form.convention.removeprefix("EULER_"))
+        if form.convention == "AXIS_ANGLE":
+            turns = np.array([Quaternion(q).to_exponential_map() for q in matrix_quaternion(R)])
+        else:
+            turns = accumulated(R, form.convention.removeprefix("EULER_"))
     yield from (_angle(word, values, form) for word, values in zip(words, turns.T, strict=True))

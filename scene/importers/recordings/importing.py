@@ -8,7 +8,10 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ....formats.recordings.reading import Form, MotionRecording, read_recording
+from ....formats.recordings.layout import Form
+from ....formats.recordings.meanings import Names
+from ....formats.recordings.reading import MotionRecording, read_recording
+from ....formats.recordings.vocabulary import TRACKER_AXES
 from ....solver.errors import TrunnionError, listed
 from ...animation import actions
 from ...bake import pipeline as baking
@@ -28,7 +31,7 @@ from .undoing import undone_on_failure
 EMPTY_SIZE = 0.2  # metres
 
 
-class Names:
+class SceneNames:
     """A bone answers to "Armature/Bone", to its own name and to that of its joint in URDF."""
 
     def __init__(self, scene: bpy.types.Scene) -> None:
@@ -49,6 +52,10 @@ class Names:
             raise TrunnionError(f"{name!r} could be {listed(names)}: write one of those", names)
         return next(iter(found), None)
 
+    @property
+    def for_files(self) -> Names:
+        return Names(self.coordinates, self.has)
+
     def has(self, name: str) -> bool:
         return name.lower() in self.short
 
@@ -59,11 +66,14 @@ class Names:
 
 @contextmanager
 def importing(
-    scene: bpy.types.Scene, path: str, form: Form, axes: np.ndarray, target: Part | None
+    scene: bpy.types.Scene, path: str, form: Form, axes: np.ndarray | None, target: Part | None
 ) -> Iterator[tuple[list[str], list[Part]]]:
-    """Gives notes, and the joints to bake within it. All or nothing, that bake included."""
-    names = Names(scene)
-    recording = read_recording(path, form, names.coordinates, names.has)
+    """Gives notes, and the joints to bake within it. All or nothing, that bake included.
+
+    With no `axes`, they are those of the program that wrote the file, or else Blender's.
+    """
+    names = SceneNames(scene)
+    recording = read_recording(path, form, names.for_files)
     last = math.floor(float(frame_at(scene, recording.times[-1])) + 1e-3)
     advice = f"{Path(path).name} lasts {recording.times[-1]:g} s. Check the unit of time"
     check_length(last - scene.frame_start + 1, len(recording.poses), advice)
@@ -73,6 +83,9 @@ def importing(
             " frame. Check the unit of time"
         )
     notes = list(recording.notes)
+    if axes is None:
+        axes = np.array(TRACKER_AXES["y_up"], float).T if recording.is_y_up else np.eye(3)
+        notes += ["The file is read with Y up, as Motive writes it"] * recording.is_y_up
     with ExitStack() as undo, building(scene, {}) as builder:
         rekey = undo.enter_context(ExitStack())  # last of all, once the frame range is back
         undo.callback(setattr, scene, "frame_end", scene.frame_end)
@@ -114,7 +127,7 @@ def _animate(parts: Iterable[Part]) -> list[str]:
 
 
 def _posed_parts(
-    recording: MotionRecording, names: Names, target: Part | None, title: str, builder: Builder
+    recording: MotionRecording, names: SceneNames, target: Part | None, title: str, builder: Builder
 ) -> dict[str, Part]:
     parts: dict[str, Part] = {}
     for name in recording.poses:
