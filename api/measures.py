@@ -32,6 +32,7 @@ __all__ = [
     "export_measures",
     "make_trail",
     "measure",
+    "read_measure",
     "remove_measure",
     "save_plot",
 ]
@@ -41,21 +42,33 @@ IMAGE_SIDES = (200, 4096)
 
 def measure(
     quantity: str,
-    action: Owner | None,
+    action: Owner | None = None,
     base: Owner | None = None,
     reference: Owner | None = None,
     *,
     moving_frame: bool = False,
     coordinate: str | None = None,
     report: str | None = None,
+    expression: str = "",
     rate: float | None = None,
 ) -> np.ndarray:
     """A row a frame, or `rate` rows a second. A vector has the columns x, y, z and magnitude."""
-    wanted = _measure(quantity, action, base, reference, moving_frame, coordinate, report)
+    wanted = _measure(
+        quantity, action, base, reference, moving_frame, coordinate, report, expression
+    )
+    return _values(wanted, rate)
+
+
+def read_measure(entry: Any, *, rate: float | None = None) -> np.ndarray:
+    """The values of a listed measure, or its slopes, in the form that `measure` gives."""
+    return _values(Measure.listed(_entry(entry)), rate)
+
+
+def _values(wanted: Measure, rate: float | None) -> np.ndarray:
     scene = _scene()
     series = Meter(scene).take(wanted, sample_times(scene, arguments.optional_number(rate, "rate")))
     for note in series.notes:
-        warnings.warn(note, stacklevel=2)
+        warnings.warn(note, stacklevel=3)
     if wanted.quantity == "ORIENTATION":
         return series.values.reshape(-1, 3, 3)
     return series.values[:, 0] if series.columns == SCALAR else series.values
@@ -63,23 +76,29 @@ def measure(
 
 def add_measure(
     quantity: str,
-    action: Owner | None,
+    action: Owner | None = None,
     base: Owner | None = None,
     reference: Owner | None = None,
     *,
     moving_frame: bool = False,
     coordinate: str | None = None,
     report: str | None = None,
+    expression: str = "",
+    unit: str = "",
+    slope: bool = False,
     name: str | None = None,
 ) -> Any:
     """List a measure. Returns its settings, which are valid until the list next changes."""
-    wanted = _measure(quantity, action, base, reference, moving_frame, coordinate, report)
+    wanted = _measure(
+        quantity, action, base, reference, moving_frame, coordinate, report, expression
+    )
     scene = _scene()
     versioning.stamp(scene)
     settings = scene.trunnion_measures
     entry = settings.entries.add()
     entry.name, entry.quantity = str(name or ""), wanted.quantity
-    entry.moving_frame = wanted.moving_frame
+    entry.moving_frame, entry.slope = wanted.moving_frame, bool(slope)
+    entry.expression, entry.unit = wanted.expression, str(unit)
     entry.coordinate, entry.report = wanted.coordinate, wanted.report
     if wanted.quantity == "REPORT" and wanted.action and not wanted.report:
         with suppress(TrunnionError):  # until it is baked, it has no reports to choose from
@@ -171,14 +190,19 @@ def _measure(
     moving_frame: bool = False,
     coordinate: str | None = None,
     report: str | None = None,
+    expression: str = "",
 ) -> Measure:
     word = str(quantity).replace(" ", "_")
     kind = arguments.choice(word, "quantity", map(str.lower, QUANTITIES)).upper()
     if base is not None and QUANTITIES[kind].of != "MARKERS":
         raise TrunnionError(f"{QUANTITIES[kind].label} is not measured from a base")
+    if kind == "EXPRESSION" and (action is not None or reference is not None):
+        raise TrunnionError('An expression names its own parts: pass expression="DZ(Wheel)"')
+    if expression and kind != "EXPRESSION":
+        raise TrunnionError('Only the quantity "EXPRESSION" takes an expression')
     a, b, c = map(arguments.optional_part, (action, base, reference))
     chosen = str(coordinate or "").lower(), str(report or "")
-    return Measure(kind, a, b, c, bool(moving_frame), *chosen)
+    return Measure(kind, a, b, c, bool(moving_frame), *chosen, str(expression))
 
 
 def _listed(scene: Any) -> list[Any]:

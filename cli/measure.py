@@ -23,7 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar=("QUANTITY", "MARKER"),
-        help="a quantity, then its action, base and reference; a bone is ARMATURE/BONE",
+        help="a quantity, then its action, base and reference; a bone is ARMATURE/BONE."
+        " Or 'expression', then its text",
     )
     parser.add_argument("--rate", type=float, help="rows a second (default: a row a frame)")
     add_axes_arguments(parser)
@@ -37,6 +38,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     open_blend(arguments.file)
     for quantity, *names in arguments.add:
+        if quantity.lower() == "expression":
+            api.add_measure(quantity, expression=" ".join(names))
+            continue
         if len(names) > 3:
             raise TrunnionError("--add takes a quantity and at most three markers")
         api.add_measure(quantity, *([_marker(name) for name in names] or [None]))

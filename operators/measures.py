@@ -8,6 +8,7 @@ from bpy.props import IntVectorProperty
 from ..scene.host.parts import Part, active_part
 from ..scene.properties import fields
 from ..scene.properties.measures import AXES, FORWARD, QUANTITY_ITEMS
+from ..scene.properties.signals import spelled
 from .base import Operator, WriteFile, file_filter
 
 
@@ -28,6 +29,10 @@ class TRUNNION_OT_add_measure(Operator):
         from .. import api
 
         part: Any = active_part(context)
+        if self.quantity == "EXPRESSION":
+            start = f"DZ({spelled(part.name)})" if part else "time"
+            api.add_measure(self.quantity, expression=start)
+            return
         is_of_all = self.quantity in ("ENERGY", "GAP") and not (part and part.role)
         api.add_measure(self.quantity, None if is_of_all else part)
 

@@ -52,6 +52,11 @@ def _settings(layout: Any, entry: Any) -> None:
     column = layout.column()
     column.prop(entry, "name", placeholder=entry.label)
     column.prop(entry, "quantity")
+    if entry.uses("expression"):
+        wide = column.row()
+        wide.use_property_split = False
+        wide.prop(entry, "expression", text="", icon="CONSOLE")
+        column.prop(entry, "unit")
     defaults = {
         "action": "All" if entry.quantity in ("ENERGY", "GAP") else "",
         "base": "World",
@@ -66,6 +71,8 @@ def _settings(layout: Any, entry: Any) -> None:
     for name in filter(entry.uses, ("moving_frame", "trail", "arrow")):
         switches.prop(entry, name)
     switches.prop(entry, "across")
+    if entry.uses("slope"):
+        switches.prop(entry, "slope")
 
 
 def _result(layout: Any, context: Any, entry: Any, result: Any) -> None:

@@ -280,6 +280,12 @@ def followed_by(animation: Animation, part: Part) -> set[Part]:
     return {each for target in causes.followed for each in target.lineage()}
 
 
+def moved_by(animation: Animation, part: Part) -> set[Part]:
+    """With those, its own parents: what aims at a still target turns as they move."""
+    followed = followed_by(animation, part)
+    return followed | set(part.parent.lineage()) if followed and part.parent else followed
+
+
 def changes_with_frame(animation: Animation, modifier: Any) -> bool:
     """Whether what a modifier does depends on the frame."""
     causes, own = Causes(animation), set(Part(modifier.id_data).lineage())

@@ -13,7 +13,7 @@ from ...solver.spatial.frames import matrix_quaternion
 from ...solver.spatial.poses import rigid, turn_between
 from ...solver.spatial.splines import path_pieces
 from ...solver.spatial.values import Path
-from ..animation.causes import followed_by
+from ..animation.causes import moved_by
 from ..animation.clock import true_end
 from ..animation.placing import posed_matrices
 from ..animation.sampling import Animation, Poses
@@ -79,7 +79,7 @@ class Markers:
     def _follows_simulation(self, part: Part) -> bool:
         """Whether a constraint or a driver ties it to a simulated body, however indirectly."""
         if part not in self._follows:
-            leaders = () if part in self._simulated else followed_by(self._animation, part)
+            leaders = () if part in self._simulated else moved_by(self._animation, part)
             self._follows[part] = not self._simulated.keys().isdisjoint(leaders)
         return self._follows[part]
 

@@ -13,12 +13,14 @@ from ...solver.measures.exporting import times_at_rate
 from ...solver.measures.frame_motion import FrameMotion
 from ...solver.measures.quantities import QUANTITIES, SCALAR, TURNS
 from ...solver.measures.series import Series
+from ...solver.measures.slopes import slopes, unit_of_slope
 from ..animation.clock import true_end
 from ..host.parts import Part, is_in_scene
 from ..host.timing import frame_grid, time_at
 from ..keys.shot import Baked, Shot
 from ..properties.joint import is_joint
 from ..properties.simulation import settings_of
+from .formulas import Formula
 from .markers import Markers
 
 LARGEST_TURN = 0.5  # radians between the poses from which angles accumulate
@@ -35,6 +37,9 @@ class Measure:
     moving_frame: bool = False
     coordinate: str = ""
     report: str = ""
+    expression: str = ""
+    unit: str = ""
+    against: "Axis | None" = None  # makes it a slope
 
     @classmethod
     def listed(cls, entry: Any) -> "Measure":
@@ -49,7 +54,32 @@ class Measure:
             parts.append(part)
         action, base, reference = parts
         options = entry.moving_frame, entry.coordinate, entry.report
-        return cls(entry.quantity, action, base, reference, *options)
+        formula = (entry.expression, entry.unit) if entry.uses("expression") else ("", "")
+        against = Axis.listed(entry.id_data) if entry.is_slope else None
+        return replace(
+            cls(entry.quantity, action, base, reference, *options, *formula), against=against
+        )
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The horizontal axis: the first of a measure's ticked columns."""
+
+    measure: Measure
+    ticked: tuple[bool, ...] = (True,)
+
+    @classmethod
+    def listed(cls, scene: Any) -> "Axis":
+        entry = next((each for each in scene.trunnion_measures.entries if each.across), None)
+        if entry is None:
+            return cls(Measure("EXPRESSION", None, expression="time", unit="s"))
+        return cls(Measure.listed(entry), entry.columns[:])
+
+    def column(self, series: Series) -> np.ndarray:
+        count = len(series.columns)
+        if count > 1 and not any(self.ticked[:count]):
+            raise TrunnionError("Tick a component of the measure that is the horizontal axis")
+        return series.values[:, self.ticked.index(True) if count > 1 else 0]
 
 
 def sample_times(scene: bpy.types.Scene, rate: float | None) -> np.ndarray:
@@ -75,6 +105,10 @@ class Meter:
         scene: Any = self.scene
         if scene.trunnion_measures.rate:
             return sample_times(scene, scene.trunnion_measures.rate)
+        return self._smooth_times()
+
+    def _smooth_times(self) -> np.ndarray:
+        scene = self.scene
         frames = max(1, (end := true_end(scene)) - scene.frame_start)
         steps = max((len(each.motion.knots) for each in self.markers.shot.baked), default=0)
         wanted = max(4, 4 * steps / frames, settings_of(scene).fastest_turn / 0.1)
@@ -83,6 +117,10 @@ class Meter:
 
     def take(self, measure: Measure, times: np.ndarray) -> Series:
         of = QUANTITIES[measure.quantity].of
+        if measure.against:
+            return self._slope(replace(measure, against=None), measure.against, times)
+        if of == "FORMULA":
+            return Formula(self.scene, times, self._plain).series(measure.expression, measure.unit)
         if measure.action is None and of != "MECHANISM":
             raise TrunnionError("Choose the object, bone or joint to measure")
         take = {"MARKERS": self._between, "MECHANISM": self._of_mechanism}.get(of, self._of_element)
@@ -110,6 +148,18 @@ class Meter:
         advice = "bake first" if part.role else "choose a part of a mechanism"
         raise TrunnionError(f"{part.name!r} has not been simulated: {advice}", [part.name])
 
+    def _plain(self, times: np.ndarray, quantity: str, *parts: Any, **options: Any) -> Series:
+        measure = Measure(quantity, *parts, **options)
+        # An expression may measure the ground from a part.
+        return self.take(measure, times) if measure.action else self._between(measure, times)
+
+    def _slope(self, measure: Measure, axis: Axis, times: np.ndarray) -> Series:
+        """From close samples, however few are asked for."""
+        close = np.union1d(self._smooth_times().round(9), times.round(9))
+        x, y = self.take(axis.measure, close), self.take(measure, close)
+        values = slopes(close, axis.column(x), y.values)[np.searchsorted(close, times.round(9))]
+        return replace(y, times=times, values=values, unit=unit_of_slope(y.unit, x.unit))
+
     def _between(self, measure: Measure, times: np.ndarray) -> Series:
         quantity = QUANTITIES[measure.quantity]
         is_angle = measure.quantity in relative.ANGLES
@@ -124,8 +174,9 @@ class Meter:
         notes, steps = [], 1
         if is_angle and len(times) > 1:
             turns = relative.turns_between_samples(action, base, times)
+            turning = measure.action or measure.base
             notes = [
-                f"{measure.action.name!r} turns more than half a turn between samples at "
+                f"{turning.name!r} turns more than half a turn between samples at "
                 f"{time:.4g} s: raise the sample rate"
                 for time in times[:-1][turns > np.pi][:1]
             ]

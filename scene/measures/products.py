@@ -8,6 +8,7 @@ from mathutils import Matrix
 
 from ...solver.errors import TrunnionError
 from ..animation.bezier import bezier_points, set_points
+from ..animation.sampling import rest_matrix
 from ..host import curves
 from ..host.timing import frame_grid
 from ..properties.fields import LONGEST_NAME
@@ -41,9 +42,9 @@ def make_trail(scene: Any, measure: Measure) -> Any:
             if observer.bone:
                 made.parent_type, made.parent_bone = "BONE", observer.bone
             bpy.context.view_layer.update()
-            made.matrix_parent_inverse = made.matrix_world.inverted_safe() @ unscaled(
-                observer.matrix_world
-            )
+            at_start = Matrix(rest_matrix(scene, observer).tolist())
+            to_origin = made.matrix_world.inverted_safe() @ observer.matrix_world
+            made.matrix_parent_inverse = to_origin @ at_start.inverted_safe() @ unscaled(at_start)
     return made
 
 

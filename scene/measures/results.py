@@ -182,5 +182,13 @@ def _arrows(meter: Meter, measure: Measure, series: Series) -> np.ndarray | None
 
 
 def _signature(measure: Measure, series: Series) -> str:
-    settings = [each.name if isinstance(each, Part) else each for each in vars(measure).values()]
-    return repr([*settings, series.columns, series.unit])
+    return repr([*_settings(measure), series.columns, series.unit])
+
+
+def _settings(measure: Measure) -> list[Any]:
+    """Files hold these, so one that is not in use adds nothing."""
+    named = [each and each.name for each in (measure.action, measure.base, measure.reference)]
+    found = [measure.quantity, *named, measure.moving_frame, measure.coordinate, measure.report]
+    found += [measure.expression] if measure.expression else []
+    axis = measure.against
+    return found + ([_settings(axis.measure), axis.ticked] if axis else [])

@@ -10,6 +10,7 @@ from ..host import events
 from ..host.parts import Part
 from . import fields, numbers
 from .reference import PartReference
+from .signals import Expression
 
 MOST_SWITCHES = 9
 AXES = (
@@ -39,6 +40,10 @@ def _reports(self: Any, context: bpy.types.Context, text: str) -> list[str]:
     return events.listeners["reports"](self, context)
 
 
+def _set_expression(self: Any, text: str) -> None:
+    self.formula.text = text
+
+
 class MeasureSettings(bpy.types.PropertyGroup):
     name: fields.text("Name", "Its name in legends and in exported files", update=_changed)
     quantity: fields.stored_choice(
@@ -56,6 +61,18 @@ class MeasureSettings(bpy.types.PropertyGroup):
         "Coordinate", "Which of the joint's. Empty is its first", search=_coordinates
     )
     report: fields.text("Report", "Which of the element's. Empty is its first", search=_reports)
+    formula: fields.pointer("Formula", "The expression, with the parts that it names", Expression)
+    expression: bpy.props.StringProperty(
+        name="Expression",
+        description="In SI units and radians, such as DZ(Wheel, Chassis) or Q(Hinge) * QD(Hinge)",
+        get=lambda self: self.formula.text,
+        set=_set_expression,
+        update=_changed,
+        options=set(),
+    )
+    unit: fields.text(
+        "Unit", "Labels the expression's values. Those in rad can show as degrees", update=_changed
+    )
 
     plot: fields.switch("Plot", "Draw it in the plot", default=True, update=_changed)
     columns: bpy.props.BoolVectorProperty(
@@ -71,6 +88,11 @@ class MeasureSettings(bpy.types.PropertyGroup):
         "Plot the others against this measure's first ticked component, not against time",
         update=_make_only_across,
     )
+    slope: fields.switch(
+        "Slope",
+        "Measure its slope against the horizontal axis, such as a leverage ratio or bump steer",
+        update=_changed,
+    )
     trail: fields.switch(
         "Trail", "Draw the action's path, as seen from the reference or the base", update=_changed
     )
@@ -81,21 +103,27 @@ class MeasureSettings(bpy.types.PropertyGroup):
         """Whether the setting means anything for this quantity."""
         quantity = QUANTITIES[self.quantity]
         has_axes = quantity.of in ("MARKERS", "JOINT", "ELEMENT")
+        is_vector = quantity.columns == VECTOR and self.quantity != "POSITION"
+        has_arrow = is_vector or quantity.of in ("SPRING", "ELEMENT")
         return {
-            "action": True,
+            "action": quantity.of != "FORMULA",
+            "expression": quantity.of == "FORMULA",
+            "slope": not self.across,
             "base": quantity.of == "MARKERS",
             "reference": has_axes and self.quantity != "RADIAL_VELOCITY",
             "moving_frame": self.quantity in RATES,
             "coordinate": quantity.of == "COORDINATE",
             "report": quantity.of == "ELEMENT",
             "trail": quantity.of == "MARKERS",
-            "arrow": quantity.of in ("SPRING", "ELEMENT")
-            if quantity.columns != VECTOR
-            else self.quantity != "POSITION",
+            "arrow": has_arrow and not self.is_slope,
         }[setting]
 
     def shows(self, column: int) -> bool:
         return column >= MOST_SWITCHES or self.columns[column]
+
+    @property
+    def is_slope(self) -> bool:
+        return bool(self.slope and not self.across)
 
     @property
     def is_turn(self) -> bool:
@@ -106,7 +134,9 @@ class MeasureSettings(bpy.types.PropertyGroup):
         action = Part.referred(self.action)
         what = self.report.replace("_", " ") if self.uses("report") else ""
         words = [action and (action.bone or action.name), what or QUANTITIES[self.quantity].label]
-        return self.name or " ".join(filter(None, words))
+        if self.uses("expression") and self.expression:
+            words = [self.expression]
+        return self.name or " ".join(filter(None, [*words, self.is_slope and "Slope"]))
 
 
 class MeasuresSettings(bpy.types.PropertyGroup):

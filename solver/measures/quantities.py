@@ -10,7 +10,7 @@ MATRIX = tuple(f"Q{row}{column}" for row in "123" for column in "123")
 class Quantity(NamedTuple):
     label: str
     description: str
-    of: Literal["MARKERS", "COORDINATE", "JOINT", "SPRING", "MECHANISM", "ELEMENT"]
+    of: Literal["MARKERS", "COORDINATE", "JOINT", "SPRING", "MECHANISM", "ELEMENT", "FORMULA"]
     columns: tuple[str, ...] = SCALAR
     unit: str = ""  # where it is always the same
 
@@ -59,6 +59,7 @@ QUANTITIES = {
     ),
     "GAP": Quantity("Loop Gap", "How far each loop is from closed", "MECHANISM", SCALAR, "m"),
     "REPORT": Quantity("Element Report", "What a tyre, a contact or the like tells", "ELEMENT"),
+    "EXPRESSION": Quantity("Expression", "Any formula of the motion and the time", "FORMULA"),
 }
 # Those whose derivative can be taken in the moving reference frame.
 RATES = frozenset({"VELOCITY", "ACCELERATION", "ANGULAR_ACCELERATION"})

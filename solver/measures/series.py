@@ -19,7 +19,9 @@ class Series:
     def in_degrees(self) -> "Series":
         if not self.unit.startswith("rad"):
             return self
-        return replace(self, values=np.degrees(self.values), unit=self.unit.replace("rad", "deg"))
+        return replace(
+            self, values=np.degrees(self.values), unit=self.unit.replace("rad", "deg", 1)
+        )
 
     def statistics(self) -> np.ndarray:
         """For each column: the minimum, the maximum, and the root of the mean square over time."""
