@@ -9,7 +9,6 @@ from ..scene.bake.edits import catch_up
 from ..scene.bake.pipeline import rescale, write_motion
 from ..scene.host import events, memory
 from ..scene.host.parts import Owner, Part
-from ..scene.host.timing import check_length
 from ..scene.host.versioning import require_registration, stamp, stamp_part
 from ..scene.keys.shot import true_shot
 from ..scene.scaling.auto import auto_factors
@@ -53,6 +52,8 @@ def add_scaling(
     stamp(bpy.context.scene)
     stamp_part(part.owner)
     entry = part.owner.trunnion_scaling
+    if not (entry.listed or entry.is_property_set("baseline")):
+        values["baseline"] = "AUTO"
     _set(entry, values)
     entry.reference.point_to(markers[0])
     entry.coordinate.point_to(markers[1])
@@ -72,7 +73,6 @@ def apply_scaling() -> list[str]:
     """Writes the keys again from the true motion, and returns any warnings. Never simulates."""
     scene: Any = bpy.context.scene
     require_registration()
-    check_length(scene.frame_end - scene.frame_start + 1, len(listed_parts(scene)))
     catch_up(scene)
     memory.forget_sampled()
     notes = write_motion(scene)

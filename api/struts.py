@@ -1,4 +1,4 @@
-"""Meshes for springs and rams. They stay attached at both ends, with or without the add-on."""
+"""Meshes for springs, rams and bushings. They stay attached, with or without the add-on."""
 
 from typing import Any
 
@@ -9,11 +9,12 @@ from ..scene.animation.sampling import rest_matrix
 from ..scene.host import units
 from ..scene.host.parts import Part
 from ..scene.properties.joint import is_joint
+from ..scene.rig import rubbers
 from ..scene.shapes.modelling import struts
 from ..solver.errors import TrunnionError
 from . import arguments
 
-__all__ = ["add_coil_mesh", "add_ram_mesh"]
+__all__ = ["add_coil_mesh", "add_ram_mesh", "add_rubber_mesh"]
 
 MOST_TURNS = 1000
 
@@ -25,7 +26,7 @@ def add_coil_mesh(
     start, end, length = _span(element)
     if not 1 <= arguments.number(turns, "turns") <= MOST_TURNS:
         raise TrunnionError(f"A coil has from 1 to {MOST_TURNS} turns, not {turns}")
-    return struts.attach_coil(start, end, length, _radius(radius, length / 9), float(turns))
+    return struts.attach_coil(start, end, length, _size(radius, "radius", length / 9), float(turns))
 
 
 def add_ram_mesh(
@@ -38,7 +39,29 @@ def add_ram_mesh(
     start, end, length = _span(element)
     if not 0 < arguments.number(barrel, "barrel") <= 1:
         raise TrunnionError(f"A ram's barrel is a share of its length, from 0 to 1, not {barrel}")
-    return struts.attach_ram(start, end, length, _radius(radius, length / 20), barrel * length)
+    return struts.attach_ram(
+        start, end, length, _size(radius, "radius", length / 20), barrel * length
+    )
+
+
+def add_rubber_mesh(
+    bushing: bpy.types.Object,
+    *,
+    shape: str = "MOUNT",
+    radius: float | None = None,
+    height: float | None = None,
+) -> Any:
+    """Rubber that deforms between a bushing's two bodies. Returns the mesh object.
+
+    A "MOUNT" is a block between two plates, and a "SLEEVE" a ring between a tube and a pin.
+    """
+    part = arguments.editable(bushing)
+    if part.role != "BUSHING":
+        raise TrunnionError(f"{part.name!r} is not a bushing: select one", [part.name])
+    is_sleeve = arguments.choice(shape, "shape of rubber", ("mount", "sleeve")) == "sleeve"
+    across = _size(radius, "radius", rubbers.usual_radius(bpy.context.scene, part))
+    along = _size(height, "height", 1.6 * across)
+    return rubbers.attach(bpy.context.scene, part, is_sleeve, across, along)
 
 
 def _span(element: bpy.types.Object) -> tuple[Any, Any, float]:
@@ -57,9 +80,9 @@ def _span(element: bpy.types.Object) -> tuple[Any, Any, float]:
     return part.object, end, length
 
 
-def _radius(metres: float | None, default: float) -> float:
+def _size(metres: float | None, name: str, default: float) -> float:
     if metres is None:
         return default
-    if arguments.number(metres, "radius") <= 0:
-        raise TrunnionError(f"The radius is {metres}, but must be above zero")
+    if arguments.number(metres, name) <= 0:
+        raise TrunnionError(f"The {name} is {metres}, but must be above zero")
     return metres / units.metres_per_unit(bpy.context.scene)

@@ -1,4 +1,4 @@
-"""Meshes for springs and rams."""
+"""Meshes for springs, rams and bushings."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from .base import Operator
 class StrutOperator(Operator):
     radius: props.FloatProperty(
         name="Radius",
-        description="Zero picks one to suit the length",
+        description="Zero picks one to suit the element",
         unit="LENGTH",
         min=0.0,
         options={"SKIP_SAVE"},
@@ -66,4 +66,39 @@ class TRUNNION_OT_add_ram_mesh(StrutOperator):
         api.add_ram_mesh(context.active_object, radius=self.metres(context), barrel=self.barrel)
 
 
-CLASSES = (TRUNNION_OT_add_coil_mesh, TRUNNION_OT_add_ram_mesh)
+class TRUNNION_OT_add_rubber_mesh(StrutOperator):
+    bl_idname = "trunnion.add_rubber_mesh"
+    bl_label = "Rubber Mesh"
+    bl_description = "Add rubber that deforms with the motion shown across the active bushing"
+
+    height: props.FloatProperty(
+        name="Height",
+        description="Along the bushing's Z. Zero picks one to suit the radius",
+        unit="LENGTH",
+        min=0.0,
+        options={"SKIP_SAVE"},
+    )
+    shape: props.EnumProperty(
+        name="Shape",
+        description="How the rubber is held",
+        items=(
+            ("MOUNT", "Mount", "A block between two plates, as under an engine"),
+            ("SLEEVE", "Sleeve", "A ring between a tube and a pin, as in a suspension arm"),
+        ),
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        part = active_part(context)
+        return None if part and part.role == "BUSHING" else "Select a bushing"
+
+    def run(self, context: Any) -> None:
+        from .. import api
+
+        height = self.height * units.metres_per_unit(context.scene) or None
+        api.add_rubber_mesh(
+            context.active_object, shape=self.shape, radius=self.metres(context), height=height
+        )
+
+
+CLASSES = (TRUNNION_OT_add_coil_mesh, TRUNNION_OT_add_ram_mesh, TRUNNION_OT_add_rubber_mesh)

@@ -13,11 +13,16 @@ from .sampling import Animation, Poses, Track
 from .stepping import evaluated_matrix, stepping
 
 
-def place(scene: bpy.types.Scene, matrices: Mapping[Part, np.ndarray]) -> None:
-    """Set location and rotation, whatever the parents, deltas and rotation modes."""
+def place(
+    scene: bpy.types.Scene, matrices: Mapping[Part, np.ndarray], frame: float | None = None
+) -> None:
+    """Set location and rotation, whatever the parents, deltas and rotation modes.
+
+    Keyed parents are taken as on `frame`, or else at the playhead.
+    """
     stacks = {part: np.asarray(matrix, dtype=float)[None] for part, matrix in matrices.items()}
     tracks = {part: lambda _, stack=stack: stack for part, stack in stacks.items()}
-    frame = scene.frame_current + scene.frame_subframe
+    frame = scene.frame_current + scene.frame_subframe if frame is None else frame
     poses = Poses(Animation(scene), frame, tracks, lambda part: np.array(part.matrix_world))
     found = {}
     for part, X in stacks.items():
@@ -40,13 +45,19 @@ def posed_steps(
         channels = {part: stash.present(part, stash.POSE) for part in tracks}
         try:
             for row, frame in enumerate(at):
-                place(scene, {part: matrices[row] for part, matrices in poses.items()})
+                place(scene, {part: matrices[row] for part, matrices in poses.items()}, frame)
                 yield frame
         finally:
             for part, values in channels.items():
                 stash.apply(part, values)
 
-    return stepping(scene, frames.tolist(), objects, posing)
+    steps, animation = stepping(scene, frames.tolist(), objects, posing), Animation(scene)
+    # A change of frame plays a part's own keys over its pose, and moves a constrained parent.
+    above = {each for part in tracks for each in part.lineage()}
+    if all(map(animation.is_still, tracks)) and not any(map(animation.is_indirect, above)):
+        return steps
+    shape = (len(frames), 4, 4)
+    return reposed(scene, steps, {p: np.broadcast_to(X(frames), shape) for p, X in tracks.items()})
 
 
 def reposed(

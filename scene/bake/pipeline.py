@@ -20,6 +20,7 @@ from ..keys.shot import Baked, Shot, as_moved, baked_in, remember, shot_of, true
 from ..keys.writer import restore, write_shot
 from ..measures.results import keep_previous, previous_values
 from ..properties.simulation import settings_of
+from ..rig import rubbers
 from ..rig.reader import Reader
 from ..rig.reading import read_in_slices, split
 from ..scaling import apply as scaling
@@ -70,7 +71,6 @@ def bake_in_slices(
 
 def write_in_slices(scene: Any) -> Slices[list[str]]:
     """The same way, from the stored motion on."""
-    check_length(scene.frame_end - scene.frame_start + 1, 1)
     scaled = yield from _scale_and_fit(scene, true_shot(scene))
     yield PAUSE
     return write_motion(scene, scaled)
@@ -190,6 +190,7 @@ def _store_and_write(
         for index, each in enumerate(results):
             texts[index] = store.put(each.baked.rig, each.notes, prints[index], texts[index])
             remember(texts[index], each.baked.motion)
+        rubbers.refit(scene)
         notes = write_motion(scene, scaled)
         for each, text in zip(results, texts, strict=True):
             store.put_motion(text, each.data)

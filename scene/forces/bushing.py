@@ -27,4 +27,5 @@ KIND = ForceKind(
     glyph=drum("z", 0.9, 0.5) + drum("z", 0.4, 0.7),
     axes=("axis", "axis2"),
     hertz=5.0,
+    buttons=[("trunnion.add_rubber_mesh", "MESH_TORUS")],
 )

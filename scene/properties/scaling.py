@@ -25,8 +25,14 @@ ORDERS = (
     ),
 )
 BASELINES = (
+    (
+        "AUTO",
+        "Auto",
+        "The first frame, the rest pose for a still sag, or equilibrium after a run-up",
+    ),
     ("FIRST", "First Frame", "Enlarge the change since the start frame"),
     ("FRAME", "Chosen Frame", "Enlarge the difference from the pose at one frame"),
+    ("REST", "Rest Pose", "Enlarge the deflection from the unloaded pose, as it was rigged"),
     ("STATIC", "Static Equilibrium", "Enlarge the difference from where the mechanism settles"),
     ("SMOOTHED", "Smoothed", "Follow the large, slow motion, and enlarge only the vibration"),
 )
@@ -84,8 +90,14 @@ class ScalingEntry(bpy.types.PropertyGroup):
     reference_axes: fields.switch(
         "Reference Axes", "Measure the angles about the Reference Marker's axes", **LIVE
     )
+    # Files that leave it unset mean the first frame. A new entry is given Auto.
     baseline: fields.stored_choice(
-        "Baseline", "The pose that stays as it is", BASELINES, numbers.BASELINE, **LIVE
+        "Baseline",
+        "The pose that stays as it is",
+        BASELINES,
+        numbers.BASELINE,
+        default="FIRST",
+        **LIVE,
     )
     baseline_frame: fields.integer(
         "Frame", "The frame whose pose stays as it is", default=1, **LIVE

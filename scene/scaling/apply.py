@@ -9,12 +9,14 @@ import numpy as np
 from ..host import events, memory
 from ..host.parts import Part
 from ..host.slices import Slices, within
+from ..host.timing import check_length
 from ..keys.shot import Shot
 from . import caption, deformation, extras, ghost
 from .cautions import cautions, traits
 from .companions import ik_companions, retimed_parts
 from .deformation import Deformed
 from .digest import settings_digest
+from .idle_factors import idle_factors
 from .listing import deleted_targets, update_rows, used_entries
 from .plan import Plan, plan
 from .study import Study, study_of
@@ -51,6 +53,7 @@ def show(scene: Any, scaled: Scaled, write: Callable[[Shot], list[str]]) -> list
         try:
             if scaled.plan:
                 deformed = deformation.deform(study, list(scaled.listed), scaled.plan, shot)
+                said += idle_factors(study, scaled.plan, scaled.listed, deformed)
                 text = _caption(study, scaled.plan, deformed) if options.caption else ""
                 shot = _with_ghosts(scaled, scaled.plan, deformed)
             notes = write(shot)
@@ -81,8 +84,10 @@ def clear(scene: Any) -> None:
 
 
 def _scale(scene: Any, shot: Shot) -> Slices[Scaled]:
-    study, settings = study_of(scene, shot), settings_digest(scene)
     listed = list(used_entries(scene))
+    if keyed_parts := {*shot.tracks, *listed}:  # the range may have grown since the bake
+        check_length(scene.frame_end - scene.frame_start + 1, len(keyed_parts))
+    study, settings = study_of(scene, shot), settings_digest(scene)
     if not (listed or study.is_retimed):
         return Scaled(shot, study, settings)
     listed = [part for part in listed if part not in shot.spared]

@@ -8,14 +8,17 @@ import numpy as np
 
 from ...solver.elements.beams import is_elastic
 from ...solver.errors import TrunnionError
+from ...solver.scaling.baselines import Baseline
 from ...solver.scaling.corrections import FrameNode
-from ...solver.scaling.departure import Angles
+from ...solver.scaling.departure import Angles, Departure
 from ...solver.scaling.entries import Entry
 from ...solver.scaling.tree import InboardLink
 from ...solver.spatial.poses import Array, ValueFunction
 from ..host.parts import Part
 from ..rig.chains import beam_of
 from . import reading
+from .baselines import chosen_baseline
+from .curves import settings_of
 from .study import Study
 
 
@@ -51,7 +54,7 @@ def joint_entries(
     study: Study, bending: Bending, links: Mapping[Part, InboardLink], entries: Mapping[Part, Entry]
 ) -> dict[Part, Entry]:
     """Enlarges each elastic joint's angles, so that the beam stays whole and keeps its length."""
-    baseline = reading.read_baseline(study, bending.listed)
+    baseline = _baseline(study, bending, links)
 
     def entry(part: Part) -> Entry:
         own = entries.get(part)
@@ -60,7 +63,7 @@ def joint_entries(
             bent = np.where(np.arange(6) < 3, 1.0, bending.factor(frames))
             return bent * own.factors(frames) if own else bent
 
-        if own:
+        if own and (own.changed.any() or settings_of(part).baseline != "AUTO"):
             return replace(own, factors=factors)
         departure = reading.departure_of(study, part, baseline, Angles(), link=links[part])
         return Entry(departure, factors, baseline)
@@ -72,7 +75,7 @@ def nodal_entries(
     study: Study, bending: Bending, links: Mapping[Part, InboardLink]
 ) -> dict[Part, Entry]:
     """Scales each segment about the Reference Node, by the plain formula."""
-    baseline = reading.read_baseline(study, bending.listed)
+    baseline = _baseline(study, bending, links)
     first = _inboard_segment(study, bending, links)
     # The node at a clamp does not turn with the segment that starts there.
     clamped = is_elastic(links[first].joint)
@@ -105,6 +108,21 @@ def nodal_nodes(
     return nodes | {
         part: FrameNode(part.name, whole, entry.change) for part, entry in nodal.items()
     }
+
+
+def _baseline(study: Study, bending: Bending, links: Mapping[Part, InboardLink]) -> Baseline:
+    """One for the whole beam."""
+
+    def departures(tried: Baseline) -> list[Departure]:
+        return [
+            reading.departure_of(
+                study, part, tried, Angles(), link=links[part], use=f"bent from {tried}"
+            )
+            for part in bending.segments
+            if is_elastic(links[part].joint)
+        ]
+
+    return chosen_baseline(study, bending.listed, departures, np.arange(6) >= 3)
 
 
 def _inboard_segment(study: Study, bending: Bending, links: Mapping[Part, InboardLink]) -> Part:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from ...solver.scaling import nodal
-from ...solver.scaling.baselines import AtFrame, Smoothed, Static
+from ...solver.scaling.baselines import AtFrame, Smoothed
 from ...solver.spatial.poses import Array
 from ..animation.causes import Causes
 from ..animation.sampling import Animation
@@ -23,8 +23,11 @@ from ..host.modifiers import (
 from ..host.parts import Part
 from ..keys.shot import Shot
 from . import meshes, reading, vertex_cache
+from .baselines import read_baseline
 from .plan import Plan
 from .study import Study
+
+ROUNDING = 3e-7  # of float32 vertices, as a share of their size
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Deformed:
     points: Array  # (frames, vertices, 3)
     place: int
     factors: Array  # one a frame
+    changes_shape: bool
 
 
 def deform(study: Study, listed: list[Part], scaling: Plan, shot: Shot) -> dict[Any, Deformed]:
@@ -58,14 +62,14 @@ def deform(study: Study, listed: list[Part], scaling: Plan, shot: Shot) -> dict[
         (following, [shot.versions[part] for part in tracks]),
         lambda: meshes.record(study, following, tracks),
     )
-    return {
-        each: Deformed(
-            _deformation(study, each, request, recordings[each]).scaled(factors[each]),
-            request.place,
-            factors[each],
+    found = {}
+    for each, request in requests.items():
+        true = _deformation(study, each, request, recordings[each])
+        changes = np.abs(true.departure).max() > ROUNDING * np.abs(true.points[0]).max()
+        found[each] = Deformed(
+            true.scaled(factors[each]), request.place, factors[each], bool(changes)
         )
-        for each, request in requests.items()
-    }
+    return found
 
 
 def show(scene: Any, deformed: Mapping[Any, Deformed]) -> None:
@@ -134,9 +138,9 @@ def _deformation(
     study: Study, mesh_object: Any, request: meshes.Request, recording: meshes.Recording
 ) -> nodal.Deformation:
     part = Part(mesh_object)
-    read = reading.read_baseline(study, part)
+    read = read_baseline(study, part)
     # A mesh's shape has no equilibrium that the solver knows of.
-    baseline: AtFrame | Smoothed = AtFrame(study.frames[0]) if isinstance(read, Static) else read
+    baseline = read if isinstance(read, AtFrame | Smoothed) else AtFrame(study.frames[0])
     modal = is_modal(mesh_object)
 
     def work_out() -> nodal.Deformation:

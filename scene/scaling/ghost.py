@@ -11,6 +11,8 @@ from mathutils import Matrix
 from ...solver.scaling.corrections import Corrections
 from ...solver.spatial.poses import PoseFunction, attached, inverse
 from ..animation import actions
+from ..animation.causes import moved_by
+from ..animation.sampling import Animation
 from ..host.modifiers import is_clocked
 from ..host.parts import SHAPED, Part
 from . import extras, meshes, vertex_cache
@@ -49,11 +51,25 @@ def haunted(
     found = {}
     for part in drawn:
         rigs = {each.object for each in part.object.modifiers if each.type == "ARMATURE"}
+        hooks = _hooks(part.object)
         bent = part.object in deformed or not scaled_rigs.isdisjoint(rigs)
-        if bent or corrections.changes(part) or any(map(corrections.changes, study.leaders(part))):
+        bent |= any(corrections.changes(each) for hook in hooks for each in hook.lineage())
+        if bent or any(map(corrections.changes, (part, *_leaders(study, part)))):
             is_mesh = part.object.type == "MESH"
-            found[part] = is_mesh and bool(bent or rigs or is_clocked(part.object))
+            found[part] = is_mesh and bool(bent or rigs or hooks or is_clocked(part.object))
     return found
+
+
+def _leaders(study: Study, part: Part) -> set[Part]:
+    """What it follows by constraints or drivers, simulated or keyed."""
+    if part in study.bodies:
+        return set()
+    return study.keep(("followed", part), None, lambda: moved_by(Animation(study.scene), part))
+
+
+def _hooks(each: Any) -> list[Part]:
+    hooks = (modifier for modifier in each.modifiers if modifier.type == "HOOK")
+    return [Part(hook.object, hook.subtarget) for hook in hooks if hook.object]
 
 
 def show(study: Study, originals: dict[Part, bool]) -> dict[Part, PoseFunction]:
@@ -94,7 +110,7 @@ def _make(study: Study, originals: dict[Part, bool]) -> dict[Part, PoseFunction]
         if part.object in recordings:
             points = recordings[part.object].points @ stretch[:3, :3].T
             vertex_cache.write(ghost, points, first[0], 0)
-        follows = study.leaders(part)  # as a coil spring does, which stretches
+        follows = _leaders(study, part)  # as a coil spring does, which stretches
         shown = attached(study.matrices(part), np.linalg.pinv(stretch)) if follows else None
         tracks[Part(ghost)] = shown or study.own_frame(part)
     return tracks

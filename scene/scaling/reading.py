@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Container
+from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ...solver.errors import TrunnionError
-from ...solver.scaling.baselines import AtFrame, Baseline, Smoothed, Static
+from ...solver.scaling.baselines import Baseline, Rest, Static
 from ...solver.scaling.departure import Angles, Departure
 from ...solver.scaling.entries import Entry
 from ...solver.scaling.tree import InboardLink, inboard_links
@@ -13,12 +16,10 @@ from ...solver.spatial.poses import Array, PoseFunction, ValueFunction, attached
 from ..host.parts import Part
 from ..keys.shot import Baked
 from . import factors
+from .baselines import chosen_baseline
 from .curves import place_of, settings_of
 from .digest import described
 from .study import Mount, Study
-
-# Stepping a scene is slow, so its animation is smoothed from fewer samples than a Motion is.
-SAMPLED_STEP = 0.25
 
 
 def marker(part: Part, name: str) -> Part | None:
@@ -76,28 +77,6 @@ def read_factors(study: Study, part: Part, strength: ValueFunction, *names: str)
     return factors.with_strength(_keyed(study, part, *names), strength)
 
 
-def read_baseline(study: Study, part: Part) -> Baseline:
-    entry = part.owner.trunnion_scaling
-    first, last = study.frames[[0, -1]]
-    if entry.baseline == "SMOOTHED":
-        simulated = part in study.bodies
-        return Smoothed(entry.smoothing) if simulated else Smoothed(entry.smoothing, SAMPLED_STEP)
-    if entry.baseline == "STATIC":
-        if not study.body_under(part):
-            raise TrunnionError(
-                f"'{part.name}' is not simulated, so it has no static equilibrium. "
-                "Choose another Baseline",
-                (part.name,),
-            )
-        return Static()
-    if entry.baseline == "FRAME" and not first <= entry.baseline_frame <= last:
-        raise TrunnionError(
-            f"The baseline frame of '{part.name}' must be from {first:.0f} to {last:.0f}",
-            (part.name,),
-        )
-    return AtFrame(float(entry.baseline_frame if entry.baseline == "FRAME" else first))
-
-
 def read_entry(
     study: Study, part: Part, link: InboardLink | None, strength: ValueFunction
 ) -> Entry:
@@ -109,7 +88,6 @@ def read_entry(
 def _entry(study: Study, part: Part, link: InboardLink | None, strength: ValueFunction) -> Entry:
     entry = part.owner.trunnion_scaling
     absolute = entry.type == "ABSOLUTE"
-    baseline = read_baseline(study, part)
     split = Angles(entry.order, entry.accumulate, absolute and entry.reference_axes)
     reference = marker(part, "reference") if absolute else None if link else part.parent
     coordinate = marker(part, "coordinate") if absolute else None
@@ -119,17 +97,23 @@ def _entry(study: Study, part: Part, link: InboardLink | None, strength: ValueFu
             (part.name,),
         )
 
+    departure = partial(
+        departure_of,
+        study,
+        part,
+        split=split,
+        link=None if absolute else link,
+        reference=reference,
+        coordinate=coordinate,
+    )
+    values = read_factors(study, part, strength, "translation", "rotation")
+    enlarged = (np.abs(values(study.frames)) > 1.0).any(axis=0)
+    baseline = chosen_baseline(
+        study, part, lambda tried: [departure(tried, use=repr(tried))], enlarged
+    )
     return Entry(
-        departure_of(
-            study,
-            part,
-            baseline,
-            split,
-            link=None if absolute else link,
-            reference=reference,
-            coordinate=coordinate,
-        ),
-        read_factors(study, part, strength, "translation", "rotation"),
+        departure(baseline),
+        values,
         baseline,
         absolute,
         reference if absolute and entry.follow_reference else None,
@@ -159,9 +143,10 @@ def departure_of(
             study.want(filter(None, (part, reference)))
             X_Wc = _coordinate_frame(study, part, coordinate)
             X_Wr = study.own_frame(reference) if reference else world
-        if not isinstance(baseline, Static):
+        if not isinstance(baseline, Static | Rest):
             return Departure(X_Wc, X_Wr, study.frames, baseline, split)
-        X_rc = inverse(_settled(study, X_Wr, under_r)) @ _settled(study, X_Wc, study.mount(part))
+        X_rW = inverse(_at_baseline(study, X_Wr, under_r, baseline))
+        X_rc = X_rW @ _at_baseline(study, X_Wc, study.mount(part), baseline)
         return Departure(X_Wc, X_Wr, study.frames, X_rc[0], split)
 
     return study.keep((use, part), (baseline, split, link, reference, coordinate), work_out)
@@ -175,8 +160,10 @@ def _coordinate_frame(study: Study, part: Part, coordinate: Part | None) -> Pose
     return attached(own, inverse(own(first)) @ study.own_frame(coordinate)(first))
 
 
-def _settled(study: Study, poses: PoseFunction, mount: Mount | None) -> Array:
+def _at_baseline(
+    study: Study, poses: PoseFunction, mount: Mount | None, baseline: Static | Rest
+) -> Array:
     if mount is None:
         return poses(study.frames[:1])
     simulated, body = mount
-    return simulated.in_equilibrium(body, poses)
+    return simulated.at_baseline(body, poses, baseline)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from ...solver.scaling.corrections import Corrections
 from ...solver.scaling.simulated import Simulated
 from ...solver.spatial.poses import Array, PoseFunction, attached, remembered, rigid
-from ..animation.causes import followed_by
+from ..animation.causes import moved_by
 from ..animation.clock import speeds, true_clock
 from ..animation.placing import posed_matrices, posed_steps
 from ..animation.sampling import Animation, carried_matrices
@@ -99,7 +99,7 @@ class Study:
         """The simulated bodies that `part` follows by constraints or drivers."""
 
         def find() -> set[Part]:
-            return followed_by(Animation(self.scene), part) & self.bodies.keys()
+            return moved_by(Animation(self.scene), part) & self.bodies.keys()
 
         is_free = self.bodies and part not in self.bodies
         return self.keep(("leaders", part), None, find) if is_free else set()

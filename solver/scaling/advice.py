@@ -1,15 +1,19 @@
 """What a departure says about good factors, and about what would look wrong."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from ..spatial.poses import Array
+from ..spatial.poses import Array, Mask
 from .departure import Departure
-from .grid import TICK, probe_frames
+from .grid import TICK, probe_frames, survey_frames
 
 FRAMES_TO_SEE_A_CYCLE = 4.0  # with fewer, a vibration flickers or seems slower than it is
 FRAMES_FOR_A_SMOOTH_CYCLE = 10.0
 VISIBLE_SHARE = 1e-4  # of a part's size
 SMOOTH_STEPS = 100.0  # a motion that spans fewer float32 steps is visibly a staircase
+STILL_SHARE = 1e-3  # of a deflection: settling leaves less motion than this
+LARGEST_DEFLECTION = 0.5  # rad. What has turned further has swung to a new place
 
 
 def auto_factors(departure: Departure, corners: Array, share: float, noise: Array) -> Array:
@@ -35,6 +39,27 @@ def auto_factors(departure: Departure, corners: Array, share: float, noise: Arra
     for _ in range(4):  # a turn's chord is not quite proportional to its angle
         factor *= goal / max(peak(factor * small), 1e-12 * goal)
     return np.where(small, max(float(f"{factor:.3g}"), 1.0), 1.0)
+
+
+def only_deflects(from_rest: Iterable[Departure], wanted: Mask) -> bool:
+    """Whether the `wanted` components stand a little off the rest pose, and stay there."""
+    if not (rows := _surveyed(from_rest, wanted)):
+        return False
+    # The largest translation, then the largest rotation.
+    held = np.abs([each[0] for each in rows]).reshape(-1, 2, 3).max(axis=(0, 2))
+    moved = np.array([np.ptp(each, axis=0) for each in rows]).reshape(-1, 2, 3).max(axis=(0, 2))
+    # A metre counts as a radian: the share is small enough for parts of any usual size.
+    return bool(moved.max() < STILL_SHARE * held.max() and held[1] < LARGEST_DEFLECTION)
+
+
+def swings_about(departures: Iterable[Departure], wanted: Mask) -> bool:
+    """Whether the baseline is nearer than the first frame to the middle of the motion."""
+    rows = _surveyed(departures, wanted)
+    return sum(np.sum(each**2) - np.sum((each - each[0]) ** 2) for each in rows) < 0
+
+
+def _surveyed(departures: Iterable[Departure], wanted: Mask) -> list[Array]:
+    return [each.components(survey_frames(each.whole_frames)) * wanted for each in departures]
 
 
 def cycles_per_frame(departure: Departure, noise: Array) -> Array:

@@ -23,6 +23,11 @@ class Static:
 
 
 @dataclass(frozen=True)
+class Rest:
+    """The pose in which the mechanism was rigged, before any load has deflected it."""
+
+
+@dataclass(frozen=True)
 class Smoothed:
     """The slow motion. What repeats within `period` frames is left out of it, and so grows."""
 
@@ -30,7 +35,7 @@ class Smoothed:
     step: float = 4 * TICK  # frames between the samples that are averaged
 
 
-Baseline = AtFrame | Static | Smoothed
+Baseline = AtFrame | Static | Rest | Smoothed
 
 
 def smoothed(values: ValueFunction, first: float, last: float, baseline: Smoothed) -> ValueFunction:

@@ -13,7 +13,7 @@ from ..results.sampling import Sample
 from ..simulator.assembly import assemble, start_of
 from ..spatial.poses import Array, PoseFunction, ValueFunction, attached, inverse, rigid, world
 from ..spatial.values import GROUND
-from .baselines import AtFrame, Baseline, Static, smoothed
+from .baselines import AtFrame, Baseline, Rest, Static, smoothed
 from .displacements import Displacements
 from .tree import InboardLink
 
@@ -66,19 +66,23 @@ class Simulated:
         if isinstance(baseline, AtFrame):
             fixed = coordinate(np.array([baseline.frame]))[0, 0]
         elif isinstance(baseline, Static):
-            fixed = self._at_rest.coordinate(joint, name)[0]
+            fixed = self._settled.coordinate(joint, name)[0]
+        elif isinstance(baseline, Rest):
+            fixed = 0.0
         else:
             return smoothed(coordinate, self.whole_frames[0], self.whole_frames[-1], baseline)
         return lambda frames: np.full((len(frames), 1), fixed)
 
-    def in_equilibrium(self, body: str, poses: PoseFunction) -> Array:
-        """Where a frame that `body` carries is in static equilibrium, as (1, 4, 4)."""
+    def at_baseline(self, body: str, poses: PoseFunction, baseline: Static | Rest) -> Array:
+        """Where a frame that `body` carries is in that pose of the mechanism, as (1, 4, 4)."""
         first = self.whole_frames[:1]
         if body == GROUND:
             return poses(first)
-        D_static = self.in_units(self._at_rest.displacement(body))
-        return D_static @ inverse(self.displacement(body)(first)) @ poses(first)
+        X_rest = inverse(self.displacement(body)(first)) @ poses(first)
+        if isinstance(baseline, Rest):
+            return X_rest
+        return self.in_units(self._settled.displacement(body)) @ X_rest
 
     @cached_property
-    def _at_rest(self) -> Sample:
+    def _settled(self) -> Sample:
         return start_of(assemble(replace(self.mechanism, settle=True), self.backend))
