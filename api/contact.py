@@ -15,6 +15,7 @@ from ..scene.rig.builder import Builder, building
 from ..scene.rig.contact.release import write_release
 from ..scene.rig.elements import contact
 from ..solver.elements.contact.element import Contact
+from ..solver.elements.contact.rolling import RESISTANCE
 from ..solver.errors import TrunnionError
 from ..solver.mechanism.validation import validate_item
 from . import arguments
@@ -32,6 +33,8 @@ def add_contact(
     *,
     friction: float = 0.5,
     static_friction: float | None = None,
+    rolling: float = RESISTANCE,
+    spinning: float = RESISTANCE,
     bounce: float = 0.2,
     give: float | None = None,
     floor: float = 0.0,
@@ -50,6 +53,8 @@ def add_contact(
         static_friction=optional_number(static_friction, "static_friction"),
         bounce=number(bounce, "bounce"),
         give=optional_number(give, "give"),
+        rolling=number(rolling, "rolling"),
+        spinning=number(spinning, "spinning"),
     )
     height = number(floor, "floor")
     validate_item(made, (), {})

@@ -34,6 +34,10 @@ class TRUNNION_PT_contact(ElementPanel):
         layout.separator()
         layout.prop(settings, "friction")
         draw_optional(layout, settings, "static_friction", "Static")
+        column = layout.column(align=True)
+        column.active = settings.friction > 0 or settings.use_static_friction
+        column.prop(settings, "rolling")
+        column.prop(settings, "spinning")
         layout.prop(settings, "bounce")
         draw_optional(layout, settings, "give", "Give")
 

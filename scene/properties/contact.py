@@ -44,6 +44,23 @@ class ContactSettings(bpy.types.PropertyGroup):
     static_friction: fields.number(
         "Static", "The friction before it slides", default=0.7, min=0.0, soft_max=2.0
     )
+    # A new contact is given its resistances: one from an older file has none.
+    rolling: fields.number(
+        "Rolling",
+        "Resistance to rolling: the steepest slope, as rise over run, on which a ball stays",
+        min=0.0,
+        soft_max=0.3,
+        step=0.1,
+        precision=3,
+    )
+    spinning: fields.number(
+        "Spinning",
+        "Resistance to spinning on the spot: the torque, over the pressing force and the radius",
+        min=0.0,
+        soft_max=0.3,
+        step=0.1,
+        precision=3,
+    )
     bounce: fields.number(
         "Bounce",
         "Restitution: the speed after an impact, over the speed before",

@@ -7,6 +7,7 @@ import numpy as np
 from support.mechanisms import ORIGIN, G, Y, Z, hinge, lump, slider, tensor, vector
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.elements.contact.element import Contact
+from trunnion.solver.elements.contact.rolling import RESISTANCE
 from trunnion.solver.elements.contact.shapes import Shape
 from trunnion.solver.mechanism.description import Mechanism
 from trunnion.solver.multibody.bodies import Body
@@ -121,3 +122,37 @@ def follower_gap(speed, backend):
     sample = motion.at(times)
     gap = sample.coordinate("guide") - THROW * (1 - np.cos(speed * times))
     return gap.max(), sample.report("touch", "normal_force").min()
+
+
+def row_of_balls(count=5, struck=1, gaps=0.0, hanging=True, speed=1.0, radius=0.05, **settings):
+    """Along X, named by number. The first `struck` come at the rest from 2 mm away."""
+    steps = 2 * radius + np.broadcast_to(gaps, count) + 0.002 * (np.arange(count) == struck)
+    centres = {str(n): (float(x), 0.0, radius) for n, x in enumerate(np.cumsum(steps))}
+    bodies = tuple(
+        lump(name, at, 1.0, 0.4 * radius**2, velocity=(speed * (int(name) < struck), 0.0, 0.0))
+        for name, at in centres.items()
+    )
+    shapes = tuple(Shape(name, "sphere", name, at, radius=radius) for name, at in centres.items())
+    resistances = {"rolling": RESISTANCE, "spinning": RESISTANCE}
+    contacts = (Contact("knock", tuple(centres), **resistances | {"bounce": 1.0} | settings),)
+    row = Mechanism(duration=0.02 / speed, bodies=bodies, shapes=shapes, contacts=contacts)
+    if not hanging:
+        lying = Contact("lying", tuple(centres), ("floor",), **resistances)
+        return replace(row, shapes=(*shapes, FLOOR), contacts=(*contacts, lying))
+    spun = (replace(b, angular_velocity=(0.0, -b.velocity[0] / 2.0, 0.0)) for b in bodies)
+    pivots = (hinge(f"{n} pivot", GROUND, n, np.add(at, (0, 0, 2.0))) for n, at in centres.items())
+    return replace(row, bodies=tuple(spun), joints=tuple(pivots))
+
+
+def speeds_of_row(row, backend):
+    end = simulate(row, backend).at(row.duration)
+    return np.array([end.velocity(body.name, body.com)[0, 0] for body in row.bodies])
+
+
+def coasting(shape, floor=FLOOR, speed=0.0, spin=0.0, tangent=0.0, duration=1.0, **settings):
+    """A ball or a roller of radius 0.1 m, which starts rolling along X or spinning about Z."""
+    inertia = 0.005 if shape.type == "cylinder" else 0.004
+    moving = {"velocity": (speed, 0.0, 0.0), "angular_velocity": (0.0, speed / 0.1, spin)}
+    body = lump("part", (0.0, 0.0, 0.1), 1.0, inertia, **moving)
+    resistances = {"rolling": RESISTANCE, "spinning": RESISTANCE}
+    return on_floor(shape, floor, duration, slope(tangent), body, **resistances | settings)

@@ -49,6 +49,8 @@ def read(part: Part, reader: Reader) -> Contact:
         static_friction=tidy(settings.static_friction) if settings.use_static_friction else None,
         bounce=tidy(settings.bounce),
         give=reader.length(settings.give) if settings.use_give else None,
+        rolling=tidy(settings.rolling),
+        spinning=tidy(settings.spinning),
     )
 
 
@@ -142,6 +144,7 @@ def create(contact: Contact, own: Side, other: Side | None, builder: Builder) ->
         settings.against = "EACH_OTHER" if other == own else "COLLECTION"
         settings.other_collection = other
     settings.friction, settings.bounce = contact.friction, contact.bounce
+    settings.rolling, settings.spinning = contact.rolling, contact.spinning
     if contact.static_friction is not None:
         settings.use_static_friction, settings.static_friction = True, contact.static_friction
     if contact.give is not None:

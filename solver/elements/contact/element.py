@@ -19,6 +19,7 @@ from ..stops_and_grips import bounce_damping
 from ..terrain.element import Terrain
 from . import pad as at
 from .pairs import CONTACT_REPORTS, TANGLED_OVERLAP, Discretes, Growth, ShapePair, press_together
+from .rolling import PLAY, ROLLS, Resistance, brake, rolling_radius
 from .shapes import Shape, body_of, collider_of, is_endless, pad_header, with_unscaled
 
 MOST_PAIRS = 300  # for one contact
@@ -27,6 +28,7 @@ SAG = 1e-3  # of the give: how far a body's own weight presses it in
 FACETED_SAG = 2e-2  # softer, or every facet would set the parts ringing
 STANDARD_GRAVITY = 9.81
 LEAST_BOUNCE = 0.02
+ELASTIC = 0.7  # the bounce from which free bodies hand an impact on, one to the next
 STRAINS = ("twist_x", "twist_y", "twist_z", "shear_x", "shear_y", "shear_z")
 
 
@@ -43,6 +45,8 @@ class Contact(Element):
     static_friction: float | None = None  # default: the same
     bounce: float = 0.2  # the speed after an impact, over the speed before
     give: float | None = None  # the deepest that the parts can sink in. Default: by their size
+    rolling: float = 0.0  # the torque against rolling, over the pressing force and the radius
+    spinning: float = 0.0  # the same, about the normal
 
     is_measurable = True
 
@@ -135,6 +139,10 @@ def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapeP
     pad[at.STIFFNESS] = max(lighter, 0.02 * total) * frequency**2
     pad[[at.GIVE, at.SAG, at.FREQUENCY, at.SLOWEST]] = give, sag, frequency, slowest
     pad[at.DAMPING] = damping
+    # Within its onset the force grows as the cube of the depth. If all of an impact is within it,
+    # one pair of a row has all but finished before the next begins to push.
+    hands_on = len(moved) == 2 and contact.bounce >= ELASTIC
+    pad[at.ONSET] = give if hands_on else 0.5 * sag
     pad[[at.STATIC, at.SLIDING]] = static, contact.friction
     index = b.index.breaks if b.index else np.zeros(0)
     trees = [each.tree.words for each in (a, b) if each.tree]
@@ -150,6 +158,15 @@ def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapeP
     )
     name = "contacts", contact.name, first.name, second.name
     units = [100.0 * sag / a.size] * 3 + [100.0 * sag] * 3 if static > 0 else []
+    resistance, radius = None, rolling_radius(a, b)
+    if static > 0 and radius > 0 and (contact.rolling or contact.spinning):
+        weight = max(gravity, STANDARD_GRAVITY)
+        resistance = Resistance(
+            brake(contact.rolling, radius, weight),
+            brake(contact.spinning, radius, weight),
+            float(0.01 * pad[at.STIFFNESS] * sag),
+            tuple(planner.auxiliary(100.0 * PLAY, *name, each) for each in ROLLS),
+        )
     return ShapePair(
         planner.site(a.body, a.X_WS),
         planner.site(b.body, b.X_WS),
@@ -163,6 +180,7 @@ def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapeP
         tuple(
             planner.auxiliary(unit, *name, each) for unit, each in zip(units, STRAINS, strict=False)
         ),
+        resistance,
         tuple(planner.discrete(*name, each) for each in Discretes._fields),
         planner.guard(contact.name, problem),
         1 if a.name == first.name else -1,

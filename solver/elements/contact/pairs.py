@@ -13,6 +13,7 @@ from ...dynamics.kinematics import Site
 from ...dynamics.model import Law
 from ...spatial.frames import cross
 from .pressing import SPARE
+from .rolling import Resistance
 from .searching import touch
 
 CONTACT_REPORTS = ("normal_force", "friction_force", "force_x", "force_y", "force_z", "depth")
@@ -75,6 +76,7 @@ class ShapePair:
     gravity: float
     begin: float  # until then both follow their keys, and any overlap is allowed
     bend: tuple[int, ...]  # auxiliary states: six, or none without friction
+    resistance: Resistance | None
     discretes: tuple[int, ...]
     guard: int
     sign: int  # 1 if A is among the contact's `shapes`
@@ -92,13 +94,14 @@ class ShapePair:
         lever = A.R @ moved_a[0]
         velocity = A.v - B.v + cross(A.w - B.w, lever) + A.R @ moved_a[1]
         remembered = instant.discrete(discretes.shrink)
+        spin = R_BW @ (A.w - B.w)
         results = query(
             touch,
             self.data,
             self.start,
             *(R_BW @ A.R).ravel(),
             *(R_BW @ (pair.apart + lever) - moved_b[0]),
-            *(R_BW @ (A.w - B.w)),
+            *spin,
             *(R_BW @ velocity - moved_b[1]),
             *([instant.auxiliary(index) for index in self.bend] or [0.0] * 6),
             instant.discrete(discretes.impact),
@@ -107,11 +110,17 @@ class ShapePair:
             *scale_a.ravel(),
             *scale_b.ravel(),
         )
-        torque, force = B.R @ np.array(results[:3]), B.R @ np.array(results[3:6])
+        torque, found = np.array(results[:3]), Findings(*results[15:])
+        if self.resistance:
+            bend = np.array([instant.auxiliary(index) for index in self.resistance.bend])
+            braking, rates = self.resistance.hold(bend, spin, np.array(results[12:15]), found.load)
+            torque = torque + braking
+            for index, rate in zip(self.resistance.bend, rates, strict=True):
+                forces.auxiliary_rates[index] = rate
+        torque, force = B.R @ torque, B.R @ np.array(results[3:6])
         forces.loads.add_between(pair, np.concatenate([torque + cross(lever, force), force]))
         for index, rate in zip(self.bend, results[6:12], strict=False):
             forces.auxiliary_rates[index] = rate
-        found = Findings(*results[12:])
         forces.potential += found.energy
         self._remember(instant, forces, found)
         self._limit_step(instant, forces, found)

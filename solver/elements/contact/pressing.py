@@ -43,7 +43,7 @@ def press(
         return
     pad[at.LONGEST_STEP] = min(pad[at.LONGEST_STEP], give / max(approach, 1e-20))
     room = max(1.0 - depth / give, LEAST_ROOM)
-    onset = depth / (depth + 0.5 * pad[at.SAG])  # a gentle start, which steps can pass over
+    onset = depth / (depth + pad[at.ONSET])  # a gentle start, which steps can pass over
     squeeze, stiffness = depth * onset / room, weight * pad[at.STIFFNESS]
     spring = stiffness * squeeze * (onset * (2.0 - onset) + squeeze / give) / room
     impact = max(pad[at.IMPACT], approach)

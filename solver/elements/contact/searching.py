@@ -28,13 +28,14 @@ def touch(
     bx: float, by: float, bz: float, bdx: float, bdy: float, bdz: float,
 ) -> tuple[
     float, float, float, float, float, float, float, float, float, float, float, float,
-    float, float, float, float, float, float, float, float, float,
+    float, float, float, float, float, float, float, float, float, float, float, float,
 ]:
     """The pad is at `start`. Then come A's pose and velocity, what the pair remembers, and each
     shape's scale with its rates.
 
     `shrink` is how much smaller A is taken to be, or negative where that is yet to be found. The
-    results are the wrench on A about its origin, the rates of the bend, and `pairs.Findings`.
+    results are the wrench on A about its origin, the rates of the bend, the sum of the normal
+    forces, and `pairs.Findings`.
     """
     pad = data[int(start):]
     put(pad, at.ROTATION, xx, xy, xz)
@@ -66,6 +67,7 @@ def touch(
         wrench[0], wrench[1], wrench[2], wrench[3], wrench[4], wrench[5],
         rates[0] * per_turn, rates[1] * per_turn, rates[2] * per_turn,
         rates[3] * per_load, rates[4] * per_load, rates[5] * per_load,
+        wrench[3] - rubbing[0], wrench[4] - rubbing[1], wrench[5] - rubbing[2],
         pad[at.LOAD], np.sqrt(rubbing @ rubbing), pad[at.ENERGY], pad[at.DEEPEST], pad[at.FASTEST],
         shrink, pad[at.SPEED], pad[at.TRAVEL], pad[at.LONGEST_STEP],
     )

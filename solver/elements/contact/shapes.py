@@ -1,6 +1,7 @@
 """Shapes, and the form that one takes in a pair."""
 
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import product
 from math import hypot
 from typing import Any, Literal, get_args
@@ -84,25 +85,28 @@ class Collider:
     rounding: float = 0.0
     tree: ShapeTree | None = None
     index: Blob | None = None
+    radius: float = np.inf  # that it would roll on
+    is_flat: bool = False  # a box or the ground
 
 
 def collider_of(given: Any, is_on_terrain: bool) -> Collider:
     name, body = given.name, body_of(given)
     if not isinstance(given, Shape):
         if given.mesh is None:
-            return Collider(name, body, at.PLANE, frame_at((0.0, 0.0, given.height)), 5)
-        return Collider(name, body, at.TERRAIN, np.eye(4), 5, index=index_of(given.mesh))
+            return Collider(name, body, at.PLANE, frame_at((0.0, 0.0, given.height)), 5, is_flat=True)
+        return Collider(name, body, at.TERRAIN, np.eye(4), 5, index=index_of(given.mesh), is_flat=True)
     X_WS = frame_at(given.point, given.axis, given.axis2)
     radius, half = given.radius, 0.5 * given.length
     if given.type == "plane":
-        return Collider(name, body, at.PLANE, X_WS, 5)
+        return Collider(name, body, at.PLANE, X_WS, 5, is_flat=True)
+    rounded = partial(Collider, name, body, at.ROUND, X_WS, radius=radius)
     if given.type == "sphere":
-        return Collider(name, body, at.ROUND, X_WS, 0, radius, 2 * radius, rounding=radius)
+        return rounded(0, radius, 2 * radius, rounding=radius)
     if given.type == "capsule":
-        return Collider(name, body, at.ROUND, X_WS, 1, radius + half, 2 * radius, half, 0.0, radius)
+        return rounded(1, radius + half, 2 * radius, half, 0.0, radius)
     if given.type == "cylinder":
         thickness = 2 * min(radius, half)
-        return Collider(name, body, at.ROUND, X_WS, 2, hypot(radius, half), thickness, half, radius)
+        return rounded(2, hypot(radius, half), thickness, half, radius)
     if given.type == "box":
         tree = tree_of(box_mesh(given.size), is_on_terrain)
     elif given.mesh and given.is_resized:  # in its own frame, whose axes the scale is along
@@ -116,7 +120,18 @@ def collider_of(given: Any, is_on_terrain: bool) -> Collider:
         X_WS = X_WS @ frame_at(tree.centre) if given.is_resized else frame_at(tree.centre)
     thickness = min(given.size) if given.type == "box" else tree.thickness
     rank = 3 if thickness else 4
-    return Collider(name, body, at.MESH, X_WS, rank, tree.size, thickness or np.inf, tree=tree)
+    radius = _middle_radius(given.mesh) if given.type == "mesh" else 0.5 * sorted(given.size)[1]
+    sizes = (tree.size, thickness or np.inf)
+    is_flat = given.type == "box"
+    return Collider(name, body, at.MESH, X_WS, rank, *sizes, tree=tree, radius=radius, is_flat=is_flat)
+
+
+@lru_cache(maxsize=64)
+def _middle_radius(mesh: Mesh) -> float:
+    """Half of the middle one of its three widths: the radius of a ball, a wheel or a pencil."""
+    points = mesh.vertices - mesh.vertices.mean(axis=0)
+    axes = np.linalg.eigh(points.T @ points)[1]
+    return float(0.5 * np.median(np.ptp(points @ axes, axis=0)))
 
 
 def pad_header(a: Collider, b: Collider, give: float) -> np.ndarray:
