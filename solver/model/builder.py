@@ -30,6 +30,7 @@ from ..multibody.targets import CoordinateTarget, PointTarget, Target
 from ..spatial.frames import frame
 from ..spatial.splines import path_pieces
 from ..spatial.values import GROUND
+from .massless import calm, drags_of
 from .planner import ElementPlanner
 from .rails import rail_of, within_ends
 from .skeleton import Skeleton
@@ -71,6 +72,8 @@ class ModelBuilder(Skeleton):
         """Changes the model's numbers, never its structure."""
         self.tuning = tuning
         self.elements = ElementPlanner(self, self.coordinates, tuning.inertias)
+        if self.ghosts and (drags := drags_of(self)):
+            self.elements.add(calm, drags)
         drives = tuple(map(self._drive, self.driven))
         releases = self.elements.releases
         joints = tuple(

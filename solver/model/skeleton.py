@@ -53,6 +53,8 @@ class Skeleton:
         self.body_index = {body.name: index for index, body in enumerate(mechanism.bodies)}
         self.links: list[TreeLink] = []
         self.joint_links: dict[str, dict[str, int]] = {}
+        self.chains: dict[str, list[TreeLink]] = {}  # by body: the links of the joint that carries it
+        self.ghosts: dict[str, float] = {}  # by body: the inertia that it was given for lack of one
         self.positions: list[Column] = []
         self.speeds: list[Column] = []
         self.frames = {joint.name: joint_frames(joint) for joint in self.joints}
@@ -116,6 +118,7 @@ class Skeleton:
                 )
                 columns += [("joints", joint.name, each, word) for each in own]
             mount = Site(index, IDENTITY, NOTHING)
+        self.chains[branch.body] = self.links[-len(chain) :]
 
     def _inertia(self, body: Body, joint: Joint) -> Inertia:
         centre = self.site(body.name, frame(IDENTITY, body.com))
@@ -129,6 +132,8 @@ class Skeleton:
             arm = max(np.linalg.norm(np.subtract(body.com, joint.point)), 0.1 * self.size)
             scale = most or ordinary * arm**2
             tensor = tensor + (share * scale - min(least, 0.0)) * IDENTITY
+            if share == GHOST:
+                self.ghosts[body.name] = float(share * scale)
         I_L = centre.R_LF @ tensor @ centre.R_LF.T
         I_L[np.abs(I_L) < 1e-14 * np.abs(I_L).max()] = 0.0
         return Inertia(float(body.mass or share * ordinary), centre.p_LF, I_L)

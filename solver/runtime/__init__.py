@@ -5,7 +5,7 @@ Surface: the `ENTRIES` below, `work`, and the constants of `ranking`.
 """
 
 from .projection import close_on_branch, evaluate, refresh
-from .reaching import close_loosely, explore, is_singular, look_ahead, reach
+from .reaching import close_loosely, explore, find_taut_rows, is_singular, look_ahead, reach
 from .stepping import advance, start_moving
 
 # The routines that Python calls.
@@ -15,6 +15,7 @@ ENTRIES = (
     close_on_branch,
     evaluate,
     explore,
+    find_taut_rows,
     is_singular,
     look_ahead,
     reach,

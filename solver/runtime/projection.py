@@ -6,6 +6,7 @@ from ..compiler.routines import largest
 from .choice import WATCHED, choose_rows, forget_bridges
 from .linear import correct, note_pivots
 from .ranking import STRONG
+from .tautness import add_tension
 from .work import FINE, STALLED, TORN, WENT_BACK, Work
 
 NEWTON_DONE = 1e-7  # a correction this small leaves a gap of rounding size
@@ -13,9 +14,13 @@ NEWTON_DONE = 1e-7  # a correction this small leaves a gap of rounding size
 
 def evaluate(work: Work) -> None:
     """The rate of the state at `point`."""
+    if work.has_taut_loops:
+        work.constraints()
     work.forces()
-    if work.drives_end > 0 and not solves_in_kernels(work):
+    if work.has_taut_loops or (work.drives_end > 0 and not solves_in_kernels(work)):
         weigh_all_rows(work)
+        if work.has_taut_loops:
+            add_tension(work)
         correct(work, work.weighted_rows, work.acceleration_bias, work.weighted)
         work.accelerate()
     if work.drag > 0.0:

@@ -43,6 +43,15 @@ def rank_closures(work: Work, most: int, floor: float) -> int:
     return most
 
 
+def count_independent(work: Work, floor: float) -> int:
+    """Of the closures, with pivots above the floor. The choice of rows stays as it is."""
+    start_from(work, work.jacobian[: work.closures], work.basis[:0])
+    for found in range(work.closures):
+        if not take(work, work.closures, longest(work, work.closures), work.shift) > floor:
+            return found
+    return work.closures
+
+
 def rank_drives(work: Work) -> None:
     standing = work.standing[work.closures : work.drives_end]
     start_from(work, work.jacobian[work.closures : work.drives_end], work.basis[: work.rank])

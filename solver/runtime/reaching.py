@@ -5,13 +5,16 @@ import numpy as np
 from ..compiler.routines import largest
 from .choice import choose_rows, forget_bridges, longest_move
 from .linear import correct
-from .projection import close_on_branch, move, refresh
-from .ranking import rank_closures
+from .projection import close, close_on_branch, move, refresh
+from .ranking import count_independent, rank_closures
 from .work import FINE, WENT_BACK, Work
 
 STRIDE = 0.25  # radians
 FIRMEST = 1e-12  # softness: targets that repeat one another need some to be solved at all
 MOST_MOVES = 20000
+FIRM = 3.0  # roots of the clearance: within it, no taut loop has a pivot so large
+BEND = 0.03  # radians
+TAUT = 20.0  # clearances in a squared radian: noisy pins open a row by far less
 
 
 def noise_pivot(work: Work) -> float:
@@ -94,15 +97,19 @@ def explore(work: Work) -> None:
     work.usual[:] = 0.0
     work.home[:] = work.point
     refresh(work)
-    work.rank = rank_closures(work, most, noise_pivot(work))
+    work.rank, work.firm_rank, work.weak_pivot = 0, 0, 0.0
+    note_rank(work, most)
+    work.weak_pivot *= 4.0  # in the pose itself, it is slack and no error of the walk
     for walk in range(len(work.noise)):
         work.heading[:] = work.noise[walk] * work.on_loop
         for _ in range(3):
             if not stride(work, STRIDE):
                 break
-            work.rank = max(work.rank, rank_closures(work, most, noise_pivot(work)))
+            note_rank(work, most)
         work.point[:] = work.home
         refresh(work)
+    if work.firm_rank < work.rank:
+        leave_out_taut_rows(work)
     least = 1.0
     for row in range(work.closures):
         if work.usual[row] > 0.0:
@@ -110,6 +117,76 @@ def explore(work: Work) -> None:
     work.usual[:] = np.maximum(work.usual, least)
     work.standing[:] = 0.0
     rank_closures(work, work.rank, 0.0)
+
+
+def note_rank(work: Work, most: int) -> None:
+    rank, firm = rank_closures(work, most, noise_pivot(work)), 0
+    for found in range(rank):
+        if work.pivots[found] > FIRM * np.sqrt(work.clearance):
+            firm += 1
+        else:
+            work.weak_pivot = max(work.weak_pivot, work.pivots[found])
+    work.rank, work.firm_rank = max(work.rank, rank), max(work.firm_rank, firm)
+
+
+def leave_out_taut_rows(work: Work) -> None:
+    """A pivot that stays small along the loop, but grows at once off it, is that of a taut loop."""
+    rank, work.rank = work.rank, work.firm_rank
+    work.standing[:] = 0.0
+    rank_closures(work, work.rank, 1e-300)
+    work.chosen_count = 0
+    work.enforced[:] = 0.0
+    for row in range(work.closures):
+        if work.standing[row] > 0.0:
+            work.chosen[work.chosen_count], work.enforced[row] = row, 1.0
+            work.chosen_count += 1
+    work.bridges = 0
+    if work.rank + bend_loops(work, 0.5 * work.weak_pivot) < rank:
+        work.rank = rank
+    work.has_taut_loops = False
+
+
+def find_taut_rows(work: Work) -> int:
+    return bend_loops(work, 0.0)
+
+
+def bend_loops(work: Work, floor: float) -> int:
+    """Marks as `taut` the rows that open whichever way the pose moves along the chosen ones.
+
+    Returns how many more rows are independent in such a pose, with pivots above the floor.
+    """
+    work.home[:] = work.point
+    least = min(TAUT * work.clearance, 0.3) * BEND * BEND
+    added = 0
+    for walk in range(len(work.noise)):
+        refresh(work)
+        work.openings[:] = -2.0 * work.position_residual[: work.closures]
+        work.zeros[:] = 0.0
+        work.travelled[:] = work.noise[walk] * work.on_loop
+        correct(work, work.jacobian, work.zeros, work.travelled)
+        longest = largest(work.travelled * work.on_loop)
+        if not longest > 1e-6:
+            break
+        sides = 0
+        for side in range(2):
+            work.point[:] = work.home
+            refresh(work)
+            work.shift[:] = work.travelled * ((1 - 2 * side) * BEND / longest)
+            move(work)
+            refresh(work)
+            if close(work) < BEND:
+                sides += 1
+            refresh(work)
+            work.openings += work.position_residual[: work.closures]
+        if sides == 2 and largest(work.openings) > least:
+            work.has_taut_loops = True
+            for row in range(work.closures):
+                if abs(work.openings[row]) > least:
+                    work.taut[row] = 1.0
+            added = max(added, count_independent(work, max(least / BEND, floor)) - work.rank)
+        work.point[:] = work.home
+    refresh(work)
+    return added
 
 
 def is_singular(work: Work) -> bool:

@@ -76,6 +76,7 @@ def take_step(work: Work, stop: float) -> int:
     work.scale[:] = work.tolerance * (work.scale_floor + work.scale_slope * np.abs(work.state))
     # In an impact, what counts is the error beside the whole jump in speed.
     violence = largest(work.stages[0, work.first_speed :] / work.units)
+    violence = min(violence, work.most_violence)
     work.scale[work.first_speed :] += work.tolerance * IMPACT_TIME * violence * work.units
     reach = longest_move_onward(work)
     longest = min(work.allowed_step, reach / (loop_speed(work, work.state) + 1e-300))

@@ -118,6 +118,14 @@ class Work(Workspace):
     entry: Floats  # the state where bridging began
     entry_time: float  # negative if the mechanism started singular
 
+    # Loops that are pulled straight
+    has_taut_loops: bool
+    taut: Floats  # the stiffness of each of their closures, else 0
+    taut_lag: float  # the damping over that
+    openings: Floats
+    firm_rank: int  # of the closures whose pivots have been large
+    weak_pivot: float  # the largest of the others
+
     # Posing
     home: Floats
     home_bridges: Matrix
@@ -137,6 +145,7 @@ class Work(Workspace):
     drag: float
     drives_may_kink: bool
     tolerance: float
+    most_violence: float  # the greatest acceleration that counts as an impact's
     roughness: float  # how much longer that lets steps be than at the default accuracy
     scale_floor: Floats  # an error counts as 1 at tolerance * (floor + slope * |value|)
     scale_slope: Floats
@@ -221,7 +230,7 @@ def shapes(
         ("gram", (rows, rows)),
         ("owners", (targets_end,)),
         ("weights", (targets_end - drives_end,)),
-        ("usual taken former swerves", (closures,)),
+        ("usual taken former swerves taut openings", (closures,)),
         ("lengths beginnings endings favour", (drives_end,)),
         ("basis remainder", (drives_end, speeds)),
         ("remembered home_bridges changes probed_basis", (rank, speeds)),

@@ -14,11 +14,15 @@ from ..runtime import advance
 from ..runtime.work import DENSE_TERMS, FINE, STOPS
 from .faults import run_fault
 from .linkage import Linkage
+from .tautness import hold_taut_loops
 
 # Each step's error is held to this share of the accuracy, since errors add up and grow.
 STEP_SHARE = 1e-3
 FIRST_STEP = 1e-3
 FIRST_EVALUATIONS = 200
+# Radians, or sizes, a second squared. A massless part can whip round far faster than that, but it
+# is no impact, and excuses no error in the speeds of the rest.
+GHOSTLY = 1e3
 
 
 def step_tolerance(accuracy: float) -> float:
@@ -31,11 +35,13 @@ class Run:
         self.linkage = linkage
         self.end = end
         work, builder, layout = linkage.work, linkage.builder, linkage.layout
+        rank = work.rank + hold_taut_loops(linkage)
         work.state[:] = work.point
         work.time = 0.0
         self._start_afresh()
         work.tolerance = step_tolerance(builder.mechanism.accuracy)
         work.roughness = (work.tolerance / step_tolerance(Mechanism.accuracy)) ** 0.125
+        work.most_violence = GHOSTLY if builder.ghosts else np.inf
         work.drives_may_kink = builder.elements.signals.has_prescribed_formula
         # Errors count against a radian or the size, so the result does not depend on the units.
         work.scale_floor[:] = linkage.state_units
@@ -45,7 +51,7 @@ class Run:
         epoch = float(work.clock[3])
         self._breaks = sorted({time - epoch for time in (*builder.elements.signals.stops, *breaks)})
         work.best_drive_pivot = work.drive_pivot
-        self._ranks = [(0.0, work.rank)]
+        self._ranks = [(0.0, rank)]
         self._knots: list[np.ndarray] = []
         self._bytes = 0
         self._first_cost = work.cost
@@ -122,10 +128,12 @@ class Run:
         if self.linkage.is_singular:
             self.linkage.take_branch(state[self.linkage.layout.speeds :] / work.units)
         work.obeys_drives = True
+        self.linkage.enforce()
+        rank = work.rank + hold_taut_loops(self.linkage)
         work.state[:] = work.point
         work.best_drive_pivot = 0.0
         self._start_afresh()
-        self._ranks.append((time, work.rank))
+        self._ranks.append((time, rank))
 
     def followed_by(self, end: float) -> "Run":
         """After a run-up: the run from time zero, which goes on from this one's state."""

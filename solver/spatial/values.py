@@ -9,6 +9,7 @@ Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # w, x, y, z
 Tensor = tuple[Vector, Vector, Vector]
 
+STANDARD_GRAVITY = 9.81
 GROUND = "ground"
 ZERO: Vector = (0.0, 0.0, 0.0)
 UP: Vector = (0.0, 0.0, 1.0)

@@ -132,3 +132,14 @@ def settled(mechanism, backend="auto"):
     """Set to start from its equilibrium."""
     start = start_of(assemble(replace(mechanism, settle=True), backend))
     return replace(starting_from(mechanism, start), settle=False)
+
+
+def taut_chain(count=2, kind="revolute", sag=0.0, slant=0.0, **more):
+    """Of 1 kg and 1 m in all, between two anchors. Link n starts at joint "pin n"."""
+    along = np.linspace(0.0, 1.0, count + 1)
+    points = np.outer(along, (np.cos(slant), 0.0, np.sin(slant)))
+    points[:, 2] -= 4 * sag * along * (1 - along)
+    names = [GROUND, *(f"link {n}" for n in range(count)), GROUND]
+    bodies = (rod(names[n + 1], points[n], points[n + 1], 1 / count) for n in range(count))
+    pins = (joint(f"pin {n}", kind, *names[n : n + 2], points[n]) for n in range(count + 1))
+    return Mechanism(bodies=tuple(bodies), joints=tuple(pins), **more)

@@ -13,6 +13,7 @@ from ...errors import listed
 from ...multibody.bodies import Body
 from ...multibody.items import Multibody, Problems, unknown
 from ...multibody.joints import Joint
+from ...spatial.values import STANDARD_GRAVITY
 from ..base import Element
 from ..planner import Planner
 from ..stops_and_grips import bounce_damping
@@ -26,7 +27,6 @@ MOST_PAIRS = 300  # for one contact
 GIVE = 5e-3  # of the smaller shape's radius
 SAG = 1e-3  # of the give: how far a body's own weight presses it in
 FACETED_SAG = 2e-2  # softer, or every facet would set the parts ringing
-STANDARD_GRAVITY = 9.81
 LEAST_BOUNCE = 0.02
 ELASTIC = 0.7  # the bounce from which free bodies hand an impact on, one to the next
 STRAINS = ("twist_x", "twist_y", "twist_z", "shear_x", "shear_y", "shear_z")

@@ -1,0 +1,26 @@
+"""Loops that are pulled straight.
+
+Such a loop has one pose, and there the row along it has no pivot, so it cannot be enforced. No
+tension could carry a load across it either. A real one stretches a little and sags until its
+tension can. So here that row is a stiff spring, which hardens without bound near the clearance.
+"""
+
+from .ranking import STRONG
+from .work import Work
+
+UTMOST = 0.9  # of the clearance
+LEAST_ROOM = 1e-3  # the tension stops hardening here, so that trial steps stay finite
+
+
+def add_tension(work: Work) -> None:
+    """To `weighted`, after `constraints` and `weigh_rows`."""
+    work.load[:] = 0.0
+    for row in range(work.closures):
+        if work.taut[row] > 0.0 and work.standing[row] != STRONG:
+            gap = work.position_residual[row]
+            room = max(1.0 - abs(gap) / (UTMOST * work.clearance), LEAST_ROOM)
+            strain = gap + work.taut_lag * work.velocity_residual[row]
+            work.load += work.jacobian[row] * (work.taut[row] * strain / room)
+    work.load /= work.units
+    work.weigh()
+    work.weighted += work.weighed
