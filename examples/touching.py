@@ -80,8 +80,9 @@ def geneva_drive(bench: Bench) -> None:
 
     api.set_drive(bench.joint("Crank Shaft", "revolute", None, crank, at(DRIVER)), speed=np.pi)
     shaft = bench.joint("Wheel Shaft", "revolute", None, wheel, at(WHEEL))
-    api.set_friction(shaft, 3.0)
+    api.set_friction(shaft, 3.0)  # so that the wheel does not rattle in its play
     api.add_contact(peg, wheel, friction=0.0, bounce=0.0, name="Pin in Slot")
+    api.add_contact(lock, wheel, friction=0.0, bounce=0.0, give=2 * PLAY, name="Lock in Hollow")
 
 
 def _arc(centre: np.ndarray, radius: float, start: float, end: float, count: int) -> np.ndarray:
@@ -109,11 +110,11 @@ def _star_wheel() -> Solid:
 
 
 def _locking_disc() -> Solid:
-    """Cut away behind the pin, to let the wheel's points by. Friction leaves it nothing to do."""
+    """Cut away behind the pin, to let the wheel's points by."""
     held = np.pi / 2 + np.pi / SLOTS
     rim = _arc(DRIVER, LOCK_RADIUS, -held, held, 81)
     ends = rim[-1] - DRIVER
     depth = np.linspace(1, -1, 15)[1:-1]
     waist = SPACING - np.hypot(WHEEL_RADIUS, PIN_RADIUS) - 0.03
     cut = np.column_stack([-waist + (waist + ends[0]) * depth**2, ends[1] * depth])
-    return plate(np.vstack([rim, DRIVER + cut]), (-0.045, 0.07), BLUE)
+    return plate(np.vstack([rim, DRIVER + cut]), (-0.06, 0.07), BLUE)

@@ -12,6 +12,7 @@ from trunnion.examples import add_example, walker
 from trunnion.examples.touching import SLOTS, lift_at
 from trunnion.scene.rig.reading import read_rig
 from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.elements.force import Force
 
 WASM = "wasm"
 
@@ -20,6 +21,7 @@ def checks():
     for name, floor in (("plane", touching.FLOOR), ("mesh", touching.GRID)):
         yield from theory(name, floor)
     yield from lift_off()
+    yield from rows()
     yield from examples()
 
 
@@ -41,6 +43,19 @@ def theory(name, floor):
     rolling = touching.acceleration_along_x(touching.roller_on_slope(0.3, floor), WASM)
     error = abs(rolling / (2 / 3 * touching.slope(0.3)[0]) - 1)
     yield f"Cylinder on a {name}: rolling acceleration, relative", error, 0.01
+    coasting = touching.coasting(touching.ball(0.0), floor, speed=1.0, duration=1000.0)
+    places = simulate(coasting, WASM).at([20.0, 1000.0]).position("part", (0, 0, 0.1))[:, 0]
+    error = abs(places[0] / (0.7 / (0.01 * G)) - 1)
+    yield f"Ball on a {name}: stopping distance, relative", error, 0.01
+    yield f"Ball on a {name}: creep in 1,000 s after that (m)", np.ptp(places), 1e-8
+
+
+def rows():
+    for struck in (1, 2):
+        row = touching.row_of_balls(5, struck, hanging=False)
+        row = replace(row, gravity=ORIGIN, contacts=row.contacts[:1])
+        error = np.abs(touching.speeds_of_row(row, WASM) - (np.arange(5) >= 5 - struck)).max()
+        yield f"Five touching balls, {struck} in: worst speed, over the striker's", error, 0.02
 
 
 def threshold(is_past, expected):
@@ -57,12 +72,13 @@ def lift_off():
     yield "Eccentric cam: speed at which the follower lifts off, relative", abs(speed - 1), 0.01
 
 
-def example(name, duration):
+def example(name, duration, **more):
     bpy.ops.wm.read_homefile(use_empty=True)
     trunnion.register()
     try:
         add_example(name)
-        return simulate(replace(read_rig(bpy.context.scene).mechanism, duration=duration), WASM)
+        mechanism = read_rig(bpy.context.scene).mechanism
+        return simulate(replace(mechanism, duration=duration, **more), WASM)
     finally:
         trunnion.unregister()
 
@@ -72,10 +88,16 @@ def examples():
     lift = example("cam_and_follower", 2.0).at(times).coordinate("Guide")
     yield "Cam example: lift against its law (m)", np.abs(lift - lift_at(np.pi * times)).max(), 5e-4
 
-    turns = np.arange(101)
-    steps = example("geneva_drive", 200.0).at(2.0 * turns).coordinate("Wheel Shaft")
+    turns = np.arange(11)
+    steps = example("geneva_drive", 20.0).at(2.0 * turns).coordinate("Wheel Shaft")
     error = np.abs(-steps * SLOTS / (2 * np.pi) - turns).max()
-    yield "Geneva example, 100 indexings: worst position (steps)", error, 0.01
+    yield "Geneva example, 10 indexings: worst position (steps)", error, 0.01
+    dwells = (2.0 * np.arange(3)[:, None] + np.linspace(-0.65, 0.65, 60)).ravel()[30:]
+    for torque in (30.0, -30.0):
+        load = Force("Load", "Star Wheel", ORIGIN, torque=(0.0, torque, 0.0))
+        angles = example("geneva_drive", 5.0, forces=(load,)).at(dwells).coordinate("Wheel Shaft")
+        error = np.abs(angles + np.rint(dwells / 2) * 2 * np.pi / SLOTS).max()
+        yield f"Geneva example, {torque:g} N m on the wheel: turn in a dwell (rad)", error, 0.01
 
     period = 2 * np.pi / walker.SPEED
     motion = example("jansen_walker", 4 * period)

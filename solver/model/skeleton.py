@@ -53,7 +53,9 @@ class Skeleton:
         self.body_index = {body.name: index for index, body in enumerate(mechanism.bodies)}
         self.links: list[TreeLink] = []
         self.joint_links: dict[str, dict[str, int]] = {}
-        self.chains: dict[str, list[TreeLink]] = {}  # by body: the links of the joint that carries it
+        self.chains: dict[
+            str, list[TreeLink]
+        ] = {}  # by body: the links of the joint that carries it
         self.ghosts: dict[str, float] = {}  # by body: the inertia that it was given for lack of one
         self.positions: list[Column] = []
         self.speeds: list[Column] = []

@@ -85,7 +85,7 @@ def widest_gap(work: Work) -> float:
 
 def close_with_same_rows(work: Work) -> bool:
     """Choosing rows can cost more than a step, so a choice stands while its pivots do."""
-    if work.bridges > 0 or work.chosen_margin < 2.0 * WATCHED:
+    if work.bridges > 0 or work.has_taut_loops or work.chosen_margin < 2.0 * WATCHED:
         return False
     refresh(work)
     work.correction = close(work)

@@ -60,7 +60,7 @@ def rank_drives(work: Work) -> None:
     for found in range(min(len(standing), len(work.units) - work.rank)):
         row = longest(work, len(standing))
         pivot = take(work, len(standing), row, work.basis[work.rank + found])
-        if not pivot > DEPENDENT:
+        if not pivot > (work.taut_pivot if work.taut[work.closures + row] > 0.0 else DEPENDENT):
             break
         standing[row] = STRONG
         work.drive_pivot = min(work.drive_pivot, pivot)

@@ -144,10 +144,20 @@ def leave_out_taut_rows(work: Work) -> None:
     if work.rank + bend_loops(work, 0.5 * work.weak_pivot) < rank:
         work.rank = rank
     work.has_taut_loops = False
+    work.taut[:] = 0.0
 
 
 def find_taut_rows(work: Work) -> int:
-    return bend_loops(work, 0.0)
+    """A drive may be what holds a loop straight, so those with next to no leverage are tried too."""
+    refresh(work)
+    work.taut[work.closures :] = 1.0
+    work.taut_pivot = 0.1 * FIRM * np.sqrt(work.clearance)
+    if work.drive_pivot < work.taut_pivot:
+        choose_rows(work)
+    work.taut[:] = 0.0
+    added = bend_loops(work, 0.0)
+    work.taut_pivot = FIRM * np.sqrt(work.clearance)
+    return added
 
 
 def bend_loops(work: Work, floor: float) -> int:
@@ -157,10 +167,11 @@ def bend_loops(work: Work, floor: float) -> int:
     """
     work.home[:] = work.point
     least = min(TAUT * work.clearance, 0.3) * BEND * BEND
-    added = 0
+    rows, added = work.drives_end if work.obeys_drives else work.closures, 0
+    openings = work.openings[:rows]
     for walk in range(len(work.noise)):
         refresh(work)
-        work.openings[:] = -2.0 * work.position_residual[: work.closures]
+        openings[:] = -2.0 * work.position_residual[:rows]
         work.zeros[:] = 0.0
         work.travelled[:] = work.noise[walk] * work.on_loop
         correct(work, work.jacobian, work.zeros, work.travelled)
@@ -177,11 +188,11 @@ def bend_loops(work: Work, floor: float) -> int:
             if close(work) < BEND:
                 sides += 1
             refresh(work)
-            work.openings += work.position_residual[: work.closures]
-        if sides == 2 and largest(work.openings) > least:
+            openings += work.position_residual[:rows]
+        if sides == 2 and largest(openings) > least:
             work.has_taut_loops = True
-            for row in range(work.closures):
-                if abs(work.openings[row]) > least:
+            for row in range(rows):
+                if abs(openings[row]) > least:
                     work.taut[row] = 1.0
             added = max(added, count_independent(work, max(least / BEND, floor)) - work.rank)
         work.point[:] = work.home

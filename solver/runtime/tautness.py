@@ -15,7 +15,7 @@ LEAST_ROOM = 1e-3  # the tension stops hardening here, so that trial steps stay 
 def add_tension(work: Work) -> None:
     """To `weighted`, after `constraints` and `weigh_rows`."""
     work.load[:] = 0.0
-    for row in range(work.closures):
+    for row in range(work.drives_end):
         if work.taut[row] > 0.0 and work.standing[row] != STRONG:
             gap = work.position_residual[row]
             room = max(1.0 - abs(gap) / (UTMOST * work.clearance), LEAST_ROOM)

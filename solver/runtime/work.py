@@ -120,8 +120,9 @@ class Work(Workspace):
 
     # Loops that are pulled straight
     has_taut_loops: bool
-    taut: Floats  # the stiffness of each of their closures, else 0
+    taut: Floats  # the stiffness of each of their rows, else 0
     taut_lag: float  # the damping over that
+    taut_pivot: float  # below which a drive that holds one is left to that stiffness
     openings: Floats
     firm_rank: int  # of the closures whose pivots have been large
     weak_pivot: float  # the largest of the others
@@ -230,8 +231,8 @@ def shapes(
         ("gram", (rows, rows)),
         ("owners", (targets_end,)),
         ("weights", (targets_end - drives_end,)),
-        ("usual taken former swerves taut openings", (closures,)),
-        ("lengths beginnings endings favour", (drives_end,)),
+        ("usual taken former swerves", (closures,)),
+        ("lengths beginnings endings favour taut openings", (drives_end,)),
         ("basis remainder", (drives_end, speeds)),
         ("remembered home_bridges changes probed_basis", (rank, speeds)),
         ("order pivots ratios", (rank,)),

@@ -70,8 +70,8 @@ def drive_fault(linkage: Linkage, when: str) -> TrunnionError:
     if row < work.closures:
         return TrunnionError(
             f"The mechanism binds {when}: {name!r} would have to give way by more than the"
-            " clearance. Line up the axes of its loop, use a ball joint there, give the loop"
-            " slack if it is stretched straight, or raise Clearance",
+            " clearance. Line up the axes of its loop, use a ball joint there, or raise"
+            " Clearance",
             [name],
         )
     involved = linkage.dependence(row)

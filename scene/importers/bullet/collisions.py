@@ -58,7 +58,14 @@ def write_contacts(pairs: list[Pair], carrier: Callable[[Any], str], builder: Bu
         bounce = min(tidy(a.rigid_body.restitution * b.rigid_body.restitution), 1.0)
         groups[a, friction, bounce].append(Part(b))
     for (a, friction, bounce), others in groups.items():
-        made = Contact(f"{a.name} Contact", (), friction=friction, bounce=bounce, rolling=RESISTANCE, spinning=RESISTANCE)
+        made = Contact(
+            f"{a.name} Contact",
+            (),
+            friction=friction,
+            bounce=bounce,
+            rolling=RESISTANCE,
+            spinning=RESISTANCE,
+        )
         name = f"{made.name} Others"
         side = others[0] if len(others) == 1 else contact.gathered(others, name, builder)
         contact.create(made, Part(a), side, builder)

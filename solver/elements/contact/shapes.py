@@ -93,8 +93,12 @@ def collider_of(given: Any, is_on_terrain: bool) -> Collider:
     name, body = given.name, body_of(given)
     if not isinstance(given, Shape):
         if given.mesh is None:
-            return Collider(name, body, at.PLANE, frame_at((0.0, 0.0, given.height)), 5, is_flat=True)
-        return Collider(name, body, at.TERRAIN, np.eye(4), 5, index=index_of(given.mesh), is_flat=True)
+            return Collider(
+                name, body, at.PLANE, frame_at((0.0, 0.0, given.height)), 5, is_flat=True
+            )
+        return Collider(
+            name, body, at.TERRAIN, np.eye(4), 5, index=index_of(given.mesh), is_flat=True
+        )
     X_WS = frame_at(given.point, given.axis, given.axis2)
     radius, half = given.radius, 0.5 * given.length
     if given.type == "plane":
@@ -123,7 +127,9 @@ def collider_of(given: Any, is_on_terrain: bool) -> Collider:
     radius = _middle_radius(given.mesh) if given.type == "mesh" else 0.5 * sorted(given.size)[1]
     sizes = (tree.size, thickness or np.inf)
     is_flat = given.type == "box"
-    return Collider(name, body, at.MESH, X_WS, rank, *sizes, tree=tree, radius=radius, is_flat=is_flat)
+    return Collider(
+        name, body, at.MESH, X_WS, rank, *sizes, tree=tree, radius=radius, is_flat=is_flat
+    )
 
 
 @lru_cache(maxsize=64)

@@ -271,13 +271,41 @@ def test_the_cam_example_lifts_its_follower_as_drawn(scene):
     )
 
 
-def test_the_geneva_example_indexes_once_a_turn(scene):
-    scene.frame_end = 97
+def test_a_ball_comes_to_rest_on_default_settings(scene):
+    scene.frame_end = 150
+    ball = body(sphere(location=(0, 0, 0.1)), velocity=(0.3, 0, 0))
+    contact = api.add_contact(ball).trunnion_contact
+    api.bake()
+    # It skids until it rolls at 5/7 of its speed.
+    distance = (0.3 * 5 / 7) ** 2 * 1.4 / (2 * 0.01 * G) + 12 * 0.3**2 / (49 * 0.5 * G)
+    assert world(ball, 120)[0, 3] == pytest.approx(distance, rel=0.03)
+    assert world(ball, 150) == pytest.approx(world(ball, 120), abs=1e-6)
+    contact.rolling = 0.0
+    assert is_outdated(scene)
+
+
+def test_a_cradle_placed_by_eye_sends_out_its_last_ball(scene):
+    scene.frame_end = 26
+    places = (-0.05, 0.2, 0.4003, 0.6001, 0.8001)
+    balls = [body(sphere(f"Ball {n}", (x, 0, 0)), mass=1.0) for n, x in enumerate(places)]
+    for ball, x in zip(balls, (-0.001, *places[1:]), strict=True):
+        api.add_joint("revolute", None, ball, point=(x, 0, 1), axis=(0, 1, 0))
+    api.add_contact(balls, balls, bounce=1.0)
+    api.bake()
+    moves = [world(ball, 26)[0, 3] - x for ball, x in zip(balls, (0.0, *places[1:]), strict=True)]
+    assert moves[-1] == pytest.approx(0.049, rel=0.01)
+    assert moves[:-1] == pytest.approx([0.0] * 4, abs=1e-3)
+
+
+def test_the_geneva_example_indexes_and_locks_against_a_torque(scene):
+    scene.frame_end = 40
     add_example("geneva_drive")
+    wheel = scene.objects["Star Wheel"]
+    api.add_force(wheel, point=wheel.location, torque=(0, 20, 0))
     assert not api.bake()
-    turns = [world(scene.objects["Star Wheel"], frame) for frame in (13, 49, 97)]
+    turns = [world(wheel, frame) for frame in (8, 16, 34, 40)]
     angles = [np.arctan2(X[2, 0], X[0, 0]) for X in turns]
-    assert angles == pytest.approx(np.arange(3) * 2 * np.pi / touching.SLOTS, abs=0.01)
+    assert angles == pytest.approx(np.array([0, 0, 2, 2]) * np.pi / touching.SLOTS, abs=0.01)
 
 
 @pytest.mark.slow
