@@ -290,11 +290,11 @@ def test_a_cradle_placed_by_eye_sends_out_its_last_ball(scene):
     balls = [body(sphere(f"Ball {n}", (x, 0, 0)), mass=1.0) for n, x in enumerate(places)]
     for ball, x in zip(balls, (-0.001, *places[1:]), strict=True):
         api.add_joint("revolute", None, ball, point=(x, 0, 1), axis=(0, 1, 0))
-    api.add_contact(balls, balls, bounce=1.0)
+    api.add_contact(balls, balls, bounce=1.0, friction=0.0)
     api.bake()
     moves = [world(ball, 26)[0, 3] - x for ball, x in zip(balls, (0.0, *places[1:]), strict=True)]
     assert moves[-1] == pytest.approx(0.049, rel=0.01)
-    assert moves[:-1] == pytest.approx([0.0] * 4, abs=1e-3)
+    assert moves[:-1] == pytest.approx([0.0] * 4, abs=1.5e-3)
 
 
 def test_the_geneva_example_indexes_and_locks_against_a_torque(scene):

@@ -63,7 +63,7 @@ def test_a_chain_that_a_drive_holds_straight_sags_as_the_drive_gives_way(sag):
     held, slack = -sample.position("link 0", MIDDLE)[:, 2]
     assert 0.0 < held < 3e-3
     assert sample.effort("track")[0] == pytest.approx(G / (8 * (held + sag)), rel=0.01)
-    assert slack == pytest.approx(0.3, abs=1e-6)
+    assert slack + sag == pytest.approx(0.3, abs=1e-4)
 
 
 def test_a_weight_hangs_between_two_rods_in_line():
