@@ -47,7 +47,10 @@ class Kernels:
         self.drives_end = self._add_equations(drive_equations(instant))
         self._add_equations(target_equations(instant, read["goal"]), even_idle=True)
         self.on_loop = np.zeros(len(instant.speeds))
+        self.tied = np.zeros(len(instant.speeds))
         for owner, row in zip(self.owners, self.jacobian, strict=True):
+            if owner.kind in ("joints", "paths"):
+                self.tied[list(row)] = 1.0
             if owner.kind == "joints":
                 self.on_loop[list(row)] = 1.0
 

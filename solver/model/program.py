@@ -80,7 +80,7 @@ class ModelProgram:
             kernels.add_constraints()
         if dynamic:  # numpy has LAPACK, which is quicker for all but the smallest solves
             kernels.add_dynamics(5_000 + 500 * len(model.links) if backend == "wasm" else 600)
-        self._is_unrolled = kernels.is_unrolled
+        self._is_unrolled, self._tied = kernels.is_unrolled, kernels.tied
         self._spans = _spans(kernels, *self._layout.arrays["jacobian"][1])
         stores = {
             name: Kernel(self._stores(kernels.outputs.get(name, {})), after)
@@ -115,7 +115,7 @@ class ModelProgram:
         if len(work.rate_jacobian):
             self._prepare_systems(work)
         work.units[:] = speed_units(model)
-        work.on_loop[:] = self._on_loop
+        work.on_loop[:], work.tied[:] = self._on_loop, self._tied
         work.clearance = builder.mechanism.clearance
         work.margin = work.clock[2] = 1.0
         work.point[[link.position for link in model.links if link.kind == "ball"]] = 1.0

@@ -148,7 +148,7 @@ def leave_out_taut_rows(work: Work) -> None:
 
 
 def find_taut_rows(work: Work) -> int:
-    """A drive may be what holds a loop straight, so those with next to no leverage are tried too."""
+    """A drive may be what holds a loop straight, so those with little leverage are tried too."""
     refresh(work)
     work.taut[work.closures :] = 1.0
     work.taut_pivot = 0.1 * FIRM * np.sqrt(work.clearance)
@@ -173,9 +173,9 @@ def bend_loops(work: Work, floor: float) -> int:
         refresh(work)
         openings[:] = -2.0 * work.position_residual[:rows]
         work.zeros[:] = 0.0
-        work.travelled[:] = work.noise[walk] * work.on_loop
+        work.travelled[:] = work.noise[walk] * work.tied
         correct(work, work.jacobian, work.zeros, work.travelled)
-        longest = largest(work.travelled * work.on_loop)
+        longest = largest(work.travelled)
         if not longest > 1e-6:
             break
         sides = 0

@@ -14,13 +14,9 @@ LEAST_ROOM = 1e-3  # the tension stops hardening here, so that trial steps stay 
 
 def add_tension(work: Work) -> None:
     """To `weighted`, after `constraints` and `weigh_rows`."""
-    work.load[:] = 0.0
     for row in range(work.drives_end):
         if work.taut[row] > 0.0 and work.standing[row] != STRONG:
             gap = work.position_residual[row]
             room = max(1.0 - abs(gap) / (UTMOST * work.clearance), LEAST_ROOM)
             strain = gap + work.taut_lag * work.velocity_residual[row]
-            work.load += work.jacobian[row] * (work.taut[row] * strain / room)
-    work.load /= work.units
-    work.weigh()
-    work.weighted += work.weighed
+            work.weighted += work.weighted_rows[row] * (work.taut[row] * strain / room)

@@ -74,6 +74,7 @@ class Work(Workspace):
     owners: Indices  # the first row of the same joint
     units: Floats
     on_loop: Floats
+    tied: Floats  # the same, with the chains that lead to animated bodies
 
     # The choice of rows
     rank: int  # of the closures, in an ordinary pose
@@ -217,7 +218,7 @@ def shapes(
     by_shape: list[tuple[str, tuple[int, ...]]] = [
         ("rate state end_rate last_stage trial scratch entry home", (size,)),
         ("scale scale_floor scale_slope nudges", (size,)),
-        ("units on_loop curved weighed heading travelled velocity_correction", (speeds,)),
+        ("units on_loop tied curved weighed heading travelled velocity_correction", (speeds,)),
         ("next_discretes kept", (state.speeds - state.discretes,)),
         ("guards", (guards,)),
         ("energy longest_step", (1,)),

@@ -20,7 +20,7 @@ def hold_taut_loops(linkage: Linkage) -> int:
     work.taut[:], work.has_taut_loops = 0.0, False
     has_spare_rows = work.chosen_count < min(work.drives_end, len(work.units))
     has_weak_drive = work.drives_end > work.closures and work.drive_pivot < sqrt(work.clearance)
-    if not (has_spare_rows or has_weak_drive) or work.bridges or not work.on_loop.any():
+    if not (has_spare_rows or has_weak_drive) or work.bridges or not work.tied.any():
         return 0
     work.noise[:] = np.random.default_rng(SEED).normal(size=(WALKS, len(work.units)))
     added = int(work.call(find_taut_rows))

@@ -9,6 +9,7 @@ from support.mechanisms import ORIGIN, G, hinge, lump, slider, taut_chain, vecto
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.elements.force import Force
 from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.bodies import Path
 from trunnion.solver.multibody.joints import Drive, Joint, JointSpring
 from trunnion.solver.spatial.values import GROUND
 
@@ -64,6 +65,15 @@ def test_a_chain_that_a_drive_holds_straight_sags_as_the_drive_gives_way(sag):
     assert 0.0 < held < 3e-3
     assert sample.effort("track")[0] == pytest.approx(G / (8 * (held + sag)), rel=0.01)
     assert slack + sag == pytest.approx(0.3, abs=1e-4)
+
+
+def test_a_chain_that_an_animated_body_holds_straight_hangs_from_it():
+    chain, end = taut_chain(3), (1.0, 0.0, 0.0)
+    hand = lump("hand", end, path=Path((0.0,), (end,), ((1.0, 0.0, 0.0, 0.0),)))
+    joints = (*chain.joints[:-1], replace(chain.joints[-1], b="hand"))
+    held = simulate(replace(chain, bodies=(*chain.bodies, hand), joints=joints), WASM).at(1.0)
+    assert held.position("hand", end)[0] == pytest.approx(end, abs=1e-4)
+    assert -3e-3 < held.position("link 1", MIDDLE)[0, 2] < 0.0
 
 
 def test_a_weight_hangs_between_two_rods_in_line():
