@@ -17,7 +17,7 @@ from ..scene.tools.vehicles.active import car_for
 from ..scene.tools.vehicles.layout import Orders
 from ..scene.tools.vehicles.listing import ROLES
 from ..scene.tools.vehicles.members import Duty, car_of, is_car, job_of
-from ..solver.elements.terrain.element import ROUGHNESS_CLASSES
+from ..solver.elements.terrain.roughness import ROUGHNESS_CLASSES
 from ..solver.errors import TrunnionError
 from ..solver.vehicle.presets import DRIVES, PRESETS, SUSPENSIONS
 from . import arguments
@@ -52,7 +52,7 @@ def make_car(
     grip: float | None = None,
     roughness: str | None = None,
     flip: bool = False,
-    collide: bool = False,
+    collide: bool = True,
     show_links: bool = False,
     callipers: Iterable[Owner] | None = None,
 ) -> Any:

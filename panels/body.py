@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..scene.host.parts import active_part
+from ..scene.host.parts import Part, active_part, with_role
 from ..scene.properties.release import is_released
 from ..scene.session import status
 from .base import Panel, draw_optional
@@ -43,6 +43,9 @@ class TRUNNION_PT_body(Panel):
                 row.label(text=f"{float(f'{found.masses[part.name]:.4g}'):,g} kg")
         elif settings.mass_from != "MASSLESS":
             layout.prop(settings, "mass", text="Mass (kg)")
+        tyres = (each.owner.trunnion_tyre for each in with_role(context.scene, "TYRE"))
+        if any(Part.referred(each.chassis) == part for each in tyres):
+            layout.prop(settings, "solid")
         if part.bone:
             layout.prop(part.owner.trunnion_joint, "to_parent")
 

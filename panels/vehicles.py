@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from ..scene.host.parts import Part, active_part
+import bpy
+
+from ..scene.host.parts import Part, active_part, with_role
+from ..scene.tools.vehicles.listing import objects_of
 from ..scene.tools.vehicles.members import is_car
 from .base import ElementPanel, draw_reference, row_button
 from .expressions import draw_signal
@@ -95,6 +98,7 @@ class TRUNNION_PT_tyre_slip(ElementPanel):
         layout.prop(settings, "shape")
         layout.prop(settings, "curvature")
         layout.prop(settings, "relaxation_length", text="Relaxation")
+        layout.prop(settings, "trail")
         layout.prop(settings, "load_sensitivity")
         layout.prop(settings, "rated_load", text="Rated Load (N)")
 
@@ -115,6 +119,39 @@ class TRUNNION_PT_terrain(ElementPanel):
             layout.prop(settings, "use_floor")
         for name in ("roughness", "seed", "grip"):
             layout.prop(settings, name)
+        slots = (
+            slot for each in objects_of(Part(settings.id_data)) for slot in each.material_slots
+        )
+        column = layout.column(align=True)
+        for material in dict.fromkeys(slot.material for slot in slots if slot.material):
+            column.prop(material, "trunnion_grip", text=material.name)
+
+
+class TRUNNION_PT_terrain_walls(ElementPanel):
+    bl_label, role = "Walls", "TERRAIN"
+    bl_parent_id = "TRUNNION_PT_terrain"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill_settings(self, layout: Any, settings: Any) -> None:
+        for index, wall in enumerate(settings.walls):
+            row = layout.row(align=True)
+            row.prop(wall, "object")
+            row_button(row, settings, "walls", index)
+        row_button(layout, settings, "walls", text="Add Wall")
+
+
+class TRUNNION_PT_material_grip(bpy.types.Panel):
+    bl_label = "Tyre Grip"
+    bl_space_type, bl_region_type, bl_context = "PROPERTIES", "WINDOW", "material"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(getattr(context, "material", None) and with_role(context.scene, "TERRAIN"))
+
+    def draw(self, context: Any) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.prop(context.material, "trunnion_grip")
 
 
 CLASSES = (
@@ -124,4 +161,6 @@ CLASSES = (
     TRUNNION_PT_tyre,
     TRUNNION_PT_tyre_slip,
     TRUNNION_PT_terrain,
+    TRUNNION_PT_terrain_walls,
+    TRUNNION_PT_material_grip,
 )

@@ -49,6 +49,7 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
             ends += [joints.get(name) for name in getattr(item, "joints", ())]
             meanings = {text: meaning(text) for _, text, _ in expressions_in(item)}
             meanings |= joints | vehicles if kind.role in {"TYRE", "DRIVER"} else {}
+            meanings |= bodies if kind.role == "TERRAIN" else {}
             sides = ("shapes", "against") if kind.role == "CONTACT" else ()
             ends += [_hashed(sorted(shapes.get(n, "") for n in getattr(item, s))) for s in sides]
             plain = _plain_item(item, (*kind.bodies, "joints", "pinned", *sides))
@@ -58,6 +59,7 @@ def fingerprint(rig: Rig, animation: Animation) -> Slices[str]:
             elif kind.role in {"TERRAIN", "TYRE"}:
                 vehicles[item.name] = found[-1]
             yield
+    found += [_hashed(bodies[each.body], each.mesh) for each in mechanism.hulls]
     causes = Causes(animation)
     carried = {part for part in rig.bodies.values() if _has_moving_parent(animation, part)}
     for part in (*rig.bodies.values(), *rig.elements.values()):

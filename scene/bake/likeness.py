@@ -60,8 +60,8 @@ def _alike(now: Any, then: Any, old: dict[str, str]) -> bool:
         return False
     if isinstance(now, Mesh) or is_dataclass(now):
         keys: Any = ("vertices", "triangles") if isinstance(now, Mesh) else vars(now)
-        # How coarse float32 is at some value is itself a coarse number. A pin is only a hint.
-        keys = [key for key in keys if "noise" not in key and key != "pinned"]
+        # How coarse float32 is at some value is itself a coarse number. The others are hints.
+        keys = [key for key in keys if "noise" not in key and key not in {"pinned", "touching"}]
         pairs = ((key, getattr(now, key), getattr(then, key)) for key in keys)
         return all(_alike(_comparable(k, a), _comparable(k, b), old) for k, a, b in pairs)
     try:

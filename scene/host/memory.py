@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 # By an object's session_uid: what its shape depends on besides the geometry, and its pieces.
-shapes: dict[int, tuple[Any, list[Any]]] = {}
+shapes: dict[int, tuple[Any, Any]] = {}
 # Likewise: its meshes on the graphics card, for colouring a car.
 tints: dict[int, dict[int, Any]] = {}
 # By what was asked and the frames: world matrices and values found by stepping the scene.
@@ -30,6 +30,7 @@ curve_rows: dict[Any, Any] = {}  # an F-curve's values on many frames
 centre_lines: dict[Any, Any] = {}
 solids: dict[bytes, Any] = {}  # a mesh's moments and hull
 shared_volumes: dict[Any, Any] = {}  # the moments of where some solids overlap
+outlines: dict[str, Any] = {}  # the corners of a vehicle's body
 terrains: deque[tuple[list[bytes], Any]] = deque(maxlen=4)
 
 # By a part's state right after an edit: what taking the edit in made of it. See `bake.edits`.

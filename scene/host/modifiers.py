@@ -1,6 +1,10 @@
 """What a mesh object's modifiers do to its shape."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
+
+import bpy
 
 CACHE_MARK = "trunnion_vertex_cache"
 # These only dress a shape, and may do it more finely in a render, so they stay after the cache.
@@ -12,6 +16,8 @@ NEED_OWN_MESH = {"MULTIRES", "SOFT_BODY"}  # Blender allows no nodes before thes
 SIMULATIONS = {"CLOTH", "SOFT_BODY"}
 # These move by the scene's clock, whatever their object's keys do.
 CLOCKED = {*SIMULATIONS, "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE", "OCEAN"}
+# A modifier's settings for the viewport, and their like for a render.
+RENDERED = {"show_viewport": "show_render", "levels": "render_levels", "steps": "render_steps"}
 
 
 def is_cache(modifier: Any) -> bool:
@@ -41,3 +47,22 @@ def is_clocked(mesh_object: Any) -> bool:
     keys = mesh_object.data.shape_keys
     modifiers = shaping_modifiers(mesh_object)
     return bool(keys and keys.animation_data) or any(each.type in CLOCKED for each in modifiers)
+
+
+def rendered_settings(modifiers: Sequence[Any]) -> list[tuple[Any, str, Any]]:
+    """Each one's settings for the viewport, with the values that a render has for them."""
+    return [(m, a, getattr(m, b)) for m in modifiers for a, b in RENDERED.items() if hasattr(m, b)]
+
+
+@contextmanager
+def as_rendered(shown: Sequence[Any], hidden: Sequence[Any] = ()) -> Iterator[None]:
+    """Has Blender evaluate these modifiers as a render would."""
+    changes = [*((each, "show_viewport", False) for each in hidden), *rendered_settings(shown)]
+    if (render := bpy.context.scene.render).use_simplify:
+        changes.append((render, "simplify_subdivision", render.simplify_subdivision_render))
+    with ExitStack() as undo:
+        for struct, name, value in changes:
+            if getattr(struct, name) != value:
+                undo.callback(setattr, struct, name, getattr(struct, name))
+                setattr(struct, name, value)
+        yield

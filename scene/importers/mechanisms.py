@@ -18,6 +18,7 @@ from ..rig.builder import Builder, building, unsupported
 from ..rig.contact.shapes import write_shapes
 from ..rig.elements import KINDS, body
 from ..rig.expressions import bind_imported
+from ..rig.hulls import write_hull
 
 SIDES = 12
 PLANE_WIDTH = 4.0  # of the mechanism's size, for showing an endless one
@@ -27,7 +28,13 @@ LAST_FRAME = 1_048_574  # Blender's limit
 def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
     """Also sets the scene's gravity, frame range and simulation settings. Returns the bodies."""
     for field, items in element_lists(mechanism).items():
-        if items and field not in {"bodies", "markers", "shapes", *(kind.field for kind in KINDS)}:
+        if items and field not in {
+            "bodies",
+            "markers",
+            "shapes",
+            "hulls",
+            *(kind.field for kind in KINDS),
+        }:
             raise unsupported(items[0].name, field.replace("_", " "))
     points = _attachments(mechanism)
     spread = np.ptp([point for each in points.values() for point in each], axis=0)
@@ -43,6 +50,8 @@ def build(scene: bpy.types.Scene, mechanism: Mechanism) -> dict[str, Part]:
             builder.parts[each.name] = Part(made)
         bodies = dict(builder.parts)
         write_shapes(mechanism.shapes, builder, PLANE_WIDTH * size)
+        for hull in mechanism.hulls:
+            write_hull(hull, builder)
         _write_elements(mechanism, builder)
         for each in mechanism.bodies:  # last: a path may start away from the rest pose
             body.write(each, bodies[each.name], builder)

@@ -62,6 +62,10 @@ class BodySettings(bpy.types.PropertyGroup):
     density: fields.number("Density", "In kg/m³", default=1000.0, min=0.0, precision=0, step=1000)
     mass: fields.number("Mass", "In kg", default=1.0, min=0.0)
 
+    solid: fields.switch(
+        "Solid", "This vehicle's body hits the ground, walls and other solid vehicles"
+    )
+
     use_centre: fields.switch("Set Centre", "Give the centre of mass instead of computing it")
     centre: fields.vector("Centre", "From the origin, along the body's own axes", unit="LENGTH")
     use_inertia: fields.switch("Set Inertia", "Give the inertia instead of computing it")

@@ -39,7 +39,7 @@ def tuning(**more: Any) -> dict[str, Any]:
             "Rear", "The rear suspension", SUSPENSIONS, numbers.SUSPENSION, **more
         ),
         "collide": fields.switch(
-            "Body Hits Ground", "Let the body scrape and roll over on the terrain", **more
+            "Solid", "The body hits the ground, walls and other vehicles", default=True, **more
         ),
         "show_links": fields.switch(
             "Render Links", "Render the generated arms and rods, with coils and dampers", **more

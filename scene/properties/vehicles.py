@@ -40,12 +40,13 @@ def _is_curve(_: Any, each: Any) -> bool:
 
 
 class TerrainSource(bpy.types.PropertyGroup):
-    object: fields.pointer("Mesh", "An object that wheels roll on", bpy.types.Object)
+    object: fields.pointer("Mesh", "An object of the terrain", bpy.types.Object)
 
 
 class TerrainSettings(bpy.types.PropertyGroup):
     sources: fields.collection("Meshes", "The objects that wheels roll on", TerrainSource)
     collection: fields.pointer("Collection", "Further objects to roll on", bpy.types.Collection)
+    walls: fields.collection("Walls", "Objects that solid vehicles hit", TerrainSource)
     use_floor: fields.switch(
         "Level Ground",
         "Where the meshes end, a driven vehicle that starts low goes on over level ground",
@@ -91,6 +92,9 @@ class TyreSettings(bpy.types.PropertyGroup):
         "Shape C", "Higher loses more grip past the peak", default=1.4, min=1, max=2
     )
     curvature: fields.number("Curvature E", "Higher moves the peak to more slip", min=-10, max=1)
+    trail: fields.number(
+        "Trail", "How far behind the middle the side force acts", unit="LENGTH", min=0.0
+    )
     rated_load: fields.number(
         "Rated Load", "The load, in N, at which the rest holds", default=4000.0, min=TINY
     )

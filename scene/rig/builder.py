@@ -9,7 +9,7 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from ...solver.spatial import angles
-from ...solver.spatial.values import Signal, Table, Vector
+from ...solver.spatial.values import Mesh, Signal, Table, Vector
 from ..animation.riding import ride_on
 from ..animation.tables import write_table
 from ..host import curves, units, versioning
@@ -37,6 +37,11 @@ class Builder:
         self.created += [made, data] if data else [made]
         (self.collection or self._collection_of(near)).objects.link(made)
         return made
+
+    def mesh_object(self, name: str, mesh: Mesh, near: Part | None = None) -> Any:
+        data = bpy.data.meshes.new(name)
+        data.from_pydata((mesh.vertices / self.scale).tolist(), [], mesh.triangles.tolist())
+        return self.new_object(name, data, near)
 
     def empty(
         self,

@@ -25,6 +25,7 @@ from . import gravity
 from .elements import KINDS, body
 from .expressions import read_markers, without_faulty, without_unused
 from .flexible import with_flexible_parts
+from .hulls import read_hulls
 from .notes import note_unseen_leaders, overruled
 from .reader import Reader, body_name, tidy
 from .sizes import joined_by
@@ -94,6 +95,9 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
     for part in (*shapes, *reader.carriers):
         note_unseen_leaders(part, reader)
 
+    yield
+    lists["hulls"] = yield from in_slices(lambda: list(read_hulls(bodies, lists["tyres"], reader)))
+
     settings = settings_of(scene)
     mechanism = Mechanism(
         gravity=(yield from in_slices(partial(gravity.read, reader))),
@@ -153,12 +157,20 @@ def split(rig: Rig) -> list[Rig]:
     """The mechanisms that nothing but the ground connects, and that have something to simulate."""
     joints = {joint.name for joint in rig.mechanism.joints}
     couplers = tuple(each for each in rig.mechanism.couplers if joints.issuperset(each.joints))
-    rigs = (_part_of(rig, each) for each in separate(replace(rig.mechanism, couplers=couplers)))
+    # Vehicles that may hit each other are baked together. Those of different scales cannot be.
+    scales = {each.name: rig.scale_of(each.body) for each in rig.mechanism.hulls}
+    hulls = tuple(
+        replace(each, touching=tuple(n for n in scales if scales[n] == scales[each.name]))
+        for each in rig.mechanism.hulls
+    )
+    groups = separate(replace(rig.mechanism, couplers=couplers, hulls=hulls))
+    rigs = (_part_of(rig, each) for each in groups)
     return [each for each in rigs if any(map(body.is_simulated, each.bodies.values()))]
 
 
 def _part_of(rig: Rig, mechanism: Mechanism) -> Rig:
-    mechanism = without_unused(mechanism)
+    hulls = tuple(replace(each, touching=()) for each in mechanism.hulls)
+    mechanism = without_unused(replace(mechanism, hulls=hulls))
     bodies = [each.name for each in mechanism.bodies]
     elements = [item.name for kind in KINDS for item in getattr(mechanism, kind.field)]
     return Rig(

@@ -58,6 +58,8 @@ def joined_by(element: Part) -> Iterator[Part]:
         yield from [above.body] if above and above.body else []
         return
     if element.role == "TERRAIN":
+        rows = element.owner.trunnion_terrain.sources
+        yield from filter(None, (Part(row.object).body for row in rows if row.object))
         return
     settings = getattr(element.owner, f"trunnion_{element.role.lower()}")
     for holder in (settings, *getattr(settings, "joints", ())):

@@ -11,6 +11,7 @@ import numpy as np
 from ...solver.geometry.mesh import SurfaceMesh
 from ..animation.sampling import Poses
 from ..animation.stepping import revealed
+from ..host.arrays import column
 from ..host.parts import SHAPED, Part
 from .meshes import world_mesh
 
@@ -50,8 +51,8 @@ def instances(depsgraph: Any, owners: Sequence[Any]) -> Any:
             yield owner, counts[owner] - 1, each
 
 
-def sources_of(rest: Poses, objects: Sequence[Any]) -> list[Source]:
-    """The scene must be on its start frame, without its bake. Those with no faces are left out."""
+def sources_of(rest: Poses, objects: Sequence[Any], material: Any = None) -> list[Source]:
+    """Shapes are as Blender has them now. With a `material`, only its faces count."""
     scene, found = rest.animation.scene, []
     placed: dict[Any, list[Source]] = defaultdict(list)
     rest.prepare(map(Part, objects))
@@ -65,16 +66,32 @@ def sources_of(rest: Poses, objects: Sequence[Any]) -> list[Source]:
                 else evaluated.to_mesh()
             )
             if each.instance_type not in ON_MESH:
-                found.append(Source(each, world_mesh(data, rest(Part(each))[0])))
+                mesh = world_mesh(data, rest(Part(each))[0])
+                found.append(Source(each, _painted(mesh, evaluated, data, material)))
             evaluated.to_mesh_clear()
         for owner, number, each in instances(depsgraph, list(filter(has_instances, objects))):
             if each.object.type == "MESH" and number <= MOST_INSTANCES:
-                mesh = world_mesh(each.object.data, np.array(each.matrix_world))
+                X, now = np.array(each.matrix_world), np.array(each.parent.matrix_world)
+                if not np.allclose(now, rest(Part(owner))[0], 0.0, 1e-5):  # it is keyed or baked
+                    X = rest(Part(owner))[0] @ np.linalg.pinv(now) @ X
+                mesh = _painted(
+                    world_mesh(each.object.data, X), each.object, each.object.data, material
+                )
                 placed[owner].append(Source(owner, mesh, number))
     found += [each for own in placed.values() if len(own) <= MOST_INSTANCES for each in own]
     return [
         each for each in found if len(each.mesh.triangles) and np.isfinite(each.mesh.vertices).all()
     ]
+
+
+def _painted(mesh: SurfaceMesh, evaluated: Any, data: Any, material: Any) -> SurfaceMesh:
+    if not (material and len(mesh.triangles)):
+        return mesh
+    slots = [slot.material for slot in evaluated.material_slots] or list(data.materials)
+    numbers = [n for n, each in enumerate(slots) if each and each.original == material]
+    is_painted = np.isin(column(data.loop_triangles, "material_index", np.int32)[:, 0], numbers)
+    used, triangles = np.unique(mesh.triangles[is_painted], return_inverse=True)
+    return SurfaceMesh(mesh.vertices[used], triangles.reshape(-1, 3))
 
 
 def box_of(rest: Poses, each: Any) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import TypeVar
 from ..compiler.backends import choose_backend
 from ..compiler.background import in_background
 from ..elements.base import Element
+from ..elements.hull.meeting import armed
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..mechanism.topology import separate
@@ -84,6 +85,24 @@ def _a_slice(outcomes: Iterator[Outcome]) -> Outcome:
 
 def _simulating(mechanism: Mechanism, backend: str) -> Iterator[Outcome]:
     backend = choose_backend(backend)  # the first time, this loads and checks wasmtime
+    done = 0.0
+    while True:
+        for outcome in _runs(mechanism, backend):
+            if isinstance(outcome, float):
+                yield (done := max(done, outcome))
+            else:
+                motion, failure = outcome
+        if (hulls := armed(motion)) == mechanism.hulls:
+            break
+        mechanism = replace(mechanism, hulls=hulls)
+    notes = [text for each in mechanism.every(Element) for text in each.run_notes(motion)]
+    motion = replace(motion, notes=(*motion.notes, *notes))
+    yield RunError(failure, motion) if failure else motion
+
+
+def _runs(
+    mechanism: Mechanism, backend: str
+) -> Iterator[float | tuple[Motion, TrunnionError | None]]:
     parts, end, failure = separate(mechanism), mechanism.duration, None
     tracks, notes = [], []
     for index, part in enumerate(parts):
@@ -93,10 +112,7 @@ def _simulating(mechanism: Mechanism, backend: str) -> Iterator[Outcome]:
             end, failure = float(attempt.run.linkage.work.time), attempt.failure
         notes += attempt.notes
         tracks.append(attempt.run.track())
-    motion = Motion(mechanism, tuple(tracks))
-    notes += [text for each in mechanism.every(Element) for text in each.run_notes(motion)]
-    motion = replace(motion, notes=tuple(notes))
-    yield RunError(failure, motion) if failure else motion
+    yield Motion(mechanism, tuple(tracks), tuple(notes)), failure
 
 
 def solving_in_background(

@@ -14,6 +14,7 @@ from ..elements.coupler import Coupler
 from ..elements.custom import CustomForce
 from ..elements.driver.element import Driver
 from ..elements.force import Force
+from ..elements.hull.element import Hull
 from ..elements.spring import Spring
 from ..elements.terrain.element import Terrain
 from ..elements.tyre.element import Tyre
@@ -43,6 +44,7 @@ class Mechanism(Multibody):
     drivers: tuple[Driver, ...] = ()
     shapes: tuple[Shape, ...] = ()
     contacts: tuple[Contact, ...] = ()
+    hulls: tuple[Hull, ...] = ()
     springs: tuple[Spring, ...] = ()
     bushings: tuple[Bushing, ...] = ()
     forces: tuple[Force, ...] = ()

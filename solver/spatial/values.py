@@ -1,5 +1,6 @@
 """The plain values that mechanisms are made of."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -88,3 +89,12 @@ class Path(Guide):
     """Of an animated body's centre of mass."""
 
     release_time: float | None = None  # from then on the body is simulated
+
+
+def joined(meshes: Sequence[Any], scale: float = 1.0) -> Mesh:
+    import numpy as np
+
+    firsts = np.cumsum([0, *(len(each.vertices) for each in meshes)])
+    vertices = [np.zeros((0, 3)), *(each.vertices * scale for each in meshes)]
+    triangles = [each.triangles + first for each, first in zip(meshes, firsts, strict=False)]
+    return Mesh(np.vstack(vertices), np.vstack([np.zeros((0, 3), dtype=int), *triangles]))

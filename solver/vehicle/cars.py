@@ -155,6 +155,7 @@ def _tyre(links: Links, wheel: WheelShape, tune: Tune, load: float, steers: bool
         longitudinal_stiffness=tune.grip * 20.0,
         rated_load=load,
         relaxation_length=wheel.radius,
+        trail=0.1 * wheel.radius,
         chassis=links.chassis,
     )
     cosine = float(np.linalg.norm(np.cross(axis, links.up)))

@@ -34,6 +34,7 @@ HEIGHT_ERROR = 1e-4  # m
 MOST_ROUNDS = 6
 GRID_STEP = 0.25  # frames
 ROWS_AT_ONCE = 200  # of the grid, between chances to pause
+LEANING, TIPPED = np.cos(np.radians([40.0, 60.0]))  # between these the enlargement fades
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Ride:
     def _seats(self, sample: Sample) -> Iterator[Array]:
         for tyre in self.tyres:
             centres = sample.position(tyre.body, tyre.point)
-            seats, _ = self._roads[tyre.name].seats(centres, tyre.radius)
+            seats, _ = self._roads[tyre.name].seats(centres, tyre.radius, sample.displacement)
             # In a leap, the depth of the drop has no say in how the car rides before and after.
             yield np.maximum(seats, centres[:, 2] - 0.5 * tyre.radius)
 
@@ -113,6 +114,11 @@ class Ride:
     def extra(self, frames: Array, factors: Array, room: Room | None) -> tuple[Array, Array]:
         """The heave and slopes to add, and the share of the travel that they would have taken."""
         departure, travels = self.departure(frames)
+        # On its side, on its roof or in a loop, heights say nothing of how it rides.
+        upright = self.simulated.sample(frames).displacement(self.body)[:, 2, :3] @ self.axes[:, 2]
+        factors = 1.0 + (factors - 1.0) * np.clip(
+            (upright[:, None] - TIPPED) / (LEANING - TIPPED), 0.0, 1.0
+        )
         extra = departure * (factors - 1.0)
         if room is None:
             return extra, np.zeros(len(frames))
@@ -242,7 +248,7 @@ def _posed(
         D = shown.get(tyre.chassis, D_true)
         C = D @ inverse(D_true)
         carried = np.einsum("nij,nj->ni", C[:, :3, :3], centre) + C[:, :3, 3]
-        normal = tyre.road(mechanism).seats(centre, tyre.radius)[1]
+        normal = tyre.road(mechanism).seats(centre, tyre.radius, true.displacement)[1]
         up = D[:, :3, :3] @ chassis_axes(mechanism, tyre)[:, 2]
         # The way that the wheel moves, for each metre of height. On its side, a car has none.
         slant = np.sum(up * normal, axis=1, keepdims=True)

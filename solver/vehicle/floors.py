@@ -7,13 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 from ..elements.driver.element import Driver
-from ..elements.terrain.element import Terrain
+from ..elements.terrain.element import Deck, Terrain
 from ..elements.terrain.seats import WALL
 from ..elements.tyre.element import Tyre
 from ..geometry.mesh import SurfaceMesh
 from ..geometry.sections import heights_at
 from ..mechanism.description import Mechanism
-from ..spatial.values import Mesh
+from ..multibody.bodies import Body
+from ..spatial.values import Mesh, joined
 from .starting import HEADROOM, start_places
 
 REACH = 2000  # wheelbases beyond the road: farther than a vehicle goes in a long shot
@@ -24,16 +25,32 @@ def with_floors(mechanism: Mechanism, wanted: Collection[str]) -> Mechanism:
     """Around the terrains with these names, each as suits the first vehicle that is on it."""
 
     def floored(terrain: Terrain) -> Terrain:
-        if not (terrain.mesh and terrain.name in wanted):
+        if terrain.is_flat or terrain.name not in wanted:
             return terrain
+        road = terrain.mesh or terrain.decks[0].mesh
         tyres = {each.name: each for each in mechanism.tyres if each.terrain == terrain.name}
         for driver in mechanism.drivers:
             own = tuple(tyres[each.tyre] for each in driver.wheels if each.tyre in tyres)
-            if own and (height := _height(terrain.mesh, driver, own)) is not None:
-                return replace(terrain, mesh=_paved(terrain.mesh, height, driver.wheelbase))
+            if own and (height := _height(road, driver, own)) is not None:
+                height = min(
+                    [height, *(_lowest(each, mechanism, height) for each in terrain.decks)]
+                )
+                return replace(terrain, mesh=_paved(terrain.mesh, road, height, driver.wheelbase))
         return terrain
 
     return replace(mechanism, terrains=tuple(map(floored, mechanism.terrains)))
+
+
+def _lowest(deck: Deck, mechanism: Mechanism, floor: float) -> float:
+    """The floor must not catch a vehicle that a lift or a shaker takes down."""
+    body = mechanism.named(Body)[deck.body]
+    top = _surface(deck.mesh)[2]
+    if body.path:
+        return min(floor, top + min(z for *_, z in body.path.positions) - body.com[2])
+    is_driven = any(
+        c.drive for j in mechanism.joints if deck.body in (j.a, j.b) for c in j.coordinates
+    )
+    return min(floor, float(deck.mesh.vertices[:, 2].min())) if is_driven else floor
 
 
 @lru_cache(maxsize=3)
@@ -71,11 +88,11 @@ def _surface(road: Mesh) -> tuple[SurfaceMesh, float, float, bool]:
 
 
 @lru_cache(maxsize=3)
-def _paved(road: Mesh, height: float, wheelbase: float) -> Mesh:
+def _paved(still: Mesh | None, road: Mesh, height: float, wheelbase: float) -> Mesh:
     x, y = (
         (each.min() - REACH * wheelbase, each.max() + REACH * wheelbase)
         for each in road.vertices.T[:2]
     )
     corners = [(x[i], y[j], height) for i, j in ((0, 0), (1, 0), (1, 1), (0, 1))]
-    triangles = np.add([(0, 1, 2), (0, 2, 3)], len(road.vertices))
-    return Mesh(np.vstack([road.vertices, corners]), np.vstack([road.triangles, triangles]))
+    floor = Mesh(corners, [(0, 1, 2), (0, 2, 3)])
+    return joined([still, floor]) if still else floor

@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from ..elements.driver.element import Driver
-from ..elements.terrain.element import RoadSurface, Terrain
+from ..elements.terrain.element import Terrain
+from ..elements.terrain.road import Road
 from ..elements.tyre.alignment import axle_of, rolling_sign
 from ..elements.tyre.element import Tyre
 from ..errors import TrunnionError
@@ -110,7 +111,7 @@ def _lowered(
     return np.asarray(frame(R, middle - R @ middle + [0.0, 0.0, rise]) @ D)
 
 
-def _rise(tyre: Tyre, road: RoadSurface, centre: np.ndarray) -> float:
+def _rise(tyre: Tyre, road: Road, centre: np.ndarray) -> float:
     """To the road under the wheel or, if there is none, to the highest above it."""
     for height in (centre[2] + (HEADROOM - 1.5) * tyre.radius, SKY):
         (seat,), (normal,) = road.seats(np.array([[*centre[:2], height]]), tyre.radius)

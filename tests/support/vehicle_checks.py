@@ -88,7 +88,15 @@ def yaw_gain(speeds):
     """The bicycle model has no camber thrust, drag or rolling resistance, so nor has this car."""
     mechanism = with_tyres(car(drag=0.0), camber_stiffness=0.0, rolling_resistance=0.0)
     front, rear = (each.cornering_stiffness for each in mechanism.tyres[::2])
-    understeer, steer, errors = (1 / front - 1 / rear) / G, 0.004, []
+    # The trail moves both side forces back, and winds the steering against its springs.
+    start, trail = simulate(driven(mechanism, 0.01)).at([0.0]), mechanism.tyres[0].trail
+    on_front, on_rear = loads(start)[0].reshape(2, 2).sum(axis=1)
+    moved = trail / WHEELBASE * MASS * G
+    springs = {j.name: j.coordinate("angle").spring for j in mechanism.joints}
+    ahead, behind = (springs[each.joint].stiffness for each in mechanism.drivers[0].steering[::2])
+    wound = 0.5 * trail * ((on_front + moved) / ahead - (on_rear - moved) / behind)
+    understeer = ((1 + moved / on_front) / front - (1 - moved / on_rear) / rear + wound) / G
+    steer, errors = 0.004, []
     for speed in speeds:
         sample = simulate(driven(mechanism, 5.0, speed=speed, steer=steer)).at([5.0])
         theory = steer * speed / (WHEELBASE + understeer * speed**2)
@@ -145,4 +153,5 @@ def sine_steer():
     """The motion: at 120 km/h, one period of ±1° at 0.5 Hz."""
     times = np.linspace(0.5, 2.5, 41)
     steer = Table(tuple(times), tuple(np.radians(1.0) * np.sin(np.pi * (times - 0.5))))
-    return simulate(driven(heavy_wheeled(), 5.0, speed=120 / 3.6, steer=steer))
+    mechanism = with_tyres(heavy_wheeled(), trail=0.0)
+    return simulate(driven(mechanism, 5.0, speed=120 / 3.6, steer=steer))

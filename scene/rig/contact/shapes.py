@@ -12,9 +12,9 @@ from ....solver.elements.contact.fitting import fitted, model_of
 from ....solver.elements.contact.shapes import Shape
 from ....solver.spatial import angles
 from ....solver.spatial.frames import as_vector, axes_along
-from ....solver.spatial.values import Mesh
+from ....solver.spatial.values import Mesh, joined
 from ...animation.riding import ride_on
-from ...host.arrays import column, joined
+from ...host.arrays import column
 from ...host.parts import SHAPED, Part
 from ...shapes.changing import held, is_changing
 from ...shapes.helpers import cutters_in
@@ -116,9 +116,7 @@ def write_shapes(shapes: tuple[Shape, ...], builder: Builder, plane_width: float
     """An object for each, which `builder.parts` then has under `shape_key`."""
     for shape in shapes:
         model, carrier = model_of(shape, plane_width), builder.parts.get(shape.body)
-        data = bpy.data.meshes.new(shape.name)
-        data.from_pydata((model.vertices / builder.scale).tolist(), [], model.triangles.tolist())
-        made = builder.new_object(shape.name, data, carrier)
+        made = builder.mesh_object(shape.name, model, carrier)
         made.trunnion_shape = shape.type.upper()
         ride_on(builder.scene, made, carrier)
         made.location = np.divide(shape.point, builder.scale)

@@ -1,22 +1,21 @@
-"""Terrain: evaluated meshes, or flat ground at the height of its Empty."""
+"""Terrain: meshes as they render, or flat ground at the height of its Empty."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 import bpy
-import numpy as np
 
-from ....solver.elements.terrain.element import Terrain
-from ....solver.spatial.values import Mesh
-from ...host import memory
-from ...host.arrays import column, joined
-from ...host.parts import Part
-from ...shapes.mass.shapes import has_shape, made_of, needs_evaluating
-from ...shapes.meshes import evaluated_meshes
-from ...shapes.sources import sources_of
+from ....solver.elements.terrain.element import Deck, Patch, Terrain
+from ....solver.spatial.values import GROUND, Mesh
+from ...animation.riding import ride_on
+from ...host.parts import Part, with_role
+from ...shapes.changing import is_changing
+from ...shapes.mass.shapes import has_shape
 from ..builder import Builder
+from ..contact.stretching import has_keyed_scale
 from ..reader import Reader, refuse, tidy
+from ..roads import mesh_of
 
 
 def key(name: str) -> str:
@@ -32,66 +31,88 @@ def read(part: Part, reader: Reader) -> Terrain:
             part, "one of its meshes is not set, or is no longer in the scene: choose another"
         )
     if settings.collection:
-        members = (each for each in settings.collection.all_objects if not Part(each).body)
-        objects += filter(has_shape, members)
-    for each in objects:
-        if Part(each).body:
-            raise refuse(part, f"{each.name!r} is on a body, but terrain cannot move")
+        objects += [each for each in settings.collection.all_objects if _is_road(each)]
     is_flat = not (objects or settings.collection)
+    _note_changes(part, objects, reader)
+    carried: dict[str, list[Any]] = defaultdict(list)
+    walls: list[Any] = []
+    for each in filter(has_shape, objects):
+        carried[reader.carrier(Part(each))].append(each)
+    for each in (row.object for row in settings.walls if row.object and row.object.users_scene):
+        body = reader.carrier(Part(each))
+        (walls if body == GROUND or is_flat else carried[body]).append(each)
+    still = carried.get(GROUND, [])
+    decks = tuple(
+        Deck(body, mesh_of(reader, own)) for body, own in carried.items() if body != GROUND
+    )
+    materials: Any = bpy.data.materials
+    patches = (
+        Patch(mesh_of(reader, own, material), tidy(material.trunnion_grip), body)
+        for material in materials
+        if material.trunnion_grip != 1.0
+        for body, own in carried.items()
+    )
+    scenery = mesh_of(reader, walls)
     return Terrain(
         part.name,
-        None if is_flat else mesh_of(reader, objects),
+        mesh_of(reader, still) if still or not (is_flat or decks) else None,
         reader.point(part)[2] if is_flat else 0.0,
         "" if settings.roughness == "NONE" else settings.roughness,
         settings.seed,
         tidy(settings.grip),
+        decks,
+        tuple(each for each in patches if len(each.mesh.triangles)),
+        scenery if len(scenery.triangles) else None,
     )
 
 
-def mesh_of(reader: Reader, objects: Iterable[Any]) -> Mesh:
-    """All in one, in metres. A quick reading trusts earlier ones."""
-    meshes = []
-    for each in dict.fromkeys(filter(has_shape, objects)):
-        placed = ("terrain", reader.rest(Part(each)).tobytes(), made_of(reader.rest, each))
-        known = memory.shapes.get(each.session_uid)
-        if not (reader.quick and known and known[0] == placed):
-            known = memory.shapes[each.session_uid] = placed, [_mesh(reader, each)]
-        meshes += known[1]
-    return _joined(tuple(meshes), reader.scale)
+def _is_road(member: Any) -> bool:
+    """A collection may hold the vehicles too."""
+    body = Part(member).body
+    is_made = body and body.owner.is_property_set("trunnion_member")
+    return bool(has_shape(member)) and not (body and (is_made or body in _on_tyres()))
 
 
-def _mesh(reader: Reader, each: Any) -> Any:
-    """Blender is quick to hand over a mesh's own arrays, but not its triangles."""
-    if each.type == "EMPTY":
-        return joined([source.mesh for source in sources_of(reader.rest, [each])])
-    if needs_evaluating(each) or each.modifiers or not each.data.polygons:
-        return evaluated_meshes(reader.scene, [each])[0]
-    data, attributes = each.data, each.data.attributes
-    content = [
-        reader.rest(Part(each)).tobytes(),
-        column(attributes["position"].data, "vector", np.float32, 3).tobytes(),
-        column(attributes[".corner_vert"].data, "value", np.int32).tobytes(),
-        column(data.polygons, "loop_start", np.int32).tobytes(),
+def _on_tyres() -> set[Part | None]:
+    tyres = (each.owner.trunnion_tyre for each in with_role(bpy.context.scene, "TYRE"))
+    return {(p := Part.referred(end)) and p.body for t in tyres for end in (t.body, t.chassis)}
+
+
+def _note_changes(part: Part, objects: list[Any], reader: Reader) -> None:
+    changing = [
+        e for e in objects if is_changing(reader.animation, e) or has_keyed_scale(e, reader)
     ]
-    if not (found := next((mesh for known, mesh in memory.terrains if known == content), None)):
-        memory.terrains.append((content, found := evaluated_meshes(reader.scene, [each])[0]))
-    return found
-
-
-# Kept, since a Mesh knows its digest, which is slow to take.
-_joined = lru_cache(maxsize=3)(joined)
+    if not changing:
+        return
+    reader.changing.setdefault(part, []).extend(changing)
+    note = f"{changing[0].name!r} changes its shape, but wheels feel it as it is on the start frame"
+    for tyre in (each.owner.trunnion_tyre for each in with_role(reader.scene, "TYRE")):
+        if tyre.terrain == part.object and (wheel := Part.referred(tyre.body)) and wheel.body:
+            reader.notes.setdefault(wheel.body, []).append(note)
 
 
 def write(terrain: Terrain, builder: Builder, objects: Iterable[Any] = ()) -> Any:
-    """Its mesh becomes a new object, unless `objects` stand for it."""
+    """Its meshes become new objects, unless `objects` stand for them."""
     empty = builder.empty(terrain.name, "TERRAIN", (0.0, 0.0, terrain.height))
     settings, objects = empty.trunnion_terrain, list(objects)
     settings.roughness, settings.seed = terrain.roughness or "NONE", terrain.seed
     settings.grip = terrain.grip
+
+    def made(word: str, mesh: Mesh, body: str = GROUND) -> Any:
+        each = builder.mesh_object(f"{terrain.name} {word}", mesh, builder.parts.get(body))
+        ride_on(builder.scene, each, builder.parts.get(body))
+        return each
+
     if terrain.mesh and not objects:
-        data = bpy.data.meshes.new(f"{terrain.name} Mesh")
-        data.from_pydata(terrain.mesh.vertices / builder.scale, [], terrain.mesh.triangles.tolist())
-        objects = [builder.new_object(data.name, data)]
+        objects = [made("Mesh", terrain.mesh)]
+    objects += [made("Deck", each.mesh, each.body) for each in terrain.decks]
+    for patch in terrain.patches:
+        objects.append(made("Patch", patch.mesh, patch.body))
+        builder.created.append(material := bpy.data.materials.new(f"Grip {patch.grip:g}"))
+        material.trunnion_grip = patch.grip  # type: ignore[attr-defined]
+        objects[-1].data.materials.append(material)
+    if terrain.walls:
+        settings.walls.add().object = made("Walls", terrain.walls)
     if objects:
         empty.location.xy = objects[0].matrix_world.translation.xy
     for each in objects:

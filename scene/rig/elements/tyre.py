@@ -9,7 +9,7 @@ from ..builder import Builder
 from ..reader import Reader, refuse, tidy
 from . import terrain
 
-LENGTHS = ("radius", "width", "relaxation_length")
+LENGTHS = ("radius", "width", "relaxation_length", "trail")
 NUMBERS = (
     "stiffness",
     "damping",

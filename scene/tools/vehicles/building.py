@@ -8,7 +8,6 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ....solver.elements.contact.element import Contact
 from ....solver.mechanism.description import Mechanism
 from ....solver.multibody.bodies import Body
 from ....solver.multibody.joints import Joint
@@ -19,7 +18,7 @@ from ...animation.riding import ride_on
 from ...host import events
 from ...host.parts import Part
 from ...rig.builder import Builder, building
-from ...rig.elements import KINDS, body, contact, driver, terrain
+from ...rig.elements import KINDS, body, driver, terrain
 from ...rig.reader import Reader, body_name
 from ...shapes.modelling.paints import IRON, YELLOW
 from ...shapes.modelling.solids import ball, new_mesh, rod
@@ -33,6 +32,7 @@ from .removing import delete
 CALLIPER_MASS = 1e-3  # of its wheel's: the knuckle's mass already counts it in
 BODY_SETTINGS = (
     "animated",
+    "solid",
     "mass_from",
     "mass",
     "use_centre",
@@ -63,6 +63,7 @@ def build(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
         )
         mechanism = _with_bone_callipers(scene, layout, builder.scale)
         _make_bodies(car, mechanism, own, builder)
+        model.chassis.owner.trunnion_body.solid = layout.build.collide
         _make_links(builder, layout, mechanism)
         _seat_driver(builder, car, layout)
     made = [each for each in builder.created if isinstance(each, bpy.types.Object)]
@@ -144,10 +145,6 @@ def _make_links(builder: Builder, layout: Layout, mechanism: Mechanism) -> None:
         for item in getattr(mechanism, kind.field):
             made = kind.write(item, builder)
             ride_on(builder.scene, made, Part(made).parent or anchor)
-    if layout.build.collide:
-        contact.create(
-            Contact(f"{chassis.name} Contact", (), bounce=0.1), chassis, layout.terrain, builder
-        )
 
 
 def _link(builder: Builder, link: Body, bars: Sequence[Any], size: float) -> Part:

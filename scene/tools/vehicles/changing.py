@@ -40,8 +40,10 @@ def change(
     wanted, (model, stance) = ordered(orders, before), present(scene, car)
     stance, old = flipped(stance) if flip else stance, terrain_of(car)
     for each in objects_of(road):
-        if Part(each).body:
-            raise TrunnionError(f"{each.name!r} is on a body, but terrain cannot move", [each.name])
+        if (body := Part(each).body) and car_of(body) == car:
+            raise TrunnionError(
+                f"{each.name!r} is part of the car, and cannot be its road", [each.name]
+            )
     terrain = old
     if road is not None or old is None:
         terrain = roads.terrain_for(car, f"{model.chassis.name} Terrain", road, stance, "")

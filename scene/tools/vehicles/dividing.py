@@ -1,7 +1,6 @@
 """Turns an object that holds several parts of a car into an object for each."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
 from typing import Any
 
 import bmesh
@@ -12,6 +11,7 @@ from ....solver.geometry.mesh import SurfaceMesh
 from ....solver.geometry.shells import shells_of
 from ...animation.stepping import revealed
 from ...host.arrays import column
+from ...host.modifiers import as_rendered
 from ...host.parts import Part
 from ...shapes.meshes import world_mesh
 from ...shapes.sources import ON_MESH, instances, originals_of
@@ -21,8 +21,6 @@ from .members import enlist
 
 # They leave each loose part where it is, so they can stay live on the pieces.
 FINISHES = {"SUBSURF", "BEVEL", "WEIGHTED_NORMAL", "EDGE_SPLIT", "TRIANGULATE", "SOLIDIFY", "WELD"}
-# A modifier's settings for the viewport, and their like for a render.
-RENDERED = {"show_viewport": "show_render", "levels": "render_levels", "steps": "render_steps"}
 
 
 def targets_of(each: Any) -> set[Any]:
@@ -92,7 +90,7 @@ def realise(car: Any, owner: Any) -> dict[int, Any]:
     originals = originals_of(owner)
     with (
         revealed(bpy.context.scene, [owner]),
-        _as_rendered([m for e in originals for m in e.modifiers]),
+        as_rendered([m for e in originals for m in e.modifiers]),
     ):
         for _, number, each in instances(bpy.context.evaluated_depsgraph_get(), [owner]):
             original, data = each.object.original, None
@@ -161,25 +159,9 @@ def _to_apply(each: Any) -> int:
     return max(shaping, default=0)
 
 
-@contextmanager
-def _as_rendered(shown: list[Any], hidden: Sequence[Any] = ()) -> Iterator[None]:
-    """What is built into a mesh must be what a render would have made of these modifiers."""
-    changes: list[Any] = [(each, "show_viewport", False) for each in hidden]
-    for each in shown:
-        changes += [(each, a, getattr(each, b)) for a, b in RENDERED.items() if hasattr(each, b)]
-    render = bpy.context.scene.render
-    changes.append((render, "simplify_subdivision", render.simplify_subdivision_render))
-    with ExitStack() as undo:
-        for struct, name, value in changes:
-            if getattr(struct, name) != value:
-                undo.callback(setattr, struct, name, getattr(struct, name))
-                setattr(struct, name, value)
-        yield
-
-
 def _evaluated(each: Any, applied: int) -> Any:
     stack = list(each.modifiers)
-    with revealed(bpy.context.scene, [each]), _as_rendered(stack[:applied], stack[applied:]):
+    with revealed(bpy.context.scene, [each]), as_rendered(stack[:applied], stack[applied:]):
         depsgraph = bpy.context.evaluated_depsgraph_get()
         return bpy.data.meshes.new_from_object(
             each.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph

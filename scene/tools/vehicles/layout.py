@@ -112,9 +112,8 @@ def lay_out(
     axles = tuple(tuple(each.scaled(reader.scale) for each in axle) for axle in stance.axles)
     real = Stance(frame(stance.X_WC[:3, :3], stance.X_WC[:3, 3] * reader.scale), axles)
     gravity = float(np.linalg.norm(units.gravity(scene))) or units.EARTH_GRAVITY
-    laid = lay_out_car(
-        body_name(model.chassis), real, build.tune, terrains.read(terrain, reader), gravity
-    )
+    ground = terrains.read(terrain, reader).at_rest()
+    laid = lay_out_car(body_name(model.chassis), real, build.tune, ground, gravity)
     validate(laid.mechanism)
     driver = laid.mechanism.drivers[0]
     if path:

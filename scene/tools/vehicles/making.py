@@ -23,11 +23,12 @@ from . import loans, roads, survey
 from .building import build
 from .gathering import gather
 from .layout import Orders, lay_out, ordered
-from .listing import objects_of
+from .listing import objects_of, terrain_of
 from .members import enlist
 from .model import Model, body_meshes, facing_forward, flipped, keyed_course
 from .recognising import recognise
 from .removing import dismantle, give_back_orphans
+from .selection import Family
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def make_of_model(
 ) -> Any:
     with _new_car(scene) as car:
         found = recognise(Reader(scene), objects, callipers, trip.path, objects_of(trip.road))
+        walls = found.walls(Family(scene).below(objects))
         model, pieces = gather(scene, car, found)
         body = found.shells.only(found.hull)
         names = [
@@ -53,6 +55,9 @@ def make_of_model(
         ]
         trip = replace(trip, road=pieces if trip.road is None else trip.road, path=found.path)
         _rig(scene, car, model, body, names, orders, trip, is_named=False)
+        if trip.road != (terrain := terrain_of(car)):
+            for each in walls:
+                terrain.owner.trunnion_terrain.walls.add().object = each
         with events.muted():
             model.chassis.owner.trunnion_scaling.tread = found.tread
     return car
@@ -121,11 +126,9 @@ def _rig(
     proportions = Proportions.of(stance, stance.local(body.vertices), reader.unit)
     preset = Proportions.of(*towing(body.seen_from(stance.X_WC), stance), reader.unit).preset
     shared = roads.shared_scale(scene, trip.road)
-    size = orders.size or (
-        shared * proportions.length * reader.unit
-        if shared
-        else proportions.real_length(orders.numbers.get("mass"))
-    )
+    modelled = proportions.length * reader.unit
+    likely = proportions.real_length(orders.numbers.get("mass")) / modelled
+    size = orders.size or modelled * (shared or roads.fellow_scale(scene, car, likely))
     orders = replace(orders, preset=orders.preset or preset, size=size)
 
     car.name, car.trunnion_car.collection.name = f"{name} Driver", f"{name} Rig"

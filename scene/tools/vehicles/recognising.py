@@ -15,11 +15,14 @@ from ....solver.vehicle.finding.hubs import flat_share
 from ....solver.vehicle.finding.sorting import Role, sorted_out
 from ....solver.vehicle.finding.wheels import NoWheelsError, Wheeled, find_wheels
 from ....solver.vehicle.finding.yard import Clues, lie_flat
+from ...host.parts import Part
 from ...rig.paths import points_of
 from ...rig.reader import Reader
 from ...shapes.sources import Source, box_of, has_instances, sources_of
 from .listing import CALLIPER
 from .selection import Family, ancestors, free_objects, neighbourhoods, path_among, root_of
+
+LITTER = 2.5  # wheel radii: a loose thing that is smaller, such as a cone, stops no vehicle
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,15 @@ class Found:
         spinning = np.where(self.roles == Role.WHEEL, self.hubs, -1)
         points = (self.shells.points(np.flatnonzero(spinning == n)) for n in count())
         return float(np.mean(list(map(flat_share, points, self.stance.wheels))))
+
+    def walls(self, chosen: Sequence[Any]) -> list[Any]:
+        """Of the chosen objects, the scenery that the vehicle neither stands in nor would fling."""
+        low, high = self.shells.boxes[self.roles >= Role.BODY].around()
+        is_other = (self.roles != Role.SCENERY) | self.shells.boxes.touch(low, high)
+        sides = self.shells.boxes.merged(self.shells.sources).sides
+        is_large = sides.max(axis=1) > LITTER * self.stance.wheels[0].radius
+        scenery = set(self.objects(is_large)) - {*self.objects(is_other), self.path}
+        return [each for each in chosen if each in scenery and not Part(each).body]
 
     def objects(self, is_wanted: np.ndarray) -> list[Any]:
         """That hold these shells."""

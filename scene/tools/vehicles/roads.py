@@ -6,12 +6,13 @@ import bpy
 
 from ....solver.vehicle.axles import Stance
 from ...host.parts import Part, with_role
-from ...rig.sizes import sizes_in
+from ...rig.sizes import size_of, sizes_in
 from .listing import objects_of
 from .loans import rest_poses
 from .members import Duty, car_of, members, new_empty
 from .removing import delete
 
+ALIKE = 1.4
 Road = list[Any] | Part  # objects, or the Empty of a terrain that is there already
 
 
@@ -22,6 +23,14 @@ def shared_scale(scene: bpy.types.Scene, road: Road | None) -> float | None:
         return None
     size = sizes_in(scene, rest_poses(scene)).get(road)
     return size.places if size else 1.0
+
+
+def fellow_scale(scene: bpy.types.Scene, car: Any, likely: float) -> float:
+    """Models of one set get one scale, so that they can hit each other. A true size stays true."""
+    drivers = (each for each in with_role(scene, "DRIVER") if each.object != car)
+    scales = [size_of(each, rest_poses(scene)).places for each in drivers]
+    alike = (each for each in scales if 1 / ALIKE < each / likely < ALIKE)
+    return likely if abs(likely - 1.0) < 1e-9 else next(alike, likely)
 
 
 def terrain_for(car: Any, name: str, road: Road | None, stance: Stance, roughness: str) -> Part:
@@ -47,8 +56,6 @@ def swap_terrain(scene: bpy.types.Scene, car: Any, old: Part | None, new: Part) 
     for each in members(scene, car, Duty.RIG):
         if each.role == "TYRE":
             each.owner.trunnion_tyre.terrain = new.object
-        elif each.role == "CONTACT":
-            each.owner.trunnion_contact.other_part.point_to(new)
     return new
 
 

@@ -74,6 +74,9 @@ class Contact(Element):
             yield from unknown("shape", name, shapes)
         for name in self.against:
             yield from unknown("shape", name, shapes | mechanism.named(Terrain))
+        for name in set(self.against) - set(shapes):
+            if mechanism.named(Terrain)[name].decks:
+                yield f"the terrain {name!r} has moving parts: touch its meshes instead"
         pairs = self.pairs(mechanism)
         if len(pairs) > MOST_PAIRS:
             yield (
@@ -93,7 +96,7 @@ class Contact(Element):
             yield "its give must be above zero"
 
     def plan(self, planner: Planner) -> None:
-        pairs = tuple(_pair(planner, self, *each) for each in self.pairs(planner.mechanism))
+        pairs = tuple(pair_of(planner, self, *each) for each in self.pairs(planner.mechanism))
         planner.add(press_together, pairs, planner.report(self.name, *CONTACT_REPORTS))
 
     @staticmethod
@@ -115,7 +118,9 @@ class Contact(Element):
         return notes
 
 
-def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapePair:
+def pair_of(
+    planner: Planner, contact: Contact, first: Any, second: Any, is_soft: bool = False
+) -> ShapePair:
     is_on_terrain = not isinstance(second, Shape) and second.mesh is not None
     colliders = [collider_of(each, is_on_terrain) for each in (first, second)]
     a, b = sorted(colliders, key=lambda each: (each.rank, each.size))
@@ -123,7 +128,7 @@ def _pair(planner: Planner, contact: Contact, first: Any, second: Any) -> ShapeP
     give = min(contact.give or GIVE * size, 0.2 * a.thickness)
     gravity = planner.mechanism.strongest_gravity
     is_faceted = is_on_terrain or any(each.tree and each.tree.is_faceted for each in (a, b))
-    sag = (FACETED_SAG if is_faceted else SAG) * give
+    sag = (FACETED_SAG if is_faceted or is_soft else SAG) * give
     frequency = sqrt(max(gravity, STANDARD_GRAVITY) / sag)
     damping = bounce_damping(max(contact.bounce, LEAST_BOUNCE))
     slowest = 2.0 * max(damping, 1.0) * sag * frequency  # so at rest it is damped, but not stiff

@@ -1,1 +1,1 @@
-"""The ground, and searches of its mesh. Surface: `element`, `index` and `nearest`."""
+"""The ground, and searches of its mesh. Only `seats` is not for use from outside."""

@@ -38,6 +38,11 @@ def index_of(mesh: Mesh) -> Blob:
     return Blob(np.concatenate([start, boxes.ravel(), corners.ravel()]))
 
 
+def boxes_and_leaves(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    triangles = int(data[TRIANGLES])
+    return data[BOXES:triangles].reshape(-1, 6), data[triangles:].reshape(-1, LEAF, 9)
+
+
 def box_after(box: int) -> int:
     """The next box that is not inside this one, or 0 once the tree has been walked."""
     while box % 2 == 1:

@@ -37,6 +37,21 @@ def nearest_point(
     return px, py, pz, side * nx, side * ny, side * nz, np.sqrt(least)
 
 
+def nearest_points(
+    data: np.ndarray, x: np.ndarray, y: np.ndarray, z: np.ndarray, reach: np.ndarray
+) -> np.ndarray:
+    """`nearest_point` for many, of which few are within reach of anything."""
+    found = np.array([x, y, z - reach, 0.0 * x, 0.0 * x, 1.0 + 0.0 * x, reach])
+    low, high = data[BOXES + 6 : BOXES + 12].reshape(2, 3, 1)
+    gaps = np.maximum(np.maximum(low - [x, y, z], [x, y, z] - high), 0.0)
+    for row in np.flatnonzero(np.linalg.norm(gaps, axis=0) < reach):
+        found[:, row] = nearest_point(data, x[row], y[row], z[row], reach[row])
+    return found
+
+
+nearest_point.for_arrays = nearest_points  # type: ignore[attr-defined]
+
+
 def clearance(
     data: Floats, x: float, y: float, bottom: float, half_x: float, half_y: float, least: float
 ) -> float:

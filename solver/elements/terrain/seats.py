@@ -20,8 +20,8 @@ from .index import (
     NOTEBOOK_SIZE,
     NOTEBOOKS,
     SPLINE,
-    TRIANGLES,
     box_after,
+    boxes_and_leaves,
     first_triangle,
     gap,
 )
@@ -178,8 +178,7 @@ def _on_triangle(corners: Floats, x: float, y: float, radius: float, to_beat: fl
 
 def _all_lowered(data: np.ndarray, nodes: np.ndarray, radius: float) -> np.ndarray:
     """`_lowered` for rows of x, y and ceiling, going down the tree a level at a time."""
-    first_leaf, triangles = int(data[FIRST_LEAF]), int(data[TRIANGLES])
-    boxes, leaves = data[BOXES:triangles].reshape(-1, 6), data[triangles:].reshape(-1, LEAF, 9)
+    first_leaf, (boxes, leaves) = int(data[FIRST_LEAF]), boxes_and_leaves(data)
     owner, box = np.arange(nodes.shape[1]), np.ones(nodes.shape[1], dtype=int)
     for level in range(first_leaf.bit_length()):
         if level:

@@ -12,16 +12,26 @@ from ...dynamics.forces import Forces
 from ...dynamics.instant import Instant
 from ...dynamics.kinematics import Site
 from ...multibody.bodies import Body
-from ...multibody.items import Multibody, Problems, above_zero, not_upright, unknown
+from ...multibody.items import Multibody, Problems, above_zero, not_negative, not_upright, unknown
 from ...spatial.frames import cross, frame_at
 from ...spatial.values import GROUND, UP, Vector
 from ..planner import Planner
-from ..terrain.element import RoadSurface, Terrain, road_of
+from ..terrain.element import Terrain
+from ..terrain.road import Road, Surface, road_of
 from .alignment import OnWheel, plan_alignment
+from .footing import footing
 
 SLIPS = ("slip_ratio", "slip_angle")  # its auxiliary states
 SLIP = 1e-3  # a change of one that matters fully to the error control
-REPORTS = ("load", "longitudinal_force", "lateral_force", *SLIPS, "deflection", "inclination")
+REPORTS = (
+    "load",
+    "longitudinal_force",
+    "lateral_force",
+    *SLIPS,
+    "deflection",
+    "inclination",
+    "aligning_torque",
+)
 
 STILL = 1e-4  # m/s: far below this the tread is a pure spring, so it never creeps
 TREAD_LAG = 0.01  # s: the tread's damping. Above `WALKING`, rolling damps it instead
@@ -59,16 +69,19 @@ class Tyre(OnWheel):
     terrain: str = ""  # default: flat ground at z = 0
     chassis: str = GROUND
     strain: tuple[float, float] = (0.0, 0.0)  # the slips that its tread starts with
+    trail: float = 0.0  # m that the side force acts behind the middle, until the tread slides
 
     is_measurable = True
 
     def touches(self, mechanism: Multibody) -> list[str]:
-        return [self.chassis]
+        terrain = mechanism.named(Terrain).get(self.terrain)
+        return [self.chassis, *(terrain.touches(mechanism) if terrain else ())]
 
     def problems(self) -> Problems:
         yield from above_zero(self, "radius", "width", "stiffness", "grip", "rated_load")
         yield from above_zero(self, "longitudinal_stiffness", "cornering_stiffness")
         yield from above_zero(self, "relaxation_length")
+        yield from not_negative(self, "trail")
         for field, lowest, highest in (
             ("shape", 1.0, 2.0),
             ("curvature", -10.0, 1.0),
@@ -84,6 +97,9 @@ class Tyre(OnWheel):
     def conflicts(self, mechanism: Multibody) -> Problems:
         if self.terrain:
             yield from unknown("terrain", self.terrain, mechanism.named(Terrain))
+            for deck in mechanism.named(Terrain)[self.terrain].decks:
+                if deck.body in (self.body, self.chassis):
+                    yield f"its terrain includes {deck.body!r}, which is part of the vehicle"
         yield from unknown("body", self.chassis, {GROUND, *mechanism.named(Body)})
 
     @property
@@ -99,7 +115,7 @@ class Tyre(OnWheel):
         """How much lower its centre rests for leaning, given the cosine of the lean."""
         return (self.radius - self.crown_radius) * (1.0 - cosine)
 
-    def road(self, mechanism: Multibody) -> RoadSurface:
+    def road(self, mechanism: Multibody) -> Road:
         return road_of(mechanism.named(Terrain).get(self.terrain))
 
     def plan(self, planner: Planner) -> None:
@@ -113,7 +129,8 @@ class Tyre(OnWheel):
             numbers_of(self),
             list(mechanism.named(Tyre)).index(self.name),
             centre,
-            road,
+            planner.site(self.chassis, np.eye(4)),
+            tuple((planner.site(body, np.eye(4)), each) for body, each in road.surfaces.items()),
             self.crown_radius,
             MagicFormula(*floats(self.grip * road.grip, self.shape, self.curvature)),
             floats(*self.strain),
@@ -134,7 +151,7 @@ class Tyre(OnWheel):
 class MagicFormula:
     """One curve for both directions, over the length of the slips times their stiffnesses."""
 
-    grip: float
+    grip: Scalar
     shape: float
     curvature: float
 
@@ -154,7 +171,8 @@ class _Rolling:
     tyre: Tyre  # its numbers
     number: int
     centre: Site  # Z is the axle
-    road: RoadSurface
+    chassis: Site
+    surfaces: tuple[tuple[Site, Surface], ...]
     crown: float
     formula: MagicFormula
     strain: tuple[float, ...]
@@ -165,46 +183,57 @@ class _Rolling:
     def __call__(self, instant: Instant, forces: Forces) -> None:
         tyre, wheel = self.tyre, instant.frame(self.centre)
         axle = wheel.R[:, 2]
-        seat, normal = self.road.seat(self.number, wheel.p, tyre.radius)
+        up = instant.frame(self.chassis).R[:, 2]
+        ground = footing(instant, self.surfaces, self.number, wheel.p, tyre.radius, up)
+        normal, velocity = ground.normal, wheel.v - ground.velocity(wheel.p)
+        spin = wheel.w - ground.spin
         sine = axle @ normal
         cosine = sqrt(1.0 + 1e-12 - sine * sine)
         forward = cross(axle, normal) * (1.0 / cosine)
         left = cross(normal, forward)
-        depth = (seat - wheel.p[2]) * normal[2] - (tyre.radius - self.crown) * (1.0 - cosine)
+        depth = ground.depth - (tyre.radius - self.crown) * (1.0 - cosine)
         squeeze = maximum(depth, 0.0)
         arm = cross(axle, forward) * (tyre.radius - self.crown) - normal * (self.crown - squeeze)
-        sliding = wheel.v + cross(wheel.w, arm)
+        sliding = velocity + cross(spin, arm)
         damping = tyre.damping * squeeze / (squeeze + TOUCH)
         load = maximum(tyre.stiffness * squeeze - damping * (sliding @ normal), 0.0)
 
-        speed, slides = wheel.v @ forward, (sliding @ forward, sliding @ left)
-        along, across = self._friction(instant, forces, speed, slides, sine)
+        speed, slides = velocity @ forward, (sliding @ forward, sliding @ left)
+        formula = replace(self.formula, grip=self.formula.grip * ground.grip(wheel.p + arm))
+        along, across, used = self._friction(instant, forces, formula, speed, slides, sine)
         pressed = load / (1.0 + tyre.load_sensitivity * (load / tyre.rated_load - 1.0))
         force = normal * load + (forward * along + left * across) * pressed
-        rolling = (wheel.w @ axle) * tyre.radius
+        rolling = (spin @ axle) * tyre.radius
         resistance = tyre.rolling_resistance * load * (tyre.radius - squeeze)
         torque = axle * (-resistance * rolling / sqrt(rolling * rolling + ROLLING * ROLLING))
-        forces.loads.add_at(wheel.link, wheel.p + arm, np.concatenate([torque, force]))
+        trail = tyre.trail * speed / sqrt(speed * speed + ROLLING * ROLLING)
+        trail = trail / ((1.0 + 2.0 * used) * (1.0 + 2.0 * used))
+        wrench = np.concatenate([torque - normal * (trail * across * pressed), force])
+        forces.loads.add_at(wheel.link, wheel.p + arm, wrench)
+        ground.react(forces, wheel.p + arm, wrench)
 
         forces.potential += 0.5 * tyre.stiffness * squeeze * squeeze
-        forces.guards[self.guard] = self.road.bottom - wheel.p[2]
+        forces.guards[self.guard] = ground.below
         # So that no step leaps over a bump, or from the air into the road.
-        reach = tyre.radius if self.road.index is None else 0.5 * tyre.radius
-        moving = wheel.v[2] * wheel.v[2] if self.road.index is None else wheel.v @ wheel.v
+        is_flat = self.surfaces[0][1].index is None
+        reach = tyre.radius if is_flat else 0.5 * tyre.radius
+        moving = velocity[2] * velocity[2] if is_flat else velocity @ velocity
         forces.limit_step(reach / sqrt(moving + 1e-20))
         rolled = sqrt(speed * speed + ROLLING * ROLLING * 1e-2)
         slips = (-slides[0] / rolled, atan2(-slides[1], rolled))
         values = (load, along * pressed, across * pressed, *slips, depth, atan2(-sine, cosine))
-        forces.report(self.reports, *values)
+        forces.report(self.reports, *values, -trail * across * pressed)
 
     def _friction(
         self,
         instant: Instant,
         forces: Forces,
+        formula: MagicFormula,
         speed: Scalar,
         slides: tuple[Scalar, Scalar],
         sine: Scalar,
-    ) -> tuple[Scalar, Scalar]:
+    ) -> tuple[Scalar, Scalar, Scalar]:
+        """The forces for each newton, and the square of the slip, which is 1 near the peak."""
         tyre = self.tyre
         longitudinal, cornering = tyre.longitudinal_stiffness, tyre.cornering_stiffness
         ratio, angle = (self.strain[each] + instant.auxiliary(self.slips[each]) for each in (0, 1))
@@ -215,11 +244,13 @@ class _Rolling:
         angle_rate = (-slides[1] - leaning - pace * angle) / tyre.relaxation_length
         # A tread that slides bends no further, or a car would spring back after a skid.
         along, across = longitudinal * ratio, cornering * angle
-        used = (along * along + across * across) / (4.0 * self.formula.grip * self.formula.grip)
+        used = (along * along + across * across) / (4.0 * formula.grip * formula.grip)
         haste = (1.0 + used * used) / (1.0 + SLIDING_SHARE * used * used)
         for slip, rate in zip(self.slips, (ratio_rate, angle_rate), strict=True):
             forces.auxiliary_rates[slip] = rate * haste
         lag = TREAD_LAG / (1.0 + pace * pace * (1.0 / WALKING**2))
-        return self.formula.friction(
-            along + longitudinal * lag * ratio_rate, across + cornering * lag * angle_rate
+        along, across = (
+            along + longitudinal * lag * ratio_rate,
+            across + cornering * lag * angle_rate,
         )
+        return *formula.friction(along, across), used

@@ -207,7 +207,7 @@ def test_a_change_that_cannot_be_made_leaves_the_car_and_its_bake(scene):
         (lambda: api.change_car(car, preset="truck", terrain=far), "does not start over"),
         (lambda: api.change_car(car, mass=-1), "mass is -1"),
         (lambda: api.change_car(car, size=0), "size is from"),
-        (lambda: api.change_car(car, terrain=body), "'Body' is on a body"),
+        (lambda: api.change_car(car, terrain=body), "'Body' is part of the car"),
         (lambda: api.change_car(far), "'Road' is not part of a car"),
         (lambda: api.assign_to_car(car, wheels[0], "body"), "has no wheel across from it"),
         (lambda: api.assign_to_car(car, body, "road"), "'Body' carries the whole car"),

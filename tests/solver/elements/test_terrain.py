@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from support.cars import grid_mesh, joined
-from trunnion.solver.elements.terrain.element import Terrain, road_of
+from trunnion.solver.elements.terrain.element import Terrain
 from trunnion.solver.elements.terrain.index import index_of
 from trunnion.solver.elements.terrain.nearest import clearance, nearest_point
+from trunnion.solver.elements.terrain.road import road_of
 from trunnion.solver.elements.terrain.seats import SPACING, seat
 from trunnion.solver.spatial.values import Mesh
 
@@ -77,7 +78,10 @@ def test_roughness_has_the_variance_of_its_class(grade, density):
         variances.append(2 * spectrum[40:200].sum() / len(x) ** 2)  # 0.1 to 0.5 cycles a metre
     assert np.mean(variances) == pytest.approx(density * 0.1**2 * (1 / 0.1 - 1 / 0.5), rel=0.15)
     assert len(set(variances)) == 12
-    assert road.waves == road_of(Terrain("Other", roughness=grade, seed=11)).waves
+    assert (
+        road.surfaces["ground"].waves
+        == road_of(Terrain("Other", roughness=grade, seed=11)).surfaces["ground"].waves
+    )
 
 
 def test_a_box_is_never_nearer_than_its_clearance():

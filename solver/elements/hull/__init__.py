@@ -1,0 +1,1 @@
+"""A vehicle's solid body. Surface: `element`, `meeting` and `outline`."""
