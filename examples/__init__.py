@@ -16,6 +16,8 @@ EXAMPLES = {
     "four_bar": ("pendulums", "Four-Bar", "A closed loop that falls through a flat pose"),
     "stanford_arm": ("stanford_arm", "Stanford Arm", "An armature with a controller in each joint"),
     "piston_engine": ("engine", "Piston Engine", "A driven crank, a rod and a piston"),
+    "engine_on_mounts": ("engine_on_mounts", "Engine on Mounts", "Its steady shake, at ×50"),
+    "bicycle_suspension": ("bicycle", "Bicycle Suspension", "Three bones, and their leverage"),
     "gear_train": ("gears", "Gear Train", "Four shafts, tied by their tooth counts"),
     "excavator_arm": ("excavator", "Excavator Arm", "Three keyed rams and a bucket linkage"),
     "locomotive_rods": ("locomotive", "Locomotive Rods", "Six coupled wheels on rollers"),

@@ -66,11 +66,16 @@ def cars(made):
     assert np.degrees(np.arcsin(nose[2])) == pytest.approx(1.9, abs=0.05)
 
 
+def terrain(made):
+    noses = [world(bpy.data.objects["Cube"], frame)[1, 3] - 2.1 for frame in (19, 21, 49)]
+    assert noses[0] > -9.7 and noses[1:] == pytest.approx([-10, -10], abs=0.1)
+
+
 @pytest.mark.parametrize(
-    "check", [rigging, rigging_tools, tutorial, scaling, measures, signals, contact, cars]
+    "check", [rigging, rigging_tools, tutorial, scaling, measures, signals, contact, cars, terrain]
 )
 def test_the_script_does_what_its_page_says(check, tmp_path):
-    if check is not cars:  # which starts from an empty scene
+    if check not in (cars, terrain):  # which start from an empty scene
         box("Cube", (2, 2, 2))
     script = tmp_path / "example.py"
     script.write_text(first_block(check.__name__.replace("_", "-"), "python"), "utf-8")

@@ -1,0 +1,36 @@
+"""Renders the pictures of the bicycle and of the engine on its mounts."""
+
+import os
+from pathlib import Path
+
+import bpy
+from mathutils import Euler, Vector
+
+import trunnion
+from trunnion import api
+from trunnion.examples import add_example
+from trunnion.examples.kit import stage
+
+# The frame, the camera's target and turn, and the width of the picture there.
+SHOTS = {
+    "bicycle_suspension": (20, (0.15, 0.0, 0.56), (1.47, 0.0, -0.25), 2.15),
+    "engine_on_mounts": (9, (0.0, 0.03, 0.23), (1.38, 0.0, -0.35), 1.05),
+}
+
+trunnion.register()
+for name, (frame, target, turn, width) in SHOTS.items():
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene = bpy.context.scene
+    scene.frame_end = 49
+    add_example(name)
+    stage.light(scene)
+    stage.add_camera(scene, Vector(target), Euler(turn), width)
+    scene.trunnion_scaling.ghost = name == "engine_on_mounts"
+    api.bake()
+    scene.frame_set(frame)
+    scene.render.engine, scene.cycles.samples = "CYCLES", 24
+    scene.render.resolution_x, scene.render.resolution_y = 800, 480
+    scene.render.image_settings.file_format, scene.render.image_settings.quality = "WEBP", 85
+    scene.render.filepath = str(Path(__file__).with_name(f"{name.replace('_', '-')}.webp"))
+    bpy.ops.render.render(write_still=True)
+os._exit(0)
