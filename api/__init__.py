@@ -2,6 +2,7 @@
 # ruff: noqa: F403
 
 from .analysis import *
+from .assemblies import *
 from .baking import *
 from .bodies import *
 from .cars import *

@@ -1,4 +1,4 @@
-"""Joints from what is in the scene: the 3D cursor, selected geometry, and pins in holes.
+"""Joints from what is in the scene: the 3D cursor, and selected geometry.
 
 The part that moves, `b`, becomes a body. `a` is left as it is: a body, or part of the ground.
 """
@@ -12,11 +12,10 @@ import numpy as np
 
 from ..scene.animation.sampling import rest_matrix
 from ..scene.bake.edits import catch_up
-from ..scene.host.parts import SHAPED, Owner, Part, scene_parts
+from ..scene.host.parts import Owner, Part, scene_parts
 from ..scene.rig.elements.joint import LABELS
 from ..scene.shapes import meshes
-from ..scene.tools.rigging import detecting, mating, splitting, straightening
-from ..scene.tools.rigging.detecting import Proposal
+from ..scene.tools.rigging import mating, splitting, straightening
 from ..solver.errors import TrunnionError
 from ..solver.geometry.fitting import Feature
 from . import arguments
@@ -24,10 +23,8 @@ from .bodies import add_body
 from .elements import add_joint
 
 __all__ = [
-    "add_detected_joints",
     "add_joint_at_cursor",
     "add_joint_at_selection",
-    "detect_joints",
     "mate",
     "split_loose_parts",
     "straighten",
@@ -48,7 +45,7 @@ def add_joint_at_cursor(type: str, a: Owner | None, b: Owner, *, axis: Any = Non
     direction = cursor[:3, 2] if axis is None else arguments.vector(axis, "axis")
     point, direction = (to_rest @ cursor)[:3, 3], to_rest[:3, :3] @ direction
     far_end = rest[:3, 3] if str(type).lower() == "distance" else None
-    with _all_or_nothing():
+    with all_or_nothing():
         return _join(type, a, b, point, direction, point2=far_end)
 
 
@@ -61,7 +58,7 @@ def add_joint_at_selection(a: Owner | None, b: Owner, *, type: str | None = None
     objects = [arguments.part_in_scene(each).object for each in (b, a) if each is not None]
     chosen = next(filter(meshes.has_selection, objects), objects[0])
     feature = meshes.selected_feature(bpy.context.scene, chosen)
-    with _all_or_nothing():
+    with all_or_nothing():
         return _join(type or _joint_at(feature), a, b, feature.point, feature.axis)
 
 
@@ -81,38 +78,11 @@ def mate(
     scene, parts = bpy.context.scene, (arguments.part_in_scene(a), arguments.editable(b))
     on_a, on_b = (meshes.selected_feature(scene, part.object) for part in parts)
     on_a, on_b = mating.facing(scene, on_a, on_b, flip, arguments.number(offset, "offset"))
-    with _all_or_nothing():
+    with all_or_nothing():
         kind = type or _joint_at(on_b if on_b.kind == "sphere" else on_a)
         joint = _join(kind, a, b, on_a.point, on_a.axis)
         mating.snap(scene, Part(joint), parts[1], on_a, on_b)
     return joint
-
-
-def detect_joints(objects: Iterable[bpy.types.Object]) -> list[Proposal]:
-    """Where these objects share a pin and a hole. It changes nothing.
-
-    Each proposal has a `type`, the objects `a` and `b`, a `point` and an `axis`.
-    """
-    found = (arguments.part_in_scene(each).object for each in arguments.parts(objects) or ())
-    shaped = sorted({each for each in found if each.type in SHAPED}, key=lambda each: each.name)
-    return detecting.propose(bpy.context.scene, shaped)
-
-
-def add_detected_joints(
-    proposals: Iterable[Proposal], *, ground: bpy.types.Object | None = None
-) -> list[Any]:
-    """Add the joints, and make their parts bodies, all but `ground`."""
-    chosen = arguments.several(proposals)
-    if not all(isinstance(each, Proposal) for each in chosen):
-        raise TrunnionError(f"Expected proposals from detect_joints, not {proposals!r}")
-    arguments.optional_part(ground)
-    ordered = detecting.from_ground(chosen, ground)
-    parts = dict.fromkeys(part for each in ordered for part in (each.a, each.b) if part != ground)
-    with _all_or_nothing():
-        # Chosen before any is made a body, or its children would seem to ride on it.
-        for part in [part for part in parts if Part.of(part).body is None]:
-            add_body(part)
-        return [_join(each.type, each.a, each.b, each.point, each.axis) for each in ordered]
 
 
 def split_loose_parts(mesh: bpy.types.Object) -> list[Any]:
@@ -140,14 +110,17 @@ def _join(type: str, a: Owner | None, b: Owner, point: Any, axis: Any, **more: A
     holder, moving = Part.optional(a), Part.of(b)
     if moving.body is None or (holder and holder.body == moving.body):
         add_body(b)
+    return add_joint(type, a, b, point=point, axis=axis, name=joint_name(type, a, b), **more)
+
+
+def joint_name(type: str, a: Owner | None, b: Owner) -> str:
     label = LABELS[arguments.choice(type, "joint type", LABELS)]
-    names = (part.bone or part.object.name for part in (holder, moving) if part)
-    name = f"{'-'.join(names)} {label}"
-    return add_joint(type, a, b, point=point, axis=axis, name=name, **more)
+    names = (part.bone or part.object.name for part in (Part.optional(a), Part.of(b)) if part)
+    return f"{'-'.join(names)} {label}"
 
 
 @contextmanager
-def _all_or_nothing() -> Iterator[None]:
+def all_or_nothing() -> Iterator[None]:
     scene = bpy.context.scene
     roles = {part: part.role for part in scene_parts(scene)}
     try:

@@ -26,7 +26,8 @@ EXAMPLES = {
     "geneva_drive": ("touching", "Geneva Drive", "A pin that indexes a wheel by contact alone"),
     "jansen_walker": ("walker", "Jansen Walker", "Eight legs that walk on the floor"),
     "rally_car": ("car", "Rally Car", "Double wishbones and a driver, on a bumpy, winding road"),
-    "engine_meshes": ("engine", "Bare Engine Meshes", "Parts with no rig, for the tutorial"),
+    "engine_meshes": ("engine", "Bare Engine Meshes", "Four parts with no rig"),
+    "cad_assembly": ("assembly", "CAD Assembly", "A geared pump with no rig, for the tutorial"),
 }
 
 

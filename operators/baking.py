@@ -6,15 +6,10 @@ import bpy
 from bpy.props import BoolProperty
 
 from ..scene.host.parts import selected_parts
-from ..scene.host.slices import Job
 from ..scene.session.status import Surveying
 from ..scene.storage import store
-from ..solver.errors import TrunnionError
 from .base import Operator
-
-SLICE_SECONDS = 0.1
-# Any other event could edit the scene, or undo, under the running bake.
-NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
+from .jobs import SlicedOperator
 
 
 def _only_selected() -> Any:
@@ -26,10 +21,11 @@ def _chosen(operator: Any, context: bpy.types.Context) -> Any:
     return selected_parts(context) if operator.only_selected else None
 
 
-class TRUNNION_OT_bake(Operator):
+class TRUNNION_OT_bake(SlicedOperator):
     bl_idname = "trunnion.bake"
     bl_label = "Bake"
     bl_description = "Simulate the frame range and write keyframes. Your own animation is kept"
+    doing = "Baking"
 
     only_selected: _only_selected()
     until_failure: BoolProperty(
@@ -42,50 +38,18 @@ class TRUNNION_OT_bake(Operator):
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         return None if Surveying.of(context.scene).progress is None else "A bake is running"
 
-    def run(self, context: bpy.types.Context) -> None:
-        from .. import api
-
-        self.warn(api.bake(_chosen(self, context), until_failure=self.until_failure))
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Any:
+    def slices(self, context: Any) -> Any:
         from ..api.baking import bake_in_slices
 
-        self._job = Job(bake_in_slices(_chosen(self, context), until_failure=self.until_failure))
-        self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
-        context.window_manager.modal_handler_add(self)
-        context.workspace.status_text_set("Baking. Press Esc to cancel")
         self._surveying = Surveying.of(context.scene)
-        self._surveying.note_progress(0.0)
-        return {"RUNNING_MODAL"}
+        return bake_in_slices(_chosen(self, context), until_failure=self.until_failure)
 
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Any:
-        if event.type != "TIMER" and event.type != "ESC":
-            return {
-                "PASS_THROUGH" if event.type in NAVIGATION and not event.ctrl else "RUNNING_MODAL"
-            }
-        outcome = "CANCELLED"
-        try:
-            outcome = "CANCELLED" if event.type == "ESC" else self._work()
-        except TrunnionError as error:
-            self.report({"ERROR"}, str(error))
-        finally:
-            if outcome != "RUNNING_MODAL":
-                self.cancel(context)
-        return {"PASS_THROUGH" if outcome == "RUNNING_MODAL" else outcome}  # others have timers too
+    def finish(self, context: Any, result: Any) -> None:
+        self.warn(result)
 
-    def cancel(self, context: bpy.types.Context) -> None:
-        del self._job
-        context.window_manager.event_timer_remove(self._timer)
-        if context.workspace:
-            context.workspace.status_text_set(None)
-        self._surveying.note_progress(None)
-
-    def _work(self) -> str:
-        if self._job.advance(SLICE_SECONDS):
-            self.warn(self._job.result)
-            return "FINISHED"
-        self._surveying.note_progress(self._job.share)
-        return "RUNNING_MODAL"
+    def show_progress(self, context: Any, share: float | None) -> None:
+        SlicedOperator.show_progress(self, context, share)
+        self._surveying.note_progress(share)
 
 
 class TRUNNION_OT_clear_bake(Operator):

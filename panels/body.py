@@ -43,6 +43,8 @@ class TRUNNION_PT_body(Panel):
                 row.label(text=f"{float(f'{found.masses[part.name]:.4g}'):,g} kg")
         elif settings.mass_from != "MASSLESS":
             layout.prop(settings, "mass", text="Mass (kg)")
+        if not part.bone and settings.is_property_set("scale"):
+            layout.prop(settings, "scale")
         tyres = (each.owner.trunnion_tyre for each in with_role(context.scene, "TYRE"))
         if any(Part.referred(each.chassis) == part for each in tyres):
             layout.prop(settings, "solid")

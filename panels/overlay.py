@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.overlay import cars, drawing
+from ..scene.overlay import cars, drawing, review
 from .base import Panel
 
 _handlers: list[Any] = []
@@ -32,7 +32,7 @@ CLASSES = (TRUNNION_PT_overlay,)
 
 
 def register() -> None:
-    for draw in (cars.draw, drawing.draw):
+    for draw in (cars.draw, review.draw, drawing.draw):
         _handlers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
 
 

@@ -11,7 +11,20 @@ import bpy
 
 from .memory import activity
 
-Topic = Literal["edit", "animated", "ghost", "live", "scaling", "measure", "reference", "reports"]
+Topic = Literal[
+    "edit",
+    "animated",
+    "ghost",
+    "live",
+    "scaling",
+    "measure",
+    "reference",
+    "reports",
+    "review",
+    "rock",
+    "clash",
+    "scale",
+]
 Listener = Callable[[Any, Any], Any]  # of the settings and the context
 
 listeners: dict[Topic, Listener] = {}  # `session.handlers` fills it

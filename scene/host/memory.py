@@ -40,8 +40,8 @@ applied: dict[tuple[Any, ...], tuple[Any, float]] = {}
 selected_empties: dict[int, tuple[Any, set[str], float]] = {}
 # By kind and a scene's session_uid: see `session.timer`.
 tasks: dict[tuple[type, int], Any] = {}
-# While Detect Joints waits for an answer: the type, point and axis of each proposal.
-proposed: list[tuple[str, Any, Any]] = []
+# When the chosen proposal began to rock, and its objects' moves.
+rocking: dict[str, Any] = {}
 
 
 @dataclass

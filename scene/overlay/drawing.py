@@ -10,7 +10,6 @@ from mathutils import Matrix, Vector
 
 from ...solver.multibody.coordinates import LENGTH_COORDINATES
 from ..forces import FORCES
-from ..host.memory import proposed
 from ..host.parts import Part, scene_parts
 from ..host.units import ui_scale
 from ..properties.joint import is_joint, joint_matrix
@@ -73,8 +72,16 @@ def sketch_rig(scene: Any, sketch: Sketch) -> Lines:
         if part.name in centres and shown.centres:
             centre = part.matrix_world @ Vector(centres[part.name])
             sketch.mark(glyphs.CENTRE_OF_MASS, centre, FAULT if at_fault else MASS)
-    for kind, point, axis in proposed:
-        sketch.add(glyphs.JOINTS[kind], sketch.frame(point, _towards(axis)), PROPOSED)
+    review = scene.trunnion_review
+    for row in (each for each in review.rows if each.use and each.type in glyphs.JOINTS):
+        if row.type != "FIXED":
+            frame = sketch.frame(row.point.copy(), _towards(row.axis))
+            sketch.add(glyphs.JOINTS[row.type], frame, PROPOSED)
+    if (
+        0 <= review.clash < len(review.clashes)
+        and scene.frame_current == (row := review.clashes[review.clash]).frame
+    ):
+        sketch.mark(glyphs.FAULT, row.point.copy(), FAULT)
     return sketch.lines
 
 

@@ -62,6 +62,14 @@ class BodySettings(bpy.types.PropertyGroup):
     density: fields.number("Density", "In kg/m³", default=1000.0, min=0.0, precision=0, step=1000)
     mass: fields.number("Mass", "In kg", default=1.0, min=0.0)
 
+    scale: fields.number(
+        "Scale",
+        "Real metres for each metre of the scene. All that is joined to the body is read likewise",
+        default=1.0,
+        min=1e-9,
+        precision=4,
+        update=events.poster("scale"),
+    )
     solid: fields.switch(
         "Solid", "This vehicle's body hits the ground, walls and other solid vehicles"
     )

@@ -51,6 +51,15 @@ JOINT_TYPE = {
     "FREE": 9,
     "CURVE": 10,
 }
+TIE = {
+    "GEAR": 100,
+    "INTERNAL_GEAR": 101,
+    "BEVEL": 102,
+    "WORM": 103,
+    "RACK": 104,
+    "CONTACT": 105,
+    "SPRING": 106,
+}
 BONE_AXIS = {"X": 0, "Y": 1, "Z": 2}
 DRIVE = {"NONE": 0, "SPEED": 1, "POSITION": 2}
 SCALING_TYPE = {"RELATIVE": 0, "ABSOLUTE": 1, "SUSPENSION": 2}

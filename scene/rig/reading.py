@@ -145,10 +145,10 @@ def read_in_slices(reader: Reader) -> Slices[Rig]:
 def _mixed_sizes(whole: Rig) -> Iterator[TrunnionError]:
     for rig in split(whole):
         if len(set(map(whole.scale_of, rig.bodies))) > 1 and not rig.problems:
-            names = [each.name for each in rig.mechanism.drivers]
+            names = [each.name for each in rig.mechanism.drivers] or list(rig.bodies)[:1]
             problem = (
                 f"{listed(names)} and what is joined to it are read at different scales: give its"
-                " vehicles one Scale, and join other parts to it by a joint or a contact"
+                " vehicles and bodies one Scale, and join other parts to it by a joint or a contact"
             )
             yield TrunnionError(problem, [*names, *rig.bodies])
 

@@ -1,10 +1,10 @@
-"""A vehicle that is modelled at another size than its own is read at its own.
+"""A vehicle or an assembly that is modelled at another size than its own is read at its own.
 
 So is all that is joined to it. The rest of the scene keeps the scene's unit.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any, NamedTuple
 
 import bpy
@@ -26,21 +26,43 @@ def sizes_in(scene: Any, rest: Callable[[Part], np.ndarray]) -> dict[Part, Size]
     """Of the bodies and elements that are not read as they are."""
     drivers = [Part(each) for each in scene.objects if each.trunnion_role == "DRIVER"]
     own = {each: size_of(each, rest) for each in sorted(drivers, key=lambda each: each.name)}
+    for each in (each for each in scene.objects if each.trunnion_role == "BODY"):
+        if (scale := each.trunnion_body.scale) != 1.0:
+            own[Part(each)] = Size(*[float(f"{scale:.7g}")] * 2)
     if all(each == Size() for each in own.values()):
         return {}
+    links, found = _links(scene), dict(own)
+    for first, size in own.items():
+        found |= dict.fromkeys(_reached(links, first, found), size)
+    return {part: size for part, size in found.items() if size != Size()}
+
+
+def share_scale(scene: Any, settings: Any) -> None:
+    """Gives one body's Scale to all that are joined to it."""
+    for part in _reached(_links(scene), Part(settings.id_data), ()):
+        if part.role == "BODY" and part.is_editable:
+            part.owner.trunnion_body.scale = settings.scale
+
+
+def _links(scene: Any) -> dict[Part, list[Part]]:
     links: dict[Part, list[Part]] = defaultdict(list)
     for element in (each for each in scene_parts(scene) if each.role not in {"", "END"}):
         for other in joined_by(element):
             links[element].append(other)
             links[other].append(element)
-    found = dict(own)
-    for driver, size in own.items():
-        waiting = [driver]
-        while waiting:
-            new = [each for each in links[waiting.pop()] if each not in found]
-            found |= dict.fromkeys(new, size)
-            waiting += new
-    return {part: size for part, size in found.items() if size != Size()}
+    return links
+
+
+def _reached(links: dict[Part, list[Part]], first: Part, but: Container[Part]) -> list[Part]:
+    found, seen = [first], {first}
+    for part in found:
+        found += (
+            new := [
+                each for each in dict.fromkeys(links[part]) if each not in seen and each not in but
+            ]
+        )
+        seen.update(new)
+    return found[1:]
 
 
 def size_of(driver: Part, rest: Callable[[Part], np.ndarray]) -> Size:

@@ -11,7 +11,7 @@ from ..bake import applying
 from ..host import events, idle, memory, versioning
 from ..host.memory import activity
 from ..host.parts import Owner
-from . import measures, timer
+from . import measures, reviewing, timer
 from .live import Live
 from .status import Surveying
 
@@ -160,10 +160,23 @@ def _scaling_changed(settings: Any, context: Any) -> None:
     activity.has_rescaled = True
 
 
+def _scale_changed(settings: Any, context: Any) -> None:
+    from ..rig.sizes import share_scale
+
+    if not activity.is_muted:
+        with events.muted():
+            share_scale(context.scene, settings)
+    _edited(settings, context)
+
+
 def _reference_changed(reference: Any, context: Any) -> None:
     from ..animation.riding import follow_reference
 
     follow_reference(context.scene, reference)
+
+
+def _unless_muted(listener: Any) -> events.Listener:
+    return lambda settings, _: None if activity.is_muted else listener(settings)
 
 
 def _handlers() -> list[tuple[Any, Any]]:
@@ -188,6 +201,10 @@ def register() -> None:
         "reference": _reference_changed,
         "measure": lambda settings, _: measures.Measuring.of(settings.id_data).outdate(),
         "reports": lambda entry, _: getattr(measures.result_of(entry), "reports", []),
+        "scale": _scale_changed,
+        "review": _unless_muted(reviewing.changed),
+        "rock": _unless_muted(reviewing.chosen),
+        "clash": _unless_muted(reviewing.clash_chosen),
     }
     for handlers, handler in _handlers():
         handlers.append(handler)

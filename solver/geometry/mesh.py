@@ -48,7 +48,10 @@ class SurfaceMesh:
         Importers split vertices along sharp edges, and mirroring turns a part inside out.
         """
         welded = SurfaceMesh(self.vertices, first_at_same_place(self.vertices)[self.triangles])
-        mesh = SurfaceMesh(self.vertices, welded.triangles[welded.areas > 0])
+        used, triangles = np.unique(welded.triangles[welded.areas > 0], return_inverse=True)
+        mesh = SurfaceMesh(self.vertices[used], triangles.reshape(-1, 3))
+        if not len(used):
+            return mesh
         parts = renumbered(components(len(mesh.vertices), mesh.sides)[mesh.triangles[:, 0]])
         middles = sums(parts, mesh.centres) / np.bincount(parts)[:, None]
         volumes = np.bincount(parts, dots(mesh.centres - middles[parts], mesh.area_vectors))

@@ -32,7 +32,11 @@ def recognise(selected: SurfaceMesh) -> Feature | None:
         next(filter(None, (fit_cylinder(points, axis) for axis in axes)), None)
         or next(filter(None, (two_circles(points, axis) for axis in axes)), None)
         or sphere(points)
-        or max(find_cylinders(selected), key=lambda each: each.radius * each.length, default=None)
+        or max(
+            find_cylinders(selected.cleaned()),
+            key=lambda each: each.radius * each.length,
+            default=None,
+        )
     )
 
 

@@ -13,7 +13,7 @@ from ...host.parts import Part
 
 
 def count_parts(each: Any) -> int:
-    return len(np.unique(_parts(each.data))) if each.type == "MESH" else 1
+    return len(np.unique(part_numbers(each.data))) if each.type == "MESH" else 1
 
 
 def check_can_split(each: Any) -> None:
@@ -29,7 +29,7 @@ def check_can_split(each: Any) -> None:
 
 def split(whole: Any) -> list[Any]:
     """The object itself keeps the first part. Other users of its mesh are not affected."""
-    original, parts = whole.data, _parts(whole.data)
+    original, parts = whole.data, part_numbers(whole.data)
     if not parts.any():
         return [whole]
     whole.data, *others = _divide(original.copy(), parts)
@@ -45,7 +45,7 @@ def split(whole: Any) -> list[Any]:
     return pieces
 
 
-def _parts(mesh: Any) -> np.ndarray:
+def part_numbers(mesh: Any) -> np.ndarray:
     edges = column(mesh.edges, "vertices", np.int32, 2).astype(np.int64)
     sides = edges[column(mesh.loops, "edge_index", np.int32)[:, 0]]
     return loose_parts(column(mesh.vertices, "co", np.float32, 3).astype(float), edges, sides)

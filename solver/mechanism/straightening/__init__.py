@@ -1,1 +1,1 @@
-"""Linkages that were placed by eye. `straight` is for use from outside."""
+"""Linkages that were placed by eye. `straight` and `loops` are for use from outside."""

@@ -74,8 +74,8 @@ def _way(ways: Ways, start: str, end: str, without: str) -> list[tuple[str, int]
     return way[::-1]
 
 
-def pivots(loops: Sequence[Loop], joints: Mapping[str, Joint], size: float) -> np.ndarray:
-    """The singular values of the loops' equations in the rest pose."""
+def equations(loops: Sequence[Loop], joints: Mapping[str, Joint], size: float) -> np.ndarray:
+    """In the rest pose: six rows for each loop, and a column for each freedom of its joints."""
     names = list(dict.fromkeys(name for loop in loops for name, _ in loop))
     origin = np.array(joints[names[0]].point)
     twists = {name: _twists(joints[name], origin, size) for name in names}
@@ -83,7 +83,7 @@ def pivots(loops: Sequence[Loop], joints: Mapping[str, Joint], size: float) -> n
         np.vstack([twists[name] * senses.get(name, 0) for name in names]).T
         for senses in map(dict, loops)
     ]
-    return np.linalg.svd(np.vstack(rows), compute_uv=False)
+    return np.vstack(rows)
 
 
 def _twists(joint: Joint, origin: np.ndarray, size: float) -> np.ndarray:

@@ -17,7 +17,7 @@ from ...spatial.values import Vector
 from ..description import Mechanism
 from . import recognising
 from .keyed import keyed_joints
-from .loops import Loop, pivots, short_loops
+from .loops import Loop, equations, short_loops
 from .relations import Drawing, Relations, corrected, merged
 
 EXACT = 2e-6  # of a radian or the size: rounding, which the solver takes in its stride
@@ -135,8 +135,11 @@ def _gain(drawing: Drawing, loops: list[Loop], relations: Relations, size: float
     turned, moved = _change(drawing.joints, changed)
     if (change := max(turned, moved / size)) < EXACT:
         return 0
-    before = pivots(loops, drawing.joints, size)
-    lost = pivots(loops, {**drawing.joints, **changed}, size) < min(1e-5, 0.1 * change)
+    before, after = (
+        np.linalg.svd(equations(loops, each, size), compute_uv=False)
+        for each in (drawing.joints, {**drawing.joints, **changed})
+    )
+    lost = after < min(1e-5, 0.1 * change)
     # Bennett's linkage and a spherical one may be nearly planar, and yet exact as they are.
     is_special = len(before) < 6 or len(loops) > 1
     return int(np.sum(lost & (before > 1e-3 * change * is_special)))

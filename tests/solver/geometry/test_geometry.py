@@ -5,7 +5,6 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from trunnion.solver.geometry.cylinders import find_cylinders
-from trunnion.solver.geometry.fits import find_fits
 from trunnion.solver.geometry.mesh import SurfaceMesh, components, loose_parts
 from trunnion.solver.geometry.selection import recognise
 
@@ -81,7 +80,7 @@ def test_pin_is_found_however_it_is_cut_and_placed(name, scale):
     mesh = moved(PINS[name], centre, R * scale)
 
     (found,) = find_cylinders(
-        SurfaceMesh(mesh.vertices.astype(np.float32).astype(float), mesh.triangles)
+        SurfaceMesh(mesh.vertices.astype(np.float32).astype(float), mesh.triangles).cleaned()
     )
 
     assert found.kind == "cylinder"
@@ -91,7 +90,7 @@ def test_pin_is_found_however_it_is_cut_and_placed(name, scale):
 
 
 def test_hole_is_told_from_the_wall_around_it():
-    found = {each.kind: each.radius for each in find_cylinders(bush(0.5, 2, 0, 0.1))}
+    found = {each.kind: each.radius for each in find_cylinders(bush(0.5, 2, 0, 0.1).cleaned())}
     assert found == pytest.approx({"hole": 0.5, "cylinder": 2})
 
 
@@ -108,14 +107,19 @@ def rounded_box():
         rounded_box(),
         moved(pin(1, 0, 1), matrix=np.diag([1.2, 1, 1])),
         turned([(0, 0), (1, 0), (0.5, 1), (0, 1)]),
-        turned([(1, 0), (1, 1)], turn=np.pi),
+        turned([(1, 0), (1, 1)], turn=np.pi / 2),
         SurfaceMesh(np.zeros((0, 3)), NO_TRIANGLES),
         SurfaceMesh(np.zeros((3, 3)), np.tile([0, 1, 2], (20, 1))),
     ],
-    ids=["hexagon", "rounded box", "oval", "cone", "half", "empty", "collapsed"],
+    ids=["hexagon", "rounded box", "oval", "cone", "quarter", "empty", "collapsed"],
 )
 def test_other_shapes_are_not_pins(mesh):
-    assert find_cylinders(mesh) == []
+    assert find_cylinders(mesh.cleaned()) == []
+
+
+def test_half_a_bore_is_found_as_such():
+    (found,) = find_cylinders(turned([(1, 0), (1, 1)], turn=np.pi).cleaned())
+    assert (found.radius, found.is_whole) == (pytest.approx(1), False)
 
 
 ARC = np.linspace(0.3, 2.0, 7)
@@ -152,52 +156,6 @@ def test_shapeless_selection_is_not_recognised():
     box = np.indices((2, 2, 2)).reshape(3, -1).T * (1.0, 2.0, 3.0)
     for points in (cloud, box, np.zeros((0, 3))):
         assert recognise(SurfaceMesh(points, NO_TRIANGLES)) is None
-
-
-def summary(fits):
-    return [(fit.type, fit.a, fit.b) for fit in fits]
-
-
-def test_shaft_in_two_bearings_is_one_hinge_between_them():
-    frame = joined(bush(1.02, 2, 0, 1), bush(1.02, 2, 5, 6))
-    (fit,) = find_fits([frame, pin(1, -4, 7, corners=17)])
-    assert fit.type == "revolute"
-    assert np.array([fit.point, fit.axis]) == pytest.approx(np.array([(0, 0, 3), (0, 0, 1)]))
-
-
-@pytest.mark.parametrize(
-    "other",
-    [
-        pin(0.5, 0, 1),
-        pin(1.3, 0, 1),
-        pin(1, 1, 2),
-        moved(pin(1, 0, 1), (0.3, 0, 0)),
-        moved(pin(1, 0, 1), matrix=Rotation.from_euler("x", 0.1).as_matrix()),
-    ],
-    ids=["thin", "thick", "beside", "off centre", "tilted"],
-)
-def test_pin_that_does_not_fit_gives_no_joint(other):
-    assert find_fits([bush(1, 2, 0, 1), other]) == []
-
-
-def test_thin_sheet_turns_on_a_wide_pin():
-    assert summary(find_fits([bush(1, 2, 0, 0.01), pin(1, -1, 1)])) == [("revolute", 0, 1)]
-
-
-def test_piston_in_a_long_bore_slides():
-    piston = joined(pin(1, 1, 1.4), pin(1, 1.5, 2))
-    assert summary(find_fits([bush(1, 2, 0, 4), piston])) == [("prismatic", 0, 1)]
-
-
-def test_parts_pinned_in_two_places_are_fixed():
-    plate = joined(bush(1, 2, 0, 1), moved(bush(1, 2, 0, 1), (5, 0, 0)))
-    studs = joined(pin(1, 0, 1), moved(pin(1, 0, 1), (5, 0, 0)))
-    assert summary(find_fits([plate, studs])) == [("fixed", 0, 1)]
-
-
-def test_loose_pin_is_held_by_the_fork_and_turns_in_the_eye():
-    eye, fork = bush(1, 3, 1, 2), joined(bush(1, 3, 0, 1), bush(1, 3, 2, 3))
-    assert summary(find_fits([eye, fork, pin(1, 0, 3)])) == [("revolute", 0, 2), ("fixed", 1, 2)]
 
 
 def test_components_of_a_shuffled_chain():

@@ -1,0 +1,1 @@
+"""Rigs an assembly from its meshes, and checks its motion for clashes."""
