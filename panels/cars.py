@@ -7,8 +7,8 @@ from ..scene.scaling.listing import is_listed
 from ..scene.tools.vehicles.active import car_in, chassis_in, driver_of
 from ..scene.tools.vehicles.listing import ROLES, Group, groups_of, size_sentence
 from .base import Panel, draw_text
+from .driver import draw_driving
 from .scaling import draw_suspension
-from .vehicles import draw_driving
 
 ELEMENTS = {"tyre": "MESH_TORUS", "terrain": "RNDCURVE", "aero": "FORCE_WIND", "driver": "USER"}
 # As near to the viewport's colours as Blender's icons come.

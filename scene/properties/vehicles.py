@@ -1,4 +1,4 @@
-"""The settings of terrain, tyres and drivers."""
+"""The settings of terrain and tyres."""
 
 from typing import Any
 
@@ -33,10 +33,6 @@ SUSPENSIONS = (
 )
 TINY = 1e-4
 LENGTH: dict[str, Any] = {"unit": "LENGTH", "min": TINY}
-
-
-def _is_curve(_: Any, each: Any) -> bool:
-    return bool(each.type == "CURVE")
 
 
 class TerrainSource(bpy.types.PropertyGroup):
@@ -117,76 +113,14 @@ class TyreSettings(bpy.types.PropertyGroup):
     strain: fields.vector("Strain", "The slips that its tread starts with", size=2, subtype="NONE")
 
 
-class DriverWheel(bpy.types.PropertyGroup):
-    tyre: fields.pointer("Tyre", "The tyre's Empty", bpy.types.Object)
-    drive: fields.number("Drive", "This wheel's share of the driving force", min=0)
-    brake: fields.number("Brake", "This wheel's share of the braking force", min=0)
-    strain: fields.number("Strain", "The share of the brake's force that is in use at the start")
-
-
-class DriverSteering(bpy.types.PropertyGroup):
-    joint: fields.pointer("Joint", "A hinge or slider with a spring", PartReference)
-    ratio: fields.number("Ratio", "Its radians or metres for each radian of steering", default=1)
-    offset: fields.number(
-        "Offset", "Of its wheel to the left of the middle, for Ackermann steering", unit="LENGTH"
-    )
-
-
-class DriverSettings(bpy.types.PropertyGroup):
-    body: fields.pointer("Body", "The body that is driven. The Empty's X is forward", PartReference)
-    path: fields.pointer(
-        "Path", "The curve to follow. Empty: key the steering", bpy.types.Object, poll=_is_curve
-    )
-    guide: fields.pointer(
-        "Follow Keys Of",
-        "An animated object, or the body itself, whose motion to keep",
-        PartReference,
-    )
-    use_speed: fields.switch("Hold Speed", "Work the pedals to hold a speed", default=True)
-    speed: fields.number("Speed", "Negative reverses", keyable=True, unit="VELOCITY", precision=1)
-    steer: fields.number("Steer", "The wheels' angle to the left", keyable=True, subtype="ANGLE")
-    throttle: fields.number("Throttle", "Negative reverses", keyable=True, min=-1, max=1)
-    brake: fields.number(
-        "Brake", "1 locks the wheels", keyable=True, min=0, max=1, subtype="FACTOR"
-    )
-    start_on_road: fields.switch(
-        "Start on Road", "Start settled on the terrain, on the path, and at the first speed"
-    )
-    wheelbase: fields.number("Wheelbase", "From here to the steered axle", default=2.7, **LENGTH)
-    lock: fields.number(
-        "Lock", "The most that it steers by itself", default=0.6, min=TINY, subtype="ANGLE"
-    )
-    power: fields.number("Power", "At the wheels, in W", default=120e3, min=TINY, precision=0)
-    traction: fields.number(
-        "Traction",
-        "The driving force from rest, in N",
-        default=6e3,
-        min=TINY,
-        precision=0,
-    )
-    braking: fields.number("Braking", "At full brake, in N", default=15e3, min=TINY, precision=0)
-    scale: fields.number(
-        "Scale",
-        "Metres of the real vehicle for each metre in the scene. Speed is the real vehicle's",
-        default=1,
-        min=1e-9,
-    )
-    wheels: fields.collection("Wheels", "The wheels that it drives and brakes", DriverWheel)
-    steering: fields.collection("Steering", "The joints that it steers", DriverSteering)
-
-
 CLASSES = (
     TerrainSource,
     TerrainSettings,
     TyreSettings,
-    DriverWheel,
-    DriverSteering,
-    DriverSettings,
 )
 
 register, unregister = fields.attach(
     [bpy.types.Object],
     trunnion_terrain=fields.pointer("Terrain", "Settings as a terrain", TerrainSettings),
     trunnion_tyre=fields.pointer("Tyre", "Settings as a tyre", TyreSettings),
-    trunnion_driver=fields.pointer("Driver", "Settings as a driver", DriverSettings),
 )
