@@ -6,7 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..elements.driver.abilities import jointed_to
 from ..elements.driver.element import Driver
+from ..elements.driver.plans import plan_of
 from ..elements.terrain.element import Terrain
 from ..elements.terrain.road import Road
 from ..elements.tyre.alignment import axle_of, rolling_sign
@@ -27,10 +29,12 @@ FACING = np.cos(np.radians(60))
 
 def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
     """With start poses and speeds for the driver's body and all that is jointed to it."""
-    members = _jointed_to(mechanism, driver.body)
+    members = jointed_to(mechanism, driver.body)
     tyres = [each for each in mechanism.tyres if each.body in members]
     X_rest, D = _placement(driver, tuple(tyres), mechanism.terrains)
     forward, speed = D[:3, :3] @ X_rest[:3, 0], _first_speed(driver, X_rest[:3, 0])
+    if speed and driver.may_plan and (plan := plan_of(driver, mechanism, (D @ X_rest)[:3, 3], forward)):
+        speed = plan.first_speed(speed)
     is_moved = np.abs(D - np.eye(4)).max() > 1e-6
     axles = {each: axle_of(each, mechanism) for each in tyres}
     wheels = {tyre.body for tyre, axle in axles.items() if axle}
@@ -73,20 +77,11 @@ def _placement(
     return X_rest, D
 
 
-def _jointed_to(mechanism: Mechanism, body: str) -> set[str]:
-    free = {each.name for each in mechanism.bodies if not each.path}
-    members, count = {body}, 0
-    while count < (count := len(members)):
-        for joint in mechanism.joints:
-            if joint.a in members or joint.b in members:
-                members |= {joint.a, joint.b} & free
-    return members
-
-
 def _on_route(driver: Driver, X_rest: np.ndarray) -> np.ndarray:
     if not (route := driver.followed_route):
         return X_rest
-    point, forward = X_rest[:3, 3], X_rest[:3, 0]
+    facing = -1.0 if driver.backs_away else 1.0
+    point, forward = X_rest[:3, 3], facing * X_rest[:3, 0]
     along, miss = route.nearest(point, forward)
     reach = BESIDE * driver.wheelbase
     is_beside = miss < reach and -reach < along < route.length
@@ -94,7 +89,7 @@ def _on_route(driver: Driver, X_rest: np.ndarray) -> np.ndarray:
         return X_rest
     # Wholly on the route, which may begin where the road does.
     along = min(0.5 * driver.wheelbase, 0.1 * route.length)
-    return frame_at(route.at(np.array([along]))[0], UP, route.direction(along))
+    return frame_at(route.at(np.array([along]))[0], UP, facing * route.direction(along))
 
 
 def _lowered(

@@ -25,26 +25,16 @@ from ...dynamics.kinematics import Frame, Site
 from ...dynamics.model import CoordinateKey, Law
 from ...dynamics.signals import Piecewise
 from ...spatial.frames import cross, quaternion_matrix
+from .handling import LAG_GAIN, SPEED_GAIN, Handling
+from .pilot import TRACKING, Pilot
+from .stunts import Drifting, Wheelspin, drift_angle
+from .wheels import FIRM_BRAKE, PARKED, PEDAL_OVERLAP, DrivenWheel
+from .wishes import saturated
 
 PREVIEW = 0.45  # s: how far ahead the driver looks, beyond a wheelbase and a half
 YAW_GAIN = 0.25  # s: steering against a yaw rate that the bend does not call for
-TRACKING = 10.0  # 1/s: how fast the driver's place on the route follows the car
 STOPPING = 4.0  # m/s², at the end of the route
-SPEED_GAIN, LAG_GAIN = 4.0, 4.0  # 1/s and 1/s²
-PARKED = 0.05  # m/s: below this wanted speed, the brakes go on
-FIRM_BRAKE = 0.7  # the most that it brakes by itself: more would lock the wheels
-PEDAL_OVERLAP = 0.02  # of the traction: throttle and brake hand over smoothly
-WHEELSPIN = 3.0  # m/s of it halve a wheel's drive, so that one in the air does not race
-BRAKE_PLAY = 0.004  # rad that a brake gives way elastically
-BRAKE_RATE = 150.0  # 1/s: the fastest that its grip follows the wheel
-BRAKE_SLIP = 2.0  # rad/s, that sets its damping
 GUIDE_FREQUENCY = 40.0  # rad/s
-
-
-def _saturated(value: Scalar, limit: Scalar) -> Scalar:
-    """Nearly the value until it is close to the limit, and smooth throughout."""
-    square = value * value / (limit * limit)
-    return value / sqrt(sqrt(1.0 + square * square))
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,35 +120,6 @@ class Leader:
 
 
 @dataclass(frozen=True, eq=False)
-class DrivenWheel:
-    """Equal torques on both wheels of an axle are what an open differential gives."""
-
-    spin: CoordinateKey
-    radius: float  # negative if the hinge turns backwards as the car goes forwards
-    drive: float
-    brake: float
-    strain: float
-    auxiliary: int
-
-    def work(
-        self, instant: Instant, forces: Forces, speed: Scalar, driving: Scalar, braking: Scalar
-    ) -> None:
-        spin = instant.coordinate(self.spin).rate
-        excess = (spin * self.radius - speed) * (1.0 / WHEELSPIN)
-        drive = driving * self.drive * self.radius / (1.0 + excess * excess * excess * excess)
-        # Dry friction that is elastic until it slides, so a parked car does not creep.
-        bend, turning = (
-            self.strain + instant.auxiliary(self.auxiliary),
-            magnitude(spin * spin, 1e-6),
-        )
-        play = BRAKE_PLAY + magnitude(spin * spin, 1.0) * (1.0 / BRAKE_RATE)
-        forces.auxiliary_rates[self.auxiliary] = (spin - turning * bend * bend * bend) / play
-        damping = 0.5 * (1.0 - bend * bend) * spin / sqrt(spin * spin + BRAKE_SLIP * BRAKE_SLIP)
-        brake = braking * self.brake * abs(self.radius) * (bend + damping)
-        forces.add_effort(self.spin, drive - brake)
-
-
-@dataclass(frozen=True, eq=False)
 class SteeredJoint:
     coordinate: CoordinateKey
     effort: float  # for each radian of steering
@@ -167,6 +128,25 @@ class SteeredJoint:
     def work(self, forces: Forces, steer: Scalar) -> None:
         angle = atan2(sin(steer), cos(steer) - self.offset * sin(steer))
         forces.add_effort(self.coordinate, self.effort * angle)
+
+
+@dataclass(frozen=True, eq=False)
+class Planned:
+    """What a driver with a plan wants, and how a car gets it."""
+
+    pilot: Pilot
+    handling: Handling
+    drifting: Drifting | None
+
+
+@dataclass(frozen=True, eq=False)
+class Controls:
+    steer: Scalar
+    throttle: Scalar
+    brake: Scalar
+    miss: Scalar
+    grip: Scalar | None = None  # the road's, if the driver keeps the wheels from slipping
+    free: Scalar = 1.0  # the share of the pedals that a drift leaves
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,36 +168,73 @@ class Driving:
     brake: Law
     lag: int  # the auxiliary state of the distance lost to the wanted speed
     reports: tuple[int, ...]
+    ahead: float  # the centre of mass, from the driver's point
+    handbrake: Law | None
+    wheelspin: Wheelspin | None
+    planned: Planned | None  # in place of the follower
 
     def __call__(self, instant: Instant, forces: Forces) -> None:
         car = instant.frame(self.car)
         speed = car.v @ car.R[:, 0]
         wanted = self.speed(instant) if self.speed else None
-        if wanted and self.follower:
-            wanted = self.follower.limited(instant, wanted)
-        steer, miss = self._steering(instant, forces, car, speed)
         load = self.traction * speed / self.power
         engine = self.traction / sqrt(1.0 + load * load)
-        if wanted:
-            throttle, brake = self._pedals(instant, forces, car, wanted, engine)
+        if self.planned:
+            controls = self._to_plan(instant, forces, self.planned, wanted, engine)
         else:
-            throttle = clip(self.throttle(instant).value, -1.0, 1.0)
-            brake = clip(self.brake(instant).value, 0.0, 1.0)
+            if wanted and self.follower:
+                wanted = self.follower.limited(instant, wanted)
+            steer, miss = self._steering(instant, forces, car, speed)
+            pedals = self._pedals(instant, forces, car, wanted, engine) if wanted else self._keyed(instant)
+            controls = Controls(steer, *pedals, miss)
+        handbrake = clip(self.handbrake(instant).value, 0.0, 1.0) if self.handbrake else 0.0
         # While time is held for settling, the driver keeps the car where it is.
-        throttle = throttle * instant.time.rate
-        brake = select(instant.time.rate, brake, maximum(brake, FIRM_BRAKE))
+        throttle = controls.throttle * instant.time.rate * (1.0 - handbrake if wanted else 1.0)
+        brake = select(instant.time.rate, controls.brake, maximum(controls.brake, FIRM_BRAKE))
         for wheel in self.wheels:
-            wheel.work(instant, forces, speed, throttle * engine, brake * self.braking)
+            share = 1.0 if controls.grip is None else controls.free * wheel.bite(instant, controls.grip)
+            wheel.work(instant, forces, speed, share * throttle * engine, share * brake * self.braking, handbrake)
+        if self.wheelspin:
+            self.wheelspin.spin(instant, forces, speed, controls.free * throttle * engine, self.wheels)
         for joint in self.steered:
-            joint.work(forces, steer)
-        forces.report(self.reports, speed, steer, throttle, brake, miss)
+            joint.work(forces, controls.steer)
+        drift = drift_angle(car, self.ahead)
+        forces.report(self.reports, speed, controls.steer, throttle, brake, controls.miss, drift)
+
+    def _keyed(self, instant: Instant) -> tuple[Scalar, Scalar]:
+        throttle, brake = self.throttle(instant).value, self.brake(instant).value
+        return clip(throttle, -1.0, 1.0), clip(brake, 0.0, 1.0)
+
+    def _to_plan(
+        self, instant: Instant, forces: Forces, planned: Planned, wanted: Gauge | None, engine: Scalar
+    ) -> Controls:
+        car, handling = instant.frame(self.car), planned.handling
+        wish = planned.pilot.wish(instant, forces, car, wanted)
+        forwards, sideways = car.v @ car.R[:, 0], car.v @ car.R[:, 1]
+        if wish.speed:
+            # Along its path, which is not the way that it points in a slide.
+            speed = forwards * sqrt(1.0 + sideways * sideways / (forwards * forwards + 1.0))
+            force = handling.force(instant, forces, car, wish, speed, self.lag)
+            throttle, brake = handling.pedals(wish, force, engine, self.braking)
+        else:
+            throttle, brake = self._keyed(instant)
+            force = throttle * engine - brake * self.braking
+        swing, across, free = 0.0, wish.curvature * (car.v @ car.v) + wish.going.lean, 1.0
+        if planned.drifting:
+            slide = planned.drifting.slide(instant, forces, car, wish, force, self.wheels)
+            swing, across, free = slide.swing, slide.across, 1.0 - slide.share
+        # A drift may take more than the usual lock, the other way.
+        lock = self.lock * (1.5 - 0.5 * free)
+        steer = clip(handling.steer(car, wish, swing, across), -lock, lock)
+        steer = planned.pilot.eased(instant, forces, steer)
+        return Controls(steer, throttle, brake, wish.miss, wish.going.grip if wish.speed else None, free)
 
     def _steering(
         self, instant: Instant, forces: Forces, car: Frame, speed: Scalar
     ) -> tuple[Scalar, Scalar]:
         if self.leader:
             curvature, miss = self.leader.lead(instant, forces)
-            return _saturated(atan2(self.wheelbase * curvature, 1.0), self.lock), miss
+            return saturated(atan2(self.wheelbase * curvature, 1.0), self.lock), miss
         if not self.follower:
             return self.steer(instant).value, 0.0
         rolling = speed + 0.3  # at rest, it looks forwards
@@ -225,7 +242,7 @@ class Driving:
         curvature, miss = self.follower.curvature(instant, forces, car, self.wheelbase, way)
         yaw_error = curvature * speed - car.w @ car.R[:, 2]
         steer = atan2(self.wheelbase * curvature, 1.0) + YAW_GAIN * yaw_error * way
-        return _saturated(steer, self.lock), miss
+        return saturated(steer, self.lock), miss
 
     def _pedals(
         self, instant: Instant, forces: Forces, car: Frame, wanted: Gauge, engine: Scalar
@@ -241,5 +258,5 @@ class Driving:
         overlap = PEDAL_OVERLAP * self.traction
         onwards = force * way
         push = 0.5 * (onwards + sqrt(onwards * onwards + overlap * overlap))
-        brake = _saturated((push - onwards) / self.braking, FIRM_BRAKE)
-        return way * _saturated(push / engine, 1.0), brake + parked * (FIRM_BRAKE - brake)
+        brake = saturated((push - onwards) / self.braking, FIRM_BRAKE)
+        return way * saturated(push / engine, 1.0), brake + parked * (FIRM_BRAKE - brake)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import dist
 from typing import Any, Self
 
@@ -25,7 +26,15 @@ from ...spatial.values import GROUND, UP, Guide, Signal, Table, Vector
 from ..planner import Planner
 from ..tyre.alignment import OnChassis, axle_of, rolling_sign
 from ..tyre.element import Tyre
-from .driving import DrivenWheel, Driving, Follower, Leader, SteeredJoint
+from .abilities import is_in_front
+from .driving import Driving, Follower, Leader, Planned, SteeredJoint
+from .handling import Handling
+from .marks import Mark
+from .notes import drift_notes, mark_notes
+from .pilot import pilot_of
+from .plans import Plan, plan_of
+from .stunts import Drifting, Wheelspin
+from .wheels import DrivenWheel
 from .routes import Route, route_of
 
 STRAY = 0.5  # wheelbases from the route, at which the driver has lost it
@@ -82,6 +91,13 @@ class Driver(OnChassis):
     throttle: Signal = 0.0  # from -1, in reverse, to 1
     brake: Signal = 0.0  # from 0 to 1
     guide: Guide | None = None
+    pace: float | None = None  # from 0, gentle, to 1, flat out. It makes `speed` a limit
+    marks: tuple[Mark, ...] = ()
+    reverses: bool = False  # it changes direction at each cusp of its route
+    backs_away: bool = False  # it starts with its tail to the route, so `speed` is negative
+    drift: Signal = 0.0  # radians by which its nose points into bends
+    handbrake: Signal = 0.0  # from 0 to 1
+    wheelspin: Signal = 0.0  # likewise
 
     is_measurable = True
 
@@ -89,6 +105,23 @@ class Driver(OnChassis):
     def followed_route(self) -> Route | None:
         is_followed = self.route and not self.guide
         return route_of(self.route, self.closed, self.wheelbase) if is_followed else None
+
+    def start_pose(self, mechanism: Multibody) -> tuple[np.ndarray, np.ndarray]:
+        """Where its point starts, and the way that it faces."""
+        body = mechanism.named(Body)[self.body]
+        point, forward = np.array(self.point), unit(self.axis)
+        if body.start:
+            R = quaternion_matrix(np.array(body.start.rotation))
+            return body.start.position + R @ (point - body.com), R @ forward
+        return point, forward
+
+    def route_plan(self, mechanism: Multibody) -> Plan | None:
+        return plan_of(self, mechanism, *self.start_pose(mechanism))
+
+    @property
+    def may_plan(self) -> bool:
+        wishes = self.marks or self.reverses or self.backs_away or self.drift
+        return bool(self.pace is not None or wishes)
 
     def touches(self, mechanism: Multibody) -> list[str]:
         tyres, joints = {each.tyre for each in self.wheels}, {each.joint for each in self.steering}
@@ -102,6 +135,15 @@ class Driver(OnChassis):
             yield "it must be on a body, not on the ground"
         if self.route and all(dist(each[:2], self.route[0][:2]) < 1e-3 for each in self.route):
             yield "its path has no length, seen from above: draw the curve out along the road"
+        if self.pace is not None and not 0.0 <= self.pace <= 1.0:
+            yield f"pace is {self.pace:g}, but must be from 0 to 1"
+        if (self.marks or self.drift) and not self.route:
+            yield "marks and a drift need a path: give it one"
+        if self.marks and self.speed is None:
+            yield "it cannot meet marks while its pedals are keyed: give it a speed"
+        for before, after in pairwise(sorted(self.marks, key=lambda each: each.time)):
+            if before.time == after.time:
+                yield f"the marks {before.name!r} and {after.name!r} are due at once: change one"
         guide = self.guide
         if guide and any(badly_sampled(guide.times, guide.positions, guide.rotations)):
             yield "its guide needs a position and a rotation for each of some increasing times"
@@ -122,6 +164,10 @@ class Driver(OnChassis):
 
     def plan(self, planner: Planner) -> None:
         route, is_led = self.followed_route, self.guide is not None
+        plan = self.route_plan(planner.mechanism) if self.may_plan else None
+        planned = plan if plan and plan.is_needed else None
+        centre = np.subtract(planner.mechanism.named(Body)[self.body].com, self.point)
+        weight = _free_mass(planner) * (planner.mechanism.strongest_gravity or 1.0)
         driving = Driving(
             planner.site(self.body, frame_at(self.point, self.up, self.axis)),
             tuple(_driven(planner, self, each) for each in self.wheels),
@@ -132,14 +178,18 @@ class Driver(OnChassis):
             float(self.power),
             float(self.traction),
             float(self.braking),
-            _follower(planner, self, route) if route else None,
+            _follower(planner, self, route) if route and not planned else None,
             _leader(planner, self, self.guide) if self.guide else None,
             None if self.speed is None or is_led else planner.signal(self.speed, self.name),
             planner.signal(self.steer, self.name),
             planner.signal(0.0 if is_led else self.throttle, self.name),
             planner.signal(0.0 if is_led else self.brake, self.name),
             planner.auxiliary(DISTANCE, "drivers", self.name, "lag"),
-            planner.report(self.name, "speed", "steer", "throttle", "brake", "path_error"),
+            planner.report(self.name, "speed", "steer", "throttle", "brake", "path_error", "drift"),
+            float(centre @ unit(self.axis)),
+            planner.signal(self.handbrake, self.name) if self.handbrake else None,
+            Wheelspin(planner.signal(self.wheelspin, self.name), weight) if self.wheelspin else None,
+            _planned(planner, self, planned) if planned else None,
         )
         planner.add(driving)
 
@@ -152,9 +202,18 @@ class Driver(OnChassis):
         return replace(self, wheels=tuple(wheels))
 
     def run_notes(self, motion: Any) -> Iterator[str]:
-        """Says where the car could not hold its route."""
+        """Says where the car could not hold its route, its marks or its drift."""
         if not (route := self.followed_route):
             return
+        if self.marks or self.drift:
+            if plan := self.route_plan(motion.mechanism):
+                yield from mark_notes(plan, motion)
+                yield from drift_notes(plan, motion)
+            else:
+                yield (
+                    f"{self.name!r} ignores its marks and its drift, which need gravity, wheels"
+                    " at both ends, and a path with no vertical loop"
+                )
         times = np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2)
         along, misses = route.nearest(motion.at(times).position(self.body, self.point))
         near = misses <= STRAY * self.wheelbase
@@ -192,16 +251,25 @@ def _driven(planner: Planner, driver: Driver, wheel: Wheel) -> DrivenWheel:
         wheel.brake / (sum(each.brake for each in driver.wheels) or 1.0),
         float(wheel.strain),
         auxiliary,
+        is_in_front(driver, tyre),
+        bool(wheel.drive),
+        float(tyre.grip * tyre.rated_load),
+        *planner.report(tyre.name, "slip_ratio", "longitudinal_force"),
+    )
+
+
+def _planned(planner: Planner, driver: Driver, plan: Plan) -> Planned:
+    auxiliary = planner.auxiliary(DISTANCE, "drivers", driver.name, "distance")
+    angle = planner.signal(driver.drift, driver.name) if driver.drift else None
+    return Planned(
+        pilot_of(planner, driver.name, plan, auxiliary),
+        Handling.of(plan.ability),
+        Drifting.of(angle, plan.ability) if angle else None,
     )
 
 
 def _follower(planner: Planner, driver: Driver, route: Route) -> Follower:
-    body = planner.mechanism.named(Body)[driver.body]
-    point, forward = np.array(driver.point), unit(driver.axis)
-    if body.start:
-        R = quaternion_matrix(np.array(body.start.rotation))
-        point, forward = body.start.position + R @ (point - body.com), R @ forward
-    start, _ = route.nearest(point, forward)
+    start, _ = route.nearest(*driver.start_pose(planner.mechanism))
     stop = route.length - start
     if driver.closed or _farthest(driver.speed, planner.mechanism.duration) <= stop:
         stop = NEVER

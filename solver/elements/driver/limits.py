@@ -1,0 +1,113 @@
+"""How fast a vehicle may go along a line, for the share of its grip that the driver uses."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from .abilities import LEVELS, Ability
+from .lines import Line, least_nearby, smoothed
+from .relief import Relief, flights
+
+GENTLE, FLAT_OUT = 0.3, 0.93  # shares of the grip
+FASTEST = 200.0  # m/s, where nothing limits it
+CRAWL = 1.5  # m/s: no bend is taken slower
+REVERSING = 6.0  # m/s, on the legs of a route that are driven backwards
+LANDING = 0.5  # s after a jump, before it can brake again
+TURNING_IN = 0.5  # wheelbases: the front tyres also have to start and stop the car's turning
+
+Gain = Callable[[int, float], float]  # acceleration, by station and square of speed
+
+
+def share_of(pace: float) -> float:
+    return GENTLE + (FLAT_OUT - GENTLE) * pace
+
+
+class Limits:
+    """Speeds are squared throughout, since those change evenly with distance."""
+
+    def __init__(self, line: Line, relief: Relief, ability: Ability, share: float) -> None:
+        self.line, self.relief, self.ability, self.share = line, relief, ability, share
+        self.steps = (np.diff(line.distances) / np.cos(relief.slopes[1:])).tolist()
+        change = np.gradient(line.curvatures) / np.maximum(np.gradient(line.distances), 1e-6)
+        change[np.gradient(line.legs) > 0] = 0.0
+        front = line.curvatures + TURNING_IN * ability.wheelbase * change
+        bends = np.where(np.abs(front) > np.abs(line.curvatures), front, line.curvatures)
+        level, sine, cosine = np.cos(relief.slopes), np.sin(relief.banks), np.cos(relief.banks)
+        bends, weight = bends * level * level, ability.gravity * level
+        # What the tyres carry for each kilogram: at rest, and for each unit of speed squared.
+        self.down = weight * cosine, relief.hollows * cosine + bends * sine + ability.downforce
+        self.across = -weight * sine, bends * cosine - relief.hollows * sine
+        self.cornering = share * np.minimum(relief.grips * ability.cornering, ability.tipping)
+        self.uphill = ability.gravity * np.sin(relief.slopes)
+        self.is_flying = np.zeros(len(level), dtype=bool)
+
+    def steady(self, facing: int) -> np.ndarray:
+        """For bends and crests. The first leg is driven forwards if `facing` is 1."""
+        (rest, rising), (lean, turning) = self.down, self.across
+        spare = np.maximum(self.cornering * rest - np.sign(turning) * lean, 0.2 * self.cornering * rest)
+        bends = spare / np.maximum(np.abs(turning) - self.cornering * rising, 1e-12)
+        crests = 0.9 * self.share * rest / np.maximum(-rising, 1e-12)
+        squares = np.clip(np.minimum(bends, crests), CRAWL**2, FASTEST**2)
+        is_reversed = (self.line.legs % 2 == 1) == (facing > 0)
+        return least_nearby(np.where(is_reversed, np.minimum(squares, REVERSING**2), squares), 1)
+
+    def gain(self, is_braking: bool, way: int = 1, engine: float = 0.0) -> Gain:
+        """The most that it speeds up or slows down, with this share of the engine if any."""
+        ability, table = self.ability, self.ability.pedals[is_braking]
+        grips = self.share * self.relief.grips * ~self.is_flying
+        help_ = self.uphill * (way if is_braking else -way)
+        rows = np.column_stack([*self.down, *self.across, self.cornering, grips, help_]).tolist()
+        brakes = self.share * ability.braking / ability.mass
+
+        def gain(at: int, square: float) -> float:
+            rest, rising, lean, turning, cornering, grip, slope = rows[at]
+            load = max(rest + rising * square, 1e-3)
+            level = min(abs(lean + turning * square) / (cornering * load), 0.9999) * LEVELS
+            low = int(level)
+            most = (table[low] + (table[low + 1] - table[low]) * (level - low)) * grip * load
+            if is_braking:
+                return max(min(most, brakes) + slope + ability.drag * square, 0.2 * grip)
+            if engine and (pull := engine * ability.engine(square**0.5) + slope) < most + slope:
+                return pull
+            return max(most + slope, 0.2 * grip)
+
+        return gain
+
+    def swept(self, squares: np.ndarray, gain: Gain, way: int, first: int = 0) -> np.ndarray:
+        """Lowered to what can be reached from each one to the next. They begin at `first`."""
+        found, steps = squares.tolist(), self.steps
+        order: Sequence[int] = range(len(found) - 1) if way > 0 else range(len(found) - 1, 0, -1)
+        for at in order:
+            if found[at] < FASTEST**2:
+                step = 2.0 * steps[first + at - (way < 0)]
+                reached = max(found[at] + step * gain(first + at, found[at]), 0.01 * step)
+                found[at + way] = min(found[at + way], reached)
+        return np.array(found)
+
+    def caps(self, squares: np.ndarray, way: int, stops: bool) -> np.ndarray:
+        """Braking for these, for each cusp and perhaps for the end, and speeding up after them."""
+        is_last = np.diff(self.line.legs[::way], append=-1 if stops else self.line.legs[::way][-1])
+        squares = np.where(is_last[::way] != 0, 0.0, squares)
+        squares = self.swept(squares, self.gain(True, way), -way)
+        onwards = self.swept(np.maximum(squares, CRAWL**2), self.gain(False, way), way)
+        return np.asarray(np.minimum(squares, onwards))
+
+
+@lru_cache(maxsize=16)
+def limits_of(
+    line: Line, relief: Relief, ability: Ability, share: float, facing: int, top: float
+) -> Limits:
+    """With no grip where it flies, at up to the speed `top`."""
+    limits = Limits(line, relief, ability, share)
+    if relief.lips.any():
+        speeds = np.sqrt(np.minimum(limits.steady(facing), top * top))
+        is_flying = flights(line, relief, speeds, ability.gravity, ability.wheelbase) > 0.0
+        last = np.maximum.accumulate(np.where(is_flying, line.distances + LANDING * speeds, -1.0))
+        limits.is_flying = line.distances <= last
+    return limits
+
+
+def rounded(squares: np.ndarray) -> np.ndarray:
+    """So that the pedals change over a few metres, and not at once."""
+    return np.minimum(smoothed(squares, 1.5), 1.02 * squares + 0.5)
