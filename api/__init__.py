@@ -9,6 +9,7 @@ from .cars import *
 from .contact import *
 from .coordinates import *
 from .dragging import *
+from .driving import *
 from .elements import *
 from .files import *
 from .flexible import *

@@ -123,6 +123,7 @@ def add_driver(
         builder.joints = {each.name: each for each in joints}
         empty = driver.write(made, builder)
     empty.trunnion_driver.path = path
+    empty.trunnion_driver.use_limit = empty.trunnion_driver.reverses = True
     return empty
 
 

@@ -19,6 +19,31 @@ def draw_driving(layout: Any, driver: Part) -> None:
     layout.prop(settings, "use_speed")
     for name in ("speed",) if settings.use_speed else ("throttle", "brake"):
         draw_signal(layout, driver, f"trunnion_driver.{name}", name.title())
+    if settings.path and settings.use_speed:
+        layout.prop(settings, "use_limit")
+        if settings.use_limit:
+            layout.prop(settings, "pace")
+    if settings.path:
+        draw_signal(layout, driver, "trunnion_driver.drift", "Drift")
+    for name in ("handbrake", "wheelspin"):
+        draw_signal(layout, driver, f"trunnion_driver.{name}", name.title())
+    if settings.path:
+        layout.prop(settings, "reverses")
+        _draw_marks(layout, driver)
+
+
+def _draw_marks(layout: Any, driver: Part) -> None:
+    column = layout.column(align=True)
+    column.use_property_split = False
+    for index, mark in enumerate(driver.owner.trunnion_driver.marks):
+        if mark.object and not mark.object.users_scene:
+            continue
+        row = column.row(align=True)
+        row.prop(mark, "object", text="")
+        row.prop(mark, "frame")
+        button = row.operator("trunnion.remove_mark", text="", icon="X")
+        button.driver, button.index = driver.name, index
+    column.operator("trunnion.add_mark", icon="MARKER_HLT").driver = driver.name
 
 
 class TRUNNION_PT_driver(ElementPanel):

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.overlay import cars, drawing, review
+from ..scene.overlay import cars, drawing, plans, review
 from .base import Panel
 
 _handlers: list[Any] = []
@@ -23,7 +23,7 @@ class TRUNNION_PT_overlay(Panel):
         layout.active = settings.show
         column = layout.column(align=True)
         column.use_property_split = False
-        for name in ("joints", "limits", "springs", "centres", "cars"):
+        for name in ("joints", "limits", "springs", "centres", "cars", "plans"):
             column.prop(settings, name)
         layout.prop(settings, "size")
 
@@ -32,8 +32,9 @@ CLASSES = (TRUNNION_PT_overlay,)
 
 
 def register() -> None:
-    for draw in (cars.draw, review.draw, drawing.draw):
+    for draw in (cars.draw, plans.draw, review.draw, drawing.draw):
         _handlers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(plans.label, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:

@@ -48,6 +48,9 @@ class Animation:
         found = self._curves_of(owner).get(path)
         return list(filter(curves.plays, found)) if found else []
 
+    def keyed_paths(self, owner: Any) -> list[str]:
+        return list(self._curves_of(owner))
+
     def _curves_of(self, owner: Any) -> dict[str, list[Any]]:
         if self._resumed != activity.resumptions:  # the user may have deleted some
             self._curves, self._resumed = {}, activity.resumptions

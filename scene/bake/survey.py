@@ -13,6 +13,7 @@ from ...solver.errors import TrunnionError
 from ..host.parts import scene_parts
 from ..host.slices import Slices
 from ..properties.simulation import settings_of
+from ..rig.previews import Preview, previews_of
 from ..rig.reader import Reader
 from ..rig.reading import read_in_slices, split
 from ..storage import store, takes
@@ -40,6 +41,7 @@ class Status:
     takes: list[str] = field(default_factory=list)  # the identifiers of those on show
     masses: dict[str, float] = field(default_factory=dict)
     centres: dict[str, tuple[float, ...]] = field(default_factory=dict)  # in own coordinates
+    previews: list[Preview] = field(default_factory=list)  # of the drivers' plans
 
     @property
     def faulty(self) -> set[str]:
@@ -84,6 +86,9 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
             status.redundant += diagnosis.redundant
             status.problems += [_problem(rig, error) for error in diagnosis.problems]
             status.notes += diagnosis.notes
+            is_due = status.outdated or not status.baked
+            if is_due and rig.mechanism.drivers and not diagnosis.problems:
+                status.previews += yield from solving_in_background(rig.mechanism, partial(previews_of, rig))
     return status
 
 

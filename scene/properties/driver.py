@@ -1,5 +1,6 @@
 """The settings of a driver."""
 
+from math import radians
 from typing import Any
 
 import bpy
@@ -28,6 +29,13 @@ class DriverSteering(bpy.types.PropertyGroup):
     )
 
 
+class DriverMark(bpy.types.PropertyGroup):
+    object: fields.pointer(
+        "Mark", "The rear axle is to be where the path is nearest to this", bpy.types.Object
+    )
+    frame: fields.number("Frame", "When it is to be there", precision=0, step=100)
+
+
 class DriverSettings(bpy.types.PropertyGroup):
     body: fields.pointer("Body", "The body that is driven. The Empty's X is forward", PartReference)
     path: fields.pointer(
@@ -38,8 +46,45 @@ class DriverSettings(bpy.types.PropertyGroup):
         "An animated object, or the body itself, whose motion to keep",
         PartReference,
     )
-    use_speed: fields.switch("Hold Speed", "Work the pedals to hold a speed", default=True)
+    use_speed: fields.switch("Hold Speed", "Work the pedals to keep to a speed", default=True)
     speed: fields.number("Speed", "Negative reverses", keyable=True, unit="VELOCITY", precision=1)
+    use_limit: fields.switch(
+        "Slow for Bends",
+        "Take Speed as a limit, and brake for bends and crests. Off, it is held whatever comes",
+    )
+    pace: fields.number(
+        "Pace",
+        "How much of the grip it uses: 0 is gentle and 1 is flat out",
+        default=0.6,
+        min=0,
+        max=1,
+        precision=2,
+        subtype="FACTOR",
+    )
+    reverses: fields.switch(
+        "Reverse at Cusps", "Where the path doubles back on itself, stop and change direction"
+    )
+    marks: fields.collection("Marks", "Where on its path it is to be, and when", DriverMark)
+    drift: fields.number(
+        "Drift",
+        "How far the nose points into each bend, with the rear wheels spinning",
+        keyable=True,
+        min=0,
+        max=radians(60),
+        soft_max=radians(45),
+        subtype="ANGLE",
+    )
+    handbrake: fields.number(
+        "Handbrake", "1 locks the rear wheels", keyable=True, min=0, max=1, subtype="FACTOR"
+    )
+    wheelspin: fields.number(
+        "Wheelspin",
+        "How hard the driven wheels spin as it pulls away",
+        keyable=True,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
     steer: fields.number("Steer", "The wheels' angle to the left", keyable=True, subtype="ANGLE")
     throttle: fields.number("Throttle", "Negative reverses", keyable=True, min=-1, max=1)
     brake: fields.number(
@@ -71,7 +116,7 @@ class DriverSettings(bpy.types.PropertyGroup):
     steering: fields.collection("Steering", "The joints that it steers", DriverSteering)
 
 
-CLASSES = (DriverWheel, DriverSteering, DriverSettings)
+CLASSES = (DriverWheel, DriverSteering, DriverMark, DriverSettings)
 
 register, unregister = fields.attach(
     [bpy.types.Object],

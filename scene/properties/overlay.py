@@ -12,6 +12,9 @@ class OverlaySettings(bpy.types.PropertyGroup):
     springs: fields.switch("Springs and Others", "Draw springs and other elements", default=True)
     centres: fields.switch("Centres of Mass", "Mark each body's centre of mass", default=True)
     cars: fields.switch("Cars", "Colour what Make Car has found, until it is baked", default=True)
+    plans: fields.switch(
+        "Planned Speed", "Colour each driver's path by its speed, until it is baked", default=True
+    )
     size: fields.integer(
         "Size", "The radius of a glyph on screen", default=16, min=4, max=100, subtype="PIXEL"
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...solver.errors import TrunnionError
 from ..host.parts import Part
-from ..shapes.centre_lines import points_along
+from ..shapes.centre_lines import keyed_points, points_along
 from ..shapes.deformed_lines import Line, deformed_lines, is_deformed
 from .reader import Reader
 
@@ -20,9 +20,10 @@ def lines_of(
     """In its own coordinates. `user` is the element whose bake depends on them."""
     if user and is_deformed(curve):
         reader.changing.setdefault(user, []).append(curve)
+    keyed = keyed_points(reader.animation, curve.data, reader.quick)
     return deformed_lines(reader.animation, curve, per_span, reader.quick) or [
-        (points_along(each, per_span(each)), each.use_cyclic_u)
-        for each in curve.data.splines
+        (points_along(each, per_span(each), keyed.get(index)), each.use_cyclic_u)
+        for index, each in enumerate(curve.data.splines)
         if each.point_count_u > 1
     ]
 

@@ -14,6 +14,7 @@ from ..animation.stepping import stepping
 from ..host.arrays import column
 from ..host.modifiers import own_modifiers
 from ..host.parts import Part
+from .centre_lines import Keyed, control_points, keyed_points, put_points
 from .changing import is_changing
 
 Line = tuple[np.ndarray, bool]  # its points, and whether it is closed
@@ -35,10 +36,11 @@ def deformed_lines(
     scene, varies = animation.scene, _varies(animation, curve)
     if varies and quick:
         return []
+    keyed = keyed_points(animation, curve.data, quick)
     with ExitStack() as undo:
         if varies:
             next(undo.enter_context(closing(stepping(scene, [scene.frame_start]))))
-        bare = _bare_copy(curve, per_span)
+        bare = _bare_copy(curve, per_span, keyed)
         undo.callback(bpy.context.view_layer.update)  # now, or it would count as an edit
         undo.callback(bpy.data.batch_remove, [bare, bare.data])
         scene.collection.objects.link(bare)
@@ -59,7 +61,7 @@ def _varies(animation: Animation, curve: Any) -> bool:
     return is_changing(animation, curve) or (is_carried and bool(causes.followed))
 
 
-def _bare_copy(curve: Any, per_span: Callable[[Any], int]) -> Any:
+def _bare_copy(curve: Any, per_span: Callable[[Any], int], keyed: Keyed) -> Any:
     bare = curve.copy()
     bare.data = data = curve.data.copy()
     bare.hide_viewport = False
@@ -67,7 +69,8 @@ def _bare_copy(curve: Any, per_span: Callable[[Any], int]) -> Any:
     data.bevel_mode, data.bevel_depth, data.extrude, data.offset = "ROUND", 0.0, 0.0, 0.0
     if data.dimensions == "2D":
         data.fill_mode = "NONE"
-    for spline in data.splines:
+    for index, spline in enumerate(data.splines):
+        put_points(spline, control_points(spline, keyed.get(index, {})))
         spline.resolution_u = per_span(spline)
     return bare
 

@@ -21,10 +21,8 @@ from ..spatial.frames import as_vector, axes_along, frame, frame_at, inverse
 from ..spatial.splines import path_pieces, table_pieces, values_at
 from ..spatial.values import UP, Table
 
-BESIDE = 1.5  # wheelbases: a car that is this near to its route, and faces along it, stays put
 SKY = 1e8  # m
 HEADROOM = 3.0  # radii: a vehicle is not under a road that is lower, but sunk into it
-FACING = np.cos(np.radians(60))
 
 
 def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
@@ -82,10 +80,7 @@ def _on_route(driver: Driver, X_rest: np.ndarray) -> np.ndarray:
         return X_rest
     facing = -1.0 if driver.backs_away else 1.0
     point, forward = X_rest[:3, 3], facing * X_rest[:3, 0]
-    along, miss = route.nearest(point, forward)
-    reach = BESIDE * driver.wheelbase
-    is_beside = miss < reach and -reach < along < route.length
-    if is_beside and route.direction(along) @ forward > FACING:
+    if route.is_beside(point, forward):
         return X_rest
     # Wholly on the route, which may begin where the road does.
     along = min(0.5 * driver.wheelbase, 0.1 * route.length)

@@ -6,10 +6,12 @@ import bpy
 import numpy as np
 
 from ....solver.elements.driver.element import Driver, Steering, Wheel
+from ....solver.elements.driver.marks import Mark
 from ....solver.multibody.bodies import Body
 from ....solver.spatial.frames import as_vector, axes_along
 from ....solver.spatial.values import Guide, Path
 from ...host.parts import Part
+from ...host.timing import frame_at, time_at
 from ...properties.joint import is_joint
 from ..builder import Builder
 from ..paths import points_of
@@ -17,7 +19,7 @@ from ..reader import Reader, as_tuples, refuse, tidy
 from . import body, tyre
 
 NUMBERS = ("lock", "power", "traction", "braking")
-CONTROLS = ("steer", "throttle", "brake")
+CONTROLS = ("steer", "throttle", "brake", "handbrake", "wheelspin")
 
 
 def read(part: Part, reader: Reader) -> Driver:
@@ -32,6 +34,9 @@ def read(part: Part, reader: Reader) -> Driver:
     elif settings.path:
         points, values["closed"] = points_of(reader, settings.path, part)
         values["route"] = as_tuples(points)
+        values["pace"] = tidy(settings.pace) if settings.use_limit and settings.use_speed else None
+        (values["drift"],) = reader.signals(part, "trunnion_driver.drift")
+        values |= {"reverses": settings.reverses, "marks": _marks(settings, reader)}
     return Driver(
         part.name,
         reader.body(part, settings.body),
@@ -43,6 +48,28 @@ def read(part: Part, reader: Reader) -> Driver:
         as_vector(axes[:, 2]),
         **values,
     )
+
+
+def _marks(settings: Any, reader: Reader) -> tuple[Mark, ...]:
+    """A mark whose Empty has been deleted is gone."""
+    rows = [(Part(row.object), row.frame) for row in settings.marks if row.object and row.object.users_scene]
+    return tuple(
+        Mark(part.name, reader.point(part), float(time_at(reader.scene, tidy(frame))))
+        for part, frame in rows
+    )
+
+
+def add_mark(settings: Any, mark: Any, frame: float) -> None:
+    row = settings.marks.add()
+    row.object, row.frame = mark, frame
+    settings.id_data.update_tag()  # Blender does not report a change to a list
+
+
+def new_mark(builder: Builder, name: str, location: Any, size: float) -> Any:
+    mark = builder.new_object(name, None)
+    mark.location, mark.empty_display_type, mark.empty_display_size = location, "SINGLE_ARROW", size
+    mark.show_in_front = True
+    return mark
 
 
 def _wheel(part: Part, row: Any) -> Wheel:
@@ -66,7 +93,12 @@ def write(driver: Driver, builder: Builder) -> Any:
     settings, per_metre = empty.trunnion_driver, 1.0 / builder.scale
     write_vehicle(driver, settings, builder)
     settings.use_speed = driver.speed is not None
-    for name in CONTROLS:
+    settings.use_limit, settings.reverses = driver.pace is not None, driver.reverses
+    settings.pace = settings.pace if driver.pace is None else driver.pace
+    for each in driver.marks:
+        mark = new_mark(builder, each.name, np.multiply(each.point, per_metre), settings.wheelbase)
+        add_mark(settings, mark, float(frame_at(builder.scene, each.time)))
+    for name in (*CONTROLS, "drift"):
         builder.set_signal(Part(empty), f"trunnion_driver.{name}", getattr(driver, name))
     builder.set_signal(Part(empty), "trunnion_driver.speed", driver.speed or 0.0, per_metre)
     if driver.route:

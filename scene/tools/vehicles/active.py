@@ -16,6 +16,9 @@ def chassis_in(context: Any) -> Part | None:
     active, found = active_part(context), set(owners.values())
     if active and active.body and active.body in owners:
         return owners[active.body]
+    for driver in with_role(context.scene, "DRIVER") if active and len(found) > 1 else ():
+        if any(row.object == context.active_object for row in driver.owner.trunnion_driver.marks):
+            return driver.body
     return found.pop() if len(found) == 1 else None
 
 

@@ -133,6 +133,7 @@ def _rig(
 
     car.name, car.trunnion_car.collection.name = f"{name} Driver", f"{name} Rig"
     car.trunnion_driver.path, car.trunnion_driver.start_on_road = trip.path, True
+    car.trunnion_driver.use_limit = car.trunnion_driver.reverses = True
     terrain = roads.terrain_for(car, f"{name} Terrain", trip.road, stance, trip.roughness)
     if is_named and trip.road and terrain != trip.road:
         terrain.owner.trunnion_terrain.use_floor = False

@@ -15,6 +15,8 @@ from ..tyre.element import Tyre
 
 LEAN = 1.15  # the body's roll moves this much more weight than a rigid vehicle would
 UPRIGHT = 0.85  # of the weight on the inner wheels, that a bend may take off them
+INNER_SLIP = 0.3  # of its usual grip, that an inner wheel may be asked for beyond what it has
+SPINNING = 1.04  # times its mass has to be sped up, since the wheels turn
 LEVELS = 24  # of cornering, from none to the most, at which the other limits are listed
 
 
@@ -56,8 +58,8 @@ class Ability:
 
     def engine(self, speed: float) -> float:
         """The acceleration at full throttle on the level."""
-        force = self.traction / (1.0 + (self.traction * speed / self.power) ** 2) ** 0.5
-        return float(force / self.mass - self.drag * speed * speed - self.rolling * self.gravity)
+        force = self.traction / (1.0 + (self.traction * speed / self.power) ** 8) ** 0.125
+        return float(force / (self.mass * SPINNING) - self.drag * speed * speed - self.rolling * self.gravity)
 
     @cached_property
     def cornering(self) -> float:
@@ -89,7 +91,7 @@ class Ability:
                 grip = axle.grip * own / (1.0 + axle.sensitivity * (own - 1.0))
                 spare += 0.5 * np.sqrt(np.maximum(grip * grip - pull * pull, 0.0))
                 # The driver eases off a wheel that slips, so the inner one may be asked too much.
-                holds &= pull <= grip + 0.25 * axle.grip * np.minimum(moved, 1.0)
+                holds &= pull <= grip + INNER_SLIP * axle.grip * np.minimum(moved, 1.0)
             holds &= spare >= across
         return holds
 

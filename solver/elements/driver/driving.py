@@ -178,10 +178,13 @@ class Driving:
         speed = car.v @ car.R[:, 0]
         wanted = self.speed(instant) if self.speed else None
         load = self.traction * speed / self.power
-        engine = self.traction / sqrt(1.0 + load * load)
         if self.planned:
+            # It changes gear so as to have all the power.
+            square = load * load * load * load
+            engine = self.traction / sqrt(sqrt(sqrt(1.0 + square * square)))
             controls = self._to_plan(instant, forces, self.planned, wanted, engine)
         else:
+            engine = self.traction / sqrt(1.0 + load * load)
             if wanted and self.follower:
                 wanted = self.follower.limited(instant, wanted)
             steer, miss = self._steering(instant, forces, car, speed)
@@ -193,7 +196,8 @@ class Driving:
         brake = select(instant.time.rate, controls.brake, maximum(controls.brake, FIRM_BRAKE))
         for wheel in self.wheels:
             share = 1.0 if controls.grip is None else controls.free * wheel.bite(instant, controls.grip)
-            wheel.work(instant, forces, speed, share * throttle * engine, share * brake * self.braking, handbrake)
+            rolling = speed if controls.grip is None else speed + 0.6 * (wheel.rolling(instant) - speed)
+            wheel.work(instant, forces, rolling, share * throttle * engine, share * brake * self.braking, handbrake)
         if self.wheelspin:
             self.wheelspin.spin(instant, forces, speed, controls.free * throttle * engine, self.wheels)
         for joint in self.steered:
@@ -209,7 +213,8 @@ class Driving:
         self, instant: Instant, forces: Forces, planned: Planned, wanted: Gauge | None, engine: Scalar
     ) -> Controls:
         car, handling = instant.frame(self.car), planned.handling
-        wish = planned.pilot.wish(instant, forces, car, wanted)
+        loose = planned.drifting.looseness(instant) if planned.drifting else 0.0
+        wish = planned.pilot.wish(instant, forces, car, wanted, loose)
         forwards, sideways = car.v @ car.R[:, 0], car.v @ car.R[:, 1]
         if wish.speed:
             # Along its path, which is not the way that it points in a slide.

@@ -94,7 +94,6 @@ class Driver(OnChassis):
     pace: float | None = None  # from 0, gentle, to 1, flat out. It makes `speed` a limit
     marks: tuple[Mark, ...] = ()
     reverses: bool = False  # it changes direction at each cusp of its route
-    backs_away: bool = False  # it starts with its tail to the route, so `speed` is negative
     drift: Signal = 0.0  # radians by which its nose points into bends
     handbrake: Signal = 0.0  # from 0 to 1
     wheelspin: Signal = 0.0  # likewise
@@ -105,6 +104,15 @@ class Driver(OnChassis):
     def followed_route(self) -> Route | None:
         is_followed = self.route and not self.guide
         return route_of(self.route, self.closed, self.wheelbase) if is_followed else None
+
+    @property
+    def backs_away(self) -> bool:
+        """It sets off along an open route tail first, unless it stands on it facing along it."""
+        if not (self.reverses and not self.closed and (route := self.followed_route)):
+            return False
+        speeds = self.speed.y if isinstance(self.speed, Table) else (self.speed,)
+        first = next((each for each in speeds if isinstance(each, float | int) and abs(each) > 1e-6), 0.0)
+        return first < 0.0 and not route.is_beside(np.array(self.point), unit(self.axis))
 
     def start_pose(self, mechanism: Multibody) -> tuple[np.ndarray, np.ndarray]:
         """Where its point starts, and the way that it faces."""
@@ -120,7 +128,7 @@ class Driver(OnChassis):
 
     @property
     def may_plan(self) -> bool:
-        wishes = self.marks or self.reverses or self.backs_away or self.drift
+        wishes = self.marks or self.reverses or self.drift
         return bool(self.pace is not None or wishes)
 
     def touches(self, mechanism: Multibody) -> list[str]:
@@ -260,12 +268,12 @@ def _driven(planner: Planner, driver: Driver, wheel: Wheel) -> DrivenWheel:
 
 def _planned(planner: Planner, driver: Driver, plan: Plan) -> Planned:
     auxiliary = planner.auxiliary(DISTANCE, "drivers", driver.name, "distance")
-    angle = planner.signal(driver.drift, driver.name) if driver.drift else None
-    return Planned(
-        pilot_of(planner, driver.name, plan, auxiliary),
-        Handling.of(plan.ability),
-        Drifting.of(angle, plan.ability) if angle else None,
-    )
+    drifting = None
+    if driver.drift:
+        shortfall = planner.auxiliary(BEND, "drivers", driver.name, "drift")
+        drifting = Drifting.of(planner.signal(driver.drift, driver.name), shortfall, plan.ability)
+    pilot = pilot_of(planner, driver.name, plan, auxiliary)
+    return Planned(pilot, Handling.of(plan.ability), drifting)
 
 
 def _follower(planner: Planner, driver: Driver, route: Route) -> Follower:

@@ -6,13 +6,15 @@ from ...compiler.scalars import Scalar, atan2, clip, cos, exp, maximum, sin, sqr
 from ...dynamics.forces import Forces
 from ...dynamics.instant import Instant
 from ...dynamics.kinematics import Frame
-from .abilities import Ability
+from .abilities import SPINNING, Ability
 from .wheels import FIRM_BRAKE, PARKED, PEDAL_OVERLAP
 from .wishes import Wish, ramp, saturated, sign
 
-YAW_RESPONSE = 12.0  # 1/s: how fast the front tyres bring the yaw rate to what is wanted
+YAW_RESPONSE = 15.0  # 1/s: how fast the front tyres bring the yaw rate to what is wanted
 SPEED_GAIN, LAG_GAIN = 4.0, 4.0  # 1/s and 1/s²
-WALKING = 3.0  # m/s: below this, wheels go where they point
+SLIP_GAIN = 1.5  # for the steering that is lost to roll and to give in the links
+EAGERNESS = 1.2  # times the driving force that the tyres are judged to have
+WALKING = 2.5  # m/s: below this, wheels go where they point
 MOST_SLIP = 2.3  # in units of the Magic Formula's x, a little past the usual peak
 
 
@@ -51,16 +53,17 @@ class Handling:
         """
         forwards, sideways, yaw = car.v @ car.R[:, 0], car.v @ car.R[:, 1], car.w @ car.R[:, 2]
         onwards = maximum(forwards, 0.0)
-        fast = onwards * onwards / (onwards * onwards + WALKING * WALKING)
+        brisk = onwards * onwards * (1.0 / WALKING**2)
+        fast = brisk * brisk / (1.0 + brisk * brisk)
         per_speed = 1.0 / sqrt(forwards * forwards + 0.1)
         wanted = wish.curvature * sqrt(car.v @ car.v + 1e-9) + swing
         across = across + YAW_RESPONSE * self.swing * (wanted - yaw)
-        share = 0.98 * saturated(across / (self.grip * wish.going.grip * wish.going.load), 1.25) * 0.8
+        share = 0.99 * saturated(across / (self.grip * wish.going.grip * wish.going.load), 1.0)
         angle = atan2(share, sqrt(1.0 - share * share)) / self.shape
         unit = self.slip * wish.going.grip
         aimed = atan2((sideways + self.wheelbase * wanted) * per_speed, 1.0)
         going = atan2((sideways + self.wheelbase * yaw) * per_speed, 1.0)
-        slip = aimed - going + 1.3 * unit * sin(angle) / cos(angle)
+        slip = aimed - going + SLIP_GAIN * unit * sin(angle) / cos(angle)
         rolled = atan2(self.wheelbase * wish.curvature, 1.0)
         return rolled + fast * (going + saturated(slip, MOST_SLIP * unit + 0.3 * (1.0 - fast)) - rolled)
 
@@ -74,7 +77,7 @@ class Handling:
         forgetting = lost * (lost * lost + saturated(10.0 * error * error, 20.0))
         forces.auxiliary_rates[lag] = (saturated(error, 1.0) - forgetting) * instant.time.rate
         resistance = (self.drag * speed * speed + self.rolling) * sign(speed, 0.5)
-        known = wish.speed.rate - instant.gravity @ car.R[:, 0] + resistance
+        known = SPINNING * wish.speed.rate - instant.gravity @ car.R[:, 0] + resistance
         return self.mass * (known + SPEED_GAIN * error + LAG_GAIN * lost)
 
     def pedals(
@@ -87,6 +90,6 @@ class Handling:
         push = ramp(force * way, PEDAL_OVERLAP * engine)
         brake = clip((push - force * way) / braking, 0.0, 1.0)
         spare = sqrt(maximum(1.0 - going.use * going.use, 0.06))
-        most = 1.1 * self.mass * self.pull * going.grip * going.load * spare
+        most = EAGERNESS * self.mass * self.pull * going.grip * going.load * spare
         throttle = way * clip(clip(push, 0.0, most) / engine, 0.0, 1.0)
         return throttle, brake + parked * (FIRM_BRAKE - brake)

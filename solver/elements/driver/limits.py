@@ -6,10 +6,12 @@ from functools import lru_cache
 import numpy as np
 
 from .abilities import LEVELS, Ability
-from .lines import Line, least_nearby, smoothed
+from .lines import Line, smoothed
 from .relief import Relief, flights
 
-GENTLE, FLAT_OUT = 0.3, 0.93  # shares of the grip
+GENTLE, FLAT_OUT = 0.3, 0.94  # shares of the grip
+BRAKING, DRIVING = 1.05, 1.2  # times that share, since the wheels are kept from slipping
+UNLOADING = 0.8  # times that share of its weight may be lifted off it by a crest
 FASTEST = 200.0  # m/s, where nothing limits it
 CRAWL = 1.5  # m/s: no bend is taken slower
 REVERSING = 6.0  # m/s, on the legs of a route that are driven backwards
@@ -47,15 +49,19 @@ class Limits:
         (rest, rising), (lean, turning) = self.down, self.across
         spare = np.maximum(self.cornering * rest - np.sign(turning) * lean, 0.2 * self.cornering * rest)
         bends = spare / np.maximum(np.abs(turning) - self.cornering * rising, 1e-12)
-        crests = 0.9 * self.share * rest / np.maximum(-rising, 1e-12)
+        crests = UNLOADING * self.share * rest / np.maximum(-rising, 1e-12)
         squares = np.clip(np.minimum(bends, crests), CRAWL**2, FASTEST**2)
         is_reversed = (self.line.legs % 2 == 1) == (facing > 0)
-        return least_nearby(np.where(is_reversed, np.minimum(squares, REVERSING**2), squares), 1)
+        return np.where(is_reversed, np.minimum(squares, REVERSING**2), squares)
 
     def gain(self, is_braking: bool, way: int = 1, engine: float = 0.0) -> Gain:
-        """The most that it speeds up or slows down, with this share of the engine if any."""
+        """The most that it speeds up or slows down.
+
+        With a share of the `engine`, that is what it can count on, and otherwise what it may try.
+        """
         ability, table = self.ability, self.ability.pedals[is_braking]
-        grips = self.share * self.relief.grips * ~self.is_flying
+        boost = engine or (BRAKING if is_braking else DRIVING)
+        grips = boost * self.share * self.relief.grips * ~self.is_flying
         help_ = self.uphill * (way if is_braking else -way)
         rows = np.column_stack([*self.down, *self.across, self.cornering, grips, help_]).tolist()
         brakes = self.share * ability.braking / ability.mass

@@ -64,15 +64,15 @@ def _cusps(points: np.ndarray, wheelbase: float) -> list[int]:
 
 
 @lru_cache(maxsize=8)
-def line_of(route: tuple[Vector, ...], laps: int, wheelbase: float, reverses: bool) -> Line:
-    """A closed route is laid out `laps` times over. An open one has none."""
+def line_of(route: tuple[Vector, ...], laps: int, wheelbase: float, reverses: bool, pins: tuple[Vector, ...]) -> Line:
+    """A closed route is laid out `laps` times over. Near `pins`, the line keeps to the route."""
     points = np.array(route * laps + route[:1] if laps else route, dtype=float)
     ends = [0, *(_cusps(points, wheelbase) if reverses else ()), len(points) - 1]
     spacing = max(SPACING * wheelbase, measured(points)[-1] / MOST_STATIONS)
     legs, covered = [], 0.0
     for first, last in pairwise(ends):
         if np.ptp(points[first : last + 1, :2], axis=0).max() > 1e-4:
-            legs.append(_leg(points[first : last + 1, :2], spacing, wheelbase))
+            legs.append(_leg(points[first : last + 1, :2], spacing, wheelbase, pins))
             legs[-1][:, 0] += covered
             covered = legs[-1][-RUN_ON - 1, 0]
     own = slice(RUN_ON, -RUN_ON)
@@ -83,12 +83,16 @@ def line_of(route: tuple[Vector, ...], laps: int, wheelbase: float, reverses: bo
     return Line(rows[:, 0], rows[:, 1:3], tangents, rows[:, 3], numbers, tuple(legs))
 
 
-def _leg(points: np.ndarray, spacing: float, wheelbase: float) -> np.ndarray:
+def _leg(points: np.ndarray, spacing: float, wheelbase: float, pins: tuple[Vector, ...]) -> np.ndarray:
     along = measured(points)
     count = max(int(np.ceil(along[-1] / spacing)), 4)
     stations = _at(points, along, np.linspace(0.0, along[-1], count + 1))
     stations = np.vstack([_run_on(stations[::-1])[::-1], stations, _run_on(stations)])
-    line = _eased(stations, RIPPLE * wheelbase * count / along[-1], LEEWAY * wheelbase)
+    leeways = np.full(len(stations), LEEWAY * wheelbase)
+    for pin in pins:
+        apart = np.linalg.norm(stations - pin[:2], axis=1)
+        leeways = np.minimum(leeways, LEEWAY * (0.2 * wheelbase + 0.3 * (apart - apart.min())))
+    line = _eased(stations, RIPPLE * wheelbase * count / along[-1], leeways)
     distances = measured(line)
     headings = np.unwrap(np.arctan2(*np.gradient(line, axis=0).T[::-1]))
     curvatures = np.gradient(headings) / (np.gradient(distances) + 1e-12)
@@ -105,15 +109,16 @@ def _run_on(stations: np.ndarray) -> np.ndarray:
     return np.asarray(stations[-1] + np.cumsum(steps, axis=0) * np.hypot(*chords.T).max())
 
 
-def _eased(stations: np.ndarray, ripple: float, leeway: float) -> np.ndarray:
+def _eased(stations: np.ndarray, ripple: float, leeways: np.ndarray) -> np.ndarray:
     """A smoothing spline that keeps within the leeway, by alternating directions (ADMM)."""
     size = 1 << int(np.ceil(np.log2(len(stations))))
     given = stations[:, 0] + 1j * stations[:, 1]
     given = np.append(given, given[-1] + (given[-1] - given[-2]) * np.arange(1, size - len(given) + 2))
     chord = np.linspace(given[0], given[-1], size + 1)
     given = np.concatenate([(given - chord)[:-1], (chord - given)[:0:-1]])  # periodic, for the FFT
-    weight = 60.0
-    passed = weight / (weight + (np.fft.fftfreq(2 * size) * ripple) ** 6)
+    leeway = np.pad(leeways, (0, size + 1 - len(leeways)), "edge")
+    leeway, weight = np.concatenate([leeway[:-1], leeway[:0:-1]]), 60.0
+    passed = weight / (weight + (np.fft.fftfreq(2 * size) * ripple) ** 4)
     offset = debt = np.zeros_like(given)
     for _ in range(120):
         line = np.fft.ifft(np.fft.fft(given + offset - debt) * passed)

@@ -11,7 +11,8 @@ from .limits import Limits
 from .lines import Line
 
 PAUSE = 0.7  # s at a cusp, to turn the wheel
-ENGINE = 0.97  # the share of it that a timetable counts on
+ENGINE = 0.93  # the share of it that a timetable counts on
+ON_THE_MARK = 0.1  # m
 SAME = 0.05  # m: marks that are nearer to each other are one place, at which it waits
 
 
@@ -29,7 +30,13 @@ class Timing:
     times: np.ndarray
     distances: np.ndarray
     speeds: np.ndarray
-    lateness: float  # the seconds by which it misses its marks, early or late, in all
+    errors: np.ndarray  # the seconds by which it is late at each mark
+
+    @property
+    def fault(self) -> tuple[int, list[bool], float]:
+        """It is better to miss fewer marks, then later ones, and then by less."""
+        is_missed = np.abs(self.errors) > 1e-3
+        return int(is_missed.sum()), is_missed.tolist(), round(float(np.abs(self.errors).sum()), 3)
 
     def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The distances and the speeds, with the speed changing evenly between rows."""
@@ -90,13 +97,13 @@ def timing_of(
     best: Timing | None = None
     for attempt in range(14):
         passing[0] = passing[0] if first is None else first
-        timing, errors = _timed(stretches, passing, times, first is None, np.isinf(last))
-        if best is None or timing.lateness < best.lateness - 1e-3:
+        timing = _timed(stretches, passing, times, first is None, np.isinf(last))
+        if best is None or timing.fault < best.fault:
             best = timing
-        if best.lateness < 2e-3:
+        if not best.fault[0]:
             break
         # A stretch that takes too long is entered and left faster, and one too short slower.
-        signs = np.sign(np.round(errors, 3))
+        signs = np.sign(np.round(timing.errors, 3))
         nudges = np.append(signs, 0.0) + np.append(0.0, signs)
         passing = np.maximum(passing + nudges * (0.25 * passing + 1.0) * 0.87**attempt, 0.0)
     assert best is not None
@@ -109,7 +116,7 @@ def _timed(
     times: Sequence[float],
     starts_freely: bool,
     ends_freely: bool,
-) -> tuple[Timing, np.ndarray]:
+) -> Timing:
     squares = np.square(passing)
     for at in reversed(range(len(stretches))):
         squares[at] = min(squares[at], stretches[at].braking_to(squares[at + 1])[0])
@@ -122,7 +129,7 @@ def _timed(
         rows.append(np.column_stack([now + taken, stretch.distances, speeds]))
         now, square = now + taken[-1], speeds[-1] ** 2
         errors.append(now - times[at + 1])
-    return Timing(*np.vstack(rows).T, float(np.abs(errors).sum())), np.array(errors)
+    return Timing(*np.vstack(rows).T, np.array(errors))
 
 
 class _Stretch:
@@ -140,7 +147,7 @@ class _Stretch:
         self.caps[1:][is_cusp] = self.caps[:-1][is_cusp] = 0.0
         self.pauses = PAUSE * is_cusp
         self.steps = np.diff(self.distances) / np.cos(limits.relief.slopes[self.stations[1:]])
-        self.drive, self.brake = limits.gain(False, engine=ENGINE), limits.gain(True)
+        self.drive, self.brake = (limits.gain(each, engine=ENGINE) for each in (False, True))
 
     def braking_to(self, square: float) -> np.ndarray:
         return self._swept(square, -1, 1.0)

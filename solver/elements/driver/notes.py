@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ...spatial.values import Table
+from .marks import ON_THE_MARK
 from .plans import Plan, values_of
 
-ON_THE_MARK = 0.1  # m
 HELD = np.radians(5.0)  # a drift that never comes this near to its key was not held
 
 
@@ -23,7 +23,7 @@ def mark_notes(plan: Plan, motion: Any) -> Iterator[str]:
         short = place - plan.start - sample.state("drivers", driver.name, "distance")
         point = [np.interp(place, line.distances, each) for each in line.points.T]
         apart = float(np.linalg.norm(sample.position(driver.body, driver.point)[0, :2] - point))
-        if max(apart, abs(short)) <= ON_THE_MARK:
+        if apart <= ON_THE_MARK and abs(short) < driver.wheelbase:  # not a lap out
             continue
         start = f"{driver.name!r} misses the mark {mark.name!r} at {mark.time:.2f} s:"
         if abs(short) < 0.5 * apart:

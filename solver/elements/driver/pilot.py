@@ -21,9 +21,12 @@ from .plans import Plan
 from .wishes import Going, Wish, saturated, sign
 
 TRACKING = 10.0  # 1/s: how fast the driver's place on the line follows the car
-CLOSING = 2.2  # rad/s at which it closes on the line
+CLOSING = 2.8  # rad/s at which it closes on the line
 DAMPING = 1.0
-FORESIGHT = 0.12  # s that the vehicle takes to answer its steering
+FORESIGHT = 0.08  # s that the vehicle takes to answer its steering
+SLIP_LAG = 0.006  # and the seconds more for each m/s, as its tyres' slip builds up
+LIFTING = 0.15  # the share of its speed that it gives up for each metre that it runs wide
+UNDERSTEER = 0.5  # and the share of its grip that it then takes to be lost
 APPROACH = 0.7  # rad: the steepest at which it heads back to the line
 CATCHING_UP, HURRY = 2.0, 3.0  # 1/s and m/s, when it is off its timetable
 EASING = 3.0  # m/s², from the last mark's speed to the driver's own
@@ -70,8 +73,8 @@ class Pilot:
     auxiliary: int  # how far it has come
     shifting: Shifting | None
 
-    def wish(self, instant: Instant, forces: Forces, car: Frame, speed: Gauge | None) -> Wish:
-        """`speed` is the one that it is asked for."""
+    def wish(self, instant: Instant, forces: Forces, car: Frame, speed: Gauge | None, loose: Scalar = 0.0) -> Wish:
+        """`speed` is the one that it is asked for. `loose` is 1 if the tail is meant to swing."""
         leg = self.first_leg + (instant.discrete(self.shifting.leg) if self.shifting else 0.0)
         gear = self.facing * cos(np.pi * leg)
         distance = self.start + instant.auxiliary(self.auxiliary)
@@ -83,12 +86,21 @@ class Pilot:
         forces.auxiliary_rates[self.auxiliary] = pace + TRACKING * (offset @ tangent)
 
         forwards, square = car.v @ car.R[:, 0], car.v @ car.v
+        ahead = place + (FORESIGHT + SLIP_LAG * sqrt(square + 1e-6)) * pace
+        bend = gear * self.table.channels(Gauge(ahead), ahead)[2].value
+        nose = tangent * gear
+        miss = nose[0] * offset[1] - nose[1] * offset[0]
+        grip, rest, rising, lean, use = (each.value for each in road)
+        use = use * square
+        # Running wide at the limit, more steering is no help.
+        wide = -sign(bend, 1e-3) * (miss + 0.5 * (nose[0] * velocity[1] - nose[1] * velocity[0]))
+        lifted = 1.0 - LIFTING * clip(wide, 0.0, 1.5) * minimum(use * use, 1.0)
         heading = gear
         if speed is not None:
-            speed = _least(speed * self.facing, _cap(onwards, pace))
+            speed = _least(speed * self.facing, _cap(onwards, pace) * lifted)
             speed = _least(speed, _cap(back, pace) * -1.0, -1.0)
             if self.timetable:
-                speed = self._on_time(instant, distance, speed, _cap(hurried, pace))
+                speed = self._on_time(instant, distance, speed, _cap(hurried, pace) * lifted)
             speed = speed * gear
             heading = sign(speed.value + 0.02 * gear, 0.01)
         if self.shifting:
@@ -98,20 +110,17 @@ class Pilot:
             if speed is not None:
                 speed = speed * clip(8.0 * self._turned(instant, self.shifting) - 7.0, 0.0, 1.0)
 
-        way = sign(forwards + 0.3 * heading, 0.1)
-        ahead = place + FORESIGHT * pace
-        bend = gear * self.table.channels(Gauge(ahead), ahead)[2].value
-        nose = tangent * gear
-        miss = nose[0] * offset[1] - nose[1] * offset[0]
         # Where the car is going counts, and not where it points, once it is fast enough to tell.
-        course = car.R[:2, 0] * (1.0 / (1.0 + square)) + velocity * way
+        way = sign(forwards + 0.3 * heading, 0.1)
+        swinging = loose * 0.6 * self.wheelbase * (car.w[2] - bend * pace * gear)
+        course = car.R[:2, 0] * (1.0 / (1.0 + square)) + (velocity + car.R[:2, 1] * swinging) * way
         astray = atan2(nose[0] * course[1] - nose[1] * course[0], nose @ course)
         reach = sqrt(0.36 * self.wheelbase * self.wheelbase + square * (1.0 / CLOSING**2))
+        reach = reach * (1.0 + loose)
         closing = saturated(miss / (2.0 * DAMPING * reach), APPROACH)
         curvature = bend - 2.0 * DAMPING * (way * astray + closing) / reach
-        grip, rest, rising, lean, use = (each.value for each in road)
         load = maximum(rest + rising * square, 0.3 * rest)
-        going = Going(bend, maximum(grip, 0.01), load, lean * gear, use * square)
+        going = Going(bend, maximum(grip, 0.01), load, lean * gear, use + UNDERSTEER * maximum(wide, 0.0) * use)
         return Wish(curvature, speed, miss * gear, going)
 
     def _on_time(self, instant: Instant, distance: Scalar, own: Gauge, most: Gauge) -> Gauge:
@@ -125,7 +134,7 @@ class Pilot:
         chosen = Gauge(
             select(since.value, own.value, timely.value), select(since.value, own.rate, timely.rate)
         )
-        return _least(chosen, most * 1.02)
+        return _least(chosen, most)
 
     def _shift(self, instant: Instant, forces: Forces, states: Shifting, is_due: Scalar) -> None:
         is_due = minimum(is_due, instant.time.rate)

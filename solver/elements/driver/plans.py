@@ -15,13 +15,14 @@ from ..tyre.element import Tyre
 from .abilities import Ability, ability_of
 from .limits import FASTEST, FLAT_OUT, Limits, limits_of, share_of
 from .lines import Line, line_of, measured
-from .marks import PAUSE, Timing, feet, places_of, timing_of
+from .marks import ON_THE_MARK, PAUSE, Timing, feet, places_of, timing_of
 from .relief import flights, relief_of
 
 TICK = 0.04  # s between the rows of a forecast
 MOST_TICKS, MOST_LAPS = 20_000, 200
 UNKNOWN = 70.0  # m/s, that a speed which is an expression is taken to reach
-SLIDING = 0.66  # the most of its grip that a drifting car has for the bend
+HURRIED = 0.9  # the most of its grip that it takes to meet a mark, if its pace takes less
+SLIDING = 0.62  # the most of its grip that a drifting car has for the bend
 SETTING_OFF = 0.45  # likewise one that starts in a bend, since it is not yet turning
 OVERHANG = 3.0  # a route that is steeper is a loop or a wall, which is not planned for
 
@@ -60,11 +61,12 @@ class Plan:
         self.wanted = self.facing * values_of(driver.speed, self.times)
         self.lap = float(measured(np.array(driver.route + driver.route[:1])[:, :2])[-1])
         behind, laps = self._laps() if driver.closed else (0, 0)
-        self.line = line = line_of(driver.route, laps, driver.wheelbase, driver.reverses)
+        self.line = line = line_of(driver.route, laps, driver.wheelbase, driver.reverses, tuple(each.point for each in self.marks))
         self.station, self.start = _start(line, pose, self.facing, behind * self.lap)
         self.relief = relief_of(line, *ground, ability.half_track, self.station, round(pose[2], 2))
-        self.most = SLIDING if driver.drift else FLAT_OUT
-        self.share = min(self.most if driver.pace is None else share_of(driver.pace), self.most)
+        most = SLIDING if driver.drift else FLAT_OUT
+        self.share = min(most if driver.pace is None else share_of(driver.pace), most)
+        self.most = max(self.share, min(most, HURRIED))
 
     def _laps(self) -> tuple[int, int]:
         """Those behind the start, and those in all."""
@@ -148,9 +150,9 @@ class Plan:
             caps[near] = np.minimum(caps[near], self._setting_off**2)
             first, last = None if is_rolling else 0.0, 0.0 if parks else np.inf
             found.append(timing_of(self.limits(float(share)), caps, places, times, first, last))
-            if found[-1].lateness < 2e-3:
+            if not found[-1].fault[0]:
                 break
-        return min(found, key=lambda each: each.lateness)
+        return min(found, key=lambda each: each.fault)
 
     @cached_property
     def _setting_off(self) -> float:
@@ -196,6 +198,15 @@ class Plan:
                 place, speed, resumes = cusps.pop(0) + 1e-6, 0.0, time + PAUSE
         distances, speeds = np.array(rows).T
         return Forecast(self.times, distances, speeds, is_limited)
+
+    def misses(self) -> dict[str, float]:
+        """By the name of each mark that it expects to miss, how far short of it it will be."""
+        found = {}
+        for mark, place in zip(self.marks, self.places, strict=True):
+            reached = np.interp(mark.time, self.forecast.times, self.forecast.distances)
+            if mark.time <= self.times[-1] and abs(place - reached) > ON_THE_MARK:
+                found[mark.name] = float(place - reached)
+        return found
 
     def preview(self) -> np.ndarray:
         """Rows of x, y, z, speed and height above the road, as far as it gets in a lap."""

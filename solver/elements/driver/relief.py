@@ -108,7 +108,7 @@ def flights(
 ) -> np.ndarray:
     """How high above the road a car is thrown at each station, at these speeds."""
     s, z, lifts = line.distances, relief.heights, np.zeros(len(speeds))
-    climbs = (z - np.interp(s - wheelbase, s, z)) / wheelbase
+    climbs = (z - np.interp(s - wheelbase, s, z)) / wheelbase + 0.5 * wheelbase * relief.hollows
     falls = gravity * (1.0 + climbs * climbs) / (2.0 * np.maximum(speeds, 0.1) ** 2)
     steps = np.diff(s)
     leaves = z[:-1] + (climbs[:-1] - falls[:-1] * steps) * steps > z[1:] + 1e-6

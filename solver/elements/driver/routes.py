@@ -11,6 +11,8 @@ from ...spatial.values import Table, Vector
 
 MOST_STATIONS = 20_000
 PAIRS_AT_ONCE = 20_000
+BESIDE = 1.5  # wheelbases: a car that is this near to its route, and faces along it, stays put
+FACING = np.cos(np.radians(60))
 OVERLAP = 8  # stations by which a loop runs on at both ends, to be smooth where it closes
 
 
@@ -24,7 +26,7 @@ class Route:
         self.length, self.closed = float(along[-1]), closed
         count = int(np.clip(np.ceil(3.0 * self.length / wheelbase), 3, MOST_STATIONS))
         self._spacing = self.length / count
-        self._along, self._points = along, points
+        self._along, self._points, self._reach = along, points, BESIDE * wheelbase
         self.distances = np.arange(count + 1) * self._spacing
         self.stations = self.at(self.distances)
 
@@ -60,6 +62,12 @@ class Route:
         misses = np.linalg.norm(shares[:, None] * chord - arms, axis=1)
         found = np.array([(best + shares) * self._spacing, misses])
         return found if points.ndim == 2 else found[:, 0].tolist()
+
+    def is_beside(self, point: np.ndarray, forward: np.ndarray) -> bool:
+        """Whether a vehicle stands near it, and faces along it."""
+        along, miss = self.nearest(point, forward)
+        is_near = miss < self._reach and -self._reach < along < self.length
+        return bool(is_near and self.direction(along) @ forward > FACING)
 
     def _misses(self, points: np.ndarray) -> np.ndarray:
         """From each point to each stretch between two stations."""

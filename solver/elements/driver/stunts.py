@@ -16,11 +16,12 @@ from .wheels import DrivenWheel
 from .wishes import Wish, ramp, saturated, sign
 
 SWING = 3.0  # 1/s at which the drift angle closes on its key
-FASTEST_SWING = 0.7  # rad/s
+LEARNING = 1.0  # 1/s at which it makes up for what it has misjudged
+FASTEST_SWING = 0.6  # rad/s
 YAW_RESPONSE = 7.0  # 1/s
 SLIGHT = 0.2  # a bend that takes less of the grip cannot be drifted round
 SLIDING = 0.84  # of its grip, that a tyre keeps when it slides
-MOST_SPIN = 4.0  # times the speed at which the rear tyres slide sideways
+MOST_SPIN = 5.0  # times the speed at which the rear tyres slide sideways
 BURNOUT = 10.0  # m/s of wheelspin at its fullest
 HOOKED_UP = 15.0  # m/s, by which wheelspin has died away
 
@@ -44,6 +45,7 @@ class Drifting:
     """Wheelspin sets how hard the rear pushes sideways, and the front wheels do the rest."""
 
     angle: Law
+    shortfall: int  # the auxiliary state of the angle that it has lacked, over time
     mass: float
     ahead: float
     wheelbase: float
@@ -52,9 +54,13 @@ class Drifting:
     grip: float
 
     @classmethod
-    def of(cls, angle: Law, ability: Ability) -> "Drifting":
+    def of(cls, angle: Law, shortfall: int, ability: Ability) -> "Drifting":
         sizes = ability.ahead, ability.wheelbase, ability.height, ability.inertia / ability.mass
-        return cls(angle, ability.mass, *sizes, ability.cornering)
+        return cls(angle, shortfall, ability.mass, *sizes, ability.cornering)
+
+    def looseness(self, instant: Instant) -> Scalar:
+        key = self.angle(instant).value
+        return key * key / (key * key + 0.01)
 
     def slide(
         self,
@@ -72,8 +78,11 @@ class Drifting:
         bend = clip((going.bend * square + going.lean) / (SLIGHT * grip * going.load), -1.0, 1.0)
         wanted = key * bend * sqrt(bend * bend + 1e-9) * clip(0.5 * forwards - 1.0, 0.0, 1.0)
         angle = drift_angle(car, self.ahead)
-        swing = saturated(SWING * (wanted - angle), FASTEST_SWING)
         share = clip((sqrt(wanted * wanted + 1e-9) - 0.04) * 10.0, 0.0, 1.0) * instant.time.rate
+        error, lacked = wanted - angle, instant.auxiliary(self.shortfall)
+        learning = share * error / (1.0 + error * error * 50.0)
+        forces.auxiliary_rates[self.shortfall] = learning - lacked * (3.0 - 3.0 * share + 10.0 * lacked * lacked)
+        swing = saturated(SWING * (error + LEARNING * lacked), FASTEST_SWING)
 
         # For each kilogram, along the car and across it.
         inwards = wish.curvature * square + going.lean
@@ -124,10 +133,12 @@ class Wheelspin:
         amount = clip(self.amount(instant).value, 0.0, 1.0)
         spin = BURNOUT * amount * clip(2.0 - 2.0 * speed * way / HOOKED_UP, 0.0, 1.0) * share
         engaged, surplus = clip(spin, 0.0, 1.0), -force * way
-        for wheel in (each for each in wheels if each.is_driven):
+        is_all_driven = all(each.is_driven for each in wheels)
+        idle = [each for each in wheels if (each.is_in_front if is_all_driven else not each.is_driven)]
+        for wheel in (each for each in wheels if each not in idle):
             wheel.turn(forces, engaged * way * ramp(way * wheel.towards(instant, speed + way * spin), 1.0))
             surplus += way * instant.reports[wheel.push]
-        idle = [each for each in wheels if not each.is_driven]
+        surplus += force * way * sum(each.drive for each in idle)
         for wheel in idle:
-            back = engaged * clip(surplus / len(idle), 0.0, 0.6 * wheel.hold)
+            back = engaged * clip(surplus / len(idle), 0.0, 0.8 * wheel.hold)
             wheel.turn(forces, -back * sign(wheel.rolling(instant), 0.3))
