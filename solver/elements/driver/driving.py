@@ -195,7 +195,7 @@ class Driving:
         throttle = controls.throttle * instant.time.rate * (1.0 - handbrake if wanted else 1.0)
         brake = select(instant.time.rate, controls.brake, maximum(controls.brake, FIRM_BRAKE))
         for wheel in self.wheels:
-            share = 1.0 if controls.grip is None else controls.free * wheel.bite(instant, controls.grip)
+            share = 1.0 if controls.grip is None else controls.free * wheel.bite(instant, speed, controls.grip)
             rolling = speed if controls.grip is None else speed + 0.6 * (wheel.rolling(instant) - speed)
             wheel.work(instant, forces, rolling, share * throttle * engine, share * brake * self.braking, handbrake)
         if self.wheelspin:

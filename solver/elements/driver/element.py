@@ -224,7 +224,7 @@ class Driver(OnChassis):
                 )
         times = np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2)
         along, misses = route.nearest(motion.at(times).position(self.body, self.point))
-        near = misses <= STRAY * self.wheelbase
+        near = misses <= STRAY * self.wheelbase * (2.0 if self.drift else 1.0)  # the tail swings out
         lost = np.flatnonzero(~near & (np.cumsum(near) > 0 if near.any() else True))
         if len(lost):
             yield (

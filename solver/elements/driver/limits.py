@@ -15,6 +15,7 @@ UNLOADING = 0.8  # times that share of its weight may be lifted off it by a cres
 FASTEST = 200.0  # m/s, where nothing limits it
 CRAWL = 1.5  # m/s: no bend is taken slower
 REVERSING = 6.0  # m/s, on the legs of a route that are driven backwards
+HALTING, UNHURRIED = 0.35, 8.0  # below that many m/s it eases the brakes, to this share at rest
 LANDING = 0.5  # s after a jump, before it can brake again
 TURNING_IN = 0.5  # wheelbases: the front tyres also have to start and stop the car's turning
 
@@ -45,13 +46,13 @@ class Limits:
         self.is_flying = np.zeros(len(level), dtype=bool)
 
     def steady(self, facing: int) -> np.ndarray:
-        """For bends and crests. The first leg is driven forwards if `facing` is 1."""
+        """For bends and crests. And for reversing, if `facing` is 1 or -1 as the first leg is driven."""
         (rest, rising), (lean, turning) = self.down, self.across
         spare = np.maximum(self.cornering * rest - np.sign(turning) * lean, 0.2 * self.cornering * rest)
         bends = spare / np.maximum(np.abs(turning) - self.cornering * rising, 1e-12)
         crests = UNLOADING * self.share * rest / np.maximum(-rising, 1e-12)
         squares = np.clip(np.minimum(bends, crests), CRAWL**2, FASTEST**2)
-        is_reversed = (self.line.legs % 2 == 1) == (facing > 0)
+        is_reversed = np.where(self.line.legs % 2, -facing, facing) < 0
         return np.where(is_reversed, np.minimum(squares, REVERSING**2), squares)
 
     def gain(self, is_braking: bool, way: int = 1, engine: float = 0.0) -> Gain:
@@ -73,7 +74,8 @@ class Limits:
             low = int(level)
             most = (table[low] + (table[low + 1] - table[low]) * (level - low)) * grip * load
             if is_braking:
-                return max(min(most, brakes) + slope + ability.drag * square, 0.2 * grip)
+                most = min(most, brakes) * min(HALTING + square / UNHURRIED**2, 1.0)
+                return max(most + slope + ability.drag * square, 0.2 * grip)
             if engine and (pull := engine * ability.engine(square**0.5) + slope) < most + slope:
                 return pull
             return max(most + slope, 0.2 * grip)

@@ -27,6 +27,7 @@ FORESIGHT = 0.08  # s that the vehicle takes to answer its steering
 SLIP_LAG = 0.006  # and the seconds more for each m/s, as its tyres' slip builds up
 LIFTING = 0.15  # the share of its speed that it gives up for each metre that it runs wide
 UNDERSTEER = 0.5  # and the share of its grip that it then takes to be lost
+BRISK = 5.0  # m/s: below this, and in reverse, it goes by where the car points
 APPROACH = 0.7  # rad: the steepest at which it heads back to the line
 CATCHING_UP, HURRY = 2.0, 3.0  # 1/s and m/s, when it is off its timetable
 EASING = 3.0  # m/s², from the last mark's speed to the driver's own
@@ -113,10 +114,12 @@ class Pilot:
         # Where the car is going counts, and not where it points, once it is fast enough to tell.
         way = sign(forwards + 0.3 * heading, 0.1)
         swinging = loose * 0.6 * self.wheelbase * (car.w[2] - bend * pace * gear)
-        course = car.R[:2, 0] * (1.0 / (1.0 + square)) + (velocity + car.R[:2, 1] * swinging) * way
+        brisk = maximum(forwards, 0.0) * (1.0 / BRISK)
+        fast = brisk * brisk * brisk * brisk * (1.0 / BRISK + 4.0 * loose)
+        course = car.R[:2, 0] + (velocity + car.R[:2, 1] * swinging) * fast
         astray = atan2(nose[0] * course[1] - nose[1] * course[0], nose @ course)
         reach = sqrt(0.36 * self.wheelbase * self.wheelbase + square * (1.0 / CLOSING**2))
-        reach = reach * (1.0 + loose)
+        reach = reach * (1.0 + 0.7 * loose + 0.2 * (1.0 - way))
         closing = saturated(miss / (2.0 * DAMPING * reach), APPROACH)
         curvature = bend - 2.0 * DAMPING * (way * astray + closing) / reach
         load = maximum(rest + rising * square, 0.3 * rest)
@@ -183,7 +186,7 @@ def _table(plan: Plan) -> Piecewise:
     line, limits = plan.line, plan.limits(FLAT_OUT)
     onwards = plan.caps()
     caps = onwards, plan.caps(-1), plan.mark_caps if plan.marks else onwards
-    use = 1.0 / limits.steady(plan.facing)
+    use = 1.0 / limits.steady(0)
     road = np.column_stack([plan.relief.grips, *limits.down, limits.across[0], use])
     legs = []
     for number, rows in enumerate(line.extended):
@@ -200,12 +203,9 @@ def _table(plan: Plan) -> Piecewise:
 
 def _run_on(squares: np.ndarray) -> np.ndarray:
     """Level beyond an end, or on through zero where the vehicle stops there."""
-    steps = np.arange(1, RUN_ON + 1)
-    before, after = (
-        end - (inner * steps if end == 0.0 else 0.0 * steps)
-        for end, inner in (squares[:2], squares[:-3:-1])
-    )
-    return np.concatenate([before[::-1], squares, after])
+    level, odd = np.pad(squares, RUN_ON, "edge"), np.pad(squares, RUN_ON, "reflect", reflect_type="odd")
+    # Mirrored in the stop, so that rounding leaves it where it is.
+    return np.where(level == 0.0, np.minimum(odd, 0.0), level)
 
 
 def _timetable(timing: Timing) -> Piecewise:

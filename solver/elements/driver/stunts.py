@@ -107,7 +107,7 @@ class Drifting:
         counts = [sum(each.is_in_front == kind for each in wheels) for kind in (False, True)]
         for wheel in wheels:
             if wheel.is_in_front:
-                wheel.turn(forces, share * pull * self.mass / counts[1] * wheel.bite(instant, going.grip))
+                wheel.turn(forces, share * pull * self.mass / counts[1] * wheel.bite(instant, forwards, going.grip))
             else:
                 usual = push * most * self.mass / counts[0]
                 wheel.turn(forces, share * (usual + wheel.towards(instant, forwards + spin)))

@@ -46,10 +46,9 @@ class DrivenWheel:
         """A force that brings its tread to this speed."""
         return saturated((speed - self.rolling(instant)) * SPIN_GAIN, 2.0) * self.hold
 
-    def bite(self, instant: Instant, grip: Scalar) -> Scalar:
+    def bite(self, instant: Instant, speed: Scalar, grip: Scalar) -> Scalar:
         """The share of its drive or brake that is left it, so that it neither spins nor locks."""
-        speed = self.rolling(instant)
-        slip = instant.reports[self.slip] * speed * speed / (speed * speed + 4.0)
+        slip = instant.reports[self.slip] * sqrt((speed * speed + 1e-6) / (speed * speed + 4.0))
         excess = slip * slip / (PEAK_SLIP * PEAK_SLIP * grip * grip)
         return 1.0 / (1.0 + excess * excess)
 
