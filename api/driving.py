@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..scene.host import units, versioning
 from ..scene.host.parts import Owner, Part
@@ -38,14 +37,23 @@ def drive(
     part, scene = _driver(car), bpy.context.scene
     settings = part.owner.trunnion_driver
     given = {"speed": speed, "drift": drift, "handbrake": handbrake, "wheelspin": wheelspin}
-    signals = {name: arguments.signal(each, name) for name, each in given.items() if each is not None}
+    signals = {
+        name: arguments.signal(each, name) for name, each in given.items() if each is not None
+    }
     pace = arguments.optional_number(pace, "pace")
     for name, value in (signals | {"pace": pace or 0.0}).items():
         field = settings.bl_rna.properties[name]
-        for each in value.y if isinstance(value, Table) else () if isinstance(value, str) else (value,):
+        for each in (
+            value.y if isinstance(value, Table) else () if isinstance(value, str) else (value,)
+        ):
             if not field.hard_min <= each <= field.hard_max + 1e-6:
-                span = f"{field.hard_min:.3g} to {field.hard_max:.3g}" + " radians" * (name == "drift")
-                raise TrunnionError(f"Driver {part.name!r}: {name} is {each:g}, but must be from {span}", [part.name])
+                span = f"{field.hard_min:.3g} to {field.hard_max:.3g}" + " radians" * (
+                    name == "drift"
+                )
+                raise TrunnionError(
+                    f"Driver {part.name!r}: {name} is {each:g}, but must be from {span}",
+                    [part.name],
+                )
     if signals.get("drift"):
         _require_path(part, "A drift")
     versioning.stamp(scene)
@@ -120,4 +128,6 @@ def _require_path(driver: Part, what: str) -> None:
     settings = driver.owner.trunnion_driver
     if not settings.path or settings.guide.object:
         problem = f"{what} needs {driver.name!r} to follow a path: choose its Path"
-        raise TrunnionError(problem + ", and clear Follow Keys Of" * bool(settings.guide.object), [driver.name])
+        raise TrunnionError(
+            problem + ", and clear Follow Keys Of" * bool(settings.guide.object), [driver.name]
+        )

@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty, StringProperty
 
-from ..scene.host.parts import Part
 from ..scene.tools.vehicles.active import chassis_in, driver_of
 from ..solver.errors import TrunnionError
 from .base import Operator, select_new
@@ -36,7 +35,7 @@ class TRUNNION_OT_add_mark(Operator):
         if scene.frame_current <= scene.frame_start:
             raise TrunnionError("Go to the frame on which the car is to be at the 3D cursor")
         car = _driver(context, self.driver)
-        select_new(context, api.add_mark(car, tuple(scene.cursor.location), scene.frame_current))
+        select_new(context, api.add_mark(car, scene.cursor.location[:], scene.frame_current))
 
 
 class TRUNNION_OT_remove_mark(Operator):

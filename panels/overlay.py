@@ -34,7 +34,9 @@ CLASSES = (TRUNNION_PT_overlay,)
 def register() -> None:
     for draw in (cars.draw, plans.draw, review.draw, drawing.draw):
         _handlers.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
-    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(plans.label, (), "WINDOW", "POST_PIXEL"))
+    _handlers.append(
+        bpy.types.SpaceView3D.draw_handler_add(plans.label, (), "WINDOW", "POST_PIXEL")
+    )
 
 
 def unregister() -> None:

@@ -88,7 +88,9 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
             status.notes += diagnosis.notes
             is_due = status.outdated or not status.baked
             if is_due and rig.mechanism.drivers and not diagnosis.problems:
-                status.previews += yield from solving_in_background(rig.mechanism, partial(previews_of, rig))
+                status.previews += yield from solving_in_background(
+                    rig.mechanism, partial(previews_of, rig)
+                )
     return status
 
 

@@ -34,7 +34,9 @@ def colors(preview: "Preview") -> Any:
 
     shares = preview.speeds / max(preview.speeds.max(), 1e-6)
     inks = [np.interp(shares, (0.2, 0.6, 1.0), each) for each in zip(*RAMP, strict=True)]
-    return np.where(preview.is_airborne[:, None], AIRBORNE, np.column_stack([*inks, 0 * shares + 1]))
+    return np.where(
+        preview.is_airborne[:, None], AIRBORNE, np.column_stack([*inks, 0 * shares + 1])
+    )
 
 
 @lru_cache(maxsize=16)
@@ -72,7 +74,10 @@ def _batch(preview: "Preview") -> Any:
     import numpy as np
     from gpu_extras.batch import batch_for_shader
 
-    content = {"pos": preview.points.astype(np.float32), "color": colors(preview).astype(np.float32)}
+    content = {
+        "pos": preview.points.astype(np.float32),
+        "color": colors(preview).astype(np.float32),
+    }
     return batch_for_shader(gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR"), "LINE_STRIP", content)
 
 

@@ -27,10 +27,14 @@ def keyed_points(animation: Animation, data: Any, quick: bool) -> Keyed:
     found: Keyed = defaultdict(dict)
     frames = np.array([float(animation.scene.frame_start)])
     for path in {*animation.keyed_paths(data), *(each.data_path for each in keys.drivers)}:
-        if (point := _POINT.fullmatch(path)) and not (quick and animation.is_indirect_value(data, path)):
+        if (point := _POINT.fullmatch(path)) and not (
+            quick and animation.is_indirect_value(data, path)
+        ):
             with suppress(ValueError):  # the keys have outlived their point
                 data.path_resolve(path)
-                found[int(point[1])][point[3], int(point[2])] = animation.values(data, path, frames)[0]
+                found[int(point[1])][point[3], int(point[2])] = animation.values(
+                    data, path, frames
+                )[0]
     return found
 
 

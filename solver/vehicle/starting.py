@@ -31,7 +31,11 @@ def on_the_road(mechanism: Mechanism, driver: Driver) -> Mechanism:
     tyres = [each for each in mechanism.tyres if each.body in members]
     X_rest, D = _placement(driver, tuple(tyres), mechanism.terrains)
     forward, speed = D[:3, :3] @ X_rest[:3, 0], _first_speed(driver, X_rest[:3, 0])
-    if speed and driver.may_plan and (plan := plan_of(driver, mechanism, (D @ X_rest)[:3, 3], forward)):
+    if (
+        speed
+        and driver.may_plan
+        and (plan := plan_of(driver, mechanism, (D @ X_rest)[:3, 3], forward))
+    ):
         speed = plan.first_speed(speed)
     is_moved = np.abs(D - np.eye(4)).max() > 1e-6
     axles = {each: axle_of(each, mechanism) for each in tyres}

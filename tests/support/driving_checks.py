@@ -4,6 +4,7 @@ import numpy as np
 
 from support.cars import G, car, driven
 from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.elements.driver.marks import Mark
 from trunnion.solver.vehicle.presets import PRESETS
 
 DRIVER = "Car Driver"
@@ -95,3 +96,22 @@ def drift(preset, radius, speed, degrees=30.0, duration=10.0, side=1, **build):
     angles = np.angle((nose[:, 0, 0] + 1j * nose[:, 1, 0]) / (velocity[:, 0] + 1j * velocity[:, 1]))
     misses = off_route(route, sample.position("Car", mechanism.drivers[0].point))[0]
     return np.abs(side * np.degrees(angles) - degrees).max(), misses.max()
+
+
+def three_point_turn(radius=8.0):
+    """Out along +X, forwards, back and forwards round a sixth of a circle each, and home."""
+    points, arc = list(np.arange(-1.4, 10.0, STEP) + 0j), np.linspace(0.0, np.pi / 3, 34)[1:]
+    for leg, gear in enumerate((1, -1, 1)):
+        turned = np.exp(1j * leg * np.pi / 3)
+        points += list(points[-1] + gear * radius * turned * (np.exp(1j * arc) - 1.0) / 1j)
+    points += list(points[-1] - np.arange(STEP, 8.0, STEP))
+    return tuple((each.real, each.imag, 0.0) for each in map(complex, points))
+
+
+def mark_misses(preset, route, due, duration, **orders):
+    """How far it is from each mark, given as a distance along the route and a time; and notes."""
+    marks = tuple(Mark(f"At {s:g}", route[round(s / STEP) % len(route)], time) for s, time in due)
+    mechanism = driven(car(preset), duration, route=route, marks=marks, **{"pace": 0.6} | orders)
+    motion = simulate(mechanism)
+    found = motion.at([each.time for each in marks]).position("Car", mechanism.drivers[0].point)
+    return np.linalg.norm((found - [each.point for each in marks])[:, :2], axis=1), motion.notes

@@ -52,7 +52,11 @@ def read(part: Part, reader: Reader) -> Driver:
 
 def _marks(settings: Any, reader: Reader) -> tuple[Mark, ...]:
     """A mark whose Empty has been deleted is gone."""
-    rows = [(Part(row.object), row.frame) for row in settings.marks if row.object and row.object.users_scene]
+    rows = [
+        (Part(row.object), row.frame)
+        for row in settings.marks
+        if row.object and row.object.users_scene
+    ]
     return tuple(
         Mark(part.name, reader.point(part), float(time_at(reader.scene, tidy(frame))))
         for part, frame in rows

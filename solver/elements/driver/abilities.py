@@ -59,7 +59,9 @@ class Ability:
     def engine(self, speed: float) -> float:
         """The acceleration at full throttle on the level."""
         force = self.traction / (1.0 + (self.traction * speed / self.power) ** 8) ** 0.125
-        return float(force / (self.mass * SPINNING) - self.drag * speed * speed - self.rolling * self.gravity)
+        return float(
+            force / (self.mass * SPINNING) - self.drag * speed * speed - self.rolling * self.gravity
+        )
 
     @cached_property
     def cornering(self) -> float:

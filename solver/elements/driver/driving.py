@@ -11,7 +11,6 @@ from ...compiler.scalars import (
     cos,
     exp,
     floor,
-    magnitude,
     maximum,
     minimum,
     select,
@@ -188,18 +187,37 @@ class Driving:
             if wanted and self.follower:
                 wanted = self.follower.limited(instant, wanted)
             steer, miss = self._steering(instant, forces, car, speed)
-            pedals = self._pedals(instant, forces, car, wanted, engine) if wanted else self._keyed(instant)
+            pedals = (
+                self._pedals(instant, forces, car, wanted, engine)
+                if wanted
+                else self._keyed(instant)
+            )
             controls = Controls(steer, *pedals, miss)
         handbrake = clip(self.handbrake(instant).value, 0.0, 1.0) if self.handbrake else 0.0
         # While time is held for settling, the driver keeps the car where it is.
         throttle = controls.throttle * instant.time.rate * (1.0 - handbrake if wanted else 1.0)
         brake = select(instant.time.rate, controls.brake, maximum(controls.brake, FIRM_BRAKE))
         for wheel in self.wheels:
-            share = 1.0 if controls.grip is None else controls.free * wheel.bite(instant, speed, controls.grip)
-            rolling = speed if controls.grip is None else speed + 0.6 * (wheel.rolling(instant) - speed)
-            wheel.work(instant, forces, rolling, share * throttle * engine, share * brake * self.braking, handbrake)
+            share = (
+                1.0
+                if controls.grip is None
+                else controls.free * wheel.bite(instant, speed, controls.grip)
+            )
+            rolling = (
+                speed if controls.grip is None else speed + 0.6 * (wheel.rolling(instant) - speed)
+            )
+            wheel.work(
+                instant,
+                forces,
+                rolling,
+                share * throttle * engine,
+                share * brake * self.braking,
+                handbrake,
+            )
         if self.wheelspin:
-            self.wheelspin.spin(instant, forces, speed, controls.free * throttle * engine, self.wheels)
+            self.wheelspin.spin(
+                instant, forces, speed, controls.free * throttle * engine, self.wheels
+            )
         for joint in self.steered:
             joint.work(forces, controls.steer)
         drift = drift_angle(car, self.ahead)
@@ -210,7 +228,12 @@ class Driving:
         return clip(throttle, -1.0, 1.0), clip(brake, 0.0, 1.0)
 
     def _to_plan(
-        self, instant: Instant, forces: Forces, planned: Planned, wanted: Gauge | None, engine: Scalar
+        self,
+        instant: Instant,
+        forces: Forces,
+        planned: Planned,
+        wanted: Gauge | None,
+        engine: Scalar,
     ) -> Controls:
         car, handling = instant.frame(self.car), planned.handling
         loose = planned.drifting.looseness(instant) if planned.drifting else 0.0
@@ -230,9 +253,11 @@ class Driving:
             swing, across, free = slide.swing, slide.across, 1.0 - slide.share
         # A drift may take more than the usual lock, the other way.
         lock = self.lock * (1.5 - 0.5 * free)
-        steer = clip(handling.steer(car, wish, swing, across), -lock, lock)
+        steer = clip(handling.steer(car, wish, swing, across, free), -lock, lock)
         steer = planned.pilot.eased(instant, forces, steer)
-        return Controls(steer, throttle, brake, wish.miss, wish.going.grip if wish.speed else None, free)
+        return Controls(
+            steer, throttle, brake, wish.miss, wish.going.grip if wish.speed else None, free
+        )
 
     def _steering(
         self, instant: Instant, forces: Forces, car: Frame, speed: Scalar

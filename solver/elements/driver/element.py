@@ -33,9 +33,9 @@ from .marks import Mark
 from .notes import drift_notes, mark_notes
 from .pilot import pilot_of
 from .plans import Plan, plan_of
+from .routes import Route, route_of
 from .stunts import Drifting, Wheelspin
 from .wheels import DrivenWheel
-from .routes import Route, route_of
 
 STRAY = 0.5  # wheelbases from the route, at which the driver has lost it
 NEVER = 1e12  # m
@@ -111,7 +111,9 @@ class Driver(OnChassis):
         if not (self.reverses and not self.closed and (route := self.followed_route)):
             return False
         speeds = self.speed.y if isinstance(self.speed, Table) else (self.speed,)
-        first = next((each for each in speeds if isinstance(each, float | int) and abs(each) > 1e-6), 0.0)
+        first = next(
+            (each for each in speeds if isinstance(each, float | int) and abs(each) > 1e-6), 0.0
+        )
         return first < 0.0 and not route.is_beside(np.array(self.point), unit(self.axis))
 
     def start_pose(self, mechanism: Multibody) -> tuple[np.ndarray, np.ndarray]:
@@ -196,7 +198,9 @@ class Driver(OnChassis):
             planner.report(self.name, "speed", "steer", "throttle", "brake", "path_error", "drift"),
             float(centre @ unit(self.axis)),
             planner.signal(self.handbrake, self.name) if self.handbrake else None,
-            Wheelspin(planner.signal(self.wheelspin, self.name), weight) if self.wheelspin else None,
+            Wheelspin(planner.signal(self.wheelspin, self.name), weight)
+            if self.wheelspin
+            else None,
             _planned(planner, self, planned) if planned else None,
         )
         planner.add(driving)
@@ -224,7 +228,9 @@ class Driver(OnChassis):
                 )
         times = np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2)
         along, misses = route.nearest(motion.at(times).position(self.body, self.point))
-        near = misses <= STRAY * self.wheelbase * (2.0 if self.drift else 1.0)  # the tail swings out
+        near = misses <= STRAY * self.wheelbase * (
+            2.0 if self.drift else 1.0
+        )  # the tail swings out
         lost = np.flatnonzero(~near & (np.cumsum(near) > 0 if near.any() else True))
         if len(lost):
             yield (

@@ -10,10 +10,11 @@ from .abilities import SPINNING, Ability
 from .wheels import FIRM_BRAKE, PARKED, PEDAL_OVERLAP
 from .wishes import Wish, ramp, saturated, sign
 
-YAW_RESPONSE = 15.0  # 1/s: how fast the front tyres bring the yaw rate to what is wanted
+YAW_RESPONSE = 16.0  # 1/s: how fast the front tyres bring the yaw rate to what is wanted
 SPEED_GAIN, LAG_GAIN = 4.0, 4.0  # 1/s and 1/s²
 SLIP_GAIN = 1.5  # for the steering that is lost to roll and to give in the links
 EAGERNESS = 1.2  # times the driving force that the tyres are judged to have
+TAIL_SLIP, CATCHING = 1.1, 3.0  # in units of the Magic Formula's x, and 1/s
 WALKING = 2.5  # m/s: below this, wheels go where they point
 MOST_SLIP = 2.3  # in units of the Magic Formula's x, a little past the usual peak
 
@@ -45,7 +46,9 @@ class Handling:
             ability.rolling * ability.gravity,
         )
 
-    def steer(self, car: Frame, wish: Wish, swing: Scalar, across: Scalar) -> Scalar:
+    def steer(
+        self, car: Frame, wish: Wish, swing: Scalar, across: Scalar, gripping: Scalar
+    ) -> Scalar:
         """The way that the front axle is to go, and the slip that makes it do so.
 
         `swing` is a yaw rate beyond the bend's, and `across` the front tyres' force for each
@@ -57,15 +60,19 @@ class Handling:
         fast = brisk * brisk / (1.0 + brisk * brisk)
         per_speed = 1.0 / sqrt(forwards * forwards + 0.1)
         wanted = wish.curvature * sqrt(car.v @ car.v + 1e-9) + swing
+        unit, tail = self.slip * wish.going.grip, sideways * per_speed
+        # More yaw is no use once the rear tyres give all that they can.
+        wanted += gripping * CATCHING * (tail - clip(tail, -TAIL_SLIP * unit, TAIL_SLIP * unit))
         across = across + YAW_RESPONSE * self.swing * (wanted - yaw)
         share = 0.99 * saturated(across / (self.grip * wish.going.grip * wish.going.load), 1.0)
         angle = atan2(share, sqrt(1.0 - share * share)) / self.shape
-        unit = self.slip * wish.going.grip
         aimed = atan2((sideways + self.wheelbase * wanted) * per_speed, 1.0)
         going = atan2((sideways + self.wheelbase * yaw) * per_speed, 1.0)
         slip = aimed - going + SLIP_GAIN * unit * sin(angle) / cos(angle)
         rolled = atan2(self.wheelbase * wish.curvature, 1.0)
-        return rolled + fast * (going + saturated(slip, MOST_SLIP * unit + 0.3 * (1.0 - fast)) - rolled)
+        return rolled + fast * (
+            going + saturated(slip, MOST_SLIP * unit + 0.3 * (1.0 - fast)) - rolled
+        )
 
     def force(
         self, instant: Instant, forces: Forces, car: Frame, wish: Wish, speed: Scalar, lag: int

@@ -46,9 +46,11 @@ class Limits:
         self.is_flying = np.zeros(len(level), dtype=bool)
 
     def steady(self, facing: int) -> np.ndarray:
-        """For bends and crests. And for reversing, if `facing` is 1 or -1 as the first leg is driven."""
+        """For bends, crests and reversing. `facing` is the first leg's gear, or 0 for none."""
         (rest, rising), (lean, turning) = self.down, self.across
-        spare = np.maximum(self.cornering * rest - np.sign(turning) * lean, 0.2 * self.cornering * rest)
+        spare = np.maximum(
+            self.cornering * rest - np.sign(turning) * lean, 0.2 * self.cornering * rest
+        )
         bends = spare / np.maximum(np.abs(turning) - self.cornering * rising, 1e-12)
         crests = UNLOADING * self.share * rest / np.maximum(-rising, 1e-12)
         squares = np.clip(np.minimum(bends, crests), CRAWL**2, FASTEST**2)

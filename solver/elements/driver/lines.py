@@ -64,7 +64,9 @@ def _cusps(points: np.ndarray, wheelbase: float) -> list[int]:
 
 
 @lru_cache(maxsize=8)
-def line_of(route: tuple[Vector, ...], laps: int, wheelbase: float, reverses: bool, pins: tuple[Vector, ...]) -> Line:
+def line_of(
+    route: tuple[Vector, ...], laps: int, wheelbase: float, reverses: bool, pins: tuple[Vector, ...]
+) -> Line:
     """A closed route is laid out `laps` times over. Near `pins`, the line keeps to the route."""
     points = np.array(route * laps + route[:1] if laps else route, dtype=float)
     ends = [0, *(_cusps(points, wheelbase) if reverses else ()), len(points) - 1]
@@ -83,7 +85,9 @@ def line_of(route: tuple[Vector, ...], laps: int, wheelbase: float, reverses: bo
     return Line(rows[:, 0], rows[:, 1:3], tangents, rows[:, 3], numbers, tuple(legs))
 
 
-def _leg(points: np.ndarray, spacing: float, wheelbase: float, pins: tuple[Vector, ...]) -> np.ndarray:
+def _leg(
+    points: np.ndarray, spacing: float, wheelbase: float, pins: tuple[Vector, ...]
+) -> np.ndarray:
     along = measured(points)
     count = max(int(np.ceil(along[-1] / spacing)), 4)
     stations = _at(points, along, np.linspace(0.0, along[-1], count + 1))
@@ -113,7 +117,9 @@ def _eased(stations: np.ndarray, ripple: float, leeways: np.ndarray) -> np.ndarr
     """A smoothing spline that keeps within the leeway, by alternating directions (ADMM)."""
     size = 1 << int(np.ceil(np.log2(len(stations))))
     given = stations[:, 0] + 1j * stations[:, 1]
-    given = np.append(given, given[-1] + (given[-1] - given[-2]) * np.arange(1, size - len(given) + 2))
+    given = np.append(
+        given, given[-1] + (given[-1] - given[-2]) * np.arange(1, size - len(given) + 2)
+    )
     chord = np.linspace(given[0], given[-1], size + 1)
     given = np.concatenate([(given - chord)[:-1], (chord - given)[:0:-1]])  # periodic, for the FFT
     leeway = np.pad(leeways, (0, size + 1 - len(leeways)), "edge")

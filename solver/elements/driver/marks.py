@@ -92,7 +92,9 @@ def timing_of(
     stretches = [_Stretch(limits, caps, a, b) for a, b in pairwise(places)]
     allowed = np.diff(times)
     means = np.diff(places) / allowed
-    passing = np.array([means[0], *(2.0 * means[1:] * means[:-1] / (means[1:] + means[:-1] + 1e-9))])
+    passing = np.array(
+        [means[0], *(2.0 * means[1:] * means[:-1] / (means[1:] + means[:-1] + 1e-9))]
+    )
     passing = np.append(passing, min(last, 2.0 * means[-1]))
     best: Timing | None = None
     for attempt in range(14):
@@ -129,7 +131,8 @@ def _timed(
         rows.append(np.column_stack([now + taken, stretch.distances, speeds]))
         now, square = now + taken[-1], speeds[-1] ** 2
         errors.append(now - times[at + 1])
-    return Timing(*np.vstack(rows).T, np.array(errors))
+    moments, distances, speeds = np.vstack(rows).T
+    return Timing(moments, distances, speeds, np.array(errors))
 
 
 class _Stretch:

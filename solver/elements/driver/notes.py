@@ -29,9 +29,9 @@ def mark_notes(plan: Plan, motion: Any) -> Iterator[str]:
         if abs(short) < 0.5 * apart:
             yield f"{start} it is {apart:.2f} m to the side. Give it more time, or widen the bend"
         elif short > 0.0:
-            yield f"{start} it is {short:.2f} m short. Give the mark a later frame, or move it back"
+            yield f"{start} it is {short:.2f} m short. Give it a later frame, or move it back"
         else:
-            yield f"{start} it is {-short:.2f} m past. Give the mark an earlier frame, or move it on"
+            yield f"{start} it is {-short:.2f} m past. Give it an earlier frame, or move it on"
 
 
 def drift_notes(plan: Plan, motion: Any) -> Iterator[str]:

@@ -21,13 +21,14 @@ from .plans import Plan
 from .wishes import Going, Wish, saturated, sign
 
 TRACKING = 10.0  # 1/s: how fast the driver's place on the line follows the car
-CLOSING = 2.8  # rad/s at which it closes on the line
+CLOSING = 2.6  # rad/s at which it closes on the line
 DAMPING = 1.0
-FORESIGHT = 0.08  # s that the vehicle takes to answer its steering
+FORESIGHT = 0.07  # s that the vehicle takes to answer its steering
 SLIP_LAG = 0.006  # and the seconds more for each m/s, as its tyres' slip builds up
-LIFTING = 0.15  # the share of its speed that it gives up for each metre that it runs wide
+LIFTING = 2.0  # m/s that it gives up for each metre that it runs wide
 UNDERSTEER = 0.5  # and the share of its grip that it then takes to be lost
 BRISK = 5.0  # m/s: below this, and in reverse, it goes by where the car points
+LEAD = 0.4  # wheelbases ahead of its point, where it feels which way the car is going
 APPROACH = 0.7  # rad: the steepest at which it heads back to the line
 CATCHING_UP, HURRY = 2.0, 3.0  # 1/s and m/s, when it is off its timetable
 EASING = 3.0  # m/s², from the last mark's speed to the driver's own
@@ -74,7 +75,9 @@ class Pilot:
     auxiliary: int  # how far it has come
     shifting: Shifting | None
 
-    def wish(self, instant: Instant, forces: Forces, car: Frame, speed: Gauge | None, loose: Scalar = 0.0) -> Wish:
+    def wish(
+        self, instant: Instant, forces: Forces, car: Frame, speed: Gauge | None, loose: Scalar = 0.0
+    ) -> Wish:
         """`speed` is the one that it is asked for. `loose` is 1 if the tail is meant to swing."""
         leg = self.first_leg + (instant.discrete(self.shifting.leg) if self.shifting else 0.0)
         gear = self.facing * cos(np.pi * leg)
@@ -95,7 +98,9 @@ class Pilot:
         use = use * square
         # Running wide at the limit, more steering is no help.
         wide = -sign(bend, 1e-3) * (miss + 0.5 * (nose[0] * velocity[1] - nose[1] * velocity[0]))
-        lifted = 1.0 - LIFTING * clip(wide, 0.0, 1.5) * minimum(use * use, 1.0)
+        lifted = 1.0 - LIFTING * clip(wide, 0.0, 1.5) * minimum(use * use, 1.0) / sqrt(
+            square + 50.0
+        )
         heading = gear
         if speed is not None:
             speed = _least(speed * self.facing, _cap(onwards, pace) * lifted)
@@ -105,15 +110,19 @@ class Pilot:
             speed = speed * gear
             heading = sign(speed.value + 0.02 * gear, 0.01)
         if self.shifting:
-            has_arrived = minimum(minimum(ARRIVED - left.value, 0.04 - square), self.last_leg - leg - 0.5)
+            has_arrived = minimum(
+                minimum(ARRIVED - left.value, 0.04 - square), self.last_leg - leg - 0.5
+            )
             self._shift(instant, forces, self.shifting, has_arrived)
-            forces.limit_step(0.05 + maximum(left.value, 0.0) + 10.0 * maximum(leg + 1.0 - self.last_leg, 0.0))
+            forces.limit_step(
+                0.05 + maximum(left.value, 0.0) + 10.0 * maximum(leg + 1.0 - self.last_leg, 0.0)
+            )
             if speed is not None:
                 speed = speed * clip(8.0 * self._turned(instant, self.shifting) - 7.0, 0.0, 1.0)
 
         # Where the car is going counts, and not where it points, once it is fast enough to tell.
         way = sign(forwards + 0.3 * heading, 0.1)
-        swinging = loose * 0.6 * self.wheelbase * (car.w[2] - bend * pace * gear)
+        swinging = (LEAD + loose * (0.6 - LEAD)) * self.wheelbase * (car.w[2] - bend * pace * gear)
         brisk = maximum(forwards, 0.0) * (1.0 / BRISK)
         fast = brisk * brisk * brisk * brisk * (1.0 / BRISK + 4.0 * loose)
         course = car.R[:2, 0] + (velocity + car.R[:2, 1] * swinging) * fast
@@ -123,7 +132,13 @@ class Pilot:
         closing = saturated(miss / (2.0 * DAMPING * reach), APPROACH)
         curvature = bend - 2.0 * DAMPING * (way * astray + closing) / reach
         load = maximum(rest + rising * square, 0.3 * rest)
-        going = Going(bend, maximum(grip, 0.01), load, lean * gear, use + UNDERSTEER * maximum(wide, 0.0) * use)
+        going = Going(
+            bend,
+            maximum(grip, 0.01),
+            load,
+            lean * gear,
+            use + UNDERSTEER * maximum(wide, 0.0) * use,
+        )
         return Wish(curvature, speed, miss * gear, going)
 
     def _on_time(self, instant: Instant, distance: Scalar, own: Gauge, most: Gauge) -> Gauge:
@@ -147,7 +162,9 @@ class Pilot:
 
     def _turned(self, instant: Instant, states: Shifting) -> Scalar:
         """The share of the pause at a cusp that has passed."""
-        share = clip(1.0 + (instant.time.value - instant.discrete(states.resumes)) / PAUSE, 0.0, 1.0)
+        share = clip(
+            1.0 + (instant.time.value - instant.discrete(states.resumes)) / PAUSE, 0.0, 1.0
+        )
         return select(instant.discrete(states.leg) - 0.5, share, 1.0)
 
     def eased(self, instant: Instant, forces: Forces, steer: Scalar) -> Scalar:
@@ -203,7 +220,10 @@ def _table(plan: Plan) -> Piecewise:
 
 def _run_on(squares: np.ndarray) -> np.ndarray:
     """Level beyond an end, or on through zero where the vehicle stops there."""
-    level, odd = np.pad(squares, RUN_ON, "edge"), np.pad(squares, RUN_ON, "reflect", reflect_type="odd")
+    level, odd = (
+        np.pad(squares, RUN_ON, "edge"),
+        np.pad(squares, RUN_ON, "reflect", reflect_type="odd"),
+    )
     # Mirrored in the stop, so that rounding leaves it where it is.
     return np.where(level == 0.0, np.minimum(odd, 0.0), level)
 

@@ -61,7 +61,13 @@ class Plan:
         self.wanted = self.facing * values_of(driver.speed, self.times)
         self.lap = float(measured(np.array(driver.route + driver.route[:1])[:, :2])[-1])
         behind, laps = self._laps() if driver.closed else (0, 0)
-        self.line = line = line_of(driver.route, laps, driver.wheelbase, driver.reverses, tuple(each.point for each in self.marks))
+        self.line = line = line_of(
+            driver.route,
+            laps,
+            driver.wheelbase,
+            driver.reverses,
+            tuple(each.point for each in self.marks),
+        )
         self.station, self.start = _start(line, pose, self.facing, behind * self.lap)
         self.relief = relief_of(line, *ground, ability.half_track, self.station, round(pose[2], 2))
         most = SLIDING if driver.drift else FLAT_OUT
@@ -137,7 +143,11 @@ class Plan:
 
     def _timing(self, stops: bool) -> Timing | None:
         """At its own pace if that will do, and otherwise no harder than it must."""
-        due = [(p, m.time) for p, m in zip(self.places, self.marks, strict=True) if m.time > self.begins]
+        due = [
+            (p, m.time)
+            for p, m in zip(self.places, self.marks, strict=True)
+            if m.time > self.begins
+        ]
         if not due:
             return None
         places, times = zip((self.start, self.begins), *due, strict=True)
@@ -172,9 +182,17 @@ class Plan:
         return gear * float(np.clip(wanted, -most, most))
 
     def _forecast(self, caps: np.ndarray, timing: Timing | None) -> Forecast:
-        along, tick, limits = self.line.distances, self.times[1] - self.times[0], self.limits(self.most)
+        along, tick, limits = (
+            self.line.distances,
+            self.times[1] - self.times[0],
+            self.limits(self.most),
+        )
         drive, brake = limits.gain(False, engine=1.0), limits.gain(True)
-        back = self._caps(None if self.driver.pace is None else self.share, -1, False) if self.wanted.min() < 0 else caps
+        back = (
+            self._caps(None if self.driver.pace is None else self.share, -1, False)
+            if self.wanted.min() < 0
+            else caps
+        )
         cusps = along[1:][np.diff(self.line.legs) > 0].tolist()
         cusps = [each for each in cusps if each > self.start]
         place, speed, resumes, is_limited = self.start, float(self.wanted[0]), -np.inf, False
@@ -212,12 +230,18 @@ class Plan:
         """Rows of x, y, z, speed and height above the road, as far as it gets in a lap."""
         along, forecast = self.line.distances, self.forecast
         furthest = np.maximum.accumulate(np.abs(forecast.distances - self.start))
-        is_new = (np.diff(furthest, prepend=-1.0) > 0) & (furthest <= (self.lap if self.driver.closed else np.inf))
+        is_new = (np.diff(furthest, prepend=-1.0) > 0) & (
+            furthest <= (self.lap if self.driver.closed else np.inf)
+        )
         order = np.argsort(forecast.distances[is_new])
         passed, speeds = forecast.distances[is_new][order], forecast.speeds[is_new][order]
         speeds = np.interp(along, passed, speeds)
-        lifts = flights(self.line, self.relief, speeds, self.ability.gravity, self.ability.wheelbase)
-        rows = np.column_stack([self.line.points, self.relief.heights + lifts, np.abs(speeds), lifts])
+        lifts = flights(
+            self.line, self.relief, speeds, self.ability.gravity, self.ability.wheelbase
+        )
+        rows = np.column_stack(
+            [self.line.points, self.relief.heights + lifts, np.abs(speeds), lifts]
+        )
         return np.asarray(rows[(along >= passed[0]) & (along <= passed[-1])])
 
 

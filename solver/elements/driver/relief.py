@@ -52,7 +52,12 @@ def relief_of(
     slopes = np.where(is_broken | is_near_cusp, 0.0, np.append(chords, chords[-1]))
     banks = np.where(is_broken, 0.0, np.arctan2((normals[:, :2] * left).sum(axis=1), normals[:, 2]))
     tracks = (
-        np.column_stack([line.points + left * y, heights - y * np.tan(banks) + radius * (1.0 - 1.0 / normals[:, 2])])
+        np.column_stack(
+            [
+                line.points + left * y,
+                heights - y * np.tan(banks) + radius * (1.0 - 1.0 / normals[:, 2]),
+            ]
+        )
         for y in (-half_track, half_track)
     )
     grips = np.minimum(*(road.grips(each) for each in tracks))
@@ -78,8 +83,8 @@ def _pass_under(
     """Lowers the seats that were found from the sky, where they are on a bridge or a roof."""
     tops, done = seats.copy(), 0
     rises = np.diff(tops, prepend=first)
-    for at in np.flatnonzero(rises > 3.0 * radius).tolist():
-        height = seats[at - 1] if at else first
+    for step in np.flatnonzero(rises > 3.0 * radius).tolist():
+        at, height = step, seats[step - 1] if step else first
         while done <= at < len(seats) and height > road.bottom:
             ahead = points[at : at + 32]
             found, facing = road.seats(np.column_stack([ahead, 0.0 * ahead[:, 0] + height]), radius)

@@ -81,7 +81,9 @@ class Drifting:
         share = clip((sqrt(wanted * wanted + 1e-9) - 0.04) * 10.0, 0.0, 1.0) * instant.time.rate
         error, lacked = wanted - angle, instant.auxiliary(self.shortfall)
         learning = share * error / (1.0 + error * error * 50.0)
-        forces.auxiliary_rates[self.shortfall] = learning - lacked * (3.0 - 3.0 * share + 10.0 * lacked * lacked)
+        forces.auxiliary_rates[self.shortfall] = learning - lacked * (
+            3.0 - 3.0 * share + 10.0 * lacked * lacked
+        )
         swing = saturated(SWING * (error + LEARNING * lacked), FASTEST_SWING)
 
         # For each kilogram, along the car and across it.
@@ -107,7 +109,14 @@ class Drifting:
         counts = [sum(each.is_in_front == kind for each in wheels) for kind in (False, True)]
         for wheel in wheels:
             if wheel.is_in_front:
-                wheel.turn(forces, share * pull * self.mass / counts[1] * wheel.bite(instant, forwards, going.grip))
+                wheel.turn(
+                    forces,
+                    share
+                    * pull
+                    * self.mass
+                    / counts[1]
+                    * wheel.bite(instant, forwards, going.grip),
+                )
             else:
                 usual = push * most * self.mass / counts[0]
                 wheel.turn(forces, share * (usual + wheel.towards(instant, forwards + spin)))
@@ -134,9 +143,13 @@ class Wheelspin:
         spin = BURNOUT * amount * clip(2.0 - 2.0 * speed * way / HOOKED_UP, 0.0, 1.0) * share
         engaged, surplus = clip(spin, 0.0, 1.0), -force * way
         is_all_driven = all(each.is_driven for each in wheels)
-        idle = [each for each in wheels if (each.is_in_front if is_all_driven else not each.is_driven)]
+        idle = [
+            each for each in wheels if (each.is_in_front if is_all_driven else not each.is_driven)
+        ]
         for wheel in (each for each in wheels if each not in idle):
-            wheel.turn(forces, engaged * way * ramp(way * wheel.towards(instant, speed + way * spin), 1.0))
+            wheel.turn(
+                forces, engaged * way * ramp(way * wheel.towards(instant, speed + way * spin), 1.0)
+            )
             surplus += way * instant.reports[wheel.push]
         surplus += force * way * sum(each.drive for each in idle)
         for wheel in idle:

@@ -53,7 +53,13 @@ class DrivenWheel:
         return 1.0 / (1.0 + excess * excess)
 
     def work(
-        self, instant: Instant, forces: Forces, speed: Scalar, driving: Scalar, braking: Scalar, handbrake: Scalar
+        self,
+        instant: Instant,
+        forces: Forces,
+        speed: Scalar,
+        driving: Scalar,
+        braking: Scalar,
+        handbrake: Scalar,
     ) -> None:
         spin = instant.coordinate(self.spin).rate
         excess = (spin * self.radius - speed) * (1.0 / WHEELSPIN)
@@ -66,8 +72,8 @@ class DrivenWheel:
         play = BRAKE_PLAY + magnitude(spin * spin, 1.0) * (1.0 / BRAKE_RATE)
         forces.auxiliary_rates[self.auxiliary] = (spin - turning * bend * bend * bend) / play
         damping = 0.5 * (1.0 - bend * bend) * spin / sqrt(spin * spin + BRAKE_SLIP * BRAKE_SLIP)
-        held = braking * self.brake + (0.0 if self.is_in_front else handbrake * HANDBRAKE * self.hold)
+        held = braking * self.brake + (
+            0.0 if self.is_in_front else handbrake * HANDBRAKE * self.hold
+        )
         brake = held * abs(self.radius) * (bend + damping)
         forces.add_effort(self.spin, drive - brake)
-
-
