@@ -63,9 +63,7 @@ def mark_labels(scene: Any, preview: "Preview") -> Iterator[Label]:
             late, text = preview.late.get(row.object.name), f"Frame {row.frame:g}"
             if late:
                 text += f": {abs(late):.1f} m {'short' if late > 0 else 'past'}"
-            tip = row.object.matrix_world.translation.copy()
-            tip.z += row.object.empty_display_size
-            yield tip, text, MISSED if late else TEXT
+            yield row.object.matrix_world.translation, f"▼ {text}", MISSED if late else TEXT
 
 
 @lru_cache(maxsize=16)
@@ -111,6 +109,6 @@ def label() -> None:
         for point, text, color in (*speed_labels(preview), *mark_labels(context.scene, preview)):
             if place := location_3d_to_region_2d(context.region, context.region_data, point):
                 blf.color(0, *color)
-                blf.position(0, place.x + 6 * scale, place.y + 8 * scale, 0)
+                blf.position(0, place.x - 6 * scale, place.y + 6 * scale, 0)
                 blf.draw(0, text)
     blf.disable(0, blf.SHADOW)

@@ -15,7 +15,7 @@ from ..tyre.element import Tyre
 
 LEAN = 1.15  # the body's roll moves this much more weight than a rigid vehicle would
 UPRIGHT = 0.85  # of the weight on the inner wheels, that a bend may take off them
-INNER_SLIP = 0.3  # of its usual grip, that an inner wheel may be asked for beyond what it has
+INNER_SLIP = 0.35  # of its usual grip, that an inner wheel may be asked for beyond what it has
 SPINNING = 1.04  # times its mass has to be sped up, since the wheels turn
 LEVELS = 24  # of cornering, from none to the most, at which the other limits are listed
 

@@ -12,7 +12,7 @@ from .wishes import Wish, ramp, saturated, sign
 
 YAW_RESPONSE = 16.0  # 1/s: how fast the front tyres bring the yaw rate to what is wanted
 SPEED_GAIN, LAG_GAIN = 4.0, 4.0  # 1/s and 1/s²
-SLIP_GAIN = 1.5  # for the steering that is lost to roll and to give in the links
+SLIP_GAIN = 1.6  # for the steering that is lost to roll and to give in the links
 EAGERNESS = 1.2  # times the driving force that the tyres are judged to have
 TAIL_SLIP, CATCHING = 1.1, 3.0  # in units of the Magic Formula's x, and 1/s
 WALKING = 2.5  # m/s: below this, wheels go where they point

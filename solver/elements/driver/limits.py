@@ -17,7 +17,9 @@ CRAWL = 1.5  # m/s: no bend is taken slower
 REVERSING = 6.0  # m/s, on the legs of a route that are driven backwards
 HALTING, UNHURRIED = 0.35, 8.0  # below that many m/s it eases the brakes, to this share at rest
 LANDING = 0.5  # s after a jump, before it can brake again
-TURNING_IN = 0.5  # wheelbases: the front tyres also have to start and stop the car's turning
+# The front tyres also start and stop the turning, as if they were this far ahead: some wheelbases,
+# or all but the metres that the tail's slip makes up for.
+TURNING_IN, SLACK = 0.3, 1.9
 
 Gain = Callable[[int, float], float]  # acceleration, by station and square of speed
 
@@ -34,8 +36,11 @@ class Limits:
         self.steps = (np.diff(line.distances) / np.cos(relief.slopes[1:])).tolist()
         change = np.gradient(line.curvatures) / np.maximum(np.gradient(line.distances), 1e-6)
         change[np.gradient(line.legs) > 0] = 0.0
-        front = line.curvatures + TURNING_IN * ability.wheelbase * change
+        arm = max(TURNING_IN * ability.wheelbase, ability.wheelbase - SLACK)
+        front = line.curvatures + arm * change
         bends = np.where(np.abs(front) > np.abs(line.curvatures), front, line.curvatures)
+        # Steered wheels push partly backwards.
+        bends = bends * (1.0 + np.square(ability.wheelbase * line.curvatures)) ** 0.25
         level, sine, cosine = np.cos(relief.slopes), np.sin(relief.banks), np.cos(relief.banks)
         bends, weight = bends * level * level, ability.gravity * level
         # What the tyres carry for each kilogram: at rest, and for each unit of speed squared.

@@ -13,7 +13,8 @@ MOST_STATIONS = 60_000
 RUN_ON = 24  # stations by which each leg runs on at both ends
 CUSP = np.cos(np.radians(125.0))  # a route that turns by more on the spot changes direction there
 CUSP_REACH = 0.15  # wheelbases either side, over which that turn is measured
-LEEWAY = 0.025  # wheelbases by which the line may leave the route
+LEEWAY = 0.028  # wheelbases by which the line may leave the route
+LONGEST = 3.0  # m: a vehicle with a longer wheelbase keeps as close to its route as this one
 RIPPLE = 10.0  # wheelbases: shorter waves are ironed out, as far as the leeway allows
 
 
@@ -70,6 +71,7 @@ def line_of(
     """A closed route is laid out `laps` times over. Near `pins`, the line keeps to the route."""
     points = np.array(route * laps + route[:1] if laps else route, dtype=float)
     ends = [0, *(_cusps(points, wheelbase) if reverses else ()), len(points) - 1]
+    wheelbase = min(wheelbase, LONGEST)
     spacing = max(SPACING * wheelbase, measured(points)[-1] / MOST_STATIONS)
     legs, covered = [], 0.0
     for first, last in pairwise(ends):

@@ -21,11 +21,11 @@ from .plans import Plan
 from .wishes import Going, Wish, saturated, sign
 
 TRACKING = 10.0  # 1/s: how fast the driver's place on the line follows the car
-CLOSING = 2.6  # rad/s at which it closes on the line
+CLOSING = 2.8  # rad/s at which it closes on the line
 DAMPING = 1.0
-FORESIGHT = 0.07  # s that the vehicle takes to answer its steering
-SLIP_LAG = 0.006  # and the seconds more for each m/s, as its tyres' slip builds up
-LIFTING = 2.0  # m/s that it gives up for each metre that it runs wide
+FORESIGHT = 0.055  # s that the vehicle takes to answer its steering
+SLIP_LAG = 0.0055  # and the seconds more for each m/s, as its tyres' slip builds up
+LIFTING = 2.8  # m/s that it gives up for each metre that it runs wide
 UNDERSTEER = 0.5  # and the share of its grip that it then takes to be lost
 BRISK = 5.0  # m/s: below this, and in reverse, it goes by where the car points
 LEAD = 0.4  # wheelbases ahead of its point, where it feels which way the car is going
@@ -96,8 +96,10 @@ class Pilot:
         miss = nose[0] * offset[1] - nose[1] * offset[0]
         grip, rest, rising, lean, use = (each.value for each in road)
         use = use * square
+        swinging = (LEAD + loose * (0.6 - LEAD)) * self.wheelbase * (car.w[2] - bend * pace * gear)
+        leading = velocity + car.R[:2, 1] * swinging
         # Running wide at the limit, more steering is no help.
-        wide = -sign(bend, 1e-3) * (miss + 0.5 * (nose[0] * velocity[1] - nose[1] * velocity[0]))
+        wide = -sign(bend, 1e-3) * (miss + 0.5 * (nose[0] * leading[1] - nose[1] * leading[0]))
         lifted = 1.0 - LIFTING * clip(wide, 0.0, 1.5) * minimum(use * use, 1.0) / sqrt(
             square + 50.0
         )
@@ -122,10 +124,9 @@ class Pilot:
 
         # Where the car is going counts, and not where it points, once it is fast enough to tell.
         way = sign(forwards + 0.3 * heading, 0.1)
-        swinging = (LEAD + loose * (0.6 - LEAD)) * self.wheelbase * (car.w[2] - bend * pace * gear)
         brisk = maximum(forwards, 0.0) * (1.0 / BRISK)
         fast = brisk * brisk * brisk * brisk * (1.0 / BRISK + 4.0 * loose)
-        course = car.R[:2, 0] + (velocity + car.R[:2, 1] * swinging) * fast
+        course = car.R[:2, 0] + leading * fast
         astray = atan2(nose[0] * course[1] - nose[1] * course[0], nose @ course)
         reach = sqrt(0.36 * self.wheelbase * self.wheelbase + square * (1.0 / CLOSING**2))
         reach = reach * (1.0 + 0.7 * loose + 0.2 * (1.0 - way))
