@@ -216,7 +216,7 @@ class Driving:
             )
         if self.wheelspin:
             self.wheelspin.spin(
-                instant, forces, speed, controls.free * throttle * engine, self.wheels
+                instant, forces, car, controls.free * throttle * engine, self.wheels
             )
         for joint in self.steered:
             joint.work(forces, controls.steer)

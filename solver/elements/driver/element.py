@@ -130,7 +130,7 @@ class Driver(OnChassis):
 
     @property
     def may_plan(self) -> bool:
-        wishes = self.marks or self.reverses or self.drift
+        wishes = self.marks or self.reverses or self.drift or self.wheelspin
         return bool(self.pace is not None or wishes)
 
     def touches(self, mechanism: Multibody) -> list[str]:
@@ -198,7 +198,7 @@ class Driver(OnChassis):
             planner.report(self.name, "speed", "steer", "throttle", "brake", "path_error", "drift"),
             float(centre @ unit(self.axis)),
             planner.signal(self.handbrake, self.name) if self.handbrake else None,
-            Wheelspin(planner.signal(self.wheelspin, self.name), weight)
+            Wheelspin(planner.signal(self.wheelspin, self.name), weight, bool(route))
             if self.wheelspin
             else None,
             _planned(planner, self, planned) if planned else None,
@@ -228,9 +228,11 @@ class Driver(OnChassis):
                 )
         times = np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2)
         along, misses = route.nearest(motion.at(times).position(self.body, self.point))
-        near = misses <= STRAY * self.wheelbase * (
-            2.0 if self.drift else 1.0
-        )  # the tail swings out
+        if self.may_plan and (plan := self.route_plan(motion.mechanism)) and plan.is_needed:
+            # It means to cut sharp corners.
+            misses = np.minimum(misses, np.abs(motion.at(times).report(self.name, "path_error")))
+        allowed = STRAY * self.wheelbase * (2.0 if self.drift else 1.0)  # the tail swings out
+        near = misses <= allowed
         lost = np.flatnonzero(~near & (np.cumsum(near) > 0 if near.any() else True))
         if len(lost):
             yield (

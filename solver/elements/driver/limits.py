@@ -17,9 +17,8 @@ CRAWL = 1.5  # m/s: no bend is taken slower
 REVERSING = 6.0  # m/s, on the legs of a route that are driven backwards
 HALTING, UNHURRIED = 0.35, 8.0  # below that many m/s it eases the brakes, to this share at rest
 LANDING = 0.5  # s after a jump, before it can brake again
-# The front tyres also start and stop the turning, as if they were this far ahead: some wheelbases,
-# or all but the metres that the tail's slip makes up for.
-TURNING_IN, SLACK = 0.3, 1.9
+TURNING_IN = 0.32  # wheelbases by which the front tyres are taken to be ahead in a bend
+LONG = 3.0  # m of wheelbase, beyond which all of it counts
 
 Gain = Callable[[int, float], float]  # acceleration, by station and square of speed
 
@@ -36,7 +35,8 @@ class Limits:
         self.steps = (np.diff(line.distances) / np.cos(relief.slopes[1:])).tolist()
         change = np.gradient(line.curvatures) / np.maximum(np.gradient(line.distances), 1e-6)
         change[np.gradient(line.legs) > 0] = 0.0
-        arm = max(TURNING_IN * ability.wheelbase, ability.wheelbase - SLACK)
+        # The front tyres also start and stop the turning. The tail's slip spares a short vehicle.
+        arm = TURNING_IN * ability.wheelbase + max(ability.wheelbase - LONG, 0.0) * 1.2
         front = line.curvatures + arm * change
         bends = np.where(np.abs(front) > np.abs(line.curvatures), front, line.curvatures)
         # Steered wheels push partly backwards.

@@ -15,6 +15,7 @@ CUSP = np.cos(np.radians(125.0))  # a route that turns by more on the spot chang
 CUSP_REACH = 0.15  # wheelbases either side, over which that turn is measured
 LEEWAY = 0.028  # wheelbases by which the line may leave the route
 LONGEST = 3.0  # m: a vehicle with a longer wheelbase keeps as close to its route as this one
+SPARE_LOCK = 0.9  # the share of its lock for which a corner is rounded
 RIPPLE = 10.0  # wheelbases: shorter waves are ironed out, as far as the leeway allows
 
 
@@ -66,17 +67,23 @@ def _cusps(points: np.ndarray, wheelbase: float) -> list[int]:
 
 @lru_cache(maxsize=8)
 def line_of(
-    route: tuple[Vector, ...], laps: int, wheelbase: float, reverses: bool, pins: tuple[Vector, ...]
+    route: tuple[Vector, ...],
+    laps: int,
+    wheelbase: float,
+    lock: float,
+    reverses: bool,
+    pins: tuple[Vector, ...],
 ) -> Line:
     """A closed route is laid out `laps` times over. Near `pins`, the line keeps to the route."""
     points = np.array(route * laps + route[:1] if laps else route, dtype=float)
     ends = [0, *(_cusps(points, wheelbase) if reverses else ()), len(points) - 1]
+    tightest = wheelbase / np.tan(min(SPARE_LOCK * lock, 1.3))
     wheelbase = min(wheelbase, LONGEST)
     spacing = max(SPACING * wheelbase, measured(points)[-1] / MOST_STATIONS)
     legs, covered = [], 0.0
     for first, last in pairwise(ends):
         if np.ptp(points[first : last + 1, :2], axis=0).max() > 1e-4:
-            legs.append(_leg(points[first : last + 1, :2], spacing, wheelbase, pins))
+            legs.append(_leg(points[first : last + 1, :2], spacing, wheelbase, tightest, pins))
             legs[-1][:, 0] += covered
             covered = legs[-1][-RUN_ON - 1, 0]
     own = slice(RUN_ON, -RUN_ON)
@@ -88,21 +95,42 @@ def line_of(
 
 
 def _leg(
-    points: np.ndarray, spacing: float, wheelbase: float, pins: tuple[Vector, ...]
+    points: np.ndarray, spacing: float, wheelbase: float, tightest: float, pins: tuple[Vector, ...]
 ) -> np.ndarray:
+    """`tightest` is the least radius that the vehicle can turn in."""
     along = measured(points)
     count = max(int(np.ceil(along[-1] / spacing)), 4)
-    stations = _at(points, along, np.linspace(0.0, along[-1], count + 1))
+    step, places = along[-1] / count, np.linspace(0.0, along[-1], count + 1)
+    stations = _at(points, along, places)
     stations = np.vstack([_run_on(stations[::-1])[::-1], stations, _run_on(stations)])
-    leeways = np.full(len(stations), LEEWAY * wheelbase)
+    leeways = np.pad(_leeways(points, places, wheelbase, tightest), RUN_ON, "edge")
     for pin in pins:
         apart = np.linalg.norm(stations - pin[:2], axis=1)
-        leeways = np.minimum(leeways, LEEWAY * (0.2 * wheelbase + 0.3 * (apart - apart.min())))
-    line = _eased(stations, RIPPLE * wheelbase * count / along[-1], leeways)
+        leeways *= np.minimum(0.2 + 0.3 * (apart - apart.min()) / wheelbase, 1.0)
+    ripple = RIPPLE * wheelbase / step
+    line = _eased(stations, ripple, leeways)
     distances = measured(line)
     headings = np.unwrap(np.arctan2(*np.gradient(line, axis=0).T[::-1]))
     curvatures = np.gradient(headings) / (np.gradient(distances) + 1e-12)
     return np.column_stack([distances - distances[RUN_ON], line, curvatures])
+
+
+def _leeways(
+    points: np.ndarray, places: np.ndarray, wheelbase: float, tightest: float
+) -> np.ndarray:
+    """More along the sides of a coarse polygon, and enough at a corner to cut it."""
+    points = points[np.diff(measured(points), prepend=-1.0) > 1e-6]
+    along, chords = measured(points), np.diff(points, axis=0) @ [1.0, 1j]
+    turns = np.abs(np.angle(chords[1:] / chords[:-1]))
+    sides = np.minimum(np.abs(chords[1:]), np.abs(chords[:-1]))
+    least = LEEWAY * wheelbase
+    sags = np.clip(turns * sides / 14.0, least, 2.0 * least)
+    leeways = np.interp(places, along, np.pad(sags, 1, constant_values=least))
+    cuts = 1.3 * tightest * (1.0 / np.cos(0.5 * np.minimum(turns, 2.2)) - 1.0)
+    for at in np.flatnonzero(cuts > least):
+        reach = 2.5 * tightest * np.tan(0.5 * min(turns[at], 2.2))
+        leeways = np.maximum(leeways, cuts[at] * (1.0 - np.abs(places - along[at + 1]) / reach))
+    return np.asarray(leeways)
 
 
 def _run_on(stations: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ TICK = 0.04  # s between the rows of a forecast
 MOST_TICKS, MOST_LAPS = 20_000, 200
 UNKNOWN = 70.0  # m/s, that a speed which is an expression is taken to reach
 HURRIED = 0.9  # the most of its grip that it takes to meet a mark, if its pace takes less
-SLIDING = 0.62  # the most of its grip that a drifting car has for the bend
+SLIDING = 0.55  # the most of its grip that a drifting car has for the bend
 SETTING_OFF = 0.45  # likewise one that starts in a bend, since it is not yet turning
 OVERHANG = 3.0  # a route that is steeper is a loop or a wall, which is not planned for
 
@@ -65,6 +65,7 @@ class Plan:
             driver.route,
             laps,
             driver.wheelbase,
+            driver.lock,
             driver.reverses,
             tuple(each.point for each in self.marks),
         )
@@ -124,6 +125,7 @@ class Plan:
         return bool(
             self.marks
             or driver.drift
+            or driver.wheelspin
             or has_legs
             or (driver.pace is not None and driver.speed is not None and self._unstopped.is_limited)
         )

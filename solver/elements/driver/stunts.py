@@ -19,6 +19,7 @@ SWING = 3.0  # 1/s at which the drift angle closes on its key
 LEARNING = 1.0  # 1/s at which it makes up for what it has misjudged
 FASTEST_SWING = 0.6  # rad/s
 YAW_RESPONSE = 7.0  # 1/s
+WIDE = 0.3  # wheelbases outside the path, from which it gives up some of the angle
 SLIGHT = 0.2  # a bend that takes less of the grip cannot be drifted round
 SLIDING = 0.84  # of its grip, that a tyre keeps when it slides
 MOST_SPIN = 5.0  # times the speed at which the rear tyres slide sideways
@@ -77,6 +78,8 @@ class Drifting:
         key, forwards = sqrt(key * key + 1e-12), car.v @ car.R[:, 0]
         bend = clip((going.bend * square + going.lean) / (SLIGHT * grip * going.load), -1.0, 1.0)
         wanted = key * bend * sqrt(bend * bend + 1e-9) * clip(0.5 * forwards - 1.0, 0.0, 1.0)
+        # The path goes before the angle.
+        wanted *= clip(2.0 + wish.miss * bend / (WIDE * self.wheelbase), 0.3, 1.0)
         angle = drift_angle(car, self.ahead)
         share = clip((sqrt(wanted * wanted + 1e-9) - 0.04) * 10.0, 0.0, 1.0) * instant.time.rate
         error, lacked = wanted - angle, instant.auxiliary(self.shortfall)
@@ -127,19 +130,23 @@ class Drifting:
 class Wheelspin:
     amount: Law
     weight: float
+    has_route: bool  # so it eases off before the tail, or the nose, slides off that
 
     def spin(
         self,
         instant: Instant,
         forces: Forces,
-        speed: Scalar,
+        car: Frame,
         force: Scalar,
         wheels: Sequence[DrivenWheel],
     ) -> None:
         """`force` is the driving force that is wanted. The other wheels hold back what is over."""
-        way = sign(force, 0.002 * self.weight)
-        share = clip(force * way / (0.04 * self.weight) - 0.3, 0.0, 1.0) * instant.time.rate
+        speed, way = car.v @ car.R[:, 0], sign(force, 0.002 * self.weight)
+        share = clip(force * way / (0.04 * self.weight) - 0.8, 0.0, 1.0) * instant.time.rate
         amount = clip(self.amount(instant).value, 0.0, 1.0)
+        if self.has_route:
+            across, sideways = speed * (car.w @ car.R[:, 2]), car.v @ car.R[:, 1]
+            amount *= clip(1.2 - 0.3 * across * across - sideways * sideways, 0.0, 1.0)
         spin = BURNOUT * amount * clip(2.0 - 2.0 * speed * way / HOOKED_UP, 0.0, 1.0) * share
         engaged, surplus = clip(spin, 0.0, 1.0), -force * way
         is_all_driven = all(each.is_driven for each in wheels)
