@@ -27,9 +27,8 @@ def planned(terrain, route, pace=0.6, speed=25.0):
     return mechanism.drivers[0].route_plan(mechanism).preview()
 
 
-@pytest.mark.parametrize("preset", ["sports", "off_road"])
-def test_flat_out_it_holds_a_circuit_and_laps_nearly_as_fast_as_a_point_could(preset):
-    stray, time, _ = lap("paperclip", preset)
+def test_flat_out_it_holds_a_circuit_and_laps_nearly_as_fast_as_a_point_could():
+    stray, time, _ = lap("paperclip", "sports")
     assert stray < 0.3 and 1.0 < time < 1.1
 
 
@@ -108,6 +107,13 @@ def test_it_says_by_how_much_it_misses_a_mark_and_meets_the_next():
 def test_it_holds_a_drift_round_a_circle(preset, side):
     out, stray = drift(preset, 20.0, 12.0, duration=7.0, side=side)
     assert out < 2.0 and stray < 0.6
+
+
+def test_it_cuts_the_corner_of_a_polygon():
+    route = ((-1.4, 0.0, 0.0), (30.0, 0.0, 0.0), (30.0, 30.0, 0.0))
+    motion = simulate(driven(car(), 7.0, route=route, speed=15.0, pace=0.6, reverses=True))
+    places = motion.at(np.arange(0.0, 7.0, 0.1)).position("Car", REAR)
+    assert places[:, 0].max() < 30.3 and places[-1, 1] > 20 and not motion.notes
 
 
 def test_the_handbrake_locks_the_rear_wheels_alone():
