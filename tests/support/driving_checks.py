@@ -31,10 +31,11 @@ def _kidney():
     return tuple(zip(x.tolist(), (y + 23.0).tolist(), [0.0] * len(x), strict=True))
 
 
-# Each half of the first two, turned by 180°, is the other half.
+# Each half of the first three, turned by 180°, is the other half.
 CIRCUITS = {
     "paperclip": track(60, (12, 180), 150, (12, 180), 90)[:-1],
     "chicanes": track(*[80, (20, -50), (20, 50), 30, (9, 150), 25, (45, -60), (70, 90)] * 2)[:-1],
+    "sweeper": track(*[200, (150, 45), 60, (15, 135)] * 2)[:-1],
     "kidney": _kidney(),
 }
 

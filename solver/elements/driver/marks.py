@@ -31,6 +31,7 @@ class Timing:
     distances: np.ndarray
     speeds: np.ndarray
     errors: np.ndarray  # the seconds by which it is late at each mark
+    cruises: np.ndarray  # the even speed on the way to each
 
     @property
     def fault(self) -> tuple[int, list[bool], float]:
@@ -76,20 +77,20 @@ def places_of(marks: Sequence[Mark], line: Line, start: float, lap_time: float) 
 
 
 def timing_of(
-    limits: Limits,
-    caps: np.ndarray,
+    efforts: Sequence[tuple[Limits, np.ndarray]],
     places: Sequence[float],
     times: Sequence[float],
     first: float | None,
     last: float,
 ) -> Timing:
-    """Between marks it keeps an even speed, as far as `caps` and the marks on either side allow.
+    """Between marks it keeps an even speed, as far as the marks on either side allow.
 
+    `efforts` are the limits and the caps on the way to each mark.
     The start is the first of the places. There, `first` is its speed, unless any will do. `last`
     is the most at the last mark.
     """
     places = np.maximum.accumulate(places).tolist()
-    stretches = [_Stretch(limits, caps, a, b) for a, b in pairwise(places)]
+    stretches = [_Stretch(*effort, *ends) for effort, ends in zip(efforts, pairwise(places), strict=True)]
     allowed = np.diff(times)
     means = np.diff(places) / allowed
     passing = np.array(
@@ -109,6 +110,11 @@ def timing_of(
         nudges = np.append(signs, 0.0) + np.append(0.0, signs)
         passing = np.maximum(passing + nudges * (0.25 * passing + 1.0) * 0.87**attempt, 0.0)
     assert best is not None
+    for _ in range(3):
+        # Passing each mark at the lower of the speeds beside it saves a dab on the pedals.
+        passing[1:-1] = np.minimum(best.cruises[1:], best.cruises[:-1])
+        timing = _timed(stretches, passing, times, first is None, np.isinf(last))
+        best = timing if timing.fault <= best.fault else best
     return best
 
 
@@ -123,16 +129,17 @@ def _timed(
     for at in reversed(range(len(stretches))):
         squares[at] = min(squares[at], stretches[at].braking_to(squares[at + 1])[0])
     square = squares[0] if starts_freely else passing[0] ** 2
-    rows, errors, now = [], [], times[0]
+    rows, errors, cruises, now = [], [], [], times[0]
     for at, stretch in enumerate(stretches):
         end = None if ends_freely and stretch is stretches[-1] else squares[at + 1]
         begin = None if starts_freely and not at else square
-        taken, speeds = stretch.driven(begin, end, times[at + 1] - now)
+        taken, speeds, cruise = stretch.driven(begin, end, times[at + 1] - now)
         rows.append(np.column_stack([now + taken, stretch.distances, speeds]))
         now, square = now + taken[-1], speeds[-1] ** 2
+        cruises.append(cruise)
         errors.append(now - times[at + 1])
     moments, distances, speeds = np.vstack(rows).T
-    return Timing(moments, distances, speeds, np.array(errors))
+    return Timing(moments, distances, speeds, np.array(errors), np.array(cruises))
 
 
 class _Stretch:
@@ -168,10 +175,10 @@ class _Stretch:
 
     def driven(
         self, first: float | None, last: float | None, time: float
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The time and the speed at each of its distances, given the squares at its ends."""
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """The time and speed at each distance, and the even speed, given its ends' squares."""
         if self.is_wait:
-            return np.linspace(0.0, max(time, 1e-3), len(self.caps)), 0.0 * self.caps
+            return np.linspace(0.0, max(time, 1e-3), len(self.caps)), 0.0 * self.caps, 0.0
         upper = self._swept(np.inf if first is None else first, 1, 1.0)
         lower = 0.0 * upper
         if last is not None:
@@ -185,4 +192,4 @@ class _Stretch:
             speeds = np.sqrt(np.maximum(np.minimum(cruise * cruise, upper), lower))
             taken = 2.0 * self.steps / np.maximum(speeds[1:] + speeds[:-1], 1e-6) + self.pauses
             low, high = (cruise, high) if taken.sum() > time else (low, cruise)
-        return np.concatenate([[0.0], np.cumsum(taken)]), speeds
+        return np.concatenate([[0.0], np.cumsum(taken)]), speeds, cruise

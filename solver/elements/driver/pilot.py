@@ -24,7 +24,7 @@ TRACKING = 10.0  # 1/s: how fast the driver's place on the line follows the car
 CLOSING = 2.8  # rad/s at which it closes on the line
 DAMPING = 1.0
 FORESIGHT = 0.055  # s that the vehicle takes to answer its steering
-SLIP_LAG = 0.0055  # and the seconds more for each m/s, as its tyres' slip builds up
+LAGGING = 24.0  # m/s, up to which it takes longer with speed, as its tyres' slip builds up
 LIFTING = 2.8  # m/s that it gives up for each metre that it runs wide
 UNDERSTEER = 0.5  # and the share of its grip that it then takes to be lost
 BRISK = 5.0  # m/s: below this, and in reverse, it goes by where the car points
@@ -72,6 +72,7 @@ class Pilot:
     last_leg: float
     facing: float
     wheelbase: float
+    slip_lag: float  # s for each m/s
     auxiliary: int  # how far it has come
     shifting: Shifting | None
 
@@ -90,7 +91,7 @@ class Pilot:
         forces.auxiliary_rates[self.auxiliary] = pace + TRACKING * (offset @ tangent)
 
         forwards, square = car.v @ car.R[:, 0], car.v @ car.v
-        ahead = place + (FORESIGHT + SLIP_LAG * sqrt(square + 1e-6)) * pace
+        ahead = place + (FORESIGHT + self.slip_lag * saturated(sqrt(square + 1e-6), LAGGING)) * pace
         bend = gear * self.table.channels(Gauge(ahead), ahead)[2].value
         nose = tangent * gear
         miss = nose[0] * offset[1] - nose[1] * offset[0]
@@ -194,6 +195,7 @@ def pilot_of(planner: Planner, name: str, plan: Plan, auxiliary: int) -> Pilot:
         float(legs[-1]),
         float(plan.facing),
         plan.ability.wheelbase,
+        1.0 / (plan.ability.rear.cornering * plan.ability.gravity),
         auxiliary,
         shifting,
     )

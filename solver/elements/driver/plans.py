@@ -155,15 +155,23 @@ class Plan:
         places, times = zip((self.start, self.begins), *due, strict=True)
         is_rolling = self.wanted[0] > 0.0 and not isinstance(self.driver.speed, str)
         parks = abs(values_of(self.driver.speed, np.array(times[-1:]))[0]) < 1e-6
-        found: list[Timing] = []
-        for share in np.linspace(self.share, self.most, 1 + ceil((self.most - self.share) / 0.15)):
+        first, last = None if is_rolling else 0.0, 0.0 if parks else np.inf
+        efforts = []
+        for share in np.linspace(self.share, self.most, 1 + ceil((self.most - self.share) / 0.12)):
             caps = self._caps(float(share), 1, stops).copy()
             near = slice(max(self.station - 1, 0), self.station + 2)
             caps[near] = np.minimum(caps[near], self._setting_off**2)
-            first, last = None if is_rolling else 0.0, 0.0 if parks else np.inf
-            found.append(timing_of(self.limits(float(share)), caps, places, times, first, last))
-            if not found[-1].fault[0]:
+            efforts.append((self.limits(float(share)), caps))
+        levels, found = np.zeros(len(due), dtype=int), []
+        while True:
+            found.append(timing_of([efforts[each] for each in levels], places, times, first, last))
+            is_missed, has_more = np.array(found[-1].fault[1]), levels < len(efforts) - 1
+            # It tries harder on the way to a missed mark, and then before and after that.
+            is_beside = np.convolve(is_missed, np.ones(3))[1:-1] > 0
+            raised = has_more & (is_missed if (is_missed & has_more).any() else is_beside)
+            if not raised.any():
                 break
+            levels += raised
         return min(found, key=lambda each: each.fault)
 
     @cached_property
