@@ -10,9 +10,10 @@ from .lines import Line, smoothed
 from .relief import Relief, flights
 
 GENTLE, FLAT_OUT = 0.3, 0.94  # shares of the grip
-BRAKING, DRIVING = 1.05, 1.2  # times that share, since the wheels are kept from slipping
+BRAKING, DRIVING = 1.08, 1.2  # times that share, since the wheels are kept from slipping
 UNLOADING = 0.8  # times that share of its weight may be lifted off it by a crest
 FASTEST = 200.0  # m/s, where nothing limits it
+RESERVE, SWEEPING = 0.035, 22.0  # more grip is kept in hand above that many m/s, where yaw rings
 CRAWL = 1.5  # m/s: no bend is taken slower
 REVERSING = 6.0  # m/s, on the legs of a route that are driven backwards
 HALTING, UNHURRIED = 0.35, 8.0  # below that many m/s it eases the brakes, to this share at rest
@@ -57,6 +58,7 @@ class Limits:
             self.cornering * rest - np.sign(turning) * lean, 0.2 * self.cornering * rest
         )
         bends = spare / np.maximum(np.abs(turning) - self.cornering * rising, 1e-12)
+        bends *= 1.0 - RESERVE * np.clip(bends / SWEEPING**2 - 1.0, 0.0, 1.0)
         crests = UNLOADING * self.share * rest / np.maximum(-rising, 1e-12)
         squares = np.clip(np.minimum(bends, crests), CRAWL**2, FASTEST**2)
         is_reversed = np.where(self.line.legs % 2, -facing, facing) < 0

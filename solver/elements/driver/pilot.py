@@ -25,7 +25,7 @@ CLOSING = 2.8  # rad/s at which it closes on the line
 DAMPING = 1.0
 FORESIGHT = 0.055  # s that the vehicle takes to answer its steering
 LAGGING = 24.0  # m/s, up to which it takes longer with speed, as its tyres' slip builds up
-LIFTING = 2.8  # m/s that it gives up for each metre that it runs wide
+LIFTING = 2.8  # m/s that it gives up for each metre that it runs wide, and more at speed
 UNDERSTEER = 0.5  # and the share of its grip that it then takes to be lost
 BRISK = 5.0  # m/s: below this, and in reverse, it goes by where the car points
 LEAD = 0.4  # wheelbases ahead of its point, where it feels which way the car is going
@@ -101,9 +101,8 @@ class Pilot:
         leading = velocity + car.R[:2, 1] * swinging
         # Running wide at the limit, more steering is no help.
         wide = -sign(bend, 1e-3) * (miss + 0.5 * (nose[0] * leading[1] - nose[1] * leading[0]))
-        lifted = 1.0 - LIFTING * clip(wide, 0.0, 1.5) * minimum(use * use, 1.0) / sqrt(
-            square + 50.0
-        )
+        lift = LIFTING * clip(wide, 0.0, 1.5) * minimum(use * use, 1.0)
+        lifted = 1.0 - lift / saturated(sqrt(square + 50.0), LAGGING)
         heading = gear
         if speed is not None:
             speed = _least(speed * self.facing, _cap(onwards, pace) * lifted)
