@@ -11,7 +11,7 @@ from .relief import Relief, flights
 
 GENTLE, FLAT_OUT = 0.3, 0.94  # shares of the grip
 BRAKING, DRIVING = 1.08, 1.2  # times that share, since the wheels are kept from slipping
-UNLOADING = 0.8  # times that share of its weight may be lifted off it by a crest
+UNLOADING = 0.7  # times that share of its weight may be lifted off it by a crest
 FASTEST = 200.0  # m/s, where nothing limits it
 RESERVE, SWEEPING = 0.035, 22.0  # more grip is kept in hand above that many m/s, where yaw rings
 CRAWL = 1.5  # m/s: no bend is taken slower

@@ -90,7 +90,9 @@ def timing_of(
     is the most at the last mark.
     """
     places = np.maximum.accumulate(places).tolist()
-    stretches = [_Stretch(*effort, *ends) for effort, ends in zip(efforts, pairwise(places), strict=True)]
+    stretches = [
+        _Stretch(*effort, *ends) for effort, ends in zip(efforts, pairwise(places), strict=True)
+    ]
     allowed = np.diff(times)
     means = np.diff(places) / allowed
     passing = np.array(
