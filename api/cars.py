@@ -1,6 +1,7 @@
 """Making a car of a model, changing and removing it, and exaggerating its suspension."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 from typing import Any
 
 import bpy
@@ -8,11 +9,12 @@ import bpy
 from ..scene.bake.pipeline import rescale
 from ..scene.host import events, units, versioning
 from ..scene.host.parts import Owner, Part, with_role
+from ..scene.properties.cars import MOST_AXLES
 from ..scene.rig.builder import Builder
 from ..scene.rig.paths import points_of
 from ..scene.rig.reader import Reader
 from ..scene.storage import store
-from ..scene.tools.vehicles import changing, making, roads
+from ..scene.tools.vehicles import assigning, changing, making, roads
 from ..scene.tools.vehicles.active import car_for
 from ..scene.tools.vehicles.layout import Orders
 from ..scene.tools.vehicles.listing import ROLES
@@ -50,13 +52,17 @@ def make_car(
     damping_ratio: float | None = None,
     travel: float | None = None,
     grip: float | None = None,
+    steered_axles: Iterable[int] | None = None,
+    trailer_mass: float | None = None,
     roughness: str | None = None,
     flip: bool = False,
     collide: bool = True,
     show_links: bool = False,
     callipers: Iterable[Owner] | None = None,
 ) -> Any:
-    """Rig a model as a car. Returns its driver's Empty, which stands for the car.
+    """Rig a model as a car, a lorry with any trailers, or a two-wheeler.
+
+    Returns its driver's Empty, which stands for the car.
 
     Without `wheels`, `body` is the whole model: objects, a root or a collection. Its wheels, and
     any road and path, are found by their shapes. With `wheels`, it is the one object or bone that
@@ -65,8 +71,8 @@ def make_car(
     """
     scene = bpy.context.scene
     numbers = {"mass": mass, "ride_frequency": ride_frequency, "damping_ratio": damping_ratio}
-    numbers |= {"travel": travel, "grip": grip}
-    orders = _orders(preset, size, suspension, drive, numbers, collide, show_links)
+    numbers |= {"travel": travel, "grip": grip, "trailer_mass": trailer_mass}
+    orders = _orders(preset, size, suspension, drive, numbers, steered_axles, collide, show_links)
     wanted = arguments.signal(speed, "The car's speed")
     if roughness:
         roughness = arguments.choice(roughness, "roughness", map(str.lower, ROUGHNESS_CLASSES))
@@ -100,6 +106,8 @@ def change_car(
     damping_ratio: float | None = None,
     travel: float | None = None,
     grip: float | None = None,
+    steered_axles: Iterable[int] | None = None,
+    trailer_mass: float | None = None,
     flip: bool = False,
     collide: bool | None = None,
     show_links: bool | None = None,
@@ -110,8 +118,8 @@ def change_car(
     """
     scene, driver = bpy.context.scene, _made_car(car)
     numbers = {"mass": mass, "ride_frequency": ride_frequency, "damping_ratio": damping_ratio}
-    numbers |= {"travel": travel, "grip": grip}
-    orders = _orders(preset, size, suspension, drive, numbers, collide, show_links)
+    numbers |= {"travel": travel, "grip": grip, "trailer_mass": trailer_mass}
+    orders = _orders(preset, size, suspension, drive, numbers, steered_axles, collide, show_links)
     road = None if terrain is ... else _road(terrain)
     curve = driver.trunnion_driver.path if path is ... else _path(path)
     versioning.stamp(scene)
@@ -119,7 +127,7 @@ def change_car(
 
 
 def assign_to_car(car: Owner, objects: Objects, role: str, *, link: Owner | None = None) -> None:
-    """Say what objects are to a car: body, wheel, calliper, strut, road or none.
+    """Say what objects are to a car: body, wheel, calliper, strut, fork, trailer, road or none.
 
     A strut is stretched between the body and the nearest wheel, or rides on the body `link`.
     """
@@ -133,7 +141,7 @@ def assign_to_car(car: Owner, objects: Objects, role: str, *, link: Owner | None
         )
         raise TrunnionError(f"{carrier.name!r} {problem}", [carrier.name])
     versioning.stamp(scene)
-    changing.assign(
+    assigning.assign(
         scene, driver, chosen, role, carrier if carrier and carrier.role == "BODY" else None
     )
 
@@ -234,7 +242,13 @@ def _path(path: Any) -> Any:
 
 
 def _orders(
-    preset: Any, size: Any, suspension: Any, drive: Any, numbers: dict[str, Any], *switches: Any
+    preset: Any,
+    size: Any,
+    suspension: Any,
+    drive: Any,
+    numbers: dict[str, Any],
+    steered: Any,
+    *switches: Any,
 ) -> Orders:
     kinds = suspension if isinstance(suspension, tuple | list) else [suspension] * 2
     if len(kinds) != 2:
@@ -253,5 +267,14 @@ def _orders(
         {name: arguments.number(each, name) for name, each in numbers.items() if each is not None},
         arguments.choice(drive, "drive", DRIVES) if drive else None,
         pair,
+        None if steered is None else _axles(steered),
         *switches,
     )
+
+
+def _axles(given: Any) -> tuple[int, ...]:
+    numbers = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(each, Integral) and 1 <= int(each) <= MOST_AXLES for each in numbers):
+        problem = f"are numbers from 1, at the front, to {MOST_AXLES}, not {given!r}"
+        raise TrunnionError(f"A car's steered axles {problem}")
+    return tuple(sorted(set(map(int, numbers))))

@@ -7,10 +7,10 @@ import bpy
 from ..scene.host.parts import Part, select_only, selected_parts
 from ..scene.host.units import metres_per_unit
 from ..scene.properties import fields
-from ..scene.properties.cars import TUNED, tuning
-from ..scene.properties.vehicles import PRESETS, ROUGHNESS, TUNES
+from ..scene.properties.cars import MOST_AXLES, TUNED, tuning
+from ..scene.properties.vehicles import PRESETS, ROUGHNESS, TUNES, TWO_WHEELERS
 from ..scene.tools.vehicles.active import car_in, chassis_in
-from ..scene.tools.vehicles.listing import CALLIPER, ROLES, groups_of, size_sentence
+from ..scene.tools.vehicles.listing import CALLIPER, ROLES, axles_of, groups_of, size_sentence
 from .base import Operator, select_new
 
 NUMBERS = tuple(name for name, *_ in TUNED)
@@ -34,9 +34,17 @@ class Tuning(Operator):
 
     def given(self) -> dict[str, Any]:
         names = ("preset", "size", *NUMBERS, "drive", "collide", "show_links", "flip")
+        names += ("steered_axles", "trailer_mass")
         return {
             name: getattr(self, name) for name in names if self.properties.is_property_set(name)
         }
+
+    def orders(self) -> dict[str, Any]:
+        """As the `api` takes them."""
+        given = self.given()
+        if "steered_axles" in given:
+            given["steered_axles"] = [n for n, on in enumerate(given["steered_axles"], 1) if on]
+        return given
 
     def suspension(self: Any) -> tuple[str, str]:
         return self.front, self.rear
@@ -51,14 +59,24 @@ class Tuning(Operator):
         for name in ("preset", *tuning()):
             setattr(self, name, given.get(name, getattr(car.trunnion_car, name)))
 
-    def draw_tuning(self, *more: str) -> None:
+    def draw_tuning(self, context: bpy.types.Context, *more: str) -> None:
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        groups = (more, ("preset", "size", "front", "rear"), (*NUMBERS, "drive"))
-        for names in (*groups, ("collide", "show_links", "flip")):
+        car = car_in(context)
+        axles, has_trailer = axles_of(context.scene, car) if car else (0, False)
+        links = ("front", "rear") if self.preset not in TWO_WHEELERS else ()
+        towing = ("trailer_mass",) if has_trailer else ()
+        for names in (more, ("preset", "size", *links), (*NUMBERS, *towing, "drive")):
             column = layout.column()
             for name in names:
                 column.prop(self, name)
+        if links and axles:
+            row = layout.row(align=True, heading="Steered Axles")
+            for index in range(min(axles, MOST_AXLES)):
+                row.prop(self, "steered_axles", index=index, text=str(index + 1), toggle=True)
+        column = layout.column()
+        for name in ("collide", "show_links", "flip"):
+            column.prop(self, name)
 
 
 Tuning.__annotations__.update(tuning(**FRESH))
@@ -82,7 +100,7 @@ class TRUNNION_OT_make_car(Tuning):
         return None if _model(context) else "Select the car's model, and any road and path"
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.draw_tuning("speed", "roughness")
+        self.draw_tuning(context, "speed", "roughness")
 
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
@@ -94,7 +112,7 @@ class TRUNNION_OT_make_car(Tuning):
             speed=self.speed * metres_per_unit(context.scene),
             suspension=self.suspension(),
             roughness=None if self.roughness == "NONE" else self.roughness,
-            **self.given(),
+            **self.orders(),
         )
         self.show(car)
         is_resized = car.trunnion_driver.scale != 1.0
@@ -137,14 +155,14 @@ class TRUNNION_OT_change_car(Tuning, CarButton):
         return context.window_manager.invoke_props_dialog(self, width=340)
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.draw_tuning()
+        self.draw_tuning(context)
 
     def run(self, context: bpy.types.Context) -> None:
         from .. import api
 
         car = car_in(context)
         self.show(car)
-        api.change_car(car, suspension=self.suspension(), **self.given())
+        api.change_car(car, suspension=self.suspension(), **self.orders())
 
 
 class TRUNNION_OT_assign_to_car(CarButton):

@@ -13,6 +13,7 @@ from .scaling import draw_suspension
 ELEMENTS = {"tyre": "MESH_TORUS", "terrain": "RNDCURVE", "aero": "FORCE_WIND", "driver": "USER"}
 # As near to the viewport's colours as Blender's icons come.
 SWATCHES = {"BODY": "05", "WHEEL": "02", "CALLIPER": "03", "STRUT": "06", "ROAD": "04"}
+SWATCHES |= {"FORK": "07", "TRAILER": "08"}
 
 
 class TRUNNION_PT_car(Panel):

@@ -86,11 +86,13 @@ class TRUNNION_PT_driver_steering(ElementPanel):
     def fill_settings(self, layout: Any, settings: Any) -> None:
         layout.prop(settings, "wheelbase")
         layout.prop(settings, "lock")
+        layout.prop(settings, "rider")
         for index, steering in enumerate(settings.steering):
             column = layout.box().column()
             draw_reference(column, steering.joint, "Joint")
             column.prop(steering, "ratio")
             column.prop(steering, "offset")
+            column.prop(steering, "reach")
             row_button(column, settings, "steering", index, "Remove")
         row_button(layout, settings, "steering", text="Add Joint")
 

@@ -8,6 +8,7 @@ from . import fields, numbers
 from .reference import PART_TYPES
 from .vehicles import DRIVES, PRESETS, SUSPENSIONS
 
+MOST_AXLES = 12  # that can be chosen to steer
 # The name, label and tooltip of each number that a preset sets, and its least value.
 TUNED = (
     ("mass", "Mass (kg)", "With the wheels", 0.01),
@@ -37,6 +38,12 @@ def tuning(**more: Any) -> dict[str, Any]:
         ),
         "rear": fields.stored_choice(
             "Rear", "The rear suspension", SUSPENSIONS, numbers.SUSPENSION, **more
+        ),
+        "steered_axles": fields.switches(
+            "Steered Axles", "From the front. With none on, the front ones", MOST_AXLES, **more
+        ),
+        "trailer_mass": fields.number(
+            "Trailer (kg)", "The mass of each trailer. 0 suits it to the vehicle", min=0, **more
         ),
         "collide": fields.switch(
             "Solid", "The body hits the ground, walls and other vehicles", default=True, **more

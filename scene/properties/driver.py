@@ -27,6 +27,7 @@ class DriverSteering(bpy.types.PropertyGroup):
     offset: fields.number(
         "Offset", "Of its wheel to the left of the middle, for Ackermann steering", unit="LENGTH"
     )
+    reach: fields.number("Reach", "How many wheelbases its wheel is ahead of the driver", default=1)
 
 
 class DriverMark(bpy.types.PropertyGroup):
@@ -93,6 +94,7 @@ class DriverSettings(bpy.types.PropertyGroup):
     start_on_road: fields.switch(
         "Start on Road", "Start settled on the terrain, on the path, and at the first speed"
     )
+    rider: fields.switch("Balance", "Ride it as a two-wheeler: lean into bends, and stay up")
     wheelbase: fields.number("Wheelbase", "From here to the steered axle", default=2.7, **LENGTH)
     lock: fields.number(
         "Lock", "The most that it steers by itself", default=0.6, min=TINY, subtype="ANGLE"

@@ -26,6 +26,10 @@ def switch(name: str, description: str, **more: Any) -> Any:
     return _field(props.BoolProperty, name, description, **more)
 
 
+def switches(name: str, description: str, size: int, **more: Any) -> Any:
+    return _field(props.BoolVectorProperty, name, description, size=size, **more)
+
+
 def integer(name: str, description: str, **more: Any) -> Any:
     return _field(props.IntProperty, name, description, **more)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...solver.vehicle.presets import CYCLES
 from ...solver.vehicle.presets import PRESETS as TUNES
 from . import fields, numbers
 from .reference import PartReference
@@ -20,6 +21,7 @@ PRESETS = tuple(
     (name.upper(), name.replace("_", "-").title(), f"{tune.mass:g} kg, {tune.ride_frequency:g} Hz")
     for name, tune in TUNES.items()
 )
+TWO_WHEELERS = tuple(each.upper() for each in CYCLES)
 DRIVES = (
     ("FRONT", "Front", "Front-wheel drive, through an open differential"),
     ("REAR", "Rear", "Rear-wheel drive, through an open differential"),

@@ -45,7 +45,7 @@ def read_hulls(bodies: dict[str, Part], tyres: Iterable[Tyre], reader: Reader) -
 
 def _corners(body: Part, reader: Reader) -> np.ndarray:
     """In the body's own axes. They are kept by what they come from, since fine meshes are slow."""
-    riders = [e for e in reader.scene.objects if Part(e).body == body and has_mass(e)]
+    riders = [e for e in reader.scene.objects if _carrier(e) == body and has_mass(e)]
     skins = skins_on(body.object, reader) if body.bone else []
     solid = [each for each in without_helpers(riders) if not is_skin(each)]
     solid, skins = (
@@ -68,6 +68,12 @@ def _corners(body: Part, reader: Reader) -> np.ndarray:
             memory.outlines.clear()
         memory.outlines[key] = points @ own[:3, :3].T + own[:3, 3]
     return memory.outlines[key]
+
+
+def _carrier(each: Any) -> Part | None:
+    """A handlebar counts as its frame's, since a two-wheeler that falls lies on it."""
+    member = each.trunnion_member if each.is_property_set("trunnion_member") else None
+    return Part(member.car if member and member.car and member.job == "FORK" else each).body
 
 
 def _content(each: Any, own: np.ndarray, reader: Reader) -> Any:

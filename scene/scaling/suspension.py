@@ -7,7 +7,7 @@ from ...solver.errors import TrunnionError
 from ...solver.scaling.corrections import FrameNode
 from ...solver.scaling.simulated import Simulated
 from ...solver.spatial.poses import Array, PoseFunction, ValueFunction, inverse, world
-from ...solver.vehicle.exaggeration import Enlargement, Ride, Room, corrections
+from ...solver.vehicle.exaggeration import Enlargement, Ride, Room, corrections, towed_by
 from ..host.parts import Part
 from ..host.slices import Slices
 from . import reading
@@ -46,7 +46,9 @@ def exaggerated(
     def work_out() -> Slices[Exaggerated]:
         found = []
         for name, part in bodies.items():
-            found.append((yield from _enlargement(study, simulated, name, part, strength)))
+            towed = (each for each in towed_by(simulated.mechanism, name) if each not in bodies)
+            for body in (name, *towed):
+                found.append((yield from _enlargement(study, simulated, body, part, strength)))
         found = [each for each in found if (each.factors(study.frames) != 1.0).any()]
         factors = [column for each in found for column in each.factors(study.frames).T]
         if any(each.room for each in found):
@@ -99,7 +101,7 @@ def _enlargement(
 ) -> Slices[Enlargement]:
     period = settings_of(part).smoothing
     ride = yield from study.keep_in_slices(
-        ("ride", part), period, lambda: Ride(simulated, name, period).survey()
+        ("ride", part, name), period, lambda: Ride(simulated, name, period).survey()
     )
     entry = settings_of(part)
     factors = reading.read_factors(study, part, strength, "heave", "pitch", "roll")

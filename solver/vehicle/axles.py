@@ -8,10 +8,12 @@ from itertools import combinations
 import numpy as np
 
 from ..errors import TrunnionError, listed
-from ..spatial.frames import axes_along, frame, unit
+from ..spatial.frames import axes_along, frame, rotation_between, unit
 
 USUAL_FRONT = np.array([0.5, -1.0, 0.0])  # Blender's is -Y, and engineers' is +X
 MOST_TOE = np.radians(1.5)  # a wheel that is turned by more was modelled steered
+SINGLE_TRACK = 0.6  # of its wheelbase: what stands for the track of a two-wheeler
+TANDEMS = (0.8, 4.5), (1.05, 3.0)  # tracks and radii: axles nearer than both of a pair are a group
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +35,42 @@ Axle = tuple[WheelShape, ...]  # the left wheel and then the right, or one in th
 
 
 @dataclass(frozen=True, eq=False)
+class Head:
+    """The line that a two-wheeler's fork turns about. The axis points up."""
+
+    point: np.ndarray
+    axis: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Hitch:
+    """Where a trailer is towed: on a ball, or on a fifth wheel, which does not let it roll."""
+
+    trailer: str
+    point: np.ndarray
+    is_fifth_wheel: bool
+
+
+@dataclass(frozen=True, eq=False)
 class Stance:
     """`X_WC` has X forward, Y left and Z up, on the road in the middle of the wheels."""
 
     X_WC: np.ndarray
     axles: tuple[Axle, ...]  # from the front
+    hitches: tuple[Hitch, ...] = ()  # likewise
+    head: Head | None = None
+
+    def scaled(self, factor: float) -> "Stance":
+        return Stance(
+            frame(self.X_WC[:3, :3], self.X_WC[:3, 3] * factor),
+            tuple(tuple(each.scaled(factor) for each in axle) for axle in self.axles),
+            tuple(replace(each, point=each.point * factor) for each in self.hitches),
+            self.head and replace(self.head, point=self.head.point * factor),
+        )
+
+    def flipped(self) -> "Stance":
+        axles = tuple(axle[::-1] for axle in self.axles[::-1])
+        return Stance(self.X_WC * (-1.0, -1.0, 1.0, 1.0) + 0.0, axles)
 
     def local(self, point: np.ndarray) -> np.ndarray:
         return np.asarray((point - self.X_WC[:3, 3]) @ self.X_WC[:3, :3])
@@ -51,8 +84,36 @@ class Stance:
         """How far forward each axle is."""
         return np.array([self.local(_middle(axle))[0] for axle in self.axles])
 
+    @property
+    def is_single_track(self) -> bool:
+        return len(self.wheels) == 2
+
+    def is_tandem(self, axle: int) -> bool:
+        """Whether it is close behind the axle before it, with wheels as large."""
+        gap, radius = self.stations[axle - 1] - self.stations[axle], self.axles[axle][0].radius
+        is_alike = abs(np.log(radius / self.axles[axle - 1][0].radius)) < 0.1
+        return is_alike and any(
+            gap < min(tracks * self.track, radii * radius) for tracks, radii in TANDEMS
+        )
+
+    @cached_property
+    def units(self) -> list[list[int]]:
+        """The numbers of the vehicle's own axles, and then of each trailer's."""
+        units: list[list[int]] = [[] for _ in range(len(self.hitches) + 1)]
+        at = 0
+        for number, station in enumerate(self.stations):
+            if units[at] and at < len(self.hitches):
+                hitch = self.hitches[at]
+                behind = self.local(hitch.point)[0] - station
+                is_under = behind < 0.5 * self.track or self.is_tandem(number)
+                at += bool(behind > 0 and not (hitch.is_fifth_wheel and is_under))
+            units[at].append(number)
+        return units
+
     @cached_property
     def track(self) -> float:
+        if self.is_single_track:
+            return SINGLE_TRACK * float(np.ptp(self.stations))
         pairs = (axle for axle in self.axles if len(axle) == 2)
         return float(np.mean([np.linalg.norm(a.centre - b.centre) for a, b in pairs]))
 
@@ -67,8 +128,21 @@ class Stance:
         x, y, z = (np.array([self.leftwards(each) for each in axle]) @ self.X_WC[:3, :3]).T
         return np.arctan2(-x, y), np.arcsin(z)
 
+    def straightening(self) -> np.ndarray:
+        """The displacement that turns a two-wheeler's fork to point ahead."""
+        assert self.head is not None
+        axis, point, left = self.head.axis, self.head.point, self.leftwards(self.wheels[0])
+        R = rotation_between(unit(left - axis * (left @ axis)), self.X_WC[:3, 1], axis)
+        return frame(R, point - R @ point)
+
     def straightened(self) -> "Stance":
         """With each wheel pointing ahead. Toe and camber stay, as far as the two sides agree."""
+        if self.head:
+            (front, rear), D, left = self.wheels, self.straightening(), self.X_WC[:3, 1]
+            front = replace(front, centre=D[:3, :3] @ front.centre + D[:3, 3], axis=left)
+            level = _single_track([front, replace(rear, axis=left)], self.X_WC[:3, 0])
+            wheels = tuple((replace(each, axis=level.X_WC[:3, 1]),) for each in level.wheels)
+            return replace(level, axles=wheels, head=self.head)
         axles = []
         for axle in self.axles:
             steer, lean = self.angles(axle)
@@ -80,14 +154,17 @@ class Stance:
         return replace(self, axles=tuple(axles))
 
 
-def axle_name(index: int, count: int) -> str:
-    return "Front" if index == 0 else "Rear" if index == count - 1 else f"Axle {index + 1}"
+def axle_name(index: int, stance: Stance) -> str:
+    own = len(stance.units[0])
+    if index >= own:
+        return "Trailer" if len(stance.axles) == own + 1 else f"Trailer {index - own + 1}"
+    return "Front" if index == 0 else "Rear" if index == own - 1 else f"Axle {index + 1}"
 
 
 def corner_names(stance: Stance) -> list[str]:
     """For each wheel, such as "Front L"."""
     return [
-        axle_name(index, len(stance.axles)) + side
+        axle_name(index, stance) + side
         for index, axle in enumerate(stance.axles)
         for side in ((" L", " R") if len(axle) == 2 else ("",))
     ]
@@ -114,6 +191,8 @@ def stance_of(
     `symmetry` is the direction across the body, where that is known.
     """
     names = [each.name for each in wheels]
+    if len(wheels) == 2 and is_in_line(*wheels):
+        return _single_track(wheels, forward)
     across = sideways(wheels)
     if abs(across[2]) > 0.7:
         raise TrunnionError(f"The wheels {listed(names)} lie flat: stand the car upright", names)
@@ -132,6 +211,33 @@ def stance_of(
         up = _cleaned(up * np.sign(up[2]))
     ahead = _heading(axles, axes_along(up, along), symmetry)
     return Stance(frame(axes_along(up, _cleaned(ahead)), feet.mean(axis=0)), axles)
+
+
+def is_in_line(a: WheelShape, b: WheelShape) -> bool:
+    """Whether one rolls behind the other, which may be steered."""
+    apart = a.centre - b.centre
+    distance = np.linalg.norm(apart)
+    straight, steered = sorted(abs(apart @ unit(each.axis)) for each in (a, b))
+    is_clear = distance > a.radius + b.radius and abs(apart[2]) < 0.5 * distance
+    return bool(is_clear and straight < 0.1 * distance and steered < 0.8 * distance)
+
+
+def _single_track(wheels: Sequence[WheelShape], forward: np.ndarray) -> Stance:
+    """It is taken to stand upright, along the wheel that is not steered."""
+    front, rear = sorted(wheels, key=lambda each: -float(each.centre @ forward))
+    apart, up = front.centre - rear.centre, np.array([0.0, 0.0, 1.0])
+    straight = min(wheels, key=lambda each: abs(unit(each.axis) @ apart))
+    left = unit(straight.axis * (1.0, 1.0, 0.0))
+    if abs(left @ unit(apart)) < 0.02 and abs(unit(front.axis) @ unit(rear.axis)) > 0.999:
+        left = unit(np.cross(up, apart))
+    for _ in range(4):
+        feet = np.array([each.centre - each.radius * up for each in (front, rear)])
+        up = unit(np.cross(feet[0] - feet[1], left))
+        up = _cleaned(up * np.sign(up[2]))
+    middle = feet.mean(axis=0)
+    middle += left * ((straight.centre - middle) @ left)
+    ahead = _cleaned(apart - left * (apart @ left) - up * (apart @ up))
+    return Stance(frame(axes_along(up, ahead), middle), ((front,), (rear,)))
 
 
 def _heading(axles: Sequence[Axle], R_WC: np.ndarray, symmetry: np.ndarray | None) -> np.ndarray:

@@ -3,12 +3,14 @@
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from math import sqrt
 
 import numpy as np
 
 from ..elements.tyre.alignment import axle_of, chassis_axes
 from ..elements.tyre.element import Tyre
 from ..errors import TrunnionError
+from ..mechanism.description import Mechanism
 from ..multibody.targets import CoordinateTarget, PointTarget, Target, TurnTarget
 from ..results.sampling import Sample
 from ..scaling.aims import FIRM
@@ -27,6 +29,7 @@ from ..spatial.poses import (
     product,
     remembered,
 )
+from ..spatial.values import GROUND
 
 KNEE = 0.7  # the share of the travel that is used before the enlargement eases
 SOFTEST_ARCH = 0.01  # m
@@ -44,6 +47,14 @@ class Room:
     travel: float  # m either way
     arch: float | None = None  # m that a wheel can rise before it meets the body
     tread: float = 0.0  # the share of each tyre's width that is flat
+
+
+def towed_by(mechanism: Mechanism, body: str | None) -> list[str]:
+    """The trailers that a body's driver brakes, or with no body, that any driver does."""
+    chassis = {each.name: each.chassis for each in mechanism.tyres}
+    drivers = (each for each in mechanism.drivers if body in (None, each.body))
+    carriers = (chassis[w.tyre] for d in drivers for w in d.wheels if chassis[w.tyre] != d.body)
+    return [each for each in dict.fromkeys(carriers) if each != GROUND]
 
 
 class Ride:
@@ -68,6 +79,10 @@ class Ride:
         self._points = np.array([each.point for each in self.tyres])
         self.middle = self._points.mean(axis=0)
         arms = (self._points - self.middle) @ self.axes[:, :2]
+        self._leans = any(each.rider and each.body == body for each in mechanism.drivers)
+        self.is_towed = body in towed_by(mechanism, None)
+        # A trailer's pitch follows from its hitch, and a two-wheeler's lean is no suspension's.
+        arms *= (not self.is_towed, not self._leans)
         self._places = np.column_stack([np.ones(len(arms)), arms])
         self._smoothing = Smoothed(period, GRID_STEP)
         self.departure = remembered(self._departure)
@@ -92,7 +107,12 @@ class Ride:
     def _departure(self, frames: Array) -> tuple[Array, Array]:
         """Heave, and the slopes of pitch and roll. Also each wheel's true travel."""
         sample = self.simulated.sample(frames)
-        lifts = self._static - self._rises(sample, self._road(frames))
+        heights = self._road(frames)
+        if self._leans:
+            sine = sample.displacement(self.body)[:, 2, :3] @ self.axes[:, 1]
+            cosine = np.sqrt(np.maximum(1.0 - sine * sine, 0.0))
+            heights = heights - np.column_stack([each.upright_loss(cosine) for each in self.tyres])
+        lifts = self._static - self._rises(sample, heights)
         return lifts @ np.linalg.pinv(self._places, rcond=1e-3).T, self._rises(sample, None)
 
     def _seats(self, sample: Sample) -> Iterator[Array]:
@@ -237,7 +257,12 @@ def _posed(
     targets: list[Target] = [CoordinateTarget(name, None, FIRM) for name in held]
     firm = [true.coordinate(name)[:, None] for name in held]
     shown = {each.ride.body: each.displacement(frames) for each in enlargements}
-    for body, D in shown.items():
+    for ride in (each.ride for each in enlargements):
+        body, D = ride.body, shown[ride.body]
+        if ride.is_towed:  # it is held at its axles, and gives way to its hitch
+            targets += [PointTarget(body, each.point, sqrt(FIRM)) for each in ride.tyres]
+            firm += [D[:, :3, :3] @ each.point + D[:, :3, 3] for each in ride.tyres]
+            continue
         targets += [PointTarget(body, centres[body], FIRM), TurnTarget(body, FIRM)]
         firm += [D[:, :3, :3] @ centres[body] + D[:, :3, 3], matrix_quaternion(D[:, :3, :3])]
     poser = simulated.poser((*targets, *(PointTarget(each.body, each.point) for each in tyres)))

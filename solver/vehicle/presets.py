@@ -23,6 +23,9 @@ class Tune:
     rebound: float = 1.8  # the dampers' rate in rebound, over that in bump
     front: str = "simple"
     rear: str = "simple"
+    unsprung: float = 0.11  # the share of the mass that rises with the wheels
+    steered: tuple[int, ...] = ()  # the axles, from 1 at the front. Default: by their places
+    trailer_mass: float = 0.0  # kg. Default: by the kind of hitch
 
 
 PRESETS = {
@@ -30,4 +33,12 @@ PRESETS = {
     "sports": Tune(1300.0, 1.9, 0.42, 0.06, 1.25, "rear", 280e3, 0.7, 0.28, 0.33, -0.2, 0.48),
     "off_road": Tune(2200.0, 1.1, 0.34, 0.18, 0.85, "all", 170e3, 0.5, 0.42, 0.45, 0.0, 0.52),
     "truck": Tune(9000.0, 1.6, 0.30, 0.12, 0.75, "rear", 250e3, 0.9, 0.50, 0.7, 0.0, 0.45),
+    # With their riders. A two-wheeler's track is a share of its wheelbase.
+    "motorcycle": Tune(
+        280.0, 1.9, 0.4, 0.07, 1.1, "rear", 60e3, 0.0, 0.72, 0.8, 0.0, 0.48, unsprung=0.1
+    ),
+    "bicycle": Tune(
+        90.0, 3.5, 0.4, 0.03, 0.9, "rear", 1e3, 0.0, 1.45, 1.1, 0.0, 0.42, unsprung=0.05
+    ),
 }
+CYCLES = ("motorcycle", "bicycle")

@@ -38,7 +38,11 @@ class WheelCorner:
     rebound: float
     travel: float
     anti_roll: float  # the bar's force for each metre between the two wheels' travels
-    steers: bool
+    reach: float = 0.0  # wheelbases ahead of where the vehicle turns about, if it steers
+
+    @property
+    def steers(self) -> bool:
+        return bool(self.reach)
 
     @property
     def knuckle(self) -> str:
@@ -154,7 +158,7 @@ class Links:
             f"{corner.label} Steer", "revolute", ends, corner.wheel.centre, None, spring
         )
         offset = float(self.stance.local(corner.wheel.centre)[1])
-        self.steering.append(Steering(name, float(corner.steers), offset))
+        self.steering.append(Steering(name, float(corner.steers), offset, corner.reach or 1.0))
 
 
 def steering_spring(corner: WheelCorner, lever: float, wheels: int = 1) -> JointSpring:

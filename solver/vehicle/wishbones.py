@@ -43,7 +43,7 @@ def _axle(links: Links, name: str, corners: list[WheelCorner], has_strut: bool) 
         spring = Coordinate("travel", spring=steering_spring(corners[0], arm, wheels=2))
         ends = links.chassis, holder
         links.joint(f"{name} Steer", "prismatic", ends, middle, links.left, spring)
-        links.steering.append(Steering(f"{name} Steer", -arm))
+        links.steering.append(Steering(f"{name} Steer", -arm, reach=corners[0].reach))
 
 
 def _corner(
@@ -74,7 +74,8 @@ def _corner(
         top = foot + unit(links.up - 0.3 * corner.side * links.left) * 1.3 * spring_length(corner)
 
     # The steering arms point at the middle of the rear axle, which gives Ackermann's geometry.
-    ackermann = corner.steers * 0.5 * links.stance.track / links.wheelbase
+    span_ahead = np.copysign(max(abs(corner.reach), 0.4), corner.reach) * links.wheelbase
+    ackermann = corner.steers * 0.5 * links.stance.track / span_ahead
     steering_arm = lower + links.at(corner, -STEERING_ARM, STEERING_ARM * ackermann, 0.0) - centre
     # Level with the lower arm and as long, the tie rod steers little as the wheel rises.
     rack_end = steering_arm + links.at(corner, 0.0, span, 0.0) - centre

@@ -26,6 +26,7 @@ def read(part: Part, reader: Reader) -> Driver:
     settings, axes = part.owner.trunnion_driver, reader.axes(part)
     values: dict[str, Any] = {name: tidy(getattr(settings, name)) for name in NUMBERS}
     values |= {name: reader.signals(part, f"trunnion_driver.{name}")[0] for name in CONTROLS}
+    values["rider"] = settings.rider
     if settings.use_speed:
         (values["speed"],) = reader.signals(part, "trunnion_driver.speed", reader.unit)
     if leader := reader.referred(part, settings.guide):
@@ -86,7 +87,7 @@ def _steering(part: Part, row: Any, reader: Reader) -> Steering:
     joint = reader.referred(part, row.joint)
     if joint is None or not is_joint(joint):
         raise refuse(part, "one of its steering joints is not set: choose a joint's Empty")
-    return Steering(joint.name, tidy(row.ratio), reader.length(row.offset))
+    return Steering(joint.name, tidy(row.ratio), reader.length(row.offset), tidy(row.reach))
 
 
 def write(driver: Driver, builder: Builder) -> Any:
@@ -120,6 +121,7 @@ def write_vehicle(driver: Driver, settings: Any, builder: Builder) -> None:
     settings.wheelbase = driver.wheelbase / builder.scale
     for name in NUMBERS:
         setattr(settings, name, getattr(driver, name))
+    settings.rider = driver.rider
     settings.wheels.clear()
     for wheel in driver.wheels:
         row = settings.wheels.add()
@@ -130,6 +132,7 @@ def write_vehicle(driver: Driver, settings: Any, builder: Builder) -> None:
         row = settings.steering.add()
         row.joint.point_to(builder.joints[steering.joint])
         row.ratio, row.offset = steering.ratio, steering.offset / builder.scale
+        row.reach = steering.reach
 
 
 def _curve(driver: Driver, per_metre: float) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...host.parts import Part, active_part, with_role
-from .members import car_of, is_car
+from .members import Duty, car_of, is_car, job_of
 
 
 def chassis_in(context: Any) -> Part | None:
@@ -12,7 +12,9 @@ def chassis_in(context: Any) -> Part | None:
     for tyre in with_role(context.scene, "TYRE"):
         chassis = Part.referred(tyre.owner.trunnion_tyre.chassis)
         if chassis and chassis.body:
-            owners[chassis.body] = owners[tyre.body] = chassis.body
+            is_towed = job_of(chassis.body) == Duty.TRAILER and car_of(chassis.body)
+            leader = (is_towed and Part(car_of(chassis.body)).body) or chassis.body
+            owners[chassis.body] = owners[tyre.body] = leader
     active, found = active_part(context), set(owners.values())
     if active and active.body and active.body in owners:
         return owners[active.body]

@@ -54,7 +54,7 @@ def build(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
     for each in old.values():
         each.name = "Replaced"
     _straighten(scene, car, layout)
-    own = {body_name(each): each for each in (model.chassis, *model.wheels)}
+    own = {body_name(each): each for each in (model.chassis, *model.trailers, *model.wheels)}
     own |= {body_name(each): each for each in model.callipers if each.bone}
     with building(scene, own | {terrain.key(layout.terrain.name): layout.terrain}) as builder:
         builder.collection, builder.scale = (
@@ -63,7 +63,8 @@ def build(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
         )
         mechanism = _with_bone_callipers(scene, layout, builder.scale)
         _make_bodies(car, mechanism, own, builder)
-        model.chassis.owner.trunnion_body.solid = layout.build.collide
+        for part in (model.chassis, *model.trailers):
+            part.owner.trunnion_body.solid = layout.build.collide
         _make_links(builder, layout, mechanism)
         _seat_driver(builder, car, layout)
     made = [each for each in builder.created if isinstance(each, bpy.types.Object)]
@@ -82,14 +83,15 @@ def _straighten(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
     """Wheels that were modelled steered are turned to point ahead, with their callipers."""
     model, rest = layout.model, loans.rest_poses(scene)
     straight = {each.name: each for each in layout.stance.wheels}
+    front = next(p for p, s in model.wheels.items() if s.name == layout.stance.wheels[0].name)
     turned = {}
     for part, shape in model.wheels.items():
         axis = layout.stance.leftwards(shape)
         R = rotation_between(axis, straight[shape.name].axis, layout.stance.X_WC[:3, 2])
         if np.abs(R - np.eye(3)).max() > 1e-4:
-            turned[part] = frame(R, shape.centre - R @ shape.centre)
+            turned[part] = frame(R, straight[shape.name].centre - R @ shape.centre)
     for each in model.callipers:
-        wheel = nearest_wheel(rest, each, model)
+        wheel = front if job_of(each) == Duty.FORK else nearest_wheel(rest, each, model)
         if not each.bone:
             loans.attach(car, each.object, wheel, rest)
         elif wheel in turned and wheel not in each.lineage():
@@ -189,7 +191,7 @@ def _hand_over(
             continue
         wheel = nearest_wheel(rest, part, model)
         links = layout.car.carriers if job_of(part) == Duty.STRUT_FOOT else layout.car.knuckles
-        carrier = parts[links[body_name(wheel)]]
+        carrier = parts[layout.car.fork if job_of(part) == Duty.FORK else links[body_name(wheel)]]
         if part not in callipers and job_of(part) != Duty.STRUT_FOOT:
             heir = heirs.get(above)
             is_near = heir and _apart(rest, heir, above) < model.wheels[wheel].radius
@@ -217,7 +219,7 @@ def _note_model(scene: bpy.types.Scene, car: Any, layout: Layout) -> None:
     """What a later change needs of the model, and what Exaggerate Suspension does."""
     model, rest = layout.model, loans.rest_poses(scene)
     enlist(car, model.chassis, Duty.CHASSIS)
-    for part in model.callipers:
+    for part in (each for each in model.callipers if job_of(each) != Duty.FORK):
         enlist(car, part, Duty.CALLIPER)
     parts = {shape.name: part for part, shape in model.wheels.items()}
     for shape, corner in zip(layout.stance.wheels, corner_names(layout.stance), strict=True):

@@ -27,7 +27,7 @@ def riders_without_faces(found: Found, labels: dict[Any, int], rest: Poses) -> l
     shaping = {target for each in riding for target in targets_of(each)}
     lenses = (each for each in rest.animation.scene.objects if each.type in {"CAMERA", "LIGHT"})
     watched = {getattr(each, "target", None) for lens in lenses for each in lens.constraints}
-    hull = found.stance.local(found.shells.points(found.hull))
+    hull = found.stance.local(found.shells.points(found.bodies))
     margin = 0.5 * found.stance.wheels[0].radius
     low, high = np.minimum(hull.min(axis=0), 0.0) - margin, hull.max(axis=0) + margin
 

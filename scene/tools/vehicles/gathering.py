@@ -26,14 +26,16 @@ from .chassis import (
     travelling_bone,
 )
 from .dividing import divide, realise, targets_of
-from .members import Duty, car_of, new_empty
+from .members import Duty, car_of, enlist, new_empty
 from .model import Model
 from .recognising import Found
 from .selection import ancestors
 from .skins import bones_of, wheel_bones
+from .trailers import new_trailer
 
-# A label is a Role, with the number of the wheel above it.
+# A label is a Role, with the number of the wheel or the trailer above it.
 PER_WHEEL = 8
+STEERING = Role.STEERED, Role.FORK
 
 
 def gather(scene: bpy.types.Scene, car: Any, found: Found) -> tuple[Model, list[Any]]:
@@ -46,11 +48,11 @@ def gather(scene: bpy.types.Scene, car: Any, found: Found) -> tuple[Model, list[
     main_bones, root = bones_of(found, largest), travelling_bone(found, largest, rest)
     if root:  # to turn a keyed bone straight would take switching off the root's keys too
         bones = {n: bone for n, bone in bones.items() if rest.animation.is_still(bone)}
-    by_shell = found.roles + PER_WHEEL * np.maximum(found.hubs, 0)
+    by_shell = found.roles + PER_WHEEL * np.maximum(found.hubs, np.maximum(found.units - 1, 0))
     by_shell[(found.roles == Role.WHEEL) & np.isin(found.hubs, list(bones))] = Role.BODY
     labels, main = _divided(car, found, by_shell, largest)
     rest = loans.rest_poses(scene)
-    labels |= dict.fromkeys(riders_without_faces(found, labels, rest), Role.BODY)
+    labels |= {e: _label_at(found, e, rest) for e in riders_without_faces(found, labels, rest)}
     chassis = root or choose_chassis(car, main, labels, rest)
     if root:  # what it carries or deforms goes with it already
         carried = (e for e in labels if skeleton(e) == root.object or root in Part(e).lineage())
@@ -74,13 +76,31 @@ def gather(scene: bpy.types.Scene, car: Any, found: Found) -> tuple[Model, list[
     for number, shape in enumerate(found.stance.wheels):
         part = bones.get(number) or new_wheel(car, chassis, shape, rest)
         wheels[part] = replace(shape, name=body_name(part))
-        carriers |= {role + PER_WHEEL * number: part for role in (Role.WHEEL, Role.STEERED)}
+        carriers |= {role + PER_WHEEL * number: part for role in (Role.WHEEL, *STEERING)}
+    trailers = []
+    for number, hitch in enumerate(found.stance.hitches):
+        trailers.append(new_trailer(car, chassis, hitch, number, 0.3 * found.stance.track))
+        carriers[Role.TRAILER + PER_WHEEL * number] = trailers[-1]
     # Scenery that the user has parented to the car stays parented.
     placed = (each for each, label in labels.items() if label != Role.SCENERY or car_of(Part(each)))
     wanted = {each: carriers[labels[each]] for each in placed}
     _attach(car, chassis, wanted | ({found.path: None} if found.path else {}))
-    callipers = [Part(each) for each in labels if labels[each] % PER_WHEEL == Role.STEERED]
-    return Model(chassis, wheels, callipers), [each for each in labels if labels[each] == Role.ROAD]
+    callipers = [Part(each) for each in labels if labels[each] % PER_WHEEL in STEERING]
+    for part in (each for each in callipers if labels[each.object] == Role.FORK):
+        enlist(car, part, Duty.FORK)
+    road = [each for each in labels if labels[each] == Role.ROAD]
+    return Model(chassis, wheels, callipers, trailers), road
+
+
+def _label_at(found: Found, each: Any, rest: Poses) -> int:
+    """Of an object without faces. A lamp goes with the trailer or the fork that it is on."""
+    shells = np.concatenate([found.bodies, np.flatnonzero(found.roles == Role.FORK)])
+    if each.type != "LIGHT" or each.children:
+        return Role.BODY
+    point = (found.X_UW @ rest(Part(each))[0])[:3, 3]
+    boxes = found.shells.boxes[shells]
+    at = shells[np.linalg.norm(np.clip(point, boxes.low, boxes.high) - point, axis=1).argmin()]
+    return int(found.roles[at] + PER_WHEEL * max(found.units[at] - 1, 0))
 
 
 def new_wheel(car: Any, chassis: Part, shape: WheelShape, rest: loans.Rest) -> Part:

@@ -8,15 +8,15 @@ import numpy as np
 
 from ....solver.errors import TrunnionError, listed
 from ....solver.mechanism.validation import validate
-from ....solver.spatial.frames import frame
 from ....solver.vehicle.axles import Stance
 from ....solver.vehicle.cars import Car, lay_out_car
+from ....solver.vehicle.cycles import lay_out_cycle
 from ....solver.vehicle.floors import with_floors
-from ....solver.vehicle.presets import PRESETS, Tune
+from ....solver.vehicle.presets import CYCLES, PRESETS, Tune
 from ....solver.vehicle.starting import on_the_road
 from ...host import units
 from ...host.parts import Part
-from ...properties.cars import TUNED
+from ...properties.cars import MOST_AXLES, TUNED
 from ...rig.elements import terrain as terrains
 from ...rig.paths import points_of
 from ...rig.reader import Reader, as_tuples, body_name, tidy
@@ -34,6 +34,7 @@ class Orders:
     numbers: dict[str, float] = field(default_factory=dict)  # in place of the preset's
     drive: str | None = None
     suspension: tuple[str, str] | None = None
+    steered: tuple[int, ...] | None = None
     collide: bool | None = None
     show_links: bool | None = None
 
@@ -68,6 +69,10 @@ def ordered(orders: Orders, before: Build | None = None) -> Build:
         (before.tune.front, before.tune.rear) if before else ("simple",) * 2
     )
     changes: Any = {"front": front, "rear": rear, "drive": orders.drive or tune.drive}
+    if before:
+        changes |= {"steered": before.tune.steered, "trailer_mass": before.tune.trailer_mass}
+    if orders.steered is not None:
+        changes["steered"] = orders.steered
     switches = (
         bool(getattr(before, name, False) if (given := getattr(orders, name)) is None else given)
         for name in ("collide", "show_links")
@@ -81,7 +86,8 @@ def recorded(car: Any) -> Build:
     settings = car.trunnion_car
     changes: Any = {name: tidy(getattr(settings, name)) for name, *_ in TUNED}
     changes |= {name: getattr(settings, name).lower() for name in ("front", "rear", "drive")}
-    preset = settings.preset.lower()
+    changes["steered"] = tuple(n for n, is_on in enumerate(settings.steered_axles, 1) if is_on)
+    changes["trailer_mass"], preset = tidy(settings.trailer_mass), settings.preset.lower()
     tune = replace(PRESETS[preset], **changes)
     return Build(preset, tidy(settings.size), tune, settings.collide, settings.show_links)
 
@@ -90,6 +96,8 @@ def record(car: Any, build: Build) -> None:
     settings = car.trunnion_car
     settings.preset, settings.size = build.preset.upper(), build.size
     settings.collide, settings.show_links = build.collide, build.show_links
+    settings.trailer_mass = build.tune.trailer_mass
+    settings.steered_axles = [n + 1 in build.tune.steered for n in range(MOST_AXLES)]
     for name, *_ in TUNED:
         setattr(settings, name, getattr(build.tune, name))
     for name in ("front", "rear", "drive"):
@@ -109,11 +117,18 @@ def lay_out(
     reader, stance = Reader(scene), stance.straightened()
     scale = float(f"{build.size / (length * reader.unit):.5g}")
     reader.read_at(Size(scale, scale))
-    axles = tuple(tuple(each.scaled(reader.scale) for each in axle) for axle in stance.axles)
-    real = Stance(frame(stance.X_WC[:3, :3], stance.X_WC[:3, 3] * reader.scale), axles)
+    if (build.preset in CYCLES) != stance.is_single_track:
+        fitting = (each for each in PRESETS if (each in CYCLES) == stance.is_single_track)
+        raise TrunnionError(
+            f"{model.chassis.name!r} has {len(stance.wheels)} wheels, so its preset cannot be"
+            f" {build.preset!r}: choose among {listed(fitting)}",
+            [model.chassis.name],
+        )
+    real = stance.scaled(reader.scale)
     gravity = float(np.linalg.norm(units.gravity(scene))) or units.EARTH_GRAVITY
     ground = terrains.read(terrain, reader).at_rest()
-    laid = lay_out_car(body_name(model.chassis), real, build.tune, ground, gravity)
+    lay_out_vehicle = lay_out_cycle if stance.is_single_track else lay_out_car
+    laid = lay_out_vehicle(body_name(model.chassis), real, build.tune, ground, gravity)
     validate(laid.mechanism)
     driver = laid.mechanism.drivers[0]
     if path:

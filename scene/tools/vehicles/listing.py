@@ -22,6 +22,8 @@ ROLES = (
         "Stretch the model's own arms, springs or dampers between the body and the nearest wheel. "
         "With a link selected last, they ride on that",
     ),
+    ("FORK", "Fork", "Make them turn with a two-wheeler's handlebar"),
+    ("TRAILER", "Trailer", "Make them ride on the nearest trailer, or be a new trailer"),
     ("ROAD", "Road", "Make them part of the road"),
     ("NONE", "Neither", "Leave them out of both the car and the road"),
 )
@@ -50,6 +52,7 @@ def groups_of(scene: Any, car: Any) -> list[Group]:
         members(scene, car, Duty.WHEEL), key=lambda each: _order(each.owner.trunnion_member.key)
     )
     groups = [Group("BODY", "Body", carried.get(Duty.CHASSIS, []))]
+    groups += [Group(j, j.title(), carried[j]) for j in (Duty.FORK, Duty.TRAILER) if j in carried]
     groups += [
         Group("WHEEL", w.owner.trunnion_member.key, carried.get(w, []), w.bone) for w in wheels
     ]
@@ -62,7 +65,15 @@ def groups_of(scene: Any, car: Any) -> list[Group]:
 
 
 def _order(corner: str) -> tuple[int, str]:
-    return corner.startswith("Rear") - corner.startswith("Front"), corner
+    return {"Front": -1, "Rear": 1, "Trailer": 2}.get(corner.partition(" ")[0], 0), corner
+
+
+def axles_of(scene: Any, car: Any) -> tuple[int, bool]:
+    """How many it has of its own, and whether it has a trailer."""
+    keys = (each.owner.trunnion_member.key for each in members(scene, car, Duty.WHEEL))
+    axles = {each.removesuffix(" L").removesuffix(" R") for each in keys}
+    own = [each for each in axles if not each.startswith("Trailer")]
+    return len(own), len(own) < len(axles)
 
 
 def size_sentence(car: Any) -> str:

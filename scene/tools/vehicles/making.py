@@ -10,9 +10,11 @@ import numpy as np
 
 from ....solver.errors import TrunnionError
 from ....solver.geometry.shells import Shells, joined, shells_of
+from ....solver.vehicle.axles import Stance, is_in_line
+from ....solver.vehicle.finding.forks import head_of
 from ....solver.vehicle.finding.proportions import Proportions
 from ....solver.vehicle.finding.rounds import with_twins_merged
-from ....solver.vehicle.finding.towing import towing
+from ....solver.vehicle.finding.tandems import tandem_among
 from ...animation.stepping import at_rest
 from ...host import events
 from ...host.parts import Part
@@ -25,8 +27,8 @@ from .gathering import gather
 from .layout import Orders, lay_out, ordered
 from .listing import objects_of, terrain_of
 from .members import enlist
-from .model import Model, body_meshes, facing_forward, flipped, keyed_course
-from .recognising import recognise
+from .model import Model, body_meshes, facing_forward, keyed_course, refitted
+from .recognising import Found, recognise
 from .removing import dismantle, give_back_orphans
 from .selection import Family
 
@@ -45,7 +47,8 @@ def make_of_model(
     scene: bpy.types.Scene, objects: list[Any], callipers: list[Any], orders: Orders, trip: Trip
 ) -> Any:
     with _new_car(scene) as car:
-        found = recognise(Reader(scene), objects, callipers, trip.path, objects_of(trip.road))
+        road = objects_of(trip.road)
+        found = recognise(Reader(scene), objects, callipers, trip.path, road, trip.flip)
         walls = found.walls(Family(scene).below(objects))
         model, pieces = gather(scene, car, found)
         body = found.shells.only(found.hull)
@@ -54,7 +57,7 @@ def make_of_model(
             for number, part in enumerate(model.wheels)
         ]
         trip = replace(trip, road=pieces if trip.road is None else trip.road, path=found.path)
-        _rig(scene, car, model, body, names, orders, trip, is_named=False)
+        _rig(scene, car, model, body, names, orders, trip, found)
         if trip.road != (terrain := terrain_of(car)):
             for each in walls:
                 terrain.owner.trunnion_terrain.walls.add().object = each
@@ -84,9 +87,12 @@ def make_of_parts(
         meshes = body_meshes(reader, chassis, others) or [world_mesh(None, np.eye(4))]
         names = [each.bone or each.name for each in model.wheels]
         body = joined([shells_of(each) for each in meshes])
-        _rig(
-            scene, car, model, body, names, replace(orders, preset=orders.preset or "saloon"), trip
-        )
+        if len(own := list(model.wheels.values())) != 2:
+            orders = replace(orders, preset=orders.preset or "saloon")
+        elif is_in_line(*own) and not tandem_among(body, own):
+            problem = "is not between its 2 wheels, as a two-wheeler's frame is: give every wheel"
+            raise TrunnionError(f"{chassis.name!r} {problem}", [chassis.name])
+        _rig(scene, car, model, body, names, orders, trip)
     return car
 
 
@@ -115,21 +121,30 @@ def _rig(
     names: list[str],
     orders: Orders,
     trip: Trip,
-    is_named: bool = True,
+    found: Found | None = None,
 ) -> None:
-    """`is_named` if the user has said which part is which."""
+    """Nothing is `found` if the user has said which part is which."""
+    is_named = found is None
     reader, wheels, name = Reader(scene), list(model.wheels.values()), model.chassis.name
     route = points_of(reader, trip.path)[0] / reader.scale if trip.path else None
     course = None if trip.path else keyed_course(reader, model.chassis, wheels[0].radius)
-    stance = facing_forward(wheels, body, names, course, route, is_named)
-    stance = flipped(stance) if trip.flip else stance
-    proportions = Proportions.of(stance, stance.local(body.vertices), reader.unit)
-    preset = Proportions.of(*towing(body.seen_from(stance.X_WC), stance), reader.unit).preset
+    if found and found.is_faced:
+        stance = refitted(found.stance, model, body)
+    else:
+        stance = facing_forward(wheels, body, names, course, route, is_named)
+        stance = stance.flipped() if trip.flip else stance
+    if stance.is_single_track and not stance.head:
+        stance = replace(stance, head=head_of(body.seen_from(stance.X_WC), stance))
+    points = found.shells.points(found.bodies) if found else body.vertices
+    length = Proportions.of(stance, stance.local(points), reader.unit).length
+    alone = Stance(stance.X_WC, tuple(stance.axles[each] for each in stance.units[0]))
+    proportions = Proportions.of(alone, stance.local(body.vertices), reader.unit)
     shared = roads.shared_scale(scene, trip.road)
-    modelled = proportions.length * reader.unit
-    likely = proportions.real_length(orders.numbers.get("mass")) / modelled
-    size = orders.size or modelled * (shared or roads.fellow_scale(scene, car, likely))
-    orders = replace(orders, preset=orders.preset or preset, size=size)
+    likely = proportions.real_length(orders.numbers.get("mass")) / (
+        proportions.length * reader.unit
+    )
+    size = orders.size or length * reader.unit * (shared or roads.fellow_scale(scene, car, likely))
+    orders = replace(orders, preset=orders.preset or proportions.preset, size=size)
 
     car.name, car.trunnion_car.collection.name = f"{name} Driver", f"{name} Rig"
     car.trunnion_driver.path, car.trunnion_driver.start_on_road = trip.path, True
@@ -140,7 +155,7 @@ def _rig(
     build(
         scene,
         car,
-        lay_out(scene, trip.path, model, stance, proportions.length, ordered(orders), terrain),
+        lay_out(scene, trip.path, model, stance, length, ordered(orders), terrain),
     )
     car.trunnion_driver.guide.point_to(None if course is None else model.chassis)
 

@@ -13,6 +13,8 @@ class Duty(StrEnum):
     CHASSIS = "CHASSIS"  # the body that the car is simulated as
     WHEEL = "WHEEL"  # likewise a wheel. What is parented to either rides on it
     CALLIPER = "CALLIPER"  # it steers with a wheel
+    FORK = "FORK"  # it turns with a handlebar
+    TRAILER = "TRAILER"  # the body that a trailer is simulated as
     STRUT = "STRUT"  # it is stretched between the body and a wheel
     STRUT_TOP = "STRUT_TOP"  # the Empties that stretch it
     STRUT_FOOT = "STRUT_FOOT"

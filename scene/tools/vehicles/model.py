@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from ....solver.vehicle.finding.facing import symmetry_of, votes
 from ...animation.sampling import Poses
 from ...host import events
 from ...host.parts import Part, scene_parts
-from ...rig.reader import Reader
+from ...rig.reader import Reader, body_name
 from ...shapes.mass.shapes import skeleton
 from ...shapes.sources import sources_of
 from .loans import middle
@@ -33,7 +33,8 @@ LEAST_TRAVEL = 0.25  # radii of a wheel: a body that is keyed to move less only 
 class Model:
     chassis: Part
     wheels: dict[Part, WheelShape]  # in Blender units, and named as bodies are
-    callipers: list[Part]
+    callipers: list[Part]  # with the parts of a fork
+    trailers: list[Part] = field(default_factory=list)  # from the front
 
 
 def keyed_course(reader: Reader, chassis: Part, radius: float) -> np.ndarray | None:
@@ -75,9 +76,13 @@ def facing_forward(
     return stance_of(wheels, ahead * np.sign(sum(clues)), symmetry_of(own, stance))
 
 
-def flipped(stance: Stance) -> Stance:
-    axles = tuple(axle[::-1] for axle in stance.axles[::-1])
-    return replace(stance, X_WC=stance.X_WC * (-1.0, -1.0, 1.0, 1.0) + 0.0, axles=axles)
+def refitted(stance: Stance, model: Model, body: Shells) -> Stance:
+    """One whose front is known, with the model's names for its wheels and its trailers."""
+    symmetry = symmetry_of(body.seen_from(stance.X_WC), stance)
+    named = stance_of(list(model.wheels.values()), stance.X_WC[:3, 0], symmetry)
+    towed = zip(stance.hitches, model.trailers, strict=True)
+    hitches = tuple(replace(hitch, trailer=body_name(part)) for hitch, part in towed)
+    return replace(named, hitches=hitches, head=stance.head)
 
 
 def nearest_wheel(rest: Poses, part: Part, model: Model) -> Part:
@@ -104,7 +109,8 @@ def body_meshes(reader: Reader, chassis: Part, others: Collection[Part]) -> list
 def measure_arches(scene: Any, model: Model, stance: Stance) -> None:
     """For Exaggerate Suspension. The scene must be on its start frame, without its bake."""
     struts = {each for each in scene_parts(scene) if job_of(each) == Duty.STRUT}
-    meshes = body_meshes(Reader(scene), model.chassis, struts)
+    bodies = model.chassis, *model.trailers
+    meshes = [mesh for each in bodies for mesh in body_meshes(Reader(scene), each, struts)]
     room = room_in_arches(
         [SurfaceMesh(stance.local(each.vertices), each.triangles) for each in meshes], stance
     )

@@ -1,7 +1,7 @@
 """Finds a car, its road and its path among objects. It changes nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, count
 from typing import Any
 
@@ -13,6 +13,7 @@ from ....solver.spatial.frames import inverse
 from ....solver.vehicle.axles import USUAL_FRONT, Stance, stance_of
 from ....solver.vehicle.finding.hubs import flat_share
 from ....solver.vehicle.finding.sorting import Role, sorted_out
+from ....solver.vehicle.finding.towing import with_drawbars_cut
 from ....solver.vehicle.finding.wheels import NoWheelsError, Wheeled, find_wheels
 from ....solver.vehicle.finding.yard import Clues, lie_flat
 from ...host.parts import Part
@@ -27,14 +28,16 @@ LITTER = 2.5  # wheel radii: a loose thing that is smaller, such as a cone, stop
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """In Blender units, as it is once upright. The stance may face either way."""
+    """In Blender units, as it is once upright."""
 
     sources: list[Source]
     shells: Shells
     roles: np.ndarray  # for each shell
     hubs: np.ndarray  # for each shell, the number of its wheel in the stance, or -1
     hull: np.ndarray  # the shells that make the body's shape
+    units: np.ndarray  # for each shell, the number of its trailer from 1, or 0
     stance: Stance
+    is_faced: bool  # a fork or a hitch has shown its front. Otherwise it may face either way
     X_UW: np.ndarray  # what stands it upright
     others: list[Any]  # the free objects that show no faces
     path: Any
@@ -42,6 +45,11 @@ class Found:
     @property
     def is_tipped(self) -> bool:
         return bool(self.X_UW[2, 2] < 1.0)
+
+    @property
+    def bodies(self) -> np.ndarray:
+        """The shells that make the shape of the body and of its trailers."""
+        return np.concatenate([self.hull, np.flatnonzero(self.units)])
 
     @property
     def tread(self) -> float:
@@ -66,7 +74,12 @@ class Found:
 
 
 def recognise(
-    reader: Reader, given: Sequence[Any], callipers: Sequence[Any], path: Any, road: Sequence[Any]
+    reader: Reader,
+    given: Sequence[Any],
+    callipers: Sequence[Any],
+    path: Any,
+    road: Sequence[Any],
+    flip: bool,
 ) -> Found:
     """The scene must be on its start frame, without its bake. `path` and `road` may be known."""
     known = {path, *road}
@@ -87,9 +100,8 @@ def recognise(
     path = path or path_among(reader, chosen, model, low, high)
     route = points_of(reader, path)[0] / reader.scale if path else None
     clues = _clues([each.object for each in sources], set(chosen), callipers, route)
-    result = sorted_out(shells, stance, clues, wheeled.whole)
-    wheels = iter(result.wheels)
-    axles = tuple(tuple(next(wheels) for _ in axle) for axle in stance.axles)
+    shells = with_drawbars_cut(shells, stance)
+    result = sorted_out(shells, stance, clues, wheeled.whole, flip)
     shown = {path, *(each.object for each in sources)}
     found = Found(
         sources,
@@ -97,7 +109,9 @@ def recognise(
         result.roles,
         result.hubs,
         result.hull,
-        replace(stance, axles=axles),
+        result.units,
+        result.stance,
+        result.is_faced,
         wheeled.X_UW,
         [each for each in free if each not in shown],
         path,

@@ -26,6 +26,9 @@ def dismantle(scene: bpy.types.Scene, car: Any) -> list[str]:
             ),
         )
         loans.attach(car, calliper.object, wheel, rest)
+    for front in (each for each in wheels if each.owner.trunnion_member.key == "Front"):
+        for part in members(scene, car, Duty.FORK):
+            loans.attach(car, part.object, front, rest)
     for part in parts:
         loans.put_back(part)
     objects = [each.object for each in parts if not each.bone]

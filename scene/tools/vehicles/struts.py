@@ -15,7 +15,7 @@ from ...shapes.modelling.struts import stretch
 from ...shapes.sources import sources_of
 from . import loans
 from .dividing import divide, targets_of
-from .members import Duty, enlist, members, new_empty
+from .members import Duty, enlist, job_of, members, new_empty
 from .model import Model
 from .removing import delete
 
@@ -66,7 +66,8 @@ def knuckle_of(scene: bpy.types.Scene, car: Any, wheel: Part) -> Part:
 def carrier_of(scene: bpy.types.Scene, car: Any, wheel: Part) -> Part:
     """The link that rises with the wheel, and steers least."""
     knuckle = knuckle_of(scene, car, wheel)
-    return _hinged_to(scene, car, knuckle) or knuckle
+    carrier = _hinged_to(scene, car, knuckle)  # a swing arm's is the frame
+    return carrier if carrier and job_of(carrier) == Duty.RIG else knuckle
 
 
 def _hinged_to(scene: bpy.types.Scene, car: Any, held: Part) -> Part | None:

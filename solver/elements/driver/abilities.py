@@ -12,6 +12,7 @@ from ...multibody.joints import Joint
 from ...spatial.frames import axes_along
 from ..aero import Aero
 from ..tyre.element import Tyre
+from .rider import PLANNED_BRAKING, PLANNED_GRIP
 
 LEAN = 1.15  # the body's roll moves this much more weight than a rigid vehicle would
 UPRIGHT = 0.85  # of the weight on the inner wheels, that a bend may take off them
@@ -54,7 +55,9 @@ class Ability:
     @property
     def tipping(self) -> float:
         """The side force over the weight that it may be given, however good the grip."""
-        return UPRIGHT * self.half_track / (LEAN * self.height) if self.half_track else np.inf
+        if not self.half_track:
+            return PLANNED_GRIP * self.front.grip
+        return UPRIGHT * self.half_track / (LEAN * self.height)
 
     def engine(self, speed: float) -> float:
         """The acceleration at full throttle on the level."""
@@ -156,7 +159,7 @@ def ability_of(driver: Any, mechanism: Multibody) -> Ability | None:
         axle(groups[1], 1.0 - share),
         float(driver.power),
         float(driver.traction),
-        float(driver.braking),
+        float(driver.braking) * (PLANNED_BRAKING if driver.rider else 1.0),
         sum(0.5 * each.density * each.area * each.drag for each in airs) / mass,
         -sum(0.5 * each.density * each.area * each.lift for each in airs) / mass,
         float(max(tyres[each.tyre].rolling_resistance for each in driver.wheels)),

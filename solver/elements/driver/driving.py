@@ -26,9 +26,10 @@ from ...dynamics.signals import Piecewise
 from ...spatial.frames import cross, quaternion_matrix
 from .handling import LAG_GAIN, SPEED_GAIN, Handling
 from .pilot import TRACKING, Pilot
+from .rider import LEANING_TIME, Rider
 from .stunts import Drifting, Wheelspin, drift_angle
 from .wheels import FIRM_BRAKE, PARKED, PEDAL_OVERLAP, DrivenWheel
-from .wishes import saturated
+from .wishes import saturated, sign
 
 PREVIEW = 0.45  # s: how far ahead the driver looks, beyond a wheelbase and a half
 YAW_GAIN = 0.25  # s: steering against a yaw rate that the bend does not call for
@@ -123,9 +124,10 @@ class SteeredJoint:
     coordinate: CoordinateKey
     effort: float  # for each radian of steering
     offset: float  # in wheelbases
+    reach: float
 
     def work(self, forces: Forces, steer: Scalar) -> None:
-        angle = atan2(sin(steer), cos(steer) - self.offset * sin(steer))
+        angle = atan2(self.reach * sin(steer), cos(steer) - self.offset * sin(steer))
         forces.add_effort(self.coordinate, self.effort * angle)
 
 
@@ -171,6 +173,7 @@ class Driving:
     handbrake: Law | None
     wheelspin: Wheelspin | None
     planned: Planned | None  # in place of the follower
+    rider: Rider | None
 
     def __call__(self, instant: Instant, forces: Forces) -> None:
         car = instant.frame(self.car)
@@ -186,7 +189,11 @@ class Driving:
             engine = self.traction / sqrt(1.0 + load * load)
             if wanted and self.follower:
                 wanted = self.follower.limited(instant, wanted)
-            steer, miss = self._steering(instant, forces, car, speed)
+            if self.rider:
+                bend, miss = self._bend(instant, forces, self.rider.carried(car), speed)
+                steer = self.rider.steer(instant, forces, car, bend, wanted.rate if wanted else 0.0)
+            else:
+                steer, miss = self._steering(instant, forces, car, speed)
             pedals = (
                 self._pedals(instant, forces, car, wanted, engine)
                 if wanted
@@ -196,6 +203,8 @@ class Driving:
         handbrake = clip(self.handbrake(instant).value, 0.0, 1.0) if self.handbrake else 0.0
         # While time is held for settling, the driver keeps the car where it is.
         throttle = controls.throttle * instant.time.rate * (1.0 - handbrake if wanted else 1.0)
+        if self.rider:
+            throttle = throttle * self.rider.is_up(instant, car)
         brake = select(instant.time.rate, controls.brake, maximum(controls.brake, FIRM_BRAKE))
         for wheel in self.wheels:
             share = (
@@ -237,7 +246,9 @@ class Driving:
     ) -> Controls:
         car, handling = instant.frame(self.car), planned.handling
         loose = planned.drifting.looseness(instant) if planned.drifting else 0.0
-        wish = planned.pilot.wish(instant, forces, car, wanted, loose)
+        wish = planned.pilot.wish(
+            instant, forces, self.rider.carried(car) if self.rider else car, wanted, loose
+        )
         forwards, sideways = car.v @ car.R[:, 0], car.v @ car.R[:, 1]
         if wish.speed:
             # Along its path, which is not the way that it points in a slide.
@@ -254,6 +265,9 @@ class Driving:
         # A drift may take more than the usual lock, the other way.
         lock = self.lock * (1.5 - 0.5 * free)
         steer = clip(handling.steer(car, wish, swing, across, free), -lock, lock)
+        if self.rider:
+            gain = wish.speed.rate if wish.speed else 0.0
+            steer = self.rider.steer(instant, forces, car, wish.curvature, gain)
         steer = planned.pilot.eased(instant, forces, steer)
         return Controls(
             steer, throttle, brake, wish.miss, wish.going.grip if wish.speed else None, free
@@ -273,6 +287,18 @@ class Driving:
         yaw_error = curvature * speed - car.w @ car.R[:, 2]
         steer = atan2(self.wheelbase * curvature, 1.0) + YAW_GAIN * yaw_error * way
         return saturated(steer, self.lock), miss
+
+    def _bend(
+        self, instant: Instant, forces: Forces, car: Frame, speed: Scalar
+    ) -> tuple[Scalar, Scalar]:
+        """For a rider, who looks farther ahead, since leaning takes time."""
+        if self.leader:
+            return self.leader.lead(instant, forces)
+        if not self.follower:
+            steer = saturated(self.steer(instant).value, 1.0)
+            return sin(steer) / (cos(steer) * self.wheelbase), 0.0
+        reach = self.wheelbase + LEANING_TIME * sqrt(speed * speed + 0.1)
+        return self.follower.curvature(instant, forces, car, reach, sign(speed + 0.3, 0.1))
 
     def _pedals(
         self, instant: Instant, forces: Forces, car: Frame, wanted: Gauge, engine: Scalar

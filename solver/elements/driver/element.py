@@ -33,6 +33,7 @@ from .marks import Mark
 from .notes import drift_notes, mark_notes
 from .pilot import pilot_of
 from .plans import Plan, plan_of
+from .rider import plan_rider
 from .routes import Route, route_of
 from .stunts import Drifting, Wheelspin
 from .wheels import DrivenWheel
@@ -56,12 +57,14 @@ class Wheel:
 class Steering:
     """A joint that steers, by the driver moving the rest position of its spring.
 
-    `offset` is how far its wheel is to the left of the middle, for Ackermann's geometry.
+    `offset` is how far its wheel is to the left of the middle, for Ackermann's geometry, and
+    `reach` is how many wheelbases it is ahead of the driver's point.
     """
 
     joint: str
     ratio: float = 1.0  # the joint's radians or metres for each radian that the wheel steers
     offset: float = 0.0
+    reach: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,7 @@ class Driver(OnChassis):
     drift: Signal = 0.0  # radians by which its nose points into bends
     handbrake: Signal = 0.0  # from 0 to 1
     wheelspin: Signal = 0.0  # likewise
+    rider: bool = False  # it has a single track, and is balanced by its steering
 
     is_measurable = True
 
@@ -154,12 +158,16 @@ class Driver(OnChassis):
         for before, after in pairwise(sorted(self.marks, key=lambda each: each.time)):
             if before.time == after.time:
                 yield f"the marks {before.name!r} and {after.name!r} are due at once: change one"
+        if self.rider and self.drift:
+            yield "a two-wheeler cannot hold a drift: set its Drift to zero"
         guide = self.guide
         if guide and any(badly_sampled(guide.times, guide.positions, guide.rotations)):
             yield "its guide needs a position and a rotation for each of some increasing times"
 
     def conflicts(self, mechanism: Multibody) -> Problems:
         tyres, joints = mechanism.named(Tyre), mechanism.named(Joint)
+        if self.rider and not any(each.chassis == self.body for each in tyres.values()):
+            yield f"to be balanced, {self.body!r} must be the chassis of its tyres"
         for wheel in self.wheels:
             yield from unknown("tyre", wheel.tyre, tyres)
             yield from not_negative(wheel, "drive", "brake")
@@ -202,6 +210,7 @@ class Driver(OnChassis):
             if self.wheelspin
             else None,
             _planned(planner, self, planned) if planned else None,
+            plan_rider(planner, self, self.point, self.wheelbase, is_led) if self.rider else None,
         )
         planner.add(driving)
 
@@ -231,7 +240,8 @@ class Driver(OnChassis):
         if self.may_plan and (plan := self.route_plan(motion.mechanism)) and plan.is_needed:
             # It means to cut sharp corners.
             misses = np.minimum(misses, np.abs(motion.at(times).report(self.name, "path_error")))
-        allowed = STRAY * self.wheelbase * (2.0 if self.drift else 1.0)  # the tail swings out
+        # In a drift the tail swings out, and so do the wheels of a two-wheeler as it leans.
+        allowed = STRAY * self.wheelbase * (2.0 if self.drift or self.rider else 1.0)
         near = misses <= allowed
         lost = np.flatnonzero(~near & (np.cumsum(near) > 0 if near.any() else True))
         if len(lost):
@@ -253,6 +263,7 @@ def _steered(planner: Planner, driver: Driver, steering: Steering) -> SteeredJoi
         planner.coordinate((steering.joint, coordinate.name)),
         float(coordinate.spring.stiffness * steering.ratio),
         steering.offset / driver.wheelbase,
+        float(steering.reach),
     )
 
 

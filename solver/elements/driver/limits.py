@@ -8,6 +8,7 @@ import numpy as np
 from .abilities import LEVELS, Ability
 from .lines import Line, smoothed
 from .relief import Relief, flights
+from .rider import swinging
 
 GENTLE, FLAT_OUT = 0.3, 0.94  # shares of the grip
 BRAKING, DRIVING = 1.08, 1.2  # times that share, since the wheels are kept from slipping
@@ -39,6 +40,8 @@ class Limits:
         # The front tyres also start and stop the turning. The tail's slip spares a short vehicle.
         arm = TURNING_IN * ability.wheelbase + max(ability.wheelbase - LONG, 0.0) * 1.2
         front = line.curvatures + arm * change
+        if not ability.half_track:
+            front = swinging(line.distances, line.curvatures, ability.wheelbase)
         bends = np.where(np.abs(front) > np.abs(line.curvatures), front, line.curvatures)
         # Steered wheels push partly backwards.
         bends = bends * (1.0 + np.square(ability.wheelbase * line.curvatures)) ** 0.25

@@ -14,6 +14,7 @@ from ...dynamics.kinematics import Frame
 from ...dynamics.signals import Piecewise
 from ...spatial.splines import spline_pieces
 from ..planner import Planner
+from . import rider
 from .limits import FLAT_OUT, rounded
 from .lines import RUN_ON, smoothed
 from .marks import PAUSE, Timing
@@ -75,6 +76,8 @@ class Pilot:
     slip_lag: float  # s for each m/s
     auxiliary: int  # how far it has come
     shifting: Shifting | None
+    foresight: float
+    closing: float
 
     def wish(
         self, instant: Instant, forces: Forces, car: Frame, speed: Gauge | None, loose: Scalar = 0.0
@@ -91,7 +94,10 @@ class Pilot:
         forces.auxiliary_rates[self.auxiliary] = pace + TRACKING * (offset @ tangent)
 
         forwards, square = car.v @ car.R[:, 0], car.v @ car.v
-        ahead = place + (FORESIGHT + self.slip_lag * saturated(sqrt(square + 1e-6), LAGGING)) * pace
+        ahead = (
+            place
+            + (self.foresight + self.slip_lag * saturated(sqrt(square + 1e-6), LAGGING)) * pace
+        )
         bend = gear * self.table.channels(Gauge(ahead), ahead)[2].value
         nose = tangent * gear
         miss = nose[0] * offset[1] - nose[1] * offset[0]
@@ -128,7 +134,9 @@ class Pilot:
         fast = brisk * brisk * brisk * brisk * (1.0 / BRISK + 4.0 * loose)
         course = car.R[:2, 0] + leading * fast
         astray = atan2(nose[0] * course[1] - nose[1] * course[0], nose @ course)
-        reach = sqrt(0.36 * self.wheelbase * self.wheelbase + square * (1.0 / CLOSING**2))
+        reach = sqrt(
+            0.36 * self.wheelbase * self.wheelbase + square * (1.0 / (self.closing * self.closing))
+        )
         reach = reach * (1.0 + 0.7 * loose + 0.2 * (1.0 - way))
         closing = saturated(miss / (2.0 * DAMPING * reach), APPROACH)
         curvature = bend - 2.0 * DAMPING * (way * astray + closing) / reach
@@ -197,6 +205,7 @@ def pilot_of(planner: Planner, name: str, plan: Plan, auxiliary: int) -> Pilot:
         1.0 / (plan.ability.rear.cornering * plan.ability.gravity),
         auxiliary,
         shifting,
+        *((FORESIGHT, CLOSING) if plan.ability.half_track else (rider.LEANING_TIME, rider.CLOSING)),
     )
 
 

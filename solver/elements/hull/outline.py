@@ -5,12 +5,13 @@ from functools import lru_cache
 import numpy as np
 
 from ...geometry.convex import convex_hull, swollen
-from ...spatial.frames import axes_along
+from ...spatial.frames import axes_along, unit
 from ...spatial.values import UP, Mesh, Vector
 from ..tyre.element import Tyre
 
 COARSENESS, COARSEST = 3e-3, 0.015  # of its length, and in metres
 CLEARANCE = 0.35  # wheel radii: a model's skirts and mud flaps do not drag
+LEANING = 1.1  # the slope under a two-wheeler's sides: nor do its stand and its pedals in a bend
 
 
 @lru_cache(maxsize=32)
@@ -24,6 +25,11 @@ def outline(body: tuple[Vector, ...], tyres: tuple[Tyre, ...]) -> Mesh | None:
     wheels[:, 2] = np.maximum(wheels[:, 2], belly)
     points = np.vstack([points, wheels])
     points[:, 2] = np.maximum(points[:, 2], lowest)
+    if len(tyres) == 2:
+        apart, axle = np.subtract(tyres[0].point, tyres[1].point), unit(tyres[0].axis)
+        if abs(unit(apart) @ axle) < 0.5:  # one wheel is behind the other
+            aside = np.abs((points - tyres[0].point) @ axle)
+            points[:, 2] = np.maximum(points[:, 2], lowest + LEANING * aside)
     found = convex_hull(points, min(COARSENESS * np.ptp(points, axis=0).max(), COARSEST))
     if found is None:
         return None

@@ -6,8 +6,8 @@ from ...geometry.mesh import SurfaceMesh
 from ...geometry.sections import skyline
 from ...geometry.shells import Shells
 from ..axles import Stance
+from .forks import front_votes
 from .rounds import axes_of, round_through
-from .towing import towing
 
 STATIONS = 60
 
@@ -28,9 +28,8 @@ def symmetry_of(body: Shells, stance: Stance) -> np.ndarray | None:
 
 def votes(body: Shells, stance: Stance) -> dict[str, float]:
     """For the stance's own forward, by clue. `body` is in the stance's frame. 1 is a good clue."""
-    vehicle = towing(body, stance)[0]
-    if vehicle is not stance:
-        return {"trailer": 3.0 if vehicle.axles[0] is stance.axles[0] else -3.0}
+    if stance.is_single_track:
+        return front_votes(body, stance)
     found = _of_wheels(stance)
     if len(body):
         found |= _of_outline(body, stance) | _of_fittings(body, stance)
@@ -46,7 +45,7 @@ def _of_wheels(stance: Stance) -> dict[str, float]:
     front, rear, stations = stance.axles[0], stance.axles[-1], stance.stations
     steered = [abs(stance.angles(axle)[0].mean()) for axle in (front, rear)]
     middle = 0.5 * (stations[0] + stations[-1])
-    is_alike = len(front) == len(rear)
+    is_alike, gaps = len(front) == len(rear), np.diff(stations)
     return {
         "steered": 3.0 * _share(steered[0] - steered[1], 0.03, 0.08),
         "taller at the rear": 2.0 * _share(np.log(rear[0].radius / front[0].radius), 0.01, 0.2),
@@ -54,6 +53,7 @@ def _of_wheels(stance: Stance) -> dict[str, float]:
         * is_alike
         * _share(np.log(rear[0].width / front[0].width), 0.03, 0.4),
         "tandem": 2.0 * _share((middle - stations.mean()) / np.ptp(stations), 0.01, 0.06),
+        "twin steer": 2.0 * (len(gaps) > 2) * _share(np.log(gaps[0] / gaps[-1]), 0.05, 0.3),
         "single": 0.3 * (len(rear) - len(front)),
     }
 

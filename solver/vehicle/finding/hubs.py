@@ -92,6 +92,16 @@ class Hub:
             is_loose &= ~boxes.touch(boxes.low[calliper] - margin, boxes.high[calliper] + margin)
         return np.asarray(self.inside & (spins | is_loose))
 
+    def spinning_alone(self) -> np.ndarray:
+        """Likewise, of a wheel in a fork: all in the plane of its spokes turns with them."""
+        is_spoke = np.abs(self._centres[:, 2]) < max(
+            0.3 * self.wheel.width, 0.07 * self.wheel.radius
+        )
+        is_spoke &= self._boxes.sides[:, 2] < max(self.wheel.width, 0.25 * self.wheel.radius)
+        is_on_tyre = self._offsets > 0.85 * self.wheel.radius
+        is_on_tyre &= np.abs(self._centres[:, 2]) < 0.5 * self.wheel.width
+        return np.asarray(self.inside & (self.is_even | is_spoke | is_on_tyre))
+
     def mudguards(self, is_body: np.ndarray) -> np.ndarray:
         """The shells that curve over the tyre, touch nothing of the body, and are under none."""
         radius, side, boxes = self.wheel.radius, 0.5 * self.wheel.width, self._boxes

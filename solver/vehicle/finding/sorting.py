@@ -8,8 +8,12 @@ import numpy as np
 
 from ...geometry.shells import Shells
 from ..axles import Stance, WheelShape
+from .forks import front_votes, head_of, steered_shells
 from .hubs import Hub
+from .towing import train_of
 from .yard import Clues, Yard
+
+RIGID = 0.3  # radii: a tyre that is narrower is a bicycle's, whose stays are part of its frame
 
 
 class Role(IntEnum):
@@ -18,20 +22,27 @@ class Role(IntEnum):
     BODY = 2
     WHEEL = 3
     STEERED = 4  # it steers and bounces with a wheel, but does not spin
+    FORK = 5  # it turns with a handlebar
+    TRAILER = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Sorted:
-    wheels: list[WheelShape]
+    stance: Stance
     roles: np.ndarray  # for each shell
     hubs: np.ndarray  # for each shell, the number of its wheel, or -1
-    hull: np.ndarray  # the numbers of the shells that make the body's shape
+    hull: np.ndarray  # the numbers of the shells that make the body's shape, without trailers
+    units: np.ndarray  # for each shell, the number of its trailer from 1, or 0
+    is_faced: bool = False  # the stance's front is the right one
 
 
 def sorted_out(
-    shells: Shells, stance: Stance, clues: Clues, whole: Mapping[WheelShape, int]
+    shells: Shells, stance: Stance, clues: Clues, whole: Mapping[WheelShape, int], flip: bool
 ) -> Sorted:
-    """`whole` holds the wheels that were fitted to a whole mesh, and the numbers of those."""
+    """`whole` holds the wheels that were fitted to a whole mesh, and the numbers of those.
+
+    With `flip`, a two-wheeler's or a train's front is the other end than it seems.
+    """
     roles, owners = np.full(len(shells), Role.SCENERY), np.full(len(shells), -1)
     hubs = [
         Hub(shells, replace(wheel, axis=stance.outwards(wheel)), len(axle) == 1)
@@ -42,7 +53,9 @@ def sorted_out(
     for number, (wheel, hub) in enumerate(zip(stance.wheels, hubs, strict=True)):
         owners[hub.near[hub.inside]] = number
         roles[hub.near[hub.inside]] = Role.STEERED
-        roles[hub.near[hub.spinning()]] = Role.WHEEL
+        roles[hub.near[hub.spinning_alone() if stance.is_single_track else hub.spinning()]] = (
+            Role.WHEEL
+        )
         own = shells.sources == whole.get(wheel, -1)
         roles[own], owners[own] = Role.WHEEL, number
         is_even[hub.near[hub.inside & hub.is_even]] = True
@@ -54,11 +67,55 @@ def sorted_out(
     roles[is_body | yard.hangers_on(is_body)] = Role.BODY
     route = None if clues.route is None else stance.local(clues.route)
     roles[yard.road(is_body, roles == Role.SCENERY, route)] = Role.ROAD
-    for number, hub in enumerate(hubs):
+    for number, hub in enumerate(() if stance.is_single_track else hubs):
         guards = hub.mudguards(is_body)
         if len(guards) < is_body.sum():
             roles[guards], owners[guards] = Role.STEERED, number
-    return Sorted(wheels, roles, owners, np.flatnonzero(is_body & (roles == Role.BODY)))
+    measured = iter(wheels)
+    stance = replace(stance, axles=tuple(tuple(next(measured) for _ in a) for a in stance.axles))
+    hull = np.flatnonzero(is_body & (roles == Role.BODY))
+    found = Sorted(stance, roles, owners, hull, np.zeros(len(shells), dtype=int))
+    return (_with_fork if stance.is_single_track else _with_trailers)(shells, found, flip)
+
+
+def _facing(found: Sorted, stance: Stance) -> Sorted:
+    """The same wheels may be in another order."""
+    numbers = np.array([*map(stance.wheels.index, found.stance.wheels), -1])
+    return replace(found, stance=stance, hubs=numbers[found.hubs])
+
+
+def _with_fork(shells: Shells, found: Sorted, flip: bool) -> Sorted:
+    stance, body = found.stance, shells.only(found.hull)
+    if (sum(front_votes(body.seen_from(stance.X_WC), stance).values()) < 0) != flip:
+        stance = stance.flipped()
+    found = _facing(found, replace(stance, head=head_of(body.seen_from(stance.X_WC), stance)))
+    found = replace(found, is_faced=True)
+    is_body = np.isin(np.arange(len(shells)), found.hull)
+    parts = steered_shells(shells, is_body, found.stance)
+    if not (is_frame := is_body & ~(parts.upper | parts.lower | parts.arm)).any():
+        return found
+    rear = found.stance.wheels[1]
+    is_arm = parts.arm | ((found.roles == Role.STEERED) & (found.hubs == 1))
+    is_rigid = rear.width < RIGID * rear.radius
+    for chosen, role, wheel in (
+        (is_arm, *((Role.BODY, -1) if is_rigid else (Role.STEERED, 1))),
+        (parts.lower, Role.STEERED, 0),
+        (parts.upper, Role.FORK, 0),
+    ):
+        found.roles[chosen], found.hubs[chosen] = role, wheel
+    return replace(found, hull=np.flatnonzero(is_frame))
+
+
+def _with_trailers(shells: Shells, found: Sorted, flip: bool) -> Sorted:
+    body = shells.only(found.hull)
+    train = train_of(body, found.stance)
+    if flip and train.stance.hitches:
+        train = train_of(body, train.stance.flipped(), may_turn=False)
+    elif not train.stance.hitches or train.units.all():
+        return found
+    found.units[found.hull] = train.units
+    found.roles[found.units > 0] = Role.TRAILER
+    return replace(_facing(found, train.stance), hull=found.hull[train.units == 0], is_faced=True)
 
 
 def _keep_objects_whole(

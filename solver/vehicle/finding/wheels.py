@@ -14,8 +14,10 @@ from ...spatial.values import ZERO
 from ..axles import WheelShape
 from .rounds import balls_in, fitted_round, rounds_in, with_axles_cut, with_twins_merged
 from .stands import road_wheels
+from .tandems import plane_of, tandem_among
 
 MOST_FITTED = 60  # meshes: someone who selects a body and its wheels selects few
+UPRIGHT = 0.01  # rad: a two-wheeler that leans by less was meant to be upright
 
 
 class NoWheelsError(TrunnionError):
@@ -35,6 +37,24 @@ def find_wheels(
     meshes: Sequence[SurfaceMesh], names: Sequence[str], is_seen: np.ndarray
 ) -> Wheeled:
     """A mesh that is not seen may ride along, but is the last to be tried as a wheel."""
+    found = _found(meshes, names, is_seen)
+    return _off_its_stand(found) if len(found.wheels) == 2 else found
+
+
+def _off_its_stand(found: Wheeled) -> Wheeled:
+    """A two-wheeler that leans is turned upright about the line that it stands on."""
+    X = plane_of(*found.wheels)
+    if abs(X[2, 1]) < UPRIGHT:
+        return found
+    R = rotation_between(X[:3, 1], unit(np.cross((0.0, 0.0, 1.0), X[:3, 0])), X[:3, 0])
+    foot = X[:3, 3] - X[:3, 2] * np.mean([each.radius for each in found.wheels])
+    D = frame(R, foot - R @ foot)
+    moved = {w: replace(w, centre=R @ w.centre + D[:3, 3], axis=R @ w.axis) for w in found.wheels}
+    whole = {moved[each]: number for each, number in found.whole.items() if each in moved}
+    return Wheeled(found.shells.seen_from(inverse(D)), list(moved.values()), whole, D @ found.X_UW)
+
+
+def _found(meshes: Sequence[SurfaceMesh], names: Sequence[str], is_seen: np.ndarray) -> Wheeled:
     shells = joined([shells_of(each) for each in meshes])
     rounds = rounds_in(shells, names, is_seen[shells.sources])
     if wheels := _standing(shells, rounds):
@@ -61,7 +81,11 @@ def find_wheels(
 
 def _standing(shells: Shells, rounds: list[WheelShape]) -> list[WheelShape]:
     """None if they are knobs or pulleys, deep inside a body whose own wheels were not found."""
-    if not (wheels := road_wheels(rounds)):
+    wheels = road_wheels(rounds)
+    largest = max((each.radius for each in wheels), default=0.0)
+    # The covers of a motorcycle's engine may stand in pairs.
+    wheels = tandem_among(shells, [e for e in rounds if e.radius > 1.5 * largest]) or wheels
+    if not wheels:
         return []
     centres, radius = np.array([each.centre for each in wheels]), wheels[0].radius
     boxes = shells.boxes
@@ -126,8 +150,8 @@ def _no_wheels(rounds: list[WheelShape], names: Sequence[str]) -> NoWheelsError:
         a, b = largest
         if min(abs(unit(a.centre - b.centre) @ each.axis) for each in largest) < 0.1:
             return NoWheelsError(
-                f"A car cannot stand on the 2 wheels in {listed(holders)}, one behind the other:"
-                " two-wheelers are not supported. If it has more wheels, select them too",
+                f"The 2 wheels in {listed(holders)} are one behind the other, but no frame is"
+                " between them. Select the whole vehicle, with all its wheels",
                 holders,
             )
     advice = (

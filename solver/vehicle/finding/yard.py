@@ -44,6 +44,8 @@ class Yard:
         self.radius = max(each.radius for each in wheels)
         self.is_open = ~in_wheel
         self.low, self.high = _around(self.centres, wheels)
+        if stance.is_single_track:
+            self.low[1], self.high[1] = -0.5 * stance.track, 0.5 * stance.track
         reach = 0.5 * np.ptp([self.low, self.high], axis=0).max()
         is_close = shells.boxes.within(self.low - (reach, reach, 0.0), self.high + reach)
         is_close &= shells.boxes.low[:, 2] > 0.1 * self.radius

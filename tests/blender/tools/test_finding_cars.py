@@ -552,7 +552,7 @@ def two_paths():
     [
         (queue, "more than one vehicle"),
         (lambda: saloon(HUBS[:3]), "cannot stand on the 3 wheels in 'Wheel 0'"),
-        (lambda: saloon([(1.3, 0, R), (-1.4, 0, R)]), "two-wheelers are not supported"),
+        (lambda: saloon(HUBS[::2]), "one behind the other, but no frame is between them"),
         (lambda: saloon([]), "no upright, round wheels in 'Body'"),
         (lambda: [disc("Wheel", hub) for hub in HUBS], "no body above the wheels"),
         (lambda: linked("Empty"), "no mesh in 'Empty'"),
