@@ -10,6 +10,7 @@ from .fits import Fit, Hold
 from .links import MOVING, Link
 from .survey import SLIM, Survey
 
+SEGMENT = 0.3  # of its neighbour's size
 HINGES = {
     Hold.ENDS: "Their round ends meet, but no pin joins them",
     Hold.HOLES: "Their holes are in line, but no pin is modelled",
@@ -39,6 +40,7 @@ def join_axles(survey: Survey) -> None:
         (g, n): survey.reaches(g, fit) for n, own in enumerate(radii) for g, fit in own.items()
     }
     slim = {(g, n) for (g, n), each in reaches.items() if each.max() < SLIM * radii[n][g].radius}
+    slim -= {(g, n) for g, n in slim if _is_segment(survey, g, radii[n][g])}
     minor = {group for group, own in on_lines.items() if len(own) == 1 and (group, *own) in slim}
     linked = {survey.group(each.b) for each in survey.links if each.type != "fixed"}
     linked |= {survey.group(each.a) for each in survey.links if each.type == "spherical"}
@@ -62,11 +64,21 @@ def join_axles(survey: Survey) -> None:
             and fit.hold == Hold.TIGHT
             and fit.radius > 0.7 * reach.max()
         )
+        if fit.hold == Hold.ENDS:
+            return Role.LINK
         return Role.WHEEL if survey.is_round(group, fit) and not is_housed else Role.LINK
 
     roles = [{group: role(group, index) for group in own} for index, own in enumerate(radii)]
     for fits, own in zip(lines, roles, strict=True):
         _join_along(survey, sorted(fits, key=lambda each: each.strength, reverse=True), own)
+
+
+def _is_segment(survey: Survey, group: int, fit: Fit) -> bool:
+    """A round end of a robot's arm is slim, but it is no cap, washer or foot."""
+    own, other = (fit.a, fit.b) if survey.group(fit.a) == group else (fit.b, fit.a)
+    length = np.ptp(fit.heights(survey.shapes[own].mesh.vertices))
+    is_large = survey.shapes[own].size > SEGMENT * survey.shapes[other].size
+    return bool(fit.hold == Hold.ENDS and is_large and length > 0.5 * fit.radius)
 
 
 def _lines(fits: list[Fit]) -> list[list[Fit]]:

@@ -106,7 +106,11 @@ def _between_races(
         reach = survey.shapes[piece].reaches(line).max()
         if reach < line.radius + 3.0 * radius:
             survey.fix(a if reach < line.radius else b, piece, "It is part of a bearing")
-    survey.fits[:] = [each for each in survey.fits if not _passes_through(survey, each, b, line)]
+    survey.fits[:] = [
+        each
+        for each in survey.fits
+        if {each.a, each.b}.isdisjoint(ring) and not _passes_through(survey, each, b, line)
+    ]
     for ball in ring:
         survey.fix(b, ball, "It rolls in a bearing")
         for other in (each for each in beside[ball] if each in (a, b)):

@@ -8,7 +8,7 @@ from ..geometry.mesh import SurfaceMesh, dots
 from ..spatial.poses import affine_inverse
 from .touches import Nearest, Surface
 
-MOST_CORNERS, MOST_POINTS = 600, 300  # of a part, and of those that are tried in one pose
+MOST_CORNERS, MOST_POINTS = 1000, 300  # of a part, and of those that are tried in one pose
 DOUBTS = 4  # the deepest that seem to be inside, which are then made sure of
 
 

@@ -1,5 +1,6 @@
 """Axes that two parts share: a pin in a hole, holes in line, or round ends that meet."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ..geometry.fitting import across, fit_round, upright
 from ..geometry.mesh import dots, unit
+from .faces import round_face
 from .shapes import OFFSET, TILT, Line, Shape
 from .touches import Touch
 
@@ -61,6 +63,8 @@ def fits_between(a: int, b: int, first: Shape, second: Shape, touch: Touch) -> l
         )
     if not any(each.has_pin for each in found):
         found += _from_axes(a, b, first, second) or _from_axes(b, a, second, first)
+    if not found and (face := round_face(first, second, touch)):
+        found.append(Fit(face.point, face.axis, face.radius, a, b, Hold.ENDS))
     return found
 
 
@@ -135,6 +139,22 @@ def _from_touch(a: int, b: int, touch: Touch, axes: list[np.ndarray]) -> list[Fi
             ends = (a, b) if outwards.mean() > 0 else (b, a)
             return [Fit(point, upright(axis), radius, *ends, Hold.LOOSE, float(np.ptp(heights)))]
     return []
+
+
+def without_shoulders(fits: list[Fit]) -> list[Fit]:
+    """The round end of a part that has a pin or a hole on that axis is only its shoulder."""
+    pinned = defaultdict(list)
+    for fit in (each for each in fits if each.has_pin):
+        pinned[fit.a].append(fit)
+        pinned[fit.b].append(fit)
+
+    def is_shoulder(end: Fit) -> bool:
+        near = (
+            each for each in (*pinned[end.a], *pinned[end.b]) if abs(each.axis @ end.axis) > 0.99
+        )
+        return any(abs(end.around(each.point)) < 0.3 * end.radius for each in near)
+
+    return [each for each in fits if each.hold != Hold.ENDS or not is_shoulder(each)]
 
 
 def distinct(lines: list[Fit]) -> list[list[Fit]]:

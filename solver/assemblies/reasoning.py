@@ -10,7 +10,7 @@ from ..geometry.cylinders import find_cylinders
 from ..geometry.mesh import SurfaceMesh
 from .axles import join_axles
 from .bearings import find_bearings, with_idle_races_held
-from .fits import fits_between
+from .fits import fits_between, without_shoulders
 from .followers import find_followers, is_lobe
 from .links import GEARS, MOVING, Link
 from .loose_ends import attach_loose, needed_links
@@ -44,6 +44,7 @@ def find_links(shapes: Sequence[Shape], nearest: Nearest) -> Generator[float, No
             survey.touches[a, b] = touch
         survey.fits += fits_between(a, b, shapes[a], shapes[b], touch)
         yield 0.8 * done / len(pairs)
+    survey.fits = without_shoulders(survey.fits)
     find_bearings(survey)
     yield from (0.8 for _ in find_gears(survey))
     lone = lone_gears(survey)
@@ -132,20 +133,21 @@ def _with_idlers_held(links: list[Link], count: int, ground: int) -> list[Link]:
         return links
     still = mobility.groups[ground]
     uses = Counter(end for each in links if each.type != "fixed" for end in mobility.ends(each))
-    reason = "It could {}, but nothing that is modelled moves it"
-    return [
-        replace(
-            each,
-            type="fixed",
-            reason=reason.format("slide" if each.type == "prismatic" else "turn"),
-            is_doubtful=True,
+    looped = {name for loop in mobility.loops for name, _ in loop}
+
+    def is_idle(index: int, link: Link) -> bool:
+        if link.type not in MOVING or still not in (ends := mobility.ends(link)):
+            return False
+        return uses[sum(ends) - still] == 1 or (
+            link.type == "spherical" and str(index) not in looped
         )
-        if each.type in MOVING
-        and still in (ends := mobility.ends(each))
-        and uses[sum(ends) - still] == 1
-        else each
-        for each in links
-    ]
+
+    def held(link: Link) -> Link:
+        motion = "slide" if link.type == "prismatic" else "turn"
+        reason = f"It could {motion}, but nothing that is modelled moves it"
+        return replace(link, type="fixed", reason=reason, is_doubtful=True)
+
+    return [held(each) if is_idle(n, each) else each for n, each in enumerate(links)]
 
 
 def _with_input(links: list[Link], count: int, ground: int) -> list[Link]:

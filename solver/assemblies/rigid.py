@@ -84,6 +84,8 @@ def _judge(survey: Survey, fits: list[Fit], pairs: list[Pair], gliding: dict[Fit
             )
         else:
             survey.fix(main.a, main.b, f"They are pinned or bolted in {len(pinned)} places", main)
+    elif len(lines) > 1 and not pinned:
+        survey.fix(lines[0][0].a, lines[0][0].b, "They stand on each other in several places")
     elif lines:
         main = lines[0][0]
         if touch.stops_turning(main.point, main.axis) == 2:

@@ -25,11 +25,11 @@ class Line:
 
     def around(self, points: np.ndarray) -> np.ndarray:
         """As seen along it, in complex numbers."""
-        x, y = self._across
+        x, y = self.across
         return np.asarray((points - self.point) @ (x + 1j * y))
 
     @cached_property
-    def _across(self) -> np.ndarray:
+    def across(self) -> np.ndarray:
         return across(self.axis)
 
     def is_parallel(self, axis: np.ndarray) -> bool:

@@ -241,6 +241,21 @@ def split_bearing():
     }
 
 
+def arm_of_round_ends():
+    """Three links that only abut, as those of a robot's visual model do."""
+    elbow = lathe([(0.2, 0), (0.2, 0.5)], (0, 0, 0.4), (0, 0, 1), STEEL, 20) + rod(
+        (0, 0, 0.65), (0, -0.4, 0.65), 0.15, STEEL
+    )
+    arm = rod((0, -0.4, 0.65), (0, -0.6, 0.65), 0.15, STEEL) + box(
+        (0, -0.55, 0.6), (1, -0.45, 0.7), STEEL
+    )
+    return {
+        "Base": lathe([(0.4, 0), (0.2, 0.4)], (0, 0, 0), (0, 0, 1), STEEL, 20),
+        "Elbow": elbow,
+        "Arm": arm,
+    }
+
+
 def holes_with_no_pin():
     return {
         "Wall": wall([(O, 0.05)]),
