@@ -120,9 +120,17 @@ def _add_body(each: Any, scale: float) -> None:
             settings.scale = scale
 
 
+def _end(each: Proposal) -> Any:
+    """Of a rod or a coil."""
+    return np.add(each.point, np.multiply(each.axis, each.sizes[0])).tolist()
+
+
 def _joint(each: Proposal) -> Any:
     name = joint_name(each.type, each.a, each.b)
-    joint = add_joint(each.type, each.a, each.b, point=each.point, axis=each.axis, name=name)
+    end = _end(each) if each.type == "distance" and each.sizes else None
+    joint = add_joint(
+        each.type, each.a, each.b, point=each.point, axis=each.axis, point2=end, name=name
+    )
     if each.type == "fixed":  # there may be hundreds
         joint.hide_set(True)
     return joint
@@ -154,12 +162,11 @@ def _element(each: Proposal, joint_a: Any, joint_b: Any) -> Any:
         rest = sense * PRESSED * max(each.b.dimensions) * metres_per_unit(scene)
         set_joint_spring(joint_b, stiffness=stiffness, damping=damping, rest=rest)
         return None
-    end = np.add(each.point, np.multiply(each.axis, each.sizes[0])).tolist()
     made = add_spring(
         each.a,
         each.b,
         point_a=each.point,
-        point_b=end,
+        point_b=_end(each),
         stiffness=stiffness,
         damping=damping,
         name=f"{names} Spring",

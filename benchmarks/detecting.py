@@ -88,10 +88,15 @@ def speed():
             add_example("cad_assembly", location=(200.0 * (index % 6), 130.0 * (index // 6), 0.0))
         meshes = [each for each in bpy.context.scene.objects if each.type == "MESH"]
         for each in meshes:
-            finer = each.modifiers.new("Finer", "SUBSURF")
-            finer.subdivision_type, finer.levels = "SIMPLE", 1
+            cut = each.modifiers.new("Finer", "SUBSURF")
+            cut.subdivision_type, cut.levels = "SIMPLE", 1
         graph = bpy.context.evaluated_depsgraph_get()
-        triangles = sum(len(each.evaluated_get(graph).data.loop_triangles) for each in meshes)
+        finer = [bpy.data.meshes.new_from_object(each.evaluated_get(graph)) for each in meshes]
+        for each, mesh in zip(meshes, finer, strict=True):
+            each.modifiers.clear()
+            each.data = mesh
+        bpy.context.view_layer.update()
+        triangles = sum(len(each.loop_triangles) for each in finer)
         started = time.process_time()
         proposals = api.detect_joints(meshes)
         seconds.append(time.process_time() - started)

@@ -21,12 +21,12 @@ class TRUNNION_UL_proposals(bpy.types.UIList):
         active_data: Any,
         active_property: Any,
     ) -> None:
-        row = layout.split(factor=0.64, align=True)
+        layout.use_property_split = False
+        row = layout.split(factor=0.74, align=True)
         left = row.row(align=True)
         left.prop(item, "use", text="")
-        mark = "QUESTION" if item.is_doubtful else "FORCE_VORTEX" if item.is_input else "NONE"
-        left.label(text=item.name, icon=mark)
-        row.prop(item, "type", text="")
+        left.label(text=item.name, icon="QUESTION" if item.is_doubtful else "NONE")
+        row.prop(item, "type", text="", emboss=False)
 
     def filter_items(self, context: Any, data: Any, property: Any) -> Any:
         wanted = self.filter_name.lower()
@@ -53,11 +53,12 @@ class TRUNNION_PT_review(Panel):
         freedoms = counted(settings.freedoms, "degree of freedom", "degrees of freedom")
         draw_text(layout, context, f"{counted(settings.groups, 'rigid group')}, {freedoms}", "INFO")
         layout.template_list(
-            "TRUNNION_UL_proposals", "", settings, "rows", settings, "active", rows=8
+            "TRUNNION_UL_proposals", "", settings, "rows", settings, "active", rows=6
         )
         if 0 <= settings.active < len(settings.rows):
             row = settings.rows[settings.active]
-            draw_text(layout, context, row.reason + ". It is the likely input" * row.is_input)
+            about = f"{row.name}: {row.reason}" + ". It is the likely input" * row.is_input
+            draw_text(layout, context, about)
             if row.type in GEARS:
                 teeth = layout.row(align=True)
                 teeth.prop(row, "sizes", index=0, text="Teeth")

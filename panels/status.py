@@ -7,6 +7,9 @@ from .base import Panel, draw_problem, draw_text
 
 MOST_SHOWN = 3
 
+STARTING = "Select the parts that move, and press Add Body or Detect Joints"
+REVIEWING = "Check the proposals, and press Add Joints"
+
 
 def counted(count: int, one: str, many: str = "") -> str:
     """In one piece when the line wraps."""
@@ -20,7 +23,8 @@ class TRUNNION_PT_status(Panel):
     def fill(self, layout: Any, context: Any) -> None:
         found = status.current(context.scene)
         if found and not (found.bodies or found.problems):
-            draw_text(layout, context, "Select the parts that move, and press Add Body", "INFO")
+            is_reviewing = context.scene.trunnion_review.rows
+            draw_text(layout, context, REVIEWING if is_reviewing else STARTING, "INFO")
         elif found:
             _draw_status(layout, context, found)
 

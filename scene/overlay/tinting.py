@@ -8,7 +8,8 @@ from mathutils import Matrix
 from ..host import memory
 from ..shapes.glyphs import Color
 
-NEARER = 0.9985  # of the distance from the eye, so that a tint covers its own surface
+NEARER = 0.0015  # of the distance from the eye, so that a tint covers its own surface
+DEPTH_STEP = 2.0**-22  # four of the depth buffer's
 
 
 def tint(
@@ -23,9 +24,11 @@ def tint(
     shader: Any = gpu.shader.from_builtin("UNIFORM_COLOR")
     view = context.region_data
     if view.is_perspective:
-        nearer = Matrix.Scale(NEARER, 4)
+        # A model in millimetres is seen from far off, where depths are coarse.
+        coarseness = DEPTH_STEP * view.view_distance / context.space_data.clip_start
+        nearer = Matrix.Scale(1.0 - min(max(NEARER, coarseness), 0.05), 4)
     else:
-        nearer = Matrix.Translation((0.0, 0.0, (1.0 - NEARER) * view.view_distance))
+        nearer = Matrix.Translation((0.0, 0.0, NEARER * view.view_distance))
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("NONE" if in_front else "LESS_EQUAL")
     matrix: Any = gpu.matrix

@@ -6,7 +6,7 @@ import bpy
 
 from ..host import events
 from . import fields, numbers
-from .joint import ONE_POINT_TYPES
+from .joint import JOINT_TYPES
 
 TIES = (
     ("GEAR", "Gears", "External teeth"),
@@ -30,7 +30,7 @@ class ReviewRow(bpy.types.PropertyGroup):
     type: fields.stored_choice(
         "Type",
         "What is between the parts",
-        (*ONE_POINT_TYPES, *TIES),
+        (*(each for each in JOINT_TYPES if each[0] != "CURVE"), *TIES),
         numbers.JOINT_TYPE | numbers.TIE,
         **CHANGED,
     )

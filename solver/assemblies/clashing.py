@@ -22,27 +22,44 @@ def deepest(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each displacement of `a` as seen from `b`: the depth, and where on `b` that is."""
     depths, places = np.zeros(len(X_ba)), np.zeros((len(X_ba), 3))
-    for own, other, X in ((a, b, X_ba), (b, a, affine_inverse(X_ba))):
-        mesh, points = meshes[other], _probes(meshes[own])
-        low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+
+    def sink(other: int, points: np.ndarray, row: int) -> tuple[np.ndarray, np.ndarray]:
+        """Which of these points were placed, and how deep each seems to be. Keeps the deepest."""
+        rows, found, faces = nearest(other, points, float(np.ptp(boxes[other], axis=0).max()))
+        gaps = found - points[rows]
+        sunk = np.linalg.norm(gaps, axis=1) * np.sign(dots(gaps, meshes[other].normals[faces]))
+        for index in np.argsort(-sunk)[:DOUBTS]:
+            point = points[rows[index]]
+            if sunk[index] > depths[row] and is_inside(other, point):
+                depths[row] = sunk[index]
+                places[row] = point if other == b else _moved(X_ba[row], point)
+        return rows, sunk
+
+    boxes = {n: (meshes[n].vertices.min(axis=0), meshes[n].vertices.max(axis=0)) for n in (a, b)}
+    X_ab = affine_inverse(X_ba)
+    for own, other, X in ((a, b, X_ba), (b, a, X_ab)):
+        surface, (low, high) = Surface(meshes[own]), boxes[other]
+        points = _probes(meshes[own], surface)
         # A point needs no new look until it has moved as far as it was clear.
         room, before = np.zeros(len(points)), points
         for row, each in enumerate(X):
-            moved = points @ each[:3, :3].T + each[:3, 3]
+            moved = _moved(each, points)
             room, before = room - np.linalg.norm(moved - before, axis=1), moved
             near = np.flatnonzero(((moved > low) & (moved < high)).all(axis=1) & (room <= 0.0))
             near = near[np.argsort(room[near])[: MOST_POINTS if row else None]]
-            rows, found, faces = nearest(other, moved[near], float((high - low).max()))
-            gaps = found - moved[near[rows]]
-            sunk = np.linalg.norm(gaps, axis=1) * np.sign(dots(gaps, mesh.normals[faces]))
+            rows, sunk = sink(other, moved[near], row)
             room[near[rows]] = -sunk
-            for index in np.argsort(-sunk)[:DOUBTS]:
-                point = near[rows[index]]
-                if sunk[index] > depths[row] and is_inside(other, moved[point]):
-                    depths[row], places[row] = sunk[index], (moved if own == a else points)[point]
+        if depths[row := int(np.argmax(depths))]:  # the worst gets a closer look
+            place = places[row] if own == b else _moved(X_ab[row], places[row])
+            close = surface.within(place - depths[row], place + depths[row], MOST_POINTS)[0]
+            sink(other, _moved(X[row], close), row)
     return depths, places
 
 
-def _probes(mesh: SurfaceMesh) -> np.ndarray:
-    spread = Surface(mesh).within(np.full(3, -np.inf), np.full(3, np.inf), 3 * MOST_CORNERS)[0]
+def _moved(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.asarray(points @ X[:3, :3].T + X[:3, 3])
+
+
+def _probes(mesh: SurfaceMesh, surface: Surface) -> np.ndarray:
+    spread = surface.within(np.full(3, -np.inf), np.full(3, np.inf), 3 * MOST_CORNERS)[0]
     return np.vstack([mesh.vertices[:: len(mesh.vertices) // MOST_CORNERS + 1], spread])

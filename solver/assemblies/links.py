@@ -20,8 +20,8 @@ class Link:
     reason: str = ""
     is_doubtful: bool = False
     is_input: bool = False
-    # Tooth counts; a rack's pinion's radius; a coil's length, diameter, wire and turns; or a
-    # follower's radius and that of its flat end.
+    # Tooth counts; a rack's pinion's radius; a coil's length, diameter, wire and turns; a
+    # follower's radius and that of its flat end; or a rod's length.
     sizes: tuple[float, ...] = ()
     reverse: bool = False
     coil: tuple[int, ...] = ()  # the parts that show a spring

@@ -33,9 +33,10 @@ class Mobility:
             a, b = map(str, self.ends(each))
             if each.type in FREEDOMS and a != b:
                 kind = cast(JointType, each.type)
-                self.joints[str(index)] = Joint(
-                    str(index), kind, a, b, as_vector(each.point), as_vector(each.axis)
-                )
+                point, axis = as_vector(each.point), as_vector(each.axis)
+                is_rod = kind == "distance" and each.sizes
+                end = as_vector(each.point + each.sizes[0] * each.axis) if is_rod else None
+                self.joints[str(index)] = Joint(str(index), kind, a, b, point, axis, point2=end)
         self.loops = short_loops(list(self.joints.values()))
 
     def ends(self, link: Link) -> tuple[int, int]:
@@ -48,7 +49,7 @@ class Mobility:
             return -1
         depths = self._depths(str(self.groups[ground]))
         return min(
-            own,
+            (n for n in own if self.links[n].type != "distance"),
             key=lambda n: sum(depths.get(str(e), np.inf) for e in self.ends(self.links[n])),
             default=-1,
         )

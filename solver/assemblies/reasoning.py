@@ -92,7 +92,10 @@ def _ground(survey: Survey, mobility: Mobility) -> int:
 
 
 def _pushers(survey: Survey, mobility: Mobility, ground: int) -> tuple[list[Link], list[Link]]:
-    """Contacts of what turns: a lobe with a roller or a lever, and a rocker with a sprung stem."""
+    """What turns may push: a lobe touches its follower, and a rocker has a rod to a sprung stem.
+
+    The rod stands for a touch that never opens, and is far quicker to bake than two fine meshes.
+    """
     groups, cams, rockers = mobility.groups, {}, {}
     explained = {frozenset(mobility.ends(each)) for each in mobility.links}
     hinges = {
@@ -101,7 +104,7 @@ def _pushers(survey: Survey, mobility: Mobility, ground: int) -> tuple[list[Link
         if each.type == "revolute"
         for end in mobility.ends(each)
     }
-    sprung = {groups[each.b] for each in mobility.links if each.coil}
+    sprung = {groups[each.b]: each for each in mobility.links if each.coil}
     for (a, b), touch in sorted(survey.touches.items(), key=lambda each: len(each[1].near)):
         pair = frozenset((groups[a], groups[b]))
         if (
@@ -120,8 +123,11 @@ def _pushers(survey: Survey, mobility: Mobility, ground: int) -> tuple[list[Link
                         "contact", turning, pushed, place, line.axis, "A cam and its follower"
                     )
                 elif groups[pushed] in sprung:
+                    coil = sprung[groups[pushed]]
+                    down = coil.axis * np.sign(coil.axis @ (coil.point - place))
+                    reason = "A rocker pushes its valve"
                     rockers[pair] = Link(
-                        "contact", turning, pushed, place, line.axis, "A rocker and its valve"
+                        "distance", turning, pushed, place, down, reason, sizes=coil.sizes[:1]
                     )
     return list(cams.values()), list(rockers.values())
 
@@ -166,7 +172,7 @@ def _with_input(links: list[Link], count: int, ground: int) -> list[Link]:
         ]
         throws = [float(abs(line.around(e.point))) for e in others if e.type in MOVING]
         if str(index) in looped:
-            return 2.0, -min(throws)
+            return 2.0, -min(throws, default=np.inf)
         return float(bool(teeth)), -max(teeth, default=0.0)
 
     hinges = [n for n, e in enumerate(links) if e.type == "revolute" and still in mobility.ends(e)]

@@ -186,6 +186,23 @@ def cam_and_valve():
     }
 
 
+def rocker_and_valve():
+    """A lever, whose tip is 0.6 from its pivot, rests on a stem that a coil holds up."""
+    head, down = (0.6, -0.07, -0.06), (0, 0, -1)
+    lever = plate(around((O, 0.06), ((0.6, 0), 0.06)), (-0.12, -0.02), STEEL)
+    coil = transformed(
+        helix(0.12, 0.36, 0.055, 0.006, 5),
+        Matrix.Translation(head) @ Matrix.Rotation(-np.pi / 2, 4, "X"),
+    )
+    return {
+        "Wall": wall([(O, 0.031)]) + tube(0.031, 0.07, head, down, 0.37, 0.6),
+        "Rocker": lever + pin(O, 0.03, (-0.02, 0.1), STEEL),
+        "Stem": lathe([(0.03, 0), (0.03, 0.7)], head, down, STEEL, 24),
+        "Collar": tube(0.03, 0.065, head, down, 0.09, 0.114),
+        "Coil": coil,
+    }
+
+
 def carriage_on_rails():
     rails = [np.array([x, 0.0]) for x in (-0.3, 0.3)]
     solids = {f"Rail {n}": pin(each, 0.05, (-2, 0.1), STEEL) for n, each in enumerate(rails)}

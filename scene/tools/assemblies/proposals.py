@@ -127,7 +127,7 @@ def _new(scene: bpy.types.Scene, proposals: list[Proposal]) -> list[Proposal]:
     def is_rigged(proposal: Proposal) -> bool:
         a, b = Part(proposal.a).body, Part(proposal.b).body
         if proposal.type not in LABELS:
-            return bool(a and b)
+            return bool(b and (a or proposal.a == proposal.ground))
         return frozenset((a, b)) in jointed or bool(a and a == b)
 
     return [each for each in proposals if not is_rigged(each)]

@@ -108,6 +108,19 @@ def test_a_cam_lifts_its_stem_and_the_coil_is_seen_to_compress(scene):
     assert parts["Coil"].parent is None
 
 
+def test_a_rocker_opens_its_valve(scene):
+    scene.frame_end, parts = 25, built(made.rocker_and_valve())
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.trunnion.detect_joints()
+    api.set_drive(joint_of("Hinge"), speed=0.1)
+
+    assert api.bake() == []
+
+    tip = np.diff(path_of(parts["Rocker"], [1, 25], (0.6, -0.07, 0))[:, 2])
+    assert abs(tip) == pytest.approx(0.06, abs=0.001)
+    assert np.diff(path_of(parts["Stem"], [1, 25])[:, 2]) == pytest.approx(tip, abs=0.001)
+
+
 def pump_runs(scene, objects):
     """Its input turns five times, so the piston makes two strokes."""
     scene.frame_end = 49
