@@ -36,7 +36,12 @@ def rigging_tools(made):
 
 
 def tutorial(made):
-    assert api.measure("SPEED", bpy.data.objects["Block-Crank Hinge"]) == pytest.approx(2 * np.pi)
+    crank = bpy.data.objects["Outer Race-Inner Race Hinge"]
+    assert api.measure("SPEED", crank) == pytest.approx(2 * np.pi)
+
+
+def assemblies(made):
+    assert made.gears.sizes == (16, 40) and api.diagnose().freedoms == 1
 
 
 def scaling(made):
@@ -72,7 +77,7 @@ def terrain(made):
 
 
 @pytest.mark.parametrize(
-    "check", [rigging, rigging_tools, tutorial, scaling, measures, signals, contact, cars, terrain]
+    "check", [rigging, rigging_tools, tutorial, assemblies, scaling, measures, signals, contact, cars, terrain]
 )
 def test_the_script_does_what_its_page_says(check, tmp_path):
     if check not in (cars, terrain):  # which start from an empty scene
