@@ -15,6 +15,7 @@ from .files import *
 from .flexible import *
 from .forces import *
 from .measures import *
+from .pictures import *
 from .recordings import *
 from .rigging import *
 from .rigid_bodies import *

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..scene.host.parts import active_part
 from ..scene.scaling.listing import is_listed
-from ..scene.tools.vehicles.active import car_in, chassis_in, driver_of
+from ..scene.tools.vehicles.active import car_in, chassis_in, driver_of, terrains_under
 from ..scene.tools.vehicles.listing import ROLES, Group, groups_of, size_sentence
 from .base import Panel, draw_text
 from .driver import draw_driving
@@ -38,6 +38,25 @@ class TRUNNION_PT_car(Panel):
             draw_suspension(layout, chassis)
         else:
             layout.operator("trunnion.exaggerate_suspension", icon="FULLSCREEN_ENTER")
+
+
+class TRUNNION_PT_car_road(Panel):
+    bl_label = "On the Road"
+    bl_parent_id = "TRUNNION_PT_car"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(terrains_under(context.scene, chassis_in(context)))
+
+    def fill(self, layout: Any, context: Any) -> None:
+        settings = terrains_under(context.scene, chassis_in(context))[0].trunnion_terrain
+        layout.prop(settings, "roughness")
+        column = layout.column()
+        column.use_property_split = False
+        row = column.row()
+        row.active = settings.roughness != "NONE"
+        row.prop(settings, "show_roughness")
+        column.prop(settings, "show_marks")
 
 
 class TRUNNION_PT_car_parts(Panel):
@@ -83,4 +102,4 @@ class TRUNNION_PT_car_elements(Panel):
             grid.operator(f"trunnion.add_{kind}", icon=icon)
 
 
-CLASSES = (TRUNNION_PT_car, TRUNNION_PT_car_parts, TRUNNION_PT_car_elements)
+CLASSES = (TRUNNION_PT_car, TRUNNION_PT_car_road, TRUNNION_PT_car_parts, TRUNNION_PT_car_elements)

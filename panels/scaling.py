@@ -112,6 +112,11 @@ def draw_suspension(layout: Any, part: Part) -> None:
     entry, column = part.owner.trunnion_scaling, layout.column(align=True)
     for name in ("heave", "pitch", "roll"):
         draw_keyable(column, part, f"trunnion_scaling.{name}")
+    if entry.use_tyres:
+        draw_keyable(column, part, "trunnion_scaling.tyres")
+    row = layout.row()
+    row.use_property_split = False
+    row.prop(entry, "use_tyres")
     row = layout.row()
     row.use_property_split = False
     row.prop(entry, "keep_wheels")

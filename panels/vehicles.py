@@ -53,7 +53,7 @@ class TRUNNION_PT_terrain(ElementPanel):
             layout.label(text="Flat, at this Empty's height", icon="INFO")
         else:
             layout.prop(settings, "use_floor")
-        for name in ("roughness", "seed", "grip"):
+        for name in ("roughness", "seed", "show_roughness", "show_marks", "grip"):
             layout.prop(settings, name)
         slots = (
             slot for each in objects_of(Part(settings.id_data)) for slot in each.material_slots

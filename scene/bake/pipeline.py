@@ -19,6 +19,7 @@ from ..keys.keeping import fit_ahead
 from ..keys.shot import Baked, Shot, as_moved, baked_in, remember, shot_of, true_shot
 from ..keys.writer import restore, write_shot
 from ..measures.results import keep_previous, previous_values
+from ..picture import showing as picture
 from ..properties.simulation import settings_of
 from ..rig import rubbers
 from ..rig.reader import Reader
@@ -83,7 +84,7 @@ def write_motion(scene: Any, scaled: scaling.Scaled | None = None) -> list[str]:
     if not (scaled and scaled.is_of(scene, true)):
         scaled = finished(scaling.scale(scene, true))
     said = scaling.show(scene, scaled, partial(_write, scene))
-    notes = list(dict.fromkeys([*true.notes, *said]))
+    notes = list(dict.fromkeys([*true.notes, *said, *picture.show(scaled.study, scaled.shot)]))
     versioning.stamp(scene)
     settings_of(scene).notes = "\n".join(notes)
     return notes
@@ -119,6 +120,7 @@ def clear(scene: Any, parts: list[Part] | None = None) -> None:
         notes = restore(scene.objects)
         store.drop(scene_parts(scene))
         scaling.clear(scene)
+        picture.clear(scene)
         extras.remove(scene, take_ghosts.KIND)
         settings_of(scene).notes, settings_of(scene).fastest_turn = "\n".join(notes), 0.0
 

@@ -16,6 +16,7 @@ Topic = Literal[
     "animated",
     "ghost",
     "live",
+    "picture",
     "scaling",
     "measure",
     "reference",

@@ -1,12 +1,13 @@
 """What a mesh object's modifiers do to its shape."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
 
 CACHE_MARK = "trunnion_vertex_cache"
+PICTURE_MARK = "trunnion_picture"
 # These only dress a shape, and may do it more finely in a render, so they stay after the cache.
 FINISHING = {
     *("SUBSURF", "SOLIDIFY", "BEVEL", "WIREFRAME", "TRIANGULATE", "EDGE_SPLIT", "MIRROR", "ARRAY"),
@@ -24,8 +25,31 @@ def is_cache(modifier: Any) -> bool:
     return modifier.type == "NODES" and CACHE_MARK in (modifier.node_group or ())
 
 
+def is_picture(modifier: Any) -> bool:
+    """Whether it flattens a tyre or roughens a road."""
+    return modifier.type == "NODES" and PICTURE_MARK in (modifier.node_group or ())
+
+
+def is_added(modifier: Any) -> bool:
+    """Whether it shows a result, which no reading may take for the user's own shape."""
+    return is_cache(modifier) or is_picture(modifier)
+
+
 def own_modifiers(mesh_object: Any) -> list[Any]:
-    return [each for each in mesh_object.modifiers if not is_cache(each)]
+    return [each for each in mesh_object.modifiers if not is_added(each)]
+
+
+@contextmanager
+def without_picture(objects: Iterable[Any]) -> Iterator[None]:
+    found = (m for each in objects if not each.library for m in each.modifiers if is_picture(m))
+    shown = [each for each in found if each.show_viewport]
+    try:
+        for each in shown:
+            each.show_viewport = False
+        yield
+    finally:
+        for each in shown:
+            each.show_viewport = True
 
 
 def shaping_modifiers(mesh_object: Any) -> list[Any]:

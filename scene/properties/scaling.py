@@ -127,6 +127,10 @@ class ScalingEntry(bpy.types.PropertyGroup):
     heave: fields.number("Heave", "Factor on the body's rise and fall", default=1, **CAR_FACTOR)
     pitch: fields.number("Pitch", "Factor on its dive and squat", default=1, **CAR_FACTOR)
     roll: fields.number("Roll", "Factor on its lean", default=1, **CAR_FACTOR)
+    use_tyres: fields.switch("Flatten Tyres", "Show tyres flat where they meet the road", **LIVE)
+    tyres: fields.number(
+        "Tyres", "Factor on how far each is pressed in", default=1, min=0, **CAR_FACTOR
+    )
     keep_wheels: fields.switch(
         "Keep Wheels on Ground",
         "Move the suspension so that each tyre keeps its true height above the road",

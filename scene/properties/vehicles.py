@@ -6,6 +6,7 @@ import bpy
 
 from ...solver.vehicle.presets import CYCLES
 from ...solver.vehicle.presets import PRESETS as TUNES
+from ..host import events
 from . import fields, numbers
 from .reference import PartReference
 
@@ -51,6 +52,16 @@ class TerrainSettings(bpy.types.PropertyGroup):
     )
     roughness: fields.stored_choice(
         "Roughness", "Fine bumps on top of the mesh", ROUGHNESS, numbers.ROUGHNESS
+    )
+    show_roughness: fields.switch(
+        "Show Roughness",
+        "After a bake, put the bumps that the wheels felt on the road's meshes",
+        update=events.poster("picture"),
+    )
+    show_marks: fields.switch(
+        "Tyre Marks",
+        "After a bake, tyres leave marks where they slide",
+        update=events.poster("picture"),
     )
     seed: fields.integer("Seed", "Chooses another set of bumps", min=0)
     grip: fields.number(

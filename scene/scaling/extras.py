@@ -8,6 +8,7 @@ from ..animation import actions
 from . import vertex_cache
 
 MARK = "trunnion_extra"
+COLLECTIONS = {"TAKE": "Take Ghosts", "PICTURE": "Road Picture"}
 
 
 def kind_of(block: Any) -> str:
@@ -22,9 +23,7 @@ def add(scene: Any, kind: str, name: str, data: Any) -> Any:
     """A new object that only the camera sees, in a collection of its kind."""
     collection = next((each for each in scene.collection.children if kind_of(each) == kind), None)
     if collection is None:
-        collection = bpy.data.collections.new(
-            "Take Ghosts" if kind == "TAKE" else f"Scaling {kind.title()}"
-        )
+        collection = bpy.data.collections.new(COLLECTIONS.get(kind, f"Scaling {kind.title()}"))
         collection[MARK] = kind
         scene.collection.children.link(collection)
     added = bpy.data.objects.new(name, data)

@@ -12,7 +12,7 @@ from ...solver.errors import TrunnionError
 from ...solver.spatial.poses import Array
 from ..animation.placing import reposed
 from ..animation.sampling import Track
-from ..host.modifiers import own_modifiers
+from ..host.modifiers import is_added, own_modifiers
 from ..host.parts import Part
 from . import vertex_cache
 from .study import Study
@@ -67,7 +67,7 @@ def shortened_stacks(requests: Mapping[Any, Request]) -> Iterator[None]:
     hidden = [
         modifier
         for each, request in requests.items()
-        for modifier in (*vertex_cache.caches(each), *own_modifiers(each)[request.place :])
+        for modifier in (*filter(is_added, each.modifiers), *own_modifiers(each)[request.place :])
         if modifier.show_viewport
     ]
     try:

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from ...solver.errors import TrunnionError
 from ...solver.scaling.corrections import FrameNode
 from ...solver.scaling.simulated import Simulated
@@ -49,8 +51,10 @@ def exaggerated(
             towed = (each for each in towed_by(simulated.mechanism, name) if each not in bodies)
             for body in (name, *towed):
                 found.append((yield from _enlargement(study, simulated, body, part, strength)))
-        found = [each for each in found if (each.factors(study.frames) != 1.0).any()]
-        factors = [column for each in found for column in each.factors(study.frames).T]
+        found = [
+            each for each in found if np.any(np.not_equal(each.shown_factors(study.frames), 1))
+        ]
+        factors = [column for each in found for column in each.shown_factors(study.frames)]
         if any(each.room for each in found):
             changes = yield from corrections(simulated, found)
         else:
@@ -107,4 +111,5 @@ def _enlargement(
     factors = reading.read_factors(study, part, strength, "heave", "pitch", "roll")
     arch = entry.room * simulated.unit if entry.use_room else None
     room = Room(entry.travel * simulated.unit, arch, entry.tread)
-    return Enlargement(ride, factors, room if entry.keep_wheels else None)
+    tyres = reading.read_factors(study, part, strength, "tyres") if entry.use_tyres else None
+    return Enlargement(ride, factors, room if entry.keep_wheels else None, tyres)

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ...solver.spatial.poses import Array
+from ..host.graphs import Graph
 from ..host.modifiers import CACHE_MARK, is_cache
 
 NAME = "Scaled Deformation"
@@ -61,45 +62,12 @@ def _add(mesh_object: Any, layout: list[float], place: int) -> None:
 
 def _player(name: str, store: Any, first_frame: float, frames: float, vertices: float) -> Any:
     """Nodes that blend the positions of the frames before and after the current one."""
-    groups: Any = bpy.data.node_groups
-    group = groups.new(name, "GeometryNodeTree")
-    for side in ("INPUT", "OUTPUT"):
-        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-
-    def node(kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
-        added = group.nodes.new(kind)
-        added.location = 200 * len(group.nodes), -220 * (len(group.nodes) % 3)
-        for setting, value in settings.items():
-            setattr(added, setting, value)
-        for socket, value in (inputs or {}).items():
-            if isinstance(value, bpy.types.NodeSocket):
-                group.links.new(value, added.inputs[socket])
-            else:
-                added.inputs[socket].default_value = value
-        return added.outputs
-
-    def math(operation: str, *values: Any, kind: str = "ShaderNodeMath") -> Any:
-        return node(kind, dict(enumerate(values)), operation=operation)[0]
-
-    def vector_math(operation: str, *values: Any) -> Any:
-        return math(operation, *values, kind="ShaderNodeVectorMath")
-
-    def positions(row: Any) -> Any:
-        index = math("MULTIPLY_ADD", row, vertices, node("GeometryNodeInputIndex")[0])
-        value = node("GeometryNodeInputPosition")[0]
-        inputs = {"Geometry": stored, "Value": value, "Index": index}
-        return node("GeometryNodeSampleIndex", inputs, data_type="FLOAT_VECTOR", clamp=True)[0]
-
-    geometry = node("NodeGroupInput")[0]
-    stored = node("GeometryNodeObjectInfo", {"Object": store})["Geometry"]
-    elapsed = math("SUBTRACT", node("GeometryNodeInputSceneTime")["Frame"], first_frame)
-    row = math("MINIMUM", math("MAXIMUM", elapsed, 0.0), frames - 1)
-    before, after = positions(math("FLOOR", row)), positions(math("CEIL", row))
-    step = vector_math("SUBTRACT", after, before)
-    blended = vector_math("MULTIPLY_ADD", step, math("FRACT", row), before)
+    graph = Graph(name)
+    stored = graph.node("GeometryNodeObjectInfo", {"Object": store})["Geometry"]
+    row = graph.math("SUBTRACT", graph.frame(), first_frame)
+    blended = graph.played(stored, row, frames, vertices, graph.node("GeometryNodeInputIndex")[0])
     # A mesh that has been edited since keeps its true shape, and is not scrambled.
-    count = node("GeometryNodeAttributeDomainSize", {"Geometry": geometry})["Point Count"]
-    same = math("COMPARE", count, vertices, 0.5)
-    inputs = {"Geometry": geometry, "Selection": same, "Position": blended}
-    node("NodeGroupOutput", {0: node("GeometryNodeSetPosition", inputs)[0]})
-    return group
+    sizes = graph.node("GeometryNodeAttributeDomainSize", {"Geometry": graph.geometry})
+    same = graph.math("COMPARE", sizes["Point Count"], vertices, 0.5)
+    inputs = {"Geometry": graph.geometry, "Selection": same, "Position": blended}
+    return graph.giving(graph.node("GeometryNodeSetPosition", inputs)[0])

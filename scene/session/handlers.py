@@ -135,6 +135,14 @@ def _ghost_switched(take: Any, context: Any) -> None:
         rewrite(take.id_data)
 
 
+def _picture_switched(settings: Any, context: Any) -> None:
+    from ..bake.pipeline import rewrite
+
+    for scene in () if activity.is_muted else settings.id_data.users_scene:
+        if any(map(is_taken, scene.objects)):
+            rewrite(scene)
+
+
 def _live_switched(settings: Any, context: Any) -> None:
     Live.of(settings.id_data).drop()
     _edited(settings, context)
@@ -196,6 +204,7 @@ def register() -> None:
         "edit": _edited,
         "animated": _animated_switched,
         "ghost": _ghost_switched,
+        "picture": _picture_switched,
         "live": _live_switched,
         "scaling": _scaling_changed,
         "reference": _reference_changed,

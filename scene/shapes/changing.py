@@ -7,7 +7,7 @@ from typing import Any
 from ..animation.causes import changes_with_frame
 from ..animation.sampling import Animation
 from ..animation.stepping import revealed, stepping
-from ..host.modifiers import SIMULATIONS, is_cache, own_modifiers
+from ..host.modifiers import SIMULATIONS, is_added, own_modifiers
 
 
 def is_changing(animation: Animation, each: Any) -> bool:
@@ -29,7 +29,7 @@ def held(animation: Animation, objects: Collection[Any], quick: bool) -> Iterato
             next(undo.enter_context(closing(stepping(scene, [scene.frame_start]))))
         undo.enter_context(revealed(scene, objects))
         changes = [change for each in changing if quick for change in _stills(animation, each)]
-        caches = (m for each in objects if not each.library for m in each.modifiers if is_cache(m))
+        caches = (m for each in objects if not each.library for m in each.modifiers if is_added(m))
         for struct, name, value in (*changes, *((m, "show_viewport", False) for m in caches)):
             undo.callback(setattr, struct, name, getattr(struct, name))
             setattr(struct, name, value)

@@ -13,6 +13,7 @@ from ...solver.geometry.selection import recognise
 from ..animation.sampling import rest_matrix, true_matrices
 from ..animation.stepping import revealed
 from ..host.arrays import column
+from ..host.modifiers import without_picture
 from ..host.parts import Part
 
 
@@ -20,7 +21,7 @@ def evaluated_meshes(scene: bpy.types.Scene, objects: Sequence[Any]) -> list[Sur
     """With modifiers applied, so that a hole cut by a Boolean counts."""
     rest = true_matrices(scene, map(Part, objects), [scene.frame_start])
     meshes = []
-    with revealed(scene, objects):
+    with revealed(scene, objects), without_picture(objects):
         depsgraph = bpy.context.evaluated_depsgraph_get()
         for each in objects:
             source = each.evaluated_get(depsgraph)

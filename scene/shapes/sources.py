@@ -12,6 +12,7 @@ from ...solver.geometry.mesh import SurfaceMesh
 from ..animation.sampling import Poses
 from ..animation.stepping import revealed
 from ..host.arrays import column
+from ..host.modifiers import own_modifiers, without_picture
 from ..host.parts import SHAPED, Part
 from .meshes import world_mesh
 
@@ -31,7 +32,7 @@ class Source:
 
 
 def has_instances(each: Any) -> bool:
-    has_nodes = each.type == "MESH" and any(m.type == "NODES" for m in each.modifiers)
+    has_nodes = each.type == "MESH" and any(m.type == "NODES" for m in own_modifiers(each))
     return bool(each.instance_type != "NONE" or has_nodes)
 
 
@@ -56,7 +57,7 @@ def sources_of(rest: Poses, objects: Sequence[Any], material: Any = None) -> lis
     scene, found = rest.animation.scene, []
     placed: dict[Any, list[Source]] = defaultdict(list)
     rest.prepare(map(Part, objects))
-    with revealed(scene, objects):
+    with revealed(scene, objects), without_picture(objects):
         depsgraph = bpy.context.evaluated_depsgraph_get()
         for each in (each for each in objects if each.type in SHAPED):
             evaluated = each.evaluated_get(depsgraph)

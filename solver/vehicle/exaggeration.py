@@ -33,6 +33,7 @@ from ..spatial.values import GROUND
 
 KNEE = 0.7  # the share of the travel that is used before the enlargement eases
 SOFTEST_ARCH = 0.01  # m
+DEEPEST = 0.25  # of its radius: a tyre is shown pressed in no further, as the rim is near
 HEIGHT_ERROR = 1e-4  # m
 MOST_ROUNDS = 6
 GRID_STEP = 0.25  # frames
@@ -134,11 +135,7 @@ class Ride:
     def extra(self, frames: Array, factors: Array, room: Room | None) -> tuple[Array, Array]:
         """The heave and slopes to add, and the share of the travel that they would have taken."""
         departure, travels = self.departure(frames)
-        # On its side, on its roof or in a loop, heights say nothing of how it rides.
-        upright = self.simulated.sample(frames).displacement(self.body)[:, 2, :3] @ self.axes[:, 2]
-        factors = 1.0 + (factors - 1.0) * np.clip(
-            (upright[:, None] - TIPPED) / (LEANING - TIPPED), 0.0, 1.0
-        )
+        factors = self._faded(frames, factors)
         extra = departure * (factors - 1.0)
         if room is None:
             return extra, np.zeros(len(frames))
@@ -151,6 +148,24 @@ class Ride:
         droops = travels - 0.5 * self._lift(eased, travels, room)[:, None]
         eased, _ = self._within(extra, droops, room.travel)
         return eased + np.outer(share * self._lift(eased, travels, room), (1.0, 0.0, 0.0)), used
+
+    def sinks(self, frames: Array, factors: Array) -> Array:
+        """How much further each tyre is shown pressed in than it is."""
+        sample, deepest = self.simulated.sample(frames), [DEEPEST * e.radius for e in self.tyres]
+        true = np.column_stack([sample.report(each.name, "deflection") for each in self.tyres])
+        used = np.maximum(true, 0.0) / deepest
+        shown = np.maximum(self._faded(frames, factors), 0.0) * used
+        return np.asarray((_eased(shown) - _eased(used)) * deepest)
+
+    def sunk(self, sinks: Array) -> Array:
+        """The heave and slopes with which the body goes down with its wheels."""
+        return -sinks @ np.linalg.pinv(self._places, rcond=1e-3).T
+
+    def _faded(self, frames: Array, factors: Array) -> Array:
+        """On its side, on its roof or in a loop, heights say nothing of how it rides."""
+        upright = self.simulated.sample(frames).displacement(self.body)[:, 2, :3] @ self.axes[:, 2]
+        share = np.clip((upright[:, None] - TIPPED) / (LEANING - TIPPED), 0.0, 1.0)
+        return np.asarray(1.0 + (factors - 1.0) * share)
 
     def _within(self, extra: Array, travels: Array, travel: float) -> tuple[Array, Array]:
         wanted = -extra @ self._places.T
@@ -190,10 +205,19 @@ class Enlargement:
     ride: Ride
     factors: ValueFunction  # of heave, pitch and roll
     room: Room | None  # None lets the wheels ride on the body
+    tyres: ValueFunction | None = None  # the factor on their deflection
+
+    def shown_factors(self, frames: Array) -> list[Array]:
+        return [*self.factors(frames).T, *(self.tyres(frames).T if self.tyres else ())]
+
+    def sinks(self, frames: Array) -> Array:
+        if self.tyres is None:
+            return np.zeros((len(frames), len(self.ride.tyres)))
+        return self.ride.sinks(frames, self.tyres(frames))
 
     def displacement(self, frames: Array) -> Array:
         extra, _ = self.ride.extra(frames, self.factors(frames), self.room)
-        return self.ride.displaced(frames, extra)
+        return self.ride.displaced(frames, extra + self.ride.sunk(self.sinks(frames)))
 
     def notes(self) -> list[str]:
         frames = self.ride.simulated.whole_frames
@@ -284,6 +308,11 @@ def _posed(
     treads = {each.ride.body: each.room.tread for each in enlargements if each.room}
     heights = partial(_heights, tyres, normals, [treads.get(each.chassis, 0.0) for each in tyres])
     wanted, found = heights(true), true
+    for each in (each for each in enlargements if each.tyres):
+        for tyre, sink in zip(each.ride.tyres, each.sinks(frames).T, strict=True):
+            index = tyres.index(tyre)
+            wanted[index] -= sink
+            aims[index] = aims[index] - ups[index] * sink[:, None]
     # A wheel on links does not move straight up, so its aim moves until its height is right.
     for _ in range(MOST_ROUNDS):
         found = poser.follow(np.hstack([*firm, *aims]), found)

@@ -30,8 +30,7 @@ def read(part: Part, reader: Reader) -> Terrain:
         raise refuse(
             part, "one of its meshes is not set, or is no longer in the scene: choose another"
         )
-    if settings.collection:
-        objects += [each for each in settings.collection.all_objects if _is_road(each)]
+    objects = roads_of(settings)
     is_flat = not (objects or settings.collection)
     _note_changes(part, objects, reader)
     carried: dict[str, list[Any]] = defaultdict(list)
@@ -66,8 +65,16 @@ def read(part: Part, reader: Reader) -> Terrain:
     )
 
 
+def roads_of(settings: Any) -> list[Any]:
+    named = [row.object for row in settings.sources if row.object and row.object.users_scene]
+    members = settings.collection.all_objects if settings.collection else ()
+    return [*named, *filter(_is_road, members)]
+
+
 def _is_road(member: Any) -> bool:
     """A collection may hold the vehicles too."""
+    if "trunnion_extra" in member:
+        return False
     body = Part(member).body
     is_made = body and body.owner.is_property_set("trunnion_member")
     return bool(has_shape(member)) and not (body and (is_made or body in _on_tyres()))

@@ -16,7 +16,7 @@ from ...animation.stepping import true_scene
 from ...host.arrays import column
 from ...host.memory import shapes as remembered
 from ...host.memory import shared_volumes, solids
-from ...host.modifiers import is_cache, own_modifiers
+from ...host.modifiers import is_added, own_modifiers
 from ...host.parts import SHAPED, Part
 from ...host.slices import PAUSE, Slices
 from ..changing import held, is_changing
@@ -121,7 +121,7 @@ def _skinning(each: Any) -> list[Any]:
 
 
 def _posing(each: Any) -> list[Any]:
-    return [m for m in (*_skinning(each), *filter(is_cache, each.modifiers)) if m.show_viewport]
+    return [m for m in (*_skinning(each), *filter(is_added, each.modifiers)) if m.show_viewport]
 
 
 def needs_evaluating(each: Any) -> bool:

@@ -45,3 +45,10 @@ def car_in(context: Any) -> Any:
         (car for each in parts if (car := car_for(each)) in cars),
         cars[0] if len(cars) == 1 else None,
     )
+
+
+def terrains_under(scene: Any, chassis: Part | None) -> list[Any]:
+    """The Empties of those that its tyres roll on."""
+    tyres = (each.owner.trunnion_tyre for each in with_role(scene, "TYRE"))
+    own = (each for each in tyres if (end := Part.referred(each.chassis)) and end.body == chassis)
+    return list(dict.fromkeys(each.terrain for each in own if chassis and each.terrain))

@@ -1,0 +1,67 @@
+"""Builds trees of Geometry Nodes."""
+
+from typing import Any
+
+import bpy
+
+
+class Graph:
+    """A new group with geometry in and out. A value is a constant or a node's output."""
+
+    def __init__(self, name: str) -> None:
+        groups: Any = bpy.data.node_groups
+        self.group = groups.new(name, "GeometryNodeTree")
+        for side in ("INPUT", "OUTPUT"):
+            self.group.interface.new_socket(
+                "Geometry", in_out=side, socket_type="NodeSocketGeometry"
+            )
+        self.geometry = self.node("NodeGroupInput")[0]
+
+    def node(self, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
+        """Returns its outputs."""
+        nodes = self.group.nodes
+        added = nodes.new(kind)
+        added.location = 200 * len(nodes), -220 * (len(nodes) % 3)
+        for setting, value in settings.items():
+            setattr(added, setting, value)
+        for socket, value in (inputs or {}).items():
+            if isinstance(value, bpy.types.NodeSocket):
+                self.group.links.new(value, added.inputs[socket])
+            else:
+                added.inputs[socket].default_value = value
+        return added.outputs
+
+    def math(self, operation: str, *values: Any) -> Any:
+        return self.node("ShaderNodeMath", dict(enumerate(values)), operation=operation)[0]
+
+    def vector_math(self, operation: str, *values: Any) -> Any:
+        outputs = self.node("ShaderNodeVectorMath", dict(enumerate(values)), operation=operation)
+        return outputs[operation in {"DOT_PRODUCT", "LENGTH"}]
+
+    def eased(self, value: Any, none: Any, whole: Any) -> Any:
+        """From 0 to 1, as the value goes from `none` to `whole`."""
+        inputs = {0: value, 1: none, 2: whole}
+        return self.node("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP")[0]
+
+    def frame(self) -> Any:
+        return self.node("GeometryNodeInputSceneTime")["Frame"]
+
+    def played(self, stored: Any, row: Any, rows: float, width: float, column: Any) -> Any:
+        """A mesh's positions are a table of this size. Blends the rows on either side of `row`."""
+
+        def position(whole_row: Any) -> Any:
+            index = self.math("MULTIPLY_ADD", whole_row, width, column)
+            value = self.node("GeometryNodeInputPosition")[0]
+            inputs = {"Geometry": stored, "Value": value, "Index": index}
+            kind = "GeometryNodeSampleIndex"
+            return self.node(kind, inputs, data_type="FLOAT_VECTOR", clamp=True)[0]
+
+        row = self.math("MINIMUM", self.math("MAXIMUM", row, 0.0), rows - 1)
+        before, after = position(self.math("FLOOR", row)), position(self.math("CEIL", row))
+        step = self.vector_math("SUBTRACT", after, before)
+        return self.vector_math("MULTIPLY_ADD", step, self.math("FRACT", row), before)
+
+    def giving(self, geometry: Any) -> Any:
+        """Returns the finished group."""
+        self.node("NodeGroupOutput", {0: geometry})
+        return self.group

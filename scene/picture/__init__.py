@@ -1,0 +1,1 @@
+"""Flat tyres, marks and a rough road. Surface: `showing`."""
