@@ -26,11 +26,10 @@ def flatten_tyres(car: Owner, factor: float | None = 1.0) -> Any:
     if value < 0:
         raise TrunnionError(f"The tyre factor is {value:g}, but must not be negative")
     chassis = arguments.editable(car).body
-    if chassis and is_listed(chassis) and chassis.owner.trunnion_scaling.type == "SUSPENSION":
-        entry = chassis.owner.trunnion_scaling
-    else:
-        entry = exaggerate_suspension(car, 1.0)
+    entry = chassis.owner.trunnion_scaling if chassis and is_listed(chassis) else None
     with events.muted():
+        if entry is None or entry.type != "SUSPENSION":
+            entry = exaggerate_suspension(car, 1.0)
         entry.use_tyres, entry.tyres = factor is not None, value
     if chassis and store.is_baked(chassis):
         rescale(bpy.context.scene)

@@ -20,6 +20,7 @@ class Additions:
         self.scene = scene
         self.notes: list[str] = []
         self._kept: set[Any] = set()
+        self._names: dict[Any, str] = {}  # of new objects, which those they replace still hold
 
     def modifier(self, owner: Any, name: str, stamp: str, make: Callable[[], Any]) -> Any:
         """The last in the stack, whose group `make` gives. One with the same stamp is kept."""
@@ -37,7 +38,7 @@ class Additions:
         found = next((e for e in extras.find(self.scene, KIND) if e[PICTURE_MARK] == stamp), None)
         if found is None:
             found = extras.add(self.scene, KIND, name, make())
-            found[PICTURE_MARK] = stamp
+            found[PICTURE_MARK], self._names[found] = stamp, name
         self._kept.add(found)
         return found
 
@@ -51,6 +52,8 @@ class Additions:
                     bpy.data.batch_remove([group, *((store, store.data) if store else ())])
         unwanted = [each for each in extras.find(self.scene, KIND) if each not in self._kept]
         extras.remove(self.scene, KIND, unwanted)
+        for each, name in self._names.items():
+            each.name = name
 
 
 def _ours(owner: Any) -> list[Any]:

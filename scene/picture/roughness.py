@@ -60,6 +60,7 @@ def roughen(wheels: list[Wheel], additions: Additions) -> None:
         if road == own[0].terrain:
             ground = additions.object(f"{road.name} Ground", stamp, partial(_ground, own))
             ground.visible_shadow = ground.visible_diffuse = ground.visible_glossy = True
+            additions.notes += _coarseness(road, ground.data)
         elif road.type in {"MESH", "CURVE"} and not road.library and road.mode != "EDIT":
             make = partial(_replacer, additions.scene, road, own)
             group = additions.modifier(road, NAME, stamp, make).node_group
@@ -67,14 +68,17 @@ def roughen(wheels: list[Wheel], additions: Additions) -> None:
                 additions.notes.append(
                     f"{road.name!r} is made of instances, which show no roughness: realize them"
                 )
-            elif (longest := group[COARSENESS]) > 2.0 * FINEST:
-                additions.notes.append(
-                    f"The drive on {road.name!r} is too long to show bumps under {longest:.1f} m"
-                )
+            additions.notes += _coarseness(road, group)
         else:
             additions.notes.append(
-                f"{road.name!r} cannot show its roughness: make it a local mesh or curve, in Object Mode"
+                f"{road.name!r} cannot show roughness: use a local mesh or curve, in Object Mode"
             )
+
+
+def _coarseness(road: Any, made: Any) -> list[str]:
+    if (longest := made[COARSENESS]) < 2.0 * FINEST:
+        return []
+    return [f"The drive on {road.name!r} is too long to show bumps under {2 * longest:.1f} m long"]
 
 
 def _waves(wheel: Wheel) -> Any:
@@ -94,6 +98,7 @@ def _ground(wheels: list[Wheel]) -> Any:
     corners = np.array([(x0, y0, height), (x1, y0, height), (x1, y1, height), (x0, y1, height)])
     found = bumpy(corners, np.array([(0, 1, 2), (0, 2, 3)], np.int64), _waves(wheels[0]), tracks)
     mesh = new_mesh(NAME, found.points / wheels[0].baked.rig.scale, found.triangles)
+    mesh[COARSENESS] = found.finest
     mesh.materials.append(material("Ground", (0.2, 0.19, 0.18, 1.0)))
     return mesh
 

@@ -12,7 +12,7 @@ from ..animation.causes import Causes
 from ..animation.sampling import Animation
 from ..animation.stepping import stepping
 from ..host.arrays import column
-from ..host.modifiers import own_modifiers
+from ..host.modifiers import is_added, own_modifiers
 from ..host.parts import Part
 from .centre_lines import Keyed, control_points, keyed_points, put_points
 from .changing import is_changing
@@ -21,7 +21,7 @@ Line = tuple[np.ndarray, bool]  # its points, and whether it is closed
 
 
 def is_deformed(curve: Any) -> bool:
-    return bool(curve.data.shape_keys) or any(each.show_viewport for each in curve.modifiers)
+    return bool(curve.data.shape_keys) or any(each.show_viewport for each in own_modifiers(curve))
 
 
 def deformed_lines(
@@ -43,6 +43,8 @@ def deformed_lines(
         bare = _bare_copy(curve, per_span, keyed)
         undo.callback(bpy.context.view_layer.update)  # now, or it would count as an edit
         undo.callback(bpy.data.batch_remove, [bare, bare.data])
+        for modifier in list(filter(is_added, bare.modifiers)):
+            bare.modifiers.remove(modifier)
         scene.collection.objects.link(bare)
         while is_deformed(bare):
             mesh = bare.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()

@@ -85,6 +85,7 @@ def test_marks_are_left_by_the_wheels_that_slide_and_only_behind_them(scene, mod
         car.trunnion_driver.handbrake = pulled
         car.keyframe_insert("trunnion_driver.handbrake", frame=frame)
     api.bake()
+    api.bake()  # which replaces them
     assert len(marks(scene)) == 2
     start = world(wheels[2], 8)[0, 3]
     for each in marks(scene):
@@ -105,6 +106,7 @@ def test_the_road_shows_the_bumps_that_are_felt_and_they_are_not_felt_twice(scen
     body, wheels = model
     ground = road()
     ground.data.uv_layers.new().data.foreach_set("uv", shown(ground, 1)[:, :2].ravel())
+    ground.data.update()
     car = api.make_car(body, wheels, terrain=ground, speed=10, roughness="D")
     api.bake()
     before, pose = counts(), world(body, 25)
