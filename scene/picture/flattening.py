@@ -19,7 +19,7 @@ from .added import Additions, store_in, store_of
 from .wheels import PER_FRAME, Wheel
 
 NAME = "Flat Tyre"
-RIM = 0.72  # of the radius: all within it is rigid
+RIM = 0.78  # of the radius: all within it is rigid
 BULGE = 0.55  # how far each wall swells, for the depth that is pressed in
 COARSE = 300  # a mesh with fewer vertices is subdivided, or it would have none to flatten
 
@@ -36,7 +36,8 @@ def flatten(study: Study, shot: Shot, wheels: list[Wheel], additions: Additions)
                 f"{wheel.part.name!r} has no mesh of its own to flatten: make it a local mesh"
             )
         for each in meshes:
-            is_coarse = len(each.data.vertices) < COARSE and not wheel.part.bone
+            is_plain = not (wheel.part.bone or each.data.has_custom_normals)  # or shading breaks
+            is_coarse = is_plain and len(each.data.vertices) < COARSE
             layout = float(wheel.frames[0]), len(table), *sizes, is_coarse
             make = partial(_flattener, wheel.empty, *layout)
             stamp = repr((NAME, wheel.bake, wheel.tyre.name, layout))
@@ -108,7 +109,7 @@ def _flattener(
     rubber = eased(reach, RIM * radius, 0.97 * radius)
     grown = math("MULTIPLY", math("MULTIPLY", growth, rubber), eased(downwards, -0.2, 0.85))
     offset = vectors("MULTIPLY", outwards, grown)
-    wall = math("MULTIPLY", eased(reach, RIM * radius, 0.88 * radius), eased(downwards, 0.65, 1.0))
+    wall = math("MULTIPLY", eased(reach, RIM * radius, 0.9 * radius), eased(downwards, 0.65, 1.0))
     swelling = math("MULTIPLY", math("MULTIPLY", depth, wall), 2.0 * BULGE / width)
     offset = vectors("MULTIPLY_ADD", axle, math("MULTIPLY", swelling, along), offset)
     above = math("ADD", vectors("DOT_PRODUCT", vectors("ADD", arm, offset), normal), height)

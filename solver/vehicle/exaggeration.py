@@ -33,7 +33,7 @@ from ..spatial.values import GROUND
 
 KNEE = 0.7  # the share of the travel that is used before the enlargement eases
 SOFTEST_ARCH = 0.01  # m
-DEEPEST = 0.25  # of its radius: a tyre is shown pressed in no further, as the rim is near
+DEEPEST = 0.2  # of its radius: a tyre is shown pressed in no further, as the rim is near
 HEIGHT_ERROR = 1e-4  # m
 MOST_ROUNDS = 6
 GRID_STEP = 0.25  # frames
