@@ -50,8 +50,11 @@ def roughen(wheels: list[Wheel], additions: Additions) -> None:
             continue
         for each in roads_of(wheel.terrain.trunnion_terrain) or [wheel.terrain]:
             carried[each].append(wheel)
+    terrains = {each.terrain for each in wheels if carried and each.terrain}
+    roads = {each: set(roads_of(each.trunnion_terrain)) for each in terrains}
     for road, own in carried.items():
-        if len({(_waves(each), each.baked.rig.scale) for each in own}) > 1:
+        on_it = (each for each in wheels if road in roads.get(each.terrain, ()))
+        if len({(_waves(each), each.baked.rig.scale) for each in on_it}) > 1:
             additions.notes.append(
                 f"Vehicles feel different bumps on {road.name!r}, which shows those of"
                 f" {own[0].terrain.name!r}: give them one terrain"
