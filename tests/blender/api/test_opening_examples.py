@@ -77,7 +77,19 @@ def terrain(made):
 
 
 @pytest.mark.parametrize(
-    "check", [rigging, rigging_tools, tutorial, assemblies, scaling, measures, signals, contact, cars, terrain]
+    "check",
+    [
+        rigging,
+        rigging_tools,
+        tutorial,
+        assemblies,
+        scaling,
+        measures,
+        signals,
+        contact,
+        cars,
+        terrain,
+    ],
 )
 def test_the_script_does_what_its_page_says(check, tmp_path):
     if check not in (cars, terrain):  # which start from an empty scene
