@@ -5,6 +5,7 @@ from .analysis import *
 from .assemblies import *
 from .baking import *
 from .bodies import *
+from .cameras import *
 from .cars import *
 from .contact import *
 from .coordinates import *

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..scene.host.parts import active_part
+from ..scene.properties.cameras import KINDS
 from ..scene.scaling.listing import is_listed
 from ..scene.tools.vehicles.active import car_in, chassis_in, driver_of, terrains_under
 from ..scene.tools.vehicles.listing import ROLES, Group, groups_of, size_sentence
@@ -38,6 +39,10 @@ class TRUNNION_PT_car(Panel):
             draw_suspension(layout, chassis)
         else:
             layout.operator("trunnion.exaggerate_suspension", icon="FULLSCREEN_ENTER")
+        layout.label(text="Add a steady camera:", icon="CAMERA_DATA")
+        row = layout.row(align=True)
+        for kind, label, _ in KINDS:
+            row.operator("trunnion.add_camera", text=label).kind = kind
 
 
 class TRUNNION_PT_car_road(Panel):

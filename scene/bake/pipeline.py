@@ -25,8 +25,9 @@ from ..rig import rubbers
 from ..rig.reader import Reader
 from ..rig.reading import read_in_slices, split
 from ..scaling import apply as scaling
-from ..scaling import extras, take_ghosts
+from ..scaling import extras, mounts, take_ghosts
 from ..scaling.digest import settings_digest
+from ..scaling.study import Study
 from ..storage import store
 from ..storage.rig import Rig
 from .choosing import baked_with, choose, stands_for
@@ -83,7 +84,7 @@ def write_motion(scene: Any, scaled: scaling.Scaled | None = None) -> list[str]:
     true = true_shot(scene)
     if not (scaled and scaled.is_of(scene, true)):
         scaled = finished(scaling.scale(scene, true))
-    said = scaling.show(scene, scaled, partial(_write, scene))
+    said = scaling.show(scene, scaled, partial(_write, scene, scaled.study))
     notes = list(dict.fromkeys([*true.notes, *said, *picture.show(scaled.study, scaled.shot)]))
     versioning.stamp(scene)
     settings_of(scene).notes = "\n".join(notes)
@@ -199,8 +200,9 @@ def _store_and_write(
     return notes
 
 
-def _write(scene: Any, shot: Shot) -> list[str]:
-    return write_shot(scene, take_ghosts.with_take_ghosts(scene, as_moved(scene, shot)))
+def _write(scene: Any, study: Study, shot: Shot) -> list[str]:
+    shot = mounts.with_mounts(study, as_moved(scene, shot))
+    return write_shot(scene, take_ghosts.with_take_ghosts(scene, shot))
 
 
 def _replaced(scene: Any, parts: list[Part] | None, rigs: list[Rig]) -> list[Part]:

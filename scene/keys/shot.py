@@ -98,7 +98,7 @@ def as_moved(scene: bpy.types.Scene, shot: Shot) -> Shot:
     tracks, versions = dict(shot.tracks), dict(shot.versions)
     copies = {p: first for p, first in store.duplicates(scene).items() if first in tracks}
     for part in (*shot.tracks, *copies):
-        mover = next(filter(stash.is_keyed, filter(store.is_baked, part.lineage())), part)
+        mover = _mover(part)
         if part in copies or mover.owner.trunnion_moved:
             first, shift = copies.get(part, part), moves.of(mover).shift
             origin = np.linalg.pinv(moves.of(first).origin) @ moves.of(part).origin
@@ -106,6 +106,15 @@ def as_moved(scene: bpy.types.Scene, shot: Shot) -> Shot:
             if version := shot.versions.get(first):
                 versions[part] = version, shift.tobytes(), origin.tobytes()
     return replace(shot, tracks=tracks, versions=versions)
+
+
+def shift_of(part: Part) -> np.ndarray:
+    """How a baked part has been moved in the world since its bake."""
+    return moves.of(_mover(part)).shift
+
+
+def _mover(part: Part) -> Part:
+    return next(filter(stash.is_keyed, filter(store.is_baked, part.lineage())), part)
 
 
 def moved(shift: np.ndarray, track: Track, origin: np.ndarray) -> Track:
