@@ -95,7 +95,10 @@ def _measured(study: Study, body: Part) -> tuple[float, dict[str, float]]:
     points, back = [hubs - reaches, hubs + reaches], np.linalg.inv(shift_of(body))
     with at_rest(scene):
         for corners in _boxes(body, carriers):
-            points.append(simulated.unit * (corners @ back[:3, :3].T + back[:3, 3]) @ axes)
+            box = simulated.unit * (corners @ back[:3, :3].T + back[:3, 3]) @ axes
+            # Models come with shadow planes and backdrops, which may ride on the body.
+            if np.ptp(box[:, 1]) < 2.0 * np.ptp(hubs[:, 1]) + 8.0 * radius:
+                points.append(box)
     every, chassis = np.vstack(points), np.array([each.chassis for each in tyres])
     length, width, height = np.ptp(every, axis=0) / radius
     tail = (min(hubs[chassis == each, 0].mean() for each in train) - every[:, 0].min()) / radius

@@ -78,6 +78,8 @@ def test_cameras_suit_the_vehicle(scene, model, scale):
     move_all(Matrix.Rotation(0.7, 4, "Z") @ Matrix.Scale(scale, 4))
     meshes = list(scene.objects)
     car = api.make_car(meshes, speed=8)
+    shadow = mesh_object("Shadow", 30 * scale * np.array([(-1, -1, 0), (1, 0, 0), (0, 1, 0)]), [])
+    shadow.parent = car
     for kind in ("chase", "trackside"):
         assert span_in_picture(scene, api.add_camera(car, kind), meshes, 7) > 0.3
 
