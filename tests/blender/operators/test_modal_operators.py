@@ -8,7 +8,7 @@ from support.scenes import path_of, pendulum, snapshot, swinging_tip, world
 from support.sidebar import draw_sidebar
 from support.windows import Modal, in_the_view, look_along_y, on_the_card
 from trunnion import api
-from trunnion.operators import baking
+from trunnion.operators import baking, jobs
 from trunnion.operators.dragging import TRUNNION_OT_drag
 
 FRAMES = np.arange(1, 25, 3.5)
@@ -16,7 +16,7 @@ FRAMES = np.arange(1, 25, 3.5)
 
 @pytest.fixture
 def bake(monkeypatch):
-    monkeypatch.setattr(baking, "SLICE_SECONDS", 0.0)
+    monkeypatch.setattr(jobs, "SLICE_SECONDS", 0.0)
     return lambda: Modal(baking.TRUNNION_OT_bake, only_selected=False, until_failure=False)
 
 
