@@ -3,13 +3,15 @@
 import numpy as np
 
 from ..geometry.fitting import principal_axes, upright
-from ..geometry.mesh import unit
-from .shapes import Line, Shape
+from ..geometry.mesh import dots, unit
+from .shapes import OFFSET, TILT, Line, Shape
 from .touches import NEAR, Touch
 
 FEWEST_POINTS = 12
 OUT_OF_ROUND = 0.03  # of the radius
 FACING = 0.97
+LEAST_BOSS = 0.05  # its radius, over the size of the smaller part
+SHARE = 0.3  # of the places where they meet, that are beside a boss
 _ANGLES = np.linspace(0.0, 2.0 * np.pi, 24, endpoint=False)
 _TERMS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), np.ones(24)])
 _FIT = np.linalg.pinv(_TERMS)
@@ -34,6 +36,25 @@ def round_face(first: Shape, second: Shape, touch: Touch) -> Line | None:
     seen = Line(middle, axis, float(np.linalg.norm(points - middle, axis=1).max()))
     found = (_outline(each, seen, depth) for each in sorted((first, second), key=lambda s: s.size))
     return next((e for e in found if e and touch.stops_turning(e.point, e.axis) < 2), None)
+
+
+def shared_boss(first: Shape, second: Shape, touch: Touch) -> Line | None:
+    """An axis about which both are rounded, where they meet and could turn."""
+    smaller = min(first.size, second.size)
+    if not (first.cylinders and second.cylinders) or len(touch.near) < FEWEST_POINTS:
+        return None
+    (p, u, r, length, _, _), (q, v, s, other_length, _, _) = first.columns, second.columns
+    apart, radii = q - p[:, None], np.maximum(r[:, None], s)
+    misses = dots(apart, apart) - dots(apart, u[:, None]) ** 2
+    is_shared = (1.0 - (u @ v.T) ** 2 < TILT**2) & (misses < (OFFSET * radii) ** 2)
+    is_shared &= radii > LEAST_BOSS * smaller
+    merits = np.sqrt((r * length)[:, None] * s * other_length)
+    for row, column in sorted(np.argwhere(is_shared).tolist(), key=lambda e: -merits[e[0], e[1]]):
+        line = Line(p[row], u[row], float(radii[row, column]))
+        beside = touch.near[np.abs(line.around(touch.near)) < 2.0 * line.radius]
+        if len(beside) > SHARE * len(touch.near) and touch.stops_turning(p[row], u[row]) < 2:
+            return Line(p[row] + u[row] * np.median(line.heights(beside)), u[row], line.radius)
+    return None
 
 
 def _outline(shape: Shape, seen: Line, depth: float) -> Line | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..geometry.fitting import across, fit_round, upright
 from ..geometry.mesh import dots, unit
-from .faces import round_face
+from .faces import round_face, shared_boss
 from .shapes import OFFSET, TILT, Line, Shape
 from .touches import Touch
 
@@ -63,7 +63,9 @@ def fits_between(a: int, b: int, first: Shape, second: Shape, touch: Touch) -> l
         )
     if not any(each.has_pin for each in found):
         found += _from_axes(a, b, first, second) or _from_axes(b, a, second, first)
-    if not found and (face := round_face(first, second, touch)):
+    if not found and (
+        face := round_face(first, second, touch) or shared_boss(first, second, touch)
+    ):
         found.append(Fit(face.point, face.axis, face.radius, a, b, Hold.ENDS))
     return found
 

@@ -116,5 +116,21 @@ def with_loops_freed(links: list[Link], count: int, may_slide: set[Link]) -> lis
     return links
 
 
+def with_gears_kept_in_mesh(links: list[Link], count: int) -> list[Link]:
+    """Between the mountings of two gears, a ball joint or a doubtful hinge is only a fastening."""
+    links = list(links)
+    for gears in [each for each in links if each.type in GEARS]:
+        mobility = Mobility([*links, replace(gears, type="spherical")], count)
+        loops = ([int(name) for name, _ in loop] for loop in mobility.loops)
+        way = min((each for each in loops if len(links) in each), key=len, default=[])
+        for index in set(way) - {len(links)}:
+            link = links[index]
+            is_between = set(mobility.ends(link)).isdisjoint(mobility.ends(gears))
+            if is_between and (link.is_doubtful or link.type == "spherical"):
+                reason = "It could turn, but it holds gears in mesh"
+                links[index] = replace(link, type="fixed", reason=reason, is_doubtful=True)
+    return links
+
+
 def _moves(ways: dict[str, np.ndarray]) -> bool:
     return any(np.abs(each).max(initial=0.0) > 10.0 * SLACK for each in ways.values())

@@ -14,7 +14,7 @@ from .fits import fits_between, without_shoulders
 from .followers import find_followers, is_lobe
 from .links import GEARS, MOVING, Link
 from .loose_ends import attach_loose, needed_links
-from .mobility import Mobility, with_loops_freed
+from .mobility import Mobility, with_gears_kept_in_mesh, with_loops_freed
 from .rigid import join_rigid
 from .shapes import Line, Shape
 from .survey import Survey
@@ -55,6 +55,7 @@ def find_links(shapes: Sequence[Shape], nearest: Nearest) -> Generator[float, No
     survey.links += plain_pinions(survey, lone)
     links = with_idle_races_held(survey, needed_links(survey))
     links = with_loops_freed(links, len(shapes), _sleeves(survey))
+    links = with_gears_kept_in_mesh(links, len(shapes))
     ground = _ground(survey, Mobility(links, len(shapes)))
     cams, rockers = _pushers(survey, Mobility(links, len(shapes)), ground)
     links = _with_idlers_held([*links, *cams], len(shapes), ground)
@@ -139,21 +140,20 @@ def _with_idlers_held(links: list[Link], count: int, ground: int) -> list[Link]:
         return links
     still = mobility.groups[ground]
     uses = Counter(end for each in links if each.type != "fixed" for end in mobility.ends(each))
-    looped = {name for loop in mobility.loops for name, _ in loop}
-
-    def is_idle(index: int, link: Link) -> bool:
-        if link.type not in MOVING or still not in (ends := mobility.ends(link)):
-            return False
-        return uses[sum(ends) - still] == 1 or (
-            link.type == "spherical" and str(index) not in looped
+    reason = "It could {}, but nothing that is modelled moves it"
+    return [
+        replace(
+            each,
+            type="fixed",
+            reason=reason.format("slide" if each.type == "prismatic" else "turn"),
+            is_doubtful=True,
         )
-
-    def held(link: Link) -> Link:
-        motion = "slide" if link.type == "prismatic" else "turn"
-        reason = f"It could {motion}, but nothing that is modelled moves it"
-        return replace(link, type="fixed", reason=reason, is_doubtful=True)
-
-    return [held(each) if is_idle(n, each) else each for n, each in enumerate(links)]
+        if each.type in MOVING
+        and still in (ends := mobility.ends(each))
+        and uses[sum(ends) - still] == 1
+        else each
+        for each in links
+    ]
 
 
 def _with_input(links: list[Link], count: int, ground: int) -> list[Link]:

@@ -273,6 +273,14 @@ def arm_of_round_ends():
     }
 
 
+def knee_with_bosses():
+    """Two links lie side by side, with unlike bosses on one axis."""
+    return {
+        "Thigh": box((-0.25, 0, -0.25), (0.25, 0.1, 1.2), STEEL) + pin(O, 0.2, (0.1, 0.2), STEEL),
+        "Shin": box((-0.15, -0.1, -0.15), (1, 0, 0.15), STEEL) + pin(O, 0.1, (-0.2, -0.1), STEEL),
+    }
+
+
 def holes_with_no_pin():
     return {
         "Wall": wall([(O, 0.05)]),

@@ -38,6 +38,7 @@ def joint_of(name):
         (made.bolted_bracket, []),
         (made.holes_with_no_pin, ["revolute"]),
         (made.arm_of_round_ends, ["revolute"] * 2),
+        (made.knee_with_bosses, ["revolute"]),
         (made.split_bearing, ["revolute"]),
         (made.carriage_on_rails, ["prismatic"]),
         (made.block_in_a_slot, ["prismatic"]),
