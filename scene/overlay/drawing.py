@@ -56,9 +56,9 @@ def sketch_rig(scene: Any, sketch: Sketch) -> Lines:
     shown, found = scene.trunnion_overlay, status.current(scene)
     faulty, centres = (found.faulty, found.centres) if found else (set(), {})
     is_rigged = found and (found.bodies or found.problems)  # else a large scene is not scanned
-    for part in scene_parts(scene) if is_rigged else ():
-        if not part.role:
-            continue
+    parts = [each for each in scene_parts(scene) if each.role] if is_rigged else []
+    fastened = _fastened(parts)
+    for part in parts:
         at_fault = part.name in faulty
         if at_fault:
             centre = part.matrix_world @ Vector(centres.get(part.name, (0, 0, 0)))
@@ -69,7 +69,7 @@ def sketch_rig(scene: Any, sketch: Sketch) -> Lines:
             _joint(sketch, part, FAULT if at_fault else JOINT, shown.limits)
         elif part.role in ELEMENTS and shown.springs:
             _element(sketch, part, FAULT if at_fault else ELEMENT)
-        if part.name in centres and shown.centres:
+        if part.name in centres and shown.centres and part.owner not in fastened:
             centre = part.matrix_world @ Vector(centres[part.name])
             sketch.mark(glyphs.CENTRE_OF_MASS, centre, FAULT if at_fault else MASS)
     review = scene.trunnion_review
@@ -83,6 +83,13 @@ def sketch_rig(scene: Any, sketch: Sketch) -> Lines:
     ):
         sketch.mark(glyphs.FAULT, row.point.copy(), FAULT)
     return sketch.lines
+
+
+def _fastened(parts: list[Part]) -> set[Any]:
+    """What is on a hidden fixed joint and is not selected: an assembly has hundreds of bolts."""
+    hidden = (e.owner.trunnion_joint for e in parts if is_joint(e) and not e.object.visible_get())
+    held = (each.b.object for each in hidden if each.type == "FIXED" and each.b.object)
+    return {each for each in held if not each.select_get()}
 
 
 def _joint(sketch: Sketch, part: Part, color: Color, with_limits: bool) -> None:

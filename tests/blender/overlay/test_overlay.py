@@ -49,6 +49,15 @@ def test_hinge_shows_its_axis_limits_and_the_centre_of_mass(scene):
     assert np.abs(drawn[drawing.MASS] - (1.7, 0, 2)).max() < UNIT
 
 
+def test_a_part_on_a_hidden_fixed_joint_shows_its_centre_only_while_selected(scene):
+    arm, joint = hinged_arm()
+    joint.trunnion_joint.type = "FIXED"
+    joint.hide_set(True)
+    for is_selected in (False, True):
+        arm.select_set(is_selected)
+        assert (drawing.MASS in lines(scene)) == is_selected
+
+
 def test_slider_limits_are_at_their_true_distances(scene):
     _, joint = hinged_arm()
     joint.trunnion_joint.type = "PRISMATIC"
