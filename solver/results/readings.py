@@ -1,6 +1,7 @@
 """What can be read off states, for many of them at once. Each is traced when first wanted."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -122,6 +123,17 @@ def variables(instant: Instant) -> Any:
 def reports(instant: Instant) -> Any:
     Forces(instant)
     return [instant.reports[index] for index in range(len(instant.reports))]
+
+
+@dataclass(frozen=True)
+class SomeReports:
+    """What only the others need is never worked out."""
+
+    indices: tuple[int, ...]
+
+    def __call__(self, instant: Instant) -> Any:
+        every = reports(instant)
+        return [every[index] for index in self.indices]
 
 
 def kinetic_energy(instant: Instant) -> Any:

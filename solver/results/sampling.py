@@ -177,6 +177,11 @@ class Sample:
                 f"{element!r} has no {quantity!r}{suggestion(quantity, known)}", [element]
             )
         part, index = self.reported[element, quantity]
+        builder = self._builders[part]
+        if element in (tyres := {each.name for each in builder.mechanism.tyres}):
+            # They are read for every frame, and the contacts of a crash are slow to search.
+            own = tuple(at for (name, _), at in builder.elements.reports.items() if name in tyres)
+            return self.states(part).read(readings.SomeReports(own))[:, own.index(index)]
         return self.states(part).read(readings.reports)[:, index]
 
     def kinetic_energy(self) -> np.ndarray:
