@@ -6,11 +6,14 @@ Most shots touch nothing, so a hull has no forces until a run has shown what it 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
+from ...geometry.mesh import SurfaceMesh
 from ...multibody.items import Multibody, Problems, unknown
 from ...multibody.joints import Joint
+from ...spatial.poses import inverse
 from ...spatial.values import GROUND, Mesh
 from ..base import Element
 from ..contact.element import Contact, pair_of
@@ -66,6 +69,24 @@ class Hull(Element):
     def _may_hit(self, other: "Hull", mechanism: Multibody) -> bool:
         return other.name > self.name and other.body not in _jointed(mechanism, self.body)
 
+    def starts_inside(self, motion: Any) -> Iterator["Hull"]:
+        """Of the hulls among its obstacles, those too deep in it ever to be pushed out."""
+        mechanism = motion.mechanism
+        for other in (each for each in mechanism.every(Hull) if self._may_hit(each, mechanism)):
+            start = motion.at(np.zeros(1))
+            X = inverse(start.displacement(self.body)) @ start.displacement(other.body)
+            if _holds_middle(self.mesh, other.mesh, X[0]) or _holds_middle(
+                other.mesh, self.mesh, inverse(X)[0]
+            ):
+                yield other
+
+    def run_notes(self, motion: Any) -> Iterator[str]:
+        for other in self.starts_inside(motion):
+            yield (
+                f"{self.body!r} and {other.body!r} start inside each other, so they do not collide."
+                " Stand them apart, and on their path if they have one, or switch off Solid"
+            )
+
     def plan(self, planner: Planner) -> None:
         if not self.touching:
             return
@@ -74,6 +95,14 @@ class Hull(Element):
         met = (each for each in self.obstacles(planner.mechanism) if each.name in self.touching)
         pairs = tuple(pair_of(planner, contact, self.shape, each, is_soft=True) for each in met)
         planner.add(press_together, pairs, planner.report(f"{self.name} (hull)", *CONTACT_REPORTS))
+
+
+def _holds_middle(hull: Mesh, other: Mesh, X: np.ndarray) -> bool:
+    """`X` takes the other to where it is seen from the hull."""
+    middle = 0.5 * (other.vertices.min(axis=0) + other.vertices.max(axis=0))
+    solid = SurfaceMesh(hull.vertices, hull.triangles)
+    offsets = X[:3, :3] @ middle + X[:3, 3] - solid.centres
+    return bool(np.sum(offsets * solid.normals, axis=1).max() <= 0.0)
 
 
 def _jointed(mechanism: Multibody, body: str) -> set[str]:

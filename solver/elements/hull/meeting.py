@@ -22,12 +22,14 @@ def armed(motion: Any) -> tuple[Hull, ...]:
     """The motion's hulls, with what they have come to touch added."""
     mechanism = motion.mechanism
     met: dict[Hull, set[str]] = {each: set(each.touching) for each in mechanism.hulls}
+    passed = {hull: {each.name for each in hull.starts_inside(motion)} for hull in met}
     times = np.append(np.arange(0.0, motion.end, 1.0 / RATE), motion.end)
     for first in range(0, len(times) if met else 0, POSES_AT_ONCE):
         sample = motion.at(times[first : first + POSES_AT_ONCE])
         for hull, names in met.items():
             D = sample.displacement(hull.body)
-            for each in (each for each in hull.obstacles(mechanism) if each.name not in names):
+            known = names | passed[hull]
+            for each in (each for each in hull.obstacles(mechanism) if each.name not in known):
                 if _meets(hull.mesh, inverse(sample.displacement(each.body)) @ D, each):
                     names.add(each.name)
     return tuple(replace(hull, touching=tuple(sorted(names))) for hull, names in met.items())
