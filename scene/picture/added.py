@@ -20,6 +20,7 @@ class Additions:
         self.scene = scene
         self.notes: list[str] = []
         self._kept: set[Any] = set()
+        self._labels: list[tuple[Any, str, str]] = []  # new modifiers: owner, name now and to be
         self._names: dict[Any, str] = {}  # of new objects, which those they replace still hold
 
     def modifier(self, owner: Any, name: str, stamp: str, make: Callable[[], Any]) -> Any:
@@ -30,6 +31,7 @@ class Additions:
             group[PICTURE_MARK] = stamp
             found = owner.modifiers.new(name, "NODES")
             found.node_group, found.show_in_editmode = group, False
+            self._labels.append((owner, found.name, name))
         self._kept.add(found.node_group)
         return found
 
@@ -54,6 +56,8 @@ class Additions:
         extras.remove(self.scene, KIND, unwanted)
         for each, name in self._names.items():
             each.name = name
+        for owner, now, name in self._labels:
+            owner.modifiers[now].name = name
 
 
 def _ours(owner: Any) -> list[Any]:

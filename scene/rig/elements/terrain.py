@@ -25,11 +25,11 @@ def key(name: str) -> str:
 
 def read(part: Part, reader: Reader) -> Terrain:
     settings = part.owner.trunnion_terrain
-    objects = [row.object for row in settings.sources]
-    if not all(each and each.users_scene for each in objects):
-        raise refuse(
-            part, "one of its meshes is not set, or is no longer in the scene: choose another"
-        )
+    for each in (row.object for row in settings.sources):
+        if not (each and each.users_scene):
+            which = repr(each.name) if each else "one of its meshes is not set, or"
+            advice = "choose another, or take it off the terrain's list"
+            raise refuse(part, f"{which} is no longer in the scene: {advice}")
     objects = roads_of(settings)
     is_flat = not (objects or settings.collection)
     _note_changes(part, objects, reader)

@@ -21,6 +21,7 @@ from ...rig.paths import points_of
 from ...rig.reader import Reader
 from ...shapes.sources import Source, box_of, has_instances, sources_of
 from .listing import CALLIPER
+from .members import Duty, job_of
 from .selection import Family, ancestors, free_objects, neighbourhoods, path_among, root_of
 
 LITTER = 2.5  # wheel radii: a loose thing that is smaller, such as a cone, stops no vehicle
@@ -149,6 +150,10 @@ def _wheeled(
                 return sources, _wheels(sources), chosen
             except NoWheelsError as error:
                 failure = error
+    if made := [each for each in given if job_of(Part(each)) == Duty.CHASSIS]:
+        names = [each.name for each in made]
+        problem = f"A car has {listed(names)} already: press Change to alter it. {failure}"
+        raise TrunnionError(problem, names)
     raise failure
 
 

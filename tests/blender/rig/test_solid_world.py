@@ -5,6 +5,7 @@ import pytest
 from support.scenes import G, box, key, linked, mesh_object, path_of, world
 from trunnion import TrunnionError, api
 from trunnion.scene.keys.shot import true_shot
+from trunnion.solver.results import readings
 
 R = 0.33
 SIZE = (4.0, 1.6, 0.8)
@@ -105,8 +106,37 @@ def test_two_cars_that_meet_keep_their_momentum(scene):
     speeds = [24 * np.diff(path_of(each, [24, 25])[:, 0])[0] for each in bodies]
     assert sum(speeds) == pytest.approx(10, rel=0.04)
     assert 0 <= speeds[1] - speeds[0] < 2
+    sample = true_shot(scene).baked[0].motion.at(np.array([0.4, 0.9]))
+    for (name, quantity), (part, index) in sample.reported.items():  # tyres' are read apart
+        every = sample.states(part).read(readings.reports)
+        assert sample.report(name, quantity) == pytest.approx(every[:, index], abs=1e-6)
     assert np.diff([path_of(each, range(1, 26))[:, 0] for each in bodies], axis=0).min() > 3.97
     assert not api.is_outdated()
+
+
+def test_two_cars_that_start_inside_each_other_drive_as_if_alone(scene):
+    scene.frame_end, bodies = 13, []
+    for x, speed in ((0, 10), (0.8, 4)):
+        body, wheels = model((x, 0, 0))
+        api.make_car(body, wheels, speed=speed)
+        bodies.append(body)
+
+    notes = api.bake()
+
+    assert any("'Body' and 'Body.001' start inside each other" in each for each in notes)
+    assert [world(each, 13)[0, 3] for each in bodies] == pytest.approx([5.0, 2.8], abs=0.05)
+
+
+def test_a_car_that_is_made_again_and_a_deleted_wall_are_named(scene):
+    model()
+    sheet()
+    wall = box("Barrier", (40, 1, 2), (0, 5, 1))
+    api.make_car(list(scene.objects))
+    with pytest.raises(TrunnionError, match="'Root' already: press Change"):
+        api.make_car(list(scene.objects))
+    wall.users_collection[0].objects.unlink(wall)
+    with pytest.raises(TrunnionError, match="'Barrier' is no longer in the scene"):
+        api.bake()
 
 
 def test_what_is_added_to_the_body_after_a_bake_hits_too(scene):

@@ -129,7 +129,7 @@ def test_the_road_shows_the_bumps_that_are_felt_and_they_are_not_felt_twice(scen
     api.flatten_tyres(car)
     api.bake()
     assert world(body, 25) == pytest.approx(pose, abs=1e-6)
-    assert len(ground.modifiers) == 1
+    assert [each.name for each in ground.modifiers] == ["Road Roughness"]
     api.clear_bake()
     assert counts() == before
     assert not any(each.modifiers for each in scene.objects)
