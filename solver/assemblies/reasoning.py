@@ -56,8 +56,9 @@ def find_links(shapes: Sequence[Shape], nearest: Nearest) -> Generator[float, No
     links = with_idle_races_held(survey, needed_links(survey))
     links = with_loops_freed(links, len(shapes), _sleeves(survey))
     links = with_gears_kept_in_mesh(links, len(shapes))
-    ground = _ground(survey, Mobility(links, len(shapes)))
-    cams, rockers = _pushers(survey, Mobility(links, len(shapes)), ground)
+    mobility = Mobility(links, len(shapes))
+    ground = _ground(survey, mobility)
+    cams, rockers = _pushers(survey, mobility, ground)
     links = _with_idlers_held([*links, *cams], len(shapes), ground)
     links = _with_input([*links, *rockers], len(shapes), ground)
     return Found(

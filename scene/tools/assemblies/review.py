@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ....solver.assemblies.mobility import Mobility
+from ....solver.assemblies.mobility import Mobility, rigid_groups
 from ....solver.errors import TrunnionError
+from ....solver.spatial.values import UP
 from ...host import events
 from .proposals import Proposal, as_links, likely_ground, parts_of
 from .sizing import length_of, likely_scale
@@ -77,8 +78,7 @@ def merge(scene: Any, objects: Sequence[Any]) -> None:
     """Makes one rigid group of the groups that these parts are in."""
     proposals = confirmed(scene)
     for other in objects[1:]:
-        links, parts = as_links(proposals)
-        groups = dict(zip(parts, Mobility(links, len(parts)).groups, strict=True))
+        groups = _groups(proposals)
         pair = {groups.get(objects[0], -1), groups.get(other, -2)}
         if len(pair) == 2:
             proposals = [each for each in proposals if {groups[each.a], groups[each.b]} != pair]
@@ -93,20 +93,22 @@ def split_off(scene: Any, objects: Collection[Any]) -> None:
     if not cuts:
         raise TrunnionError("Select some of the parts of one rigid group, but not all of them")
     # One that was found on a pin knows the axis.
-    cuts.sort(key=lambda each: tuple(each.axis) == (0.0, 0.0, 1.0))
+    cuts.sort(key=lambda each: tuple(each.axis) == UP)
     hinge = replace(cuts[0], type="revolute", reason="You have split these", is_doubtful=True)
     proposals = [hinge, *(each for each in proposals if each not in cuts)]
     inside, outside = (hinge.a, hinge.b) if hinge.a in objects else (hinge.b, hinge.a)
     for part in parts_of(cuts):
-        links, parts = as_links(proposals)
-        groups = dict(zip(parts, Mobility(links, len(parts)).groups, strict=True))
+        groups = _groups(proposals)
         host = inside if part in objects else outside
         if groups.get(part) != groups[host]:
             proposals.append(_fixed(host, part))
     put(scene, proposals)
 
 
+def _groups(proposals: Sequence[Proposal]) -> dict[Any, int]:
+    links, parts = as_links(proposals)
+    return dict(zip(parts, rigid_groups(links, len(parts)), strict=True))
+
+
 def _fixed(a: Any, b: Any) -> Proposal:
-    return Proposal(
-        "fixed", a, b, b.matrix_world.translation[:], (0.0, 0.0, 1.0), "You have merged these"
-    )
+    return Proposal("fixed", a, b, b.matrix_world.translation[:], UP, "You have merged these")
