@@ -39,15 +39,19 @@ class TRUNNION_PT_tyre_slip(ElementPanel):
         layout.prop(settings, "rated_load", text="Rated Load (N)")
 
 
+def _draw_objects(layout: Any, settings: Any, field: str, adding: str) -> None:
+    for index, each in enumerate(getattr(settings, field)):
+        row = layout.row(align=True)
+        row.prop(each, "object")
+        row_button(row, settings, field, index)
+    row_button(layout, settings, field, text=adding)
+
+
 class TRUNNION_PT_terrain(ElementPanel):
     bl_label, role = "Terrain", "TERRAIN"
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
-        for index, source in enumerate(settings.sources):
-            row = layout.row(align=True)
-            row.prop(source, "object")
-            row_button(row, settings, "sources", index)
-        row_button(layout, settings, "sources", text="Add Mesh")
+        _draw_objects(layout, settings, "sources", "Add Mesh")
         layout.prop(settings, "collection")
         if not (settings.sources or settings.collection):
             layout.label(text="Flat, at this Empty's height", icon="INFO")
@@ -69,11 +73,7 @@ class TRUNNION_PT_terrain_walls(ElementPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill_settings(self, layout: Any, settings: Any) -> None:
-        for index, wall in enumerate(settings.walls):
-            row = layout.row(align=True)
-            row.prop(wall, "object")
-            row_button(row, settings, "walls", index)
-        row_button(layout, settings, "walls", text="Add Wall")
+        _draw_objects(layout, settings, "walls", "Add Wall")
 
 
 class TRUNNION_PT_material_grip(bpy.types.Panel):
