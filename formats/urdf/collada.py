@@ -9,6 +9,7 @@ import numpy as np
 
 from ...solver.mechanism.limits import MAX_FILE_BYTES
 from ...solver.spatial.frames import frame, quaternion_matrix, unit
+from ...solver.spatial.poses import placed_points
 from ..xml_file import DEEPEST, XmlElement, read_xml
 from .description import Material
 from .locating import locate
@@ -209,7 +210,7 @@ def _transform(node: XmlElement) -> np.ndarray:
 
 
 def _placed(shape: Surface, X: np.ndarray) -> Surface:
-    shape = replace(shape, vertices=shape.vertices @ X[:3, :3].T + X[:3, 3])
+    shape = replace(shape, vertices=placed_points(X, shape.vertices))
     if np.linalg.det(X[:3, :3]) >= 0:
         return shape
     # A mirror would turn the faces inside out.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...solver.spatial.poses import placed_points
 from ..animation import transforms
 from ..animation.sampling import Animation
 from ..host.parts import SHAPED, Part
@@ -102,5 +103,5 @@ def _riders(carrier: Any) -> list[np.ndarray]:
     for each in carrier.children_recursive:
         if each.type in SHAPED and Part(each).body == Part(carrier):
             X = np.array(X_CW @ each.matrix_world)
-            found.append(np.array(each.bound_box) @ X[:3, :3].T + X[:3, 3])
+            found.append(placed_points(X, np.array(each.bound_box)))
     return found

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.spatial.poses import Array
+from ...solver.spatial.poses import Array, placed_points
 from ...solver.vehicle.bumps import FINEST, Bumpy, bumpy
 from ...solver.vehicle.treads import tread_of
 from ..animation.sampling import rest_matrix
@@ -113,7 +113,7 @@ def _replacer(scene: Any, road: Any, wheels: list[Wheel]) -> Any:
         data = evaluated.to_mesh()
         smooth, back = world_mesh(data, X), np.linalg.pinv(X)
         found = bumpy(smooth.vertices, smooth.triangles, _waves(wheels[0]), _tracks(wheels))
-        points = found.points @ back[:3, :3].T + back[:3, 3]
+        points = placed_points(back, found.points)
         mesh = new_mesh(f"{road.name} Rough", points, found.triangles)
         for slot in evaluated.material_slots:
             mesh.materials.append(slot.material and slot.material.original)

@@ -11,6 +11,7 @@ from ...solver.elements.hull.element import Hull
 from ...solver.elements.hull.outline import COARSENESS, outline
 from ...solver.elements.tyre.element import Tyre
 from ...solver.geometry.convex import convex_hull
+from ...solver.spatial.poses import placed_points
 from ..animation.riding import ride_on
 from ..host import memory
 from ..host.arrays import column
@@ -38,7 +39,7 @@ def read_hulls(bodies: dict[str, Part], tyres: Iterable[Tyre], reader: Reader) -
         if (part := bodies.get(name)) and part.role and part.owner.trunnion_body.solid:
             reader.turn_to(part)
             X = reader.rest(part)[0]
-            points = (_corners(part, reader) @ X[:3, :3].T + X[:3, 3]) * reader.scale
+            points = placed_points(X, _corners(part, reader)) * reader.scale
             if mesh := outline(as_tuples(points), tuple(own)):
                 yield Hull(name, name, mesh, own[0].terrain)
 
@@ -66,7 +67,7 @@ def _corners(body: Part, reader: Reader) -> np.ndarray:
             points = found[0].vertices
         if len(memory.outlines) >= MOST_KEPT:
             memory.outlines.clear()
-        memory.outlines[key] = points @ own[:3, :3].T + own[:3, 3]
+        memory.outlines[key] = placed_points(own, points)
     return memory.outlines[key]
 
 

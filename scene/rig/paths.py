@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...solver.errors import TrunnionError
+from ...solver.spatial.poses import placed_points
 from ..host.parts import Part
 from ..shapes.centre_lines import keyed_points, points_along
 from ..shapes.deformed_lines import Line, deformed_lines, is_deformed
@@ -38,7 +39,7 @@ def points_of(reader: Reader, curve: Any, user: Part | None = None) -> Line:
         problem = "has no length, seen from above: draw it out along the road"
         for line, is_closed in lines_of(reader, curve, lambda _: STEPS, user)[:1]:
             X = reader.rest(Part(curve))[0]
-            points = (line @ X[:3, :3].T + X[:3, 3]) * reader.scale
+            points = placed_points(X, line) * reader.scale
             if len(points) and np.ptp(points[:, :2], axis=0).max() > 1e-3:
                 return points, is_closed
     raise TrunnionError(f"The path {curve.name!r} {problem}", [curve.name])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from ...solver.spatial.poses import rigid
+from ...solver.spatial.poses import placed_points, rigid
 from ..animation.riding import ride_on
 from ..animation.sampling import true_matrices
 from ..host.parts import Part, with_role
@@ -93,5 +93,5 @@ def _box(scene: Any, part: Part) -> np.ndarray:
     else:
         points = part.object.empty_display_size * np.vstack([np.eye(3), -np.eye(3)]) / 2
     X = _at_rest(scene, part)
-    placed = points @ X[:3, :3].T + X[:3, 3]
+    placed = placed_points(X, points)
     return np.array([placed.min(axis=0), placed.max(axis=0)])

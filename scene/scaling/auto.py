@@ -4,7 +4,7 @@ from typing import Any
 
 from ...solver.errors import TrunnionError
 from ...solver.scaling import advice
-from ...solver.spatial.poses import inverse
+from ...solver.spatial.poses import inverse, placed_points
 from ..host.parts import Part
 from ..host.slices import finished
 from ..keys.shot import true_shot
@@ -27,6 +27,6 @@ def auto_factors(scene: Any, part: Part, share: float) -> dict[str, Any]:
     departure = finished(plan(study, list(settings))).entries[part].departure
     first = study.frames[:1]
     X_c_own = (inverse(departure.X_Wc(first)) @ study.own_frame(part)(first))[0]
-    corners = outline(study, part) @ X_c_own[:3, :3].T + X_c_own[:3, 3]
+    corners = placed_points(X_c_own, outline(study, part))
     found = advice.auto_factors(departure, corners, share, traits(study, part, departure).noise)
     return {"translation": found[:3], "rotation": found[3:]}

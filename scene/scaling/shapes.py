@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...solver.spatial.poses import Array, inverse
+from ...solver.spatial.poses import Array, inverse, placed_points
 from ..host.modifiers import shaping_modifiers
 from ..host.parts import SHAPED, Part
 from . import meshes
@@ -56,4 +56,4 @@ def _may_deform(each: Any) -> bool:
 def _in_own_frame(study: Study, part: Part, holder: Part, points: Array) -> Array:
     first = study.frames[:1]
     X = (inverse(study.own_frame(part)(first)) @ study.matrices(holder)(first))[0]
-    return points @ X[:3, :3].T + X[:3, 3]
+    return placed_points(X, points)

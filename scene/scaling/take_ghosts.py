@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solver.spatial.poses import rigid
+from ...solver.spatial.poses import placed_points, rigid
 from ..animation.sampling import true_matrices
 from ..host.parts import Part
 from ..host.slices import finished
@@ -54,7 +54,7 @@ def _unscaled(X: np.ndarray) -> np.ndarray:
 def _ghost(scene: Any, part: Part, key: str, take: str, index: int, rest: np.ndarray) -> Any:
     (mesh,), back = evaluated_meshes(scene, [part.object]), np.linalg.inv(_unscaled(rest))
     shape, color = bpy.data.meshes.new(f"{part.name} {take}"), COLORS[index % len(COLORS)]
-    shape.from_pydata(mesh.vertices @ back[:3, :3].T + back[:3, 3], [], mesh.triangles.tolist())
+    shape.from_pydata(placed_points(back, mesh.vertices), [], mesh.triangles.tolist())
     shape.materials.append(extras.material(f"Take {index % len(COLORS) + 1}", color))
     made = extras.add(scene, KIND, shape.name, shape)
     made["of"], made.color = key, color

@@ -10,6 +10,7 @@ from ...solver.errors import TrunnionError
 from ...solver.geometry.fitting import Feature
 from ...solver.geometry.mesh import SurfaceMesh
 from ...solver.geometry.selection import recognise
+from ...solver.spatial.poses import placed_points
 from ..animation.sampling import rest_matrix, true_matrices
 from ..animation.stepping import revealed
 from ..host.arrays import column
@@ -61,7 +62,7 @@ def world_mesh(data: Any, X: np.ndarray) -> SurfaceMesh:
     source = (
         (data.vertices, "co") if data.is_editmode else (data.attributes["position"].data, "vector")
     )
-    vertices = column(*source, np.float32, 3) @ X[:3, :3].T + X[:3, 3]
+    vertices = placed_points(X, column(*source, np.float32, 3))
     return SurfaceMesh(
         vertices, column(data.loop_triangles, "vertices", np.int32, 3).astype(np.int64)
     )

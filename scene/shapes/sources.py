@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ...solver.geometry.mesh import SurfaceMesh
+from ...solver.spatial.poses import placed_points
 from ..animation.sampling import Poses
 from ..animation.stepping import revealed
 from ..host.arrays import column
@@ -99,5 +100,5 @@ def box_of(rest: Poses, each: Any) -> np.ndarray:
     """The lowest and the highest corner, without reading the mesh."""
     X = rest(Part(each))[0]
     corners = np.array(each.bound_box if each.type in SHAPED else [(0.0, 0.0, 0.0)])
-    corners = corners @ X[:3, :3].T + X[:3, 3]
+    corners = placed_points(X, corners)
     return np.array([corners.min(axis=0), corners.max(axis=0)])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..geometry.mesh import SurfaceMesh, dots
-from ..spatial.poses import affine_inverse
+from ..spatial.poses import affine_inverse, placed_points
 from .touches import Nearest, Surface
 
 MOST_CORNERS, MOST_POINTS = 1000, 300  # of a part, and of those that are tried in one pose
@@ -32,7 +32,7 @@ def deepest(
             point = points[rows[index]]
             if sunk[index] > depths[row] and is_inside(other, point):
                 depths[row] = sunk[index]
-                places[row] = point if other == b else _moved(X_ba[row], point)
+                places[row] = point if other == b else placed_points(X_ba[row], point)
         return rows, sunk
 
     boxes = {n: (meshes[n].vertices.min(axis=0), meshes[n].vertices.max(axis=0)) for n in (a, b)}
@@ -43,21 +43,17 @@ def deepest(
         # A point needs no new look until it has moved as far as it was clear.
         room, before = np.zeros(len(points)), points
         for row, each in enumerate(X):
-            moved = _moved(each, points)
+            moved = placed_points(each, points)
             room, before = room - np.linalg.norm(moved - before, axis=1), moved
             near = np.flatnonzero(((moved > low) & (moved < high)).all(axis=1) & (room <= 0.0))
             near = near[np.argsort(room[near])[: MOST_POINTS if row else None]]
             rows, sunk = sink(other, moved[near], row)
             room[near[rows]] = -sunk
         if depths[row := int(np.argmax(depths))]:  # the worst gets a closer look
-            place = places[row] if own == b else _moved(X_ab[row], places[row])
+            place = places[row] if own == b else placed_points(X_ab[row], places[row])
             close = surface.within(place - depths[row], place + depths[row], MOST_POINTS)[0]
-            sink(other, _moved(X[row], close), row)
+            sink(other, placed_points(X[row], close), row)
     return depths, places
-
-
-def _moved(X: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return np.asarray(points @ X[:3, :3].T + X[:3, 3])
 
 
 def _probes(mesh: SurfaceMesh, surface: Surface) -> np.ndarray:

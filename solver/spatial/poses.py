@@ -80,6 +80,11 @@ def affine_inverse(X: Array) -> Array:
     return compose(M, -np.einsum("nij,nj->ni", M, X[:, :3, 3]))
 
 
+def placed_points(X: Array, points: Array) -> Array:
+    """Where one pose puts these points."""
+    return np.asarray(points @ X[:3, :3].T + X[:3, 3])
+
+
 def nearest_rotation(M: Array) -> Array:
     """The rotations nearest to 3x3 matrices."""
     U, _, Vt = np.linalg.svd(M)

@@ -18,6 +18,7 @@ from ..mechanism.description import Mechanism
 from ..multibody.bodies import Body, pose_of
 from ..results.restarting import with_coordinates
 from ..spatial.frames import as_vector, axes_along, frame, frame_at, inverse
+from ..spatial.poses import placed_points
 from ..spatial.splines import path_pieces, table_pieces, values_at
 from ..spatial.values import UP, Table
 
@@ -64,7 +65,7 @@ def start_places(driver: Driver, tyres: Sequence[Tyre]) -> np.ndarray:
     """Of the wheels' centres, once it is on its route but before it is lowered onto the road."""
     X_rest = frame(axes_along(driver.up, driver.axis), driver.point)
     D = _on_route(driver, X_rest) @ inverse(X_rest)
-    return np.asarray(np.array([each.point for each in tyres]) @ D[:3, :3].T + D[:3, 3])
+    return placed_points(D, np.array([each.point for each in tyres]))
 
 
 @lru_cache(maxsize=8)
@@ -96,7 +97,7 @@ def _lowered(
 ) -> np.ndarray:
     """Lifted and tilted onto the plane that best fits the road under the wheels."""
     X = D @ X_rest
-    centres = np.array([each.point for each in tyres]) @ D[:3, :3].T + D[:3, 3]
+    centres = placed_points(D, np.array([each.point for each in tyres]))
     rises = [_rise(tyre, tyre.road(ground), p) for tyre, p in zip(tyres, centres, strict=True)]
     middle = centres.mean(axis=0)
     places = np.column_stack([np.ones(len(tyres)), (centres - middle) @ X[:3, :2]])

@@ -9,6 +9,7 @@ import numpy as np
 
 from ....solver.elements.contact.element import Contact
 from ....solver.elements.contact.rolling import RESISTANCE
+from ....solver.spatial.poses import placed_points
 from ...host.parts import Part
 from ...rig.builder import Builder
 from ...rig.elements import contact
@@ -46,7 +47,7 @@ def colliding(active: list[Any], members: list[Any], constraints: list[Any]) -> 
 
 def bounds(each: Any) -> np.ndarray:
     X = np.array(each.matrix_world)
-    corners = np.array(each.bound_box) @ X[:3, :3].T + X[:3, 3]
+    corners = placed_points(X, np.array(each.bound_box))
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 

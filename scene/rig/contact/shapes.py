@@ -12,6 +12,7 @@ from ....solver.elements.contact.fitting import fitted, model_of
 from ....solver.elements.contact.shapes import Shape
 from ....solver.spatial import angles
 from ....solver.spatial.frames import as_vector, axes_along
+from ....solver.spatial.poses import placed_points
 from ....solver.spatial.values import Mesh, joined
 from ...animation.riding import ride_on
 from ...host.arrays import column
@@ -93,7 +94,7 @@ def _mesh(each: Any, reader: Reader) -> Mesh:
         bpy.context.view_layer.update()  # now, or it would count as an edit to what was just read
     X = reader.rest(Part(each))[0] * reader.scale
     winding = -1 if np.linalg.det(X[:3, :3]) < 0 else 1
-    return Mesh(vertices @ X[:3, :3].T + X[:3, 3], triangles[:, ::winding])
+    return Mesh(placed_points(X, vertices), triangles[:, ::winding])
 
 
 def _arrays(data: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ....solver.spatial.poses import placed_points
 from ....solver.spatial.values import Mesh
 from ...host.parts import Part
 from ...host.slices import finished
@@ -39,5 +40,5 @@ def pieces_of(skin: Any, reader: Reader) -> Iterator[tuple[Part, Mesh]]:
             X = X @ piece.matrix * reader.scale
             used, corners = np.unique(surface.triangles, return_inverse=True)
             triangles = corners.reshape(-1, 3)[:, :: -1 if np.linalg.det(X[:3, :3]) < 0 else 1]
-            mesh = Mesh(surface.vertices[used] @ X[:3, :3].T + X[:3, 3], triangles)
+            mesh = Mesh(placed_points(X, surface.vertices[used]), triangles)
             yield (carrier if carrier.role == "BODY" else Part(skin)), mesh

@@ -9,6 +9,7 @@ import numpy as np
 from ....solver.errors import TrunnionError
 from ....solver.multibody.joints import Joint
 from ....solver.spatial.frames import as_vector
+from ....solver.spatial.poses import placed_points
 from ...animation.riding import ride_on
 from ...host.parts import Part
 from ..builder import Builder
@@ -33,7 +34,7 @@ def on_curve(joint: Joint, curve: Part | None, reader: Reader, user: Part | None
     kinds = kinds if len(kinds) == len(drawn) else (kinds or [""])[:1] * len(drawn)
     lines = [_centre_line(data, k == "POLY", *each) for k, each in zip(kinds, drawn, strict=True)]
     X = reader.rest(curve)[0] * reader.scale
-    lines = [line @ X[:3, :3].T + X[:3, 3] for line in lines]
+    lines = [placed_points(X, line) for line in lines]
     # Of several, it runs on the nearest.
     misses = [np.linalg.norm(line - joint.point, axis=1).min(initial=np.inf) for line in lines]
     if not np.isfinite(min(misses, default=np.inf)):

@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ....solver.geometry.mesh import SurfaceMesh
+from ....solver.spatial.poses import placed_points
 from ...animation.causes import Causes
 from ...animation.sampling import Poses
 from ...animation.stepping import true_scene
@@ -164,9 +165,8 @@ def _pieces(rest: Poses, each: Any, depsgraph: Any) -> Iterator[Piece]:
 def _mesh_pieces(each: Any, data: Any, matrix: np.ndarray) -> Iterator[Piece]:
     if data is None or not data.edges:
         return
-    vertices = (
-        column(data.attributes["position"].data, "vector", np.float32, 3) @ matrix[:3, :3].T
-        + matrix[:3, 3]
+    vertices = placed_points(
+        matrix, column(data.attributes["position"].data, "vector", np.float32, 3)
     )
     if not data.polygons:
         edges = column(data.edges, "vertices", np.int32, 2)
@@ -213,9 +213,7 @@ def union_moments(pieces: list[Piece]) -> np.ndarray:
 
 def _placed(hull: Any, matrix: np.ndarray) -> SurfaceMesh:
     winding = -1 if np.linalg.det(matrix[:3, :3]) < 0 else 1
-    return SurfaceMesh(
-        hull.vertices @ matrix[:3, :3].T + matrix[:3, 3], hull.triangles[:, ::winding]
-    )
+    return SurfaceMesh(placed_points(matrix, hull.vertices), hull.triangles[:, ::winding])
 
 
 def _heaviest_bones(each: Any, data: Any, triangles: np.ndarray) -> tuple[list[str], np.ndarray]:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ....solver.geometry.fitting import across
 from ....solver.geometry.mesh import unit
+from ....solver.spatial.poses import placed_points
 from .paints import Paint
 
 CREASE = np.radians(35)
@@ -84,7 +85,7 @@ def box(low: ArrayLike, high: ArrayLike, paint: Paint) -> Solid:
 
 def transformed(solid: Solid, matrix: Any) -> Solid:
     X = np.array(matrix)
-    return [replace(shell, vertices=shell.vertices @ X[:3, :3].T + X[:3, 3]) for shell in solid]
+    return [replace(shell, vertices=placed_points(X, shell.vertices)) for shell in solid]
 
 
 def new_mesh(name: str, solid: Solid) -> bpy.types.Mesh:

@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from ....solver.elements.tyre.alignment import chassis_axes
 from ....solver.errors import TrunnionError
+from ....solver.spatial.poses import placed_points
 from ....solver.vehicle.exaggeration import towed_by
 from ...animation.stepping import at_rest
 from ...bake.pipeline import write_motion
@@ -95,7 +96,7 @@ def _measured(study: Study, body: Part) -> tuple[float, dict[str, float]]:
     points, back = [hubs - reaches, hubs + reaches], np.linalg.inv(shift_of(body))
     with at_rest(scene):
         for corners in _boxes(body, carriers):
-            box = simulated.unit * (corners @ back[:3, :3].T + back[:3, 3]) @ axes
+            box = simulated.unit * placed_points(back, corners) @ axes
             # Models come with shadow planes and backdrops, which may ride on the body.
             if np.ptp(box[:, 1]) < 2.0 * np.ptp(hubs[:, 1]) + 8.0 * radius:
                 points.append(box)
@@ -114,4 +115,4 @@ def _boxes(body: Part, carriers: set[Part | None]) -> Iterator[np.ndarray]:
             continue
         if Part(owner).body in carriers or (body.bone and skeleton(owner) == body.object):
             X = np.array(shown.matrix_world)
-            yield np.array(shown.object.bound_box) @ X[:3, :3].T + X[:3, 3]
+            yield placed_points(X, np.array(shown.object.bound_box))

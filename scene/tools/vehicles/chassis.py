@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ....solver.spatial.poses import placed_points
 from ....solver.vehicle.finding.sorting import Role
 from ...animation import transforms
 from ...animation.sampling import Poses
@@ -32,7 +33,7 @@ def riders_without_faces(found: Found, labels: dict[Any, int], rest: Poses) -> l
     low, high = np.minimum(hull.min(axis=0), 0.0) - margin, hull.max(axis=0) + margin
 
     def is_in_car(each: Any) -> bool:
-        box = found.stance.local(box_of(rest, each) @ found.X_UW[:3, :3].T + found.X_UW[:3, 3])
+        box = found.stance.local(placed_points(found.X_UW, box_of(rest, each)))
         is_free = each.type != "CAMERA" and each not in watched and is_still(each, rest)
         is_sibling = not each.parent or each.parent in holding
         return is_free and is_sibling and bool(((box >= low) & (box <= high)).all())

@@ -10,6 +10,7 @@ import numpy as np
 from ....solver.errors import TrunnionError, listed
 from ....solver.geometry.shells import Boxes, Shells, joined, shells_of
 from ....solver.spatial.frames import inverse
+from ....solver.spatial.poses import placed_points
 from ....solver.vehicle.axles import USUAL_FRONT, Stance, stance_of
 from ....solver.vehicle.finding.hubs import flat_share
 from ....solver.vehicle.finding.sorting import Role, sorted_out
@@ -88,7 +89,7 @@ def recognise(
     chosen = _among(free, Family(reader.scene).below(given))
     sources, wheeled, chosen = _wheeled(reader, given, chosen, free)
     stance, X_WU = stance_of(wheeled.wheels, USUAL_FRONT), inverse(wheeled.X_UW)
-    centres = np.array([each.centre for each in stance.wheels]) @ X_WU[:3, :3].T + X_WU[:3, 3]
+    centres = placed_points(X_WU, np.array([each.centre for each in stance.wheels]))
     low, high = Boxes(centres, centres).around(stance.wheels[0].radius)
     unread = set(free) - {each.object for each in sources} - set(chosen)
     more = sources_of(reader.rest, _near(reader, _among(free, unread), low, high))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ....solver.geometry.mesh import SurfaceMesh
+from ....solver.spatial.poses import placed_points
 from ....solver.vehicle.axles import WheelShape, fit_wheel
 from ...host.arrays import column
 from ...host.parts import SHAPED, Part, scene_parts
@@ -49,7 +50,7 @@ def _weighted(reader: Reader, each: Any, bone: Part, groups: set[int]) -> np.nda
     triangles = column(data.loop_triangles, "vertices", np.int32, 3)
     bound = reader.rest(Part(bone.object))[0] @ np.array(bone.owner.bone.matrix_local)
     X = reader.rest(bone)[0] @ np.linalg.inv(bound) @ reader.rest(Part(each))[0]
-    vertices = column(data.vertices, "co", np.float32, 3) @ X[:3, :3].T + X[:3, 3]
+    vertices = placed_points(X, column(data.vertices, "co", np.float32, 3))
     return np.asarray(vertices[triangles[np.array(weights)[triangles].min(axis=1) > 0.5]])
 
 

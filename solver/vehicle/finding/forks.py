@@ -6,6 +6,7 @@ import numpy as np
 
 from ...geometry.shells import Shells
 from ...spatial.frames import axes_along, frame
+from ...spatial.poses import placed_points
 from ..axles import Head, Stance
 
 RAKES = np.radians([8.0, 24.0, 48.0])  # the least that is believed, the usual and the most
@@ -94,7 +95,7 @@ def steered_shells(shells: Shells, is_body: np.ndarray, stance: Stance) -> Steer
     assert stance.head is not None
     (front, rear), chosen = stance.wheels, np.flatnonzero(is_body)
     body, radius, D = shells.only(chosen), front.radius, stance.straightening()
-    turned = replace(body, vertices=body.vertices @ D[:3, :3].T + D[:3, 3])
+    turned = replace(body, vertices=placed_points(D, body.vertices))
     hub = D[:3, :3] @ front.centre + D[:3, 3]
     # Z is along the steering axis from the level of the hub, and X is ahead of it.
     axes = axes_along(stance.head.axis, stance.X_WC[:3, 0])
