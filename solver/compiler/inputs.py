@@ -4,9 +4,10 @@ Data is nested tuples and frozen dataclasses (`eq=False`). A float is an input. 
 an array, unless it is exactly 0 or ±1: those are structure, which lets aligned axes fold away.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, make_dataclass
 from functools import cache, cached_property
+from itertools import filterfalse
 from typing import Any, TypeVar, get_type_hints
 from weakref import WeakValueDictionary
 
@@ -17,7 +18,8 @@ from .tape import Node, Tape
 
 Scalar = Any  # a float or a Node
 Data = TypeVar("Data")
-_FOLDED = (0.0, 1.0, -1.0)
+_FOLDED = {each: each for each in (0.0, 1.0, -1.0)}
+_BARE = frozenset((int, str, bool, type(None)))  # the commonest kinds of structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,30 +100,31 @@ def split(data: object) -> Inputs:
     numbers: list[float] = []
     lookups: list[tuple[int, Lookup]] = []
 
-    def visit(item: Any) -> None:
-        if isinstance(item, float):
-            structure.append(float)
-            numbers.append(item)
-        elif isinstance(item, np.ndarray):
-            entries = item.ravel().tolist()
-            structure.append(tuple([entry if entry in _FOLDED else None for entry in entries]))
-            numbers.extend([entry for entry in entries if entry not in _FOLDED])
-        elif isinstance(item, tuple):
-            structure.append((tuple, len(item)))
-            for member in item:
-                visit(member)
-        elif isinstance(item, Lookup):
-            structure.append((Lookup, item.rows.shape[1]))
-            lookups.append((len(numbers), item))
-            numbers.extend([0.0, len(item.breaks)])
-        elif _is_data(item):
-            structure.append(type(item))
-            for member in vars(item).values():
-                visit(member)
-        else:
-            structure.append(item)
+    def visit(items: Iterable[Any]) -> None:
+        for item in items:
+            if item.__class__ in _BARE:
+                structure.append(item)
+            elif isinstance(item, float):
+                structure.append(float)
+                numbers.append(item)
+            elif isinstance(item, np.ndarray):
+                entries = item.ravel().tolist()
+                structure.append(tuple(map(_FOLDED.get, entries)))
+                numbers.extend(filterfalse(_FOLDED.__contains__, entries))
+            elif isinstance(item, tuple):
+                structure.append((tuple, len(item)))
+                visit(item)
+            elif isinstance(item, Lookup):
+                structure.append((Lookup, item.rows.shape[1]))
+                lookups.append((len(numbers), item))
+                numbers.extend([0.0, len(item.breaks)])
+            elif _is_data(item):
+                structure.append(type(item))
+                visit(vars(item).values())
+            else:
+                structure.append(item)
 
-    visit(data)
+    visit([data])
     description = tuple(structure)
     shared = _structures.setdefault(description, Structure(description))
     return Inputs(shared, np.array(numbers, dtype=float), tuple(lookups))

@@ -82,6 +82,21 @@ class _WholeCell:
         work.header[self._place] = value
 
 
+class _Array:
+    """Its view is made at first use, since a short run looks at few of them from Python."""
+
+    def __init__(self, name: str, holds_ints: bool) -> None:
+        self._name, self._holds_ints = name, holds_ints
+
+    def __get__(self, work: Workspace, owner: type) -> np.ndarray:
+        address, shape = work.layout.arrays[self._name]
+        array = work.memory[address : address + prod(shape)]
+        if self._holds_ints:
+            array = array.view(np.int32)[: len(array)]
+        vars(work)[self._name] = array = array.reshape(shape)
+        return array
+
+
 class Workspace:
     """All that routines share. A subclass lists its fields as annotations, which stay strings."""
 
@@ -90,7 +105,7 @@ class Workspace:
         "memory": ("Floats", HEADER),
         "script": ("Indices", HEADER + FIELD_WORDS),
     }
-    script: Indices
+    script: Indices = _Array("script", True)  # type: ignore[assignment]
 
     def __init_subclass__(cls) -> None:
         cls.fields = dict(cls.fields)
@@ -101,16 +116,13 @@ class Workspace:
                 setattr(cls, name, _Cell(address))
             elif kind in ("int", "bool"):
                 setattr(cls, name, _WholeCell(address, int if kind == "int" else bool))
+            elif kind != "Call":
+                setattr(cls, name, _Array(name, kind == "Indices"))
 
     def __init__(self, layout: MemoryLayout, memory: np.ndarray) -> None:
-        self.memory = memory
+        self.layout, self.memory = layout, memory
         self.header = memory[: self.header_end()].view(np.int32)
-        self.header[:] = layout.header
-        for name, (address, shape) in layout.arrays.items():
-            array = memory[address : address + prod(shape)]
-            if self.fields[name][0] == "Indices":
-                array = array.view(np.int32)[: len(array)]
-            setattr(self, name, array.reshape(shape))
+        self.header[2 * HEADER :] = layout.header
 
     @classmethod
     def header_end(cls) -> int:
@@ -145,10 +157,10 @@ class MemoryLayout:
     @cached_property
     def header(self) -> np.ndarray:
         """Where each array starts, in bytes, and its shape."""
-        header = [0] * (2 * self.workspace.header_end())
+        header, fields = [0] * (2 * (self.workspace.header_end() - HEADER)), self.workspace.fields
         for name, (address, shape) in self.arrays.items():
-            place = 2 * self.workspace.fields[name][1]
-            header[place : place + 1 + len(shape)] = (8 * address, *shape)
+            place = 2 * (fields[name][1] - HEADER)
+            header[place], header[place + 1 : place + 1 + len(shape)] = 8 * address, shape
         return np.array(header, dtype=np.int32)
 
     def address(self, name: str) -> int:

@@ -69,7 +69,8 @@ class Skeleton:
         self.frames = {joint.name: joint_frames(joint) for joint in self.joints}
         self._link_of = {GROUND: WORLD}
         self._X_LW = {GROUND: np.eye(4)}  # by body: from the rest pose's world to its link
-        self._extent = self.size + max(abs(x) for body in mechanism.bodies for x in body.com)
+        extent = self.size + max(abs(x) for body in mechanism.bodies for x in body.com)
+        self._scales = np.array([1.0, 1.0, 1.0, extent])  # of a pose's columns
         masses = [body.mass for body in mechanism.bodies if body.mass > 0] or [1.0]
         self.typical_mass = float(np.sqrt(min(masses) * max(masses)))
         self.solids = {
@@ -114,8 +115,8 @@ class Skeleton:
         )
 
     def _site(self, link: int, X_LW: np.ndarray, X_WF: np.ndarray) -> Site:
-        X_LF = X_LW @ X_WF
-        return Site(link, snapped(X_LF[:3, :3]), snapped(X_LF[:3, 3], self._extent))
+        X_LF = snapped(X_LW @ X_WF, self._scales)
+        return Site(link, X_LF[:3, :3], X_LF[:3, 3])
 
     def point(self, body: str, point: Vector) -> Site:
         """A site whose axes do not matter."""
@@ -191,7 +192,7 @@ class Skeleton:
         ordinary = body.mass or self.typical_mass
         # An animated body's own inertia moves nothing, so it may as well be a safe one.
         share = 1.0 if body.path and body.path.release_time is None else GHOST
-        least, _, most = np.linalg.eigvalsh(tensor)
+        least, _, most = np.linalg.eigvalsh(tensor).tolist()
         if least <= GHOST * most:
             arm = max(np.linalg.norm(np.subtract(body.com, joint.point)), 0.1 * self.size)
             scale = most or ordinary * arm**2

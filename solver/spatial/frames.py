@@ -1,5 +1,7 @@
 """Frames of the rest pose, and rotations as floats."""
 
+from functools import lru_cache
+from math import hypot
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ from .values import UP, Vector
 
 # Products of rotations that should be exactly 0 or ±1 are off by a few units in the last place.
 ROUNDING = 1e-14
+_STILL = np.eye(4)
 
 
 def as_vector(values: Any) -> Vector:
@@ -16,8 +19,7 @@ def as_vector(values: Any) -> Vector:
 
 
 def unit(vector: Vector | np.ndarray) -> np.ndarray:
-    scaled = np.asarray(vector, dtype=float) / max(map(abs, vector))
-    return scaled / np.sqrt(scaled @ scaled)
+    return np.array(vector, dtype=float) / hypot(*vector)
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -26,7 +28,7 @@ def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
 
-def snapped(values: np.ndarray, scale: float = 1.0) -> np.ndarray:
+def snapped(values: np.ndarray, scale: float | np.ndarray = 1.0) -> np.ndarray:
     """With rounding error taken out of the zeros and ones, on which the compiler specialises."""
     nearest = np.rint(values)
     return np.where(np.abs(values - nearest) < ROUNDING * scale, nearest + 0.0, values)
@@ -34,6 +36,11 @@ def snapped(values: np.ndarray, scale: float = 1.0) -> np.ndarray:
 
 def axes_along(axis: Vector | np.ndarray, towards: Vector | np.ndarray | None = None) -> np.ndarray:
     """A rotation whose Z is along `axis`, and whose X is as near to `towards` as it can be."""
+    return _axes_along(as_vector(axis), None if towards is None else as_vector(towards)).copy()
+
+
+@lru_cache(maxsize=64)  # most of a mechanism's joints share a few axes
+def _axes_along(axis: Vector, towards: Vector | None) -> np.ndarray:
     z = unit(axis)
     if towards is None:
         # World X, unless the axis is near it: so noise on an aligned axis changes nothing.
@@ -43,7 +50,7 @@ def axes_along(axis: Vector | np.ndarray, towards: Vector | np.ndarray | None = 
 
 
 def frame(rotation: np.ndarray, origin: Vector | np.ndarray) -> np.ndarray:
-    X = np.eye(4)
+    X = _STILL.copy()
     X[:3, :3], X[:3, 3] = rotation, origin
     return X
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
+from math import cos, dist, hypot, radians, sin, sqrt
+from operator import mul, sub
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from .loops import Loop
 from .relations import Drawing, Relations, Slot
 
 SLOP = 0.03  # of a loop's size: how far two points that should agree may be apart
-LEAST_TILT, MOST_TILT = np.radians([4.0, 12.0])  # an axis may be off by more on a short link
+LEAST_TILT, MOST_TILT = radians(4.0), radians(12.0)  # an axis may be off by more on a short link
 # How much a parallelogram's opposite sides may differ: beside its size, and its shortest side.
 UNEVEN, LOPSIDED = 0.02, 0.15
 HINGES = ("revolute", "cylindrical", "screw")
@@ -21,10 +23,11 @@ HINGES = ("revolute", "cylindrical", "screw")
 def size_of(joints: list[Joint], bodies: Mapping[str, Body]) -> float:
     """Of a loop. Where its joints are close together, its bodies tell how well one can aim."""
     members = [bodies[end] for each in joints for end in (each.a, each.b) if end in bodies]
-    points = np.array([*(each.point for each in joints), *(each.com for each in members)])
-    spread = np.linalg.norm(points - points.mean(axis=0), axis=1).max()
-    gyrations = (np.sqrt(np.trace(b.inertia) / (2.0 * b.mass)) for b in members if b.mass)
-    return 2.0 * float(max([spread, *gyrations]))
+    points = [*(each.point for each in joints), *(each.com for each in members)]
+    middle = [sum(each) / len(points) for each in zip(*points, strict=True)]
+    traces = [(b.inertia[0][0] + b.inertia[1][1] + b.inertia[2][2], b.mass) for b in members]
+    gyrations = (sqrt(abs(trace) / (2.0 * mass)) for trace, mass in traces if mass)
+    return 2.0 * max([*(dist(each, middle) for each in points), *gyrations])
 
 
 def tilts_of(joints: list[Joint], bodies: Mapping[str, Body], size: float) -> dict[str, float]:
@@ -32,20 +35,17 @@ def tilts_of(joints: list[Joint], bodies: Mapping[str, Body], size: float) -> di
     tilts = {}
     for index, joint in enumerate(joints):
         neighbours = (joints[index - 1], joints[(index + 1) % len(joints)])
-        levers = [np.subtract(each.point, joint.point) for each in neighbours]
+        levers = [dist(each.point, joint.point) for each in neighbours]
         if joint.b in bodies:
-            levers.append(2.0 * np.subtract(bodies[joint.b].com, joint.point))
-        shortest = np.linalg.norm(levers, axis=1).min()
-        tilts[joint.name] = float(np.clip(SLOP * size / (shortest + 1e-300), LEAST_TILT, MOST_TILT))
+            levers.append(2.0 * dist(bodies[joint.b].com, joint.point))
+        tilts[joint.name] = min(max(SLOP * size / (min(levers) + 1e-300), LEAST_TILT), MOST_TILT)
     return tilts
 
 
 def is_drawn_apart(joint: Joint, size: float) -> bool:
     """The rest pose then says nothing of the shape that its loop will have."""
-    gap = np.linalg.norm(np.subtract(joint.point_b or joint.point, joint.point))
-    return bool(
-        gap > SLOP * size or unit(joint.axis_b or joint.axis) @ unit(joint.axis) < np.cos(MOST_TILT)
-    )
+    is_tilted = joint.axis_b and unit(joint.axis_b) @ unit(joint.axis) < cos(MOST_TILT)
+    return bool(is_tilted or dist(joint.point_b or joint.point, joint.point) > SLOP * size)
 
 
 def planar(drawing: Drawing, size: float) -> Relations:
@@ -56,8 +56,11 @@ def planar(drawing: Drawing, size: float) -> Relations:
     slides = [
         g for g in groups if all(joints[n].type in ("prismatic", "cylindrical") for n, _ in g)
     ]
+    curves = [each for each in joints.values() if each.type == "curve"]
     square, flat = [], []
     for hinges in (each for each in groups if each not in slides):
+        if not (slides or curves):
+            break
         normal = drawing.common_axis(hinges)
         square += [
             (each[0], hinges[0])
@@ -65,9 +68,7 @@ def planar(drawing: Drawing, size: float) -> Relations:
             if abs(drawing.common_axis(each) @ normal) < np.sin(drawing.tilts[each[0][0]])
         ]
         flat += [
-            (name, hinges[0])
-            for name, joint in joints.items()
-            if joint.type == "curve" and np.ptp(joint.curve @ normal) < SLOP * size
+            (each.name, hinges[0]) for each in curves if np.ptp(each.curve @ normal) < SLOP * size
         ]
     return Relations(tuple(g for g in groups if len(g) > 1), tuple(square), tuple(flat))
 
@@ -75,15 +76,17 @@ def planar(drawing: Drawing, size: float) -> Relations:
 def coaxial(drawing: Drawing, size: float) -> Relations:
     """Hinges and balls that are nearly on another hinge's line, as those of a door are."""
     joints, found = drawing.joints, []
+    axes = {name: unit(joint.axis).tolist() for name, joint in joints.items()}
     for pair in combinations(joints.values(), 2) if len(joints) <= 8 else ():
         hinge, other = pair if pair[0].type in HINGES else pair[::-1]
         if hinge.type not in HINGES or other.type not in (*HINGES, "spherical"):
             continue
-        axis, apart = unit(hinge.axis), np.subtract(other.point, hinge.point)
+        axis = axes[hinge.name]
+        along = abs(sum(map(mul, axis, map(sub, other.point, hinge.point))))
         tilt = drawing.tilts[hinge.name] + drawing.tilts[other.name]
-        is_parallel = other.type == "spherical" or abs(axis @ unit(other.axis)) > np.cos(tilt)
-        reach = SLOP * size + np.sin(LEAST_TILT) * abs(axis @ apart)
-        if is_parallel and np.linalg.norm(cross(axis, apart)) < reach:
+        is_parallel = other.type == "spherical" or abs(sum(map(mul, axis, axes[other.name]))) > cos(tilt)
+        reach = SLOP * size + sin(LEAST_TILT) * along
+        if is_parallel and dist(other.point, hinge.point) < hypot(along, reach):
             found.append((hinge.name, other.name))
     return Relations(coaxial=tuple(found))
 
@@ -93,6 +96,9 @@ def spherical(drawing: Drawing, size: float) -> Relations:
     if len(joints) < 3 or any(
         each.type not in ("revolute", "spherical", "universal") for each in joints.values()
     ):
+        return Relations()
+    hinges = [(name, "axis") for name, each in joints.items() if each.type == "revolute"]
+    if len(hinges) == len(joints) and drawing.has_alike(hinges):  # parallel lines meet nowhere
         return Relations()
     centre = drawing.centre(list(joints))
     for name, joint in joints.items():
@@ -122,7 +128,7 @@ def parallelogram(drawing: Drawing, loop: Loop, size: float) -> Relations:
     if len(corners) != 4 or len(hinges) < 2:
         return Relations()
     normal = drawing.at(hinges[0])
-    if any(np.linalg.norm(cross(normal, drawing.at(each))) > 1e-5 for each in hinges):
+    if any(hypot(*cross(normal, drawing.at(each))) > 1e-5 for each in hinges):
         return Relations()
     sides = sides_of(np.array([drawing.at(each) for each in corners]), normal)
     lengths = np.linalg.norm(sides, axis=1)
@@ -135,7 +141,7 @@ def parallelogram(drawing: Drawing, loop: Loop, size: float) -> Relations:
 
 def sides_of(corners: np.ndarray, normal: np.ndarray) -> np.ndarray:
     """As seen along the normal, and turned by a right angle."""
-    return np.cross(corners - np.roll(corners, 1, axis=0), normal)
+    return np.cross(corners - corners[[3, 0, 1, 2]], normal)
 
 
 def _axes(joint: Joint) -> tuple[str, ...]:
@@ -146,6 +152,9 @@ def _axes(joint: Joint) -> tuple[str, ...]:
 
 def _near_parallel(drawing: Drawing, slots: list[Slot]) -> Iterator[tuple[Slot, ...]]:
     slots = sorted(slots, key=lambda slot: (drawing.tilts[slot[0]], slot))
+    if drawing.has_alike(slots):
+        yield tuple(slots)
+        return
     while slots:
         axes = np.array([drawing.at(slot) for slot in slots])
         tilts = np.array([drawing.tilts[name] for name, _ in slots])

@@ -12,6 +12,7 @@ from ...spatial.frames import as_vector, rotation_between, unit
 
 Slot = tuple[str, str]  # a joint, and its field that holds a point or an axis
 ALIGNED = np.radians(2.0)  # axes that are this near to one of the world's are meant to be on it
+_IDENTITY = np.eye(3)
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,13 @@ class Drawing:
         value = getattr(self.joints[slot[0]], slot[1])
         return unit(value) if slot[1].startswith("axis") else np.array(value, dtype=float)
 
+    def has_alike(self, slots: Sequence[Slot]) -> bool:
+        return len({getattr(self.joints[name], which) for name, which in slots}) == 1
+
     def common_axis(self, slots: Sequence[Slot]) -> np.ndarray:
         """What nearly parallel axes are meant to be."""
+        if len(slots) > 1 and self.has_alike(slots):
+            return self.at(slots[0])
         axes = np.array([self.at(slot) for slot in slots])
         axes *= np.sign(axes @ axes[0])[:, None]
         if keyed := [row for row, (name, _) in enumerate(slots) if name in self.keyed]:
@@ -52,6 +58,17 @@ class Drawing:
         mean = unit(np.array([self.tilts[name] ** -2 for name, _ in slots]) @ axes)
         return np.rint(mean) + 0.0 if np.abs(mean).max() > np.cos(ALIGNED) else mean
 
+    def plainly_has(self, relations: Relations) -> bool:
+        """As a linkage that was typed in does: its parallel axes and shared pins are identical."""
+        pins = [[(a, "point"), (b, "point")] for a, b in relations.coaxial]
+        return not (
+            relations.square
+            or relations.flat
+            or relations.concentric
+            or relations.parallelograms
+            or any(each.point_b or each.axis_b for each in self.joints.values())
+        ) and all(map(self.has_alike, [*relations.parallel, *pins]))
+
     def centre(self, names: Sequence[str]) -> np.ndarray:
         """The point nearest to the hinges' lines and to the other joints."""
         across = [_across(self.joints[name]) for name in names]
@@ -61,6 +78,8 @@ class Drawing:
 
 def corrected(drawing: Drawing, relations: Relations) -> dict[str, Joint]:
     """The joints that change. With the axes set first, the points' equations are linear."""
+    if drawing.plainly_has(relations):
+        return {}
     turned = _turned(drawing, _axes(drawing, relations))
     drawing = replace(drawing, joints={**drawing.joints, **turned})
     for (name, which), shift in _shifts(drawing, relations).items():
@@ -135,7 +154,7 @@ def _shifts(drawing: Drawing, relations: Relations) -> dict[Slot, np.ndarray]:
     for hinge_slot, corners in relations.parallelograms:
         normal = drawing.at(hinge_slot)
         signs = dict(zip(corners, (1.0, -1.0, 1.0, -1.0), strict=True))
-        equations.append((np.eye(3) - np.outer(normal, normal), signs))
+        equations.append((_IDENTITY - np.outer(normal, normal), signs))
     if not equations:
         return {}
     slots = list(dict.fromkeys(slot for _, terms in equations for slot in terms))
@@ -151,7 +170,7 @@ def _shifts(drawing: Drawing, relations: Relations) -> dict[Slot, np.ndarray]:
 def _across(joint: Joint) -> np.ndarray:
     """Projects onto the directions in which it matters where the joint is."""
     axis = unit(joint.axis) * (joint.type in ("revolute", "cylindrical", "screw"))
-    return np.eye(3) - np.outer(axis, axis)
+    return _IDENTITY - axis[:, None] * axis
 
 
 def merged(groups: Iterable[Sequence[Slot]]) -> list[tuple[Slot, ...]]:

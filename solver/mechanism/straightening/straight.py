@@ -63,7 +63,7 @@ def straighten(mechanism: Mechanism, also: Sequence[Parallelogram] = ()) -> Stra
     if mechanism.as_drawn or len(mechanism.joints) < (1 if has_keys else 2):
         return Straightened({})
     keyed = tuple(keyed_joints(mechanism))
-    bare = tuple(replace(each, coordinates=()) for each in mechanism.joints)
+    bare = tuple(replace(j, coordinates=()) if j.coordinates else j for j in mechanism.joints)
     bodies = tuple(Body(b.name, b.mass, b.com, b.inertia) for b in mechanism.bodies)
     return _straighten(bare, keyed, bodies, sum((each.relations for each in also), Relations()))
 
