@@ -8,7 +8,7 @@ from ..routines import STAGE_END
 
 I32, F64, PAIR = b"\x7f", b"\x7c", b"\x7b"  # a pair is two floats side by side
 PAGE_BYTES = 65536
-_GLOBAL = F64 + b"\x01\x44"  # a float that may change, and begins as the constant that follows
+_MUTABLE = b"\x01"
 
 BLOCK, LOOP, IF, ELSE, END = b"\x02\x40", b"\x03\x40", b"\x04\x40", b"\x05", b"\x0b"
 UNREACHABLE, RETURN, DROP, SELECT, I32_EQZ = b"\x00", b"\x0f", b"\x1a", b"\x1b", b"\x45"
@@ -68,6 +68,10 @@ def float_constant(value: float) -> bytes:
     return b"\x44" + struct.pack("<d", value)
 
 
+def pair_constant(first: float, second: float) -> bytes:
+    return b"\xfd\x0c" + struct.pack("<2d", first, second)
+
+
 def load_float(offset: int = 0) -> bytes:
     return b"\x2b\x03" + unsigned(offset)
 
@@ -119,6 +123,11 @@ def call(function: int) -> bytes:
     return b"\x10" + unsigned(function)
 
 
+def new_global(kind: bytes, value: float = 0.0) -> bytes:
+    constant = pair_constant(value, value) if kind == PAIR else float_constant(value)
+    return kind + _MUTABLE + constant + END
+
+
 def _vector(items: list[bytes]) -> bytes:
     return unsigned(len(items)) + b"".join(items)
 
@@ -142,7 +151,7 @@ class Module:
         self._imports = imports
         self.pages = pages
         self._functions: list[Function] = []
-        self.globals: list[float] = []  # their first values
+        self.globals: list[bytes] = []  # from `new_global`
         self.exports: dict[str, int] = {}
         self.data = bytearray()  # written to memory after the stage
 
@@ -176,7 +185,7 @@ class Module:
             1: list(types),
             2: imports,
             3: signatures,
-            6: [_GLOBAL + each + END for each in map(struct.Struct("<d").pack, self.globals)],
+            6: self.globals,
             7: [
                 _sized(name.encode()) + b"\x00" + unsigned(at) for name, at in self.exports.items()
             ],

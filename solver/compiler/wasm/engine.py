@@ -14,12 +14,13 @@ import wasmtime
 from .. import keeping
 from ..background import is_in_background, pause
 from ..naming import lasting_name
-from ..routines import STAGE, Workspace
+from ..routines import STAGE, MemoryLayout, Workspace
 from . import binary as wasm
 from .compiling import Elsewhere, machine_code_of, new_engine
 from .translator import Translator
 
 Handle = TypeVar("Handle", wasmtime.Engine, wasmtime.Module, wasmtime.Store)
+Tool = TypeVar("Tool", bound=Workspace)
 CompiledModule = wasmtime.Module
 Routines = tuple[Callable[..., Any], ...]
 TO_POINTER = wasm.TO_INT + wasm.int_constant(8) + wasm.INT["multiply"]
@@ -152,3 +153,13 @@ class Sandbox:
         """Returns its exports, in order. Call each with the store first."""
         instance = wasmtime.Instance(self.store, module, [self._memory, *imports])
         return list(instance.exports(self.store).values())
+
+
+def tool(workspace: type[Tool], routines: Routines, shapes: dict[str, Any]) -> Tool:
+    """A workspace in a sandbox of its own, for routines that call no kernel."""
+    layout = MemoryLayout(workspace, routines, shapes)
+    sandbox = Sandbox(layout.end)
+    entries = dict(zip(routines, sandbox.add(library(routines, layout.workspace)), strict=True))  # type: ignore[arg-type]
+    work = workspace(layout, sandbox.memory)
+    vars(work).update(call=lambda routine: entries[routine](sandbox.store))
+    return work

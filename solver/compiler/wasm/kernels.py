@@ -6,13 +6,20 @@ from typing import Any
 import numpy as np
 
 from ..background import pause
-from ..routines import MemoryLayout
 from . import binary as wasm
 from . import elementary
-from .binary import F64, FLOAT
-from .engine import TO_POINTER, Sandbox, library
+from .binary import F64, FLOAT, PAIR
+from .engine import TO_POINTER, tool
 from .registers import (
+    FIRST,
+    FLIP,
+    JOIN,
+    KINDS_END,
+    MINUS_SECOND,
+    PAIRED,
     REGISTERS,
+    SECOND,
+    SPREAD,
     STORE,
     TAIL_WIDTH,
     Plan,
@@ -21,7 +28,9 @@ from .registers import (
     share_addresses,
     write_function,
 )
+from .rewriting import fixed_addresses, prepared_rows, with_pairs
 from .script import COPY, COS, KINDS, LOCATE, QUERY, SIN, WIDTH, Script
+from .twins import can_pair
 
 PREPARE = "prepare"  # the export that must be called whenever the constant inputs have changed
 CHUNK = 1500  # instructions in a function, since the compiler's time grows faster than its length
@@ -35,10 +44,21 @@ CALLED: dict[str, tuple[Callable[..., Any], int, int]] = {
     "exp": (elementary.exp, 1, 1),
     "log": (elementary.log, 1, 1),
 }
-_TAILS = FLOAT | {name: wasm.call(number) for number, name in enumerate([*CALLED, "query"])}
-_TAILS |= {
+_NAMED = FLOAT | {name: wasm.call(number) for number, name in enumerate([*CALLED, "query"])}
+_NAMED |= {
     "select": wasm.float_constant(0.0) + FLOAT["gt"] + wasm.SELECT,
     "fetch": TO_POINTER + wasm.load_float(),
+}
+# What follows the operands, for each kind of instruction.
+_TAILS = {kind: _NAMED.get(name, b"") for kind, name in enumerate(KINDS[:STORE])}
+_TAILS |= {PAIRED + kind: wasm.PAIRED[KINDS[kind]] for kind in range(STORE) if can_pair(kind)}
+_TAILS |= {
+    SPREAD: wasm.SPLAT,
+    JOIN: wasm.REPLACE_SECOND,
+    FLIP: wasm.pair_constant(1.0, -1.0) + wasm.PAIRED["multiply"],
+    FIRST: wasm.FIRST_LANE,
+    SECOND: wasm.SECOND_LANE,
+    MINUS_SECOND: wasm.SECOND_LANE + FLOAT["negate"],
 }
 _ROUTINES = (find_next_uses, mark_fixed, share_addresses, write_function)
 
@@ -47,11 +67,12 @@ def write_kernels(script: Script, constant: range, pages: int) -> bytes:
     """What follows from the `constant` addresses alone is prepared once."""
     imports = {name: wasm.Function([F64] * a, [F64] * b) for name, (_, a, b) in CALLED.items()}
     module = wasm.Module(imports | {"query": wasm.Function()}, pages)
-    writer = _Writer(script, module)
-    is_fixed = writer.fixed(constant)
+    first_pair, script = script.end, with_pairs(script, constant)
+    writer = _Writer(script, first_pair, module)
+    is_fixed = fixed_addresses(writer.work, script, constant)
     fixed, varying = [], {}
     for name, table in script.kernels.items():
-        is_prepared = is_fixed[table[:, 1]] & (table[:, 1] >= script.first)
+        is_prepared = prepared_rows(table, script, is_fixed)
         fixed.append(table[is_prepared])
         varying[name] = table[~is_prepared]
     operations = np.concatenate(fixed)
@@ -74,18 +95,17 @@ def write_kernels(script: Script, constant: range, pages: int) -> bytes:
         for name in later:
             module.exports[name] = writer.kernel(varying[name], np.zeros_like(lasting))
             writer.homes[:] = after_first
-    module.globals = script.constants.tolist()
-    module.globals += [0.0] * (writer.work.global_count - len(script.constants))
+    module.globals = writer.globals()
     return module.encode()
 
 
 def with_shared_addresses(script: Script) -> tuple[np.ndarray, int]:
     """The code of its only kernel, and the new end of its values."""
     (table,) = script.kernels.values()
-    work, call = _planner(script, len(table))
+    work = _planner(script, len(table), script.end)
     work.code[:], work.count = table.ravel(), table.size
     work.code[::WIDTH] = np.where(table[:, 1] < script.first, STORE, COPY)
-    call(share_addresses)
+    work.call(share_addresses)
     code = work.code.reshape(-1, WIDTH).copy()
     code[:, 0] = table[:, 0]
     return code, work.first_value + work.global_count
@@ -98,49 +118,35 @@ def _used(tables: list[np.ndarray], end: int) -> np.ndarray:
     return is_used
 
 
-def _planner(script: Script, instructions: int) -> tuple[Plan, Callable[[Any], None]]:
+def _planner(script: Script, instructions: int, first_pair: int) -> Plan:
     shapes = dict.fromkeys(("code", "next_uses"), (WIDTH * instructions,))
-    by_address = (
-        "is_fixed",
-        "upcoming",
-        "homes",
-        "destinations",
-        "is_borrowing",
-        "places",
-        "spare",
-    )
+    by_address = ("is_fixed", "upcoming", "homes", "destinations", "is_borrowing", "places")
     shapes |= dict.fromkeys(by_address, (script.end,))
     shapes |= dict.fromkeys(("holders", "dues"), (REGISTERS + 1,))
-    shapes |= {"tails": ((STORE + 1) * TAIL_WIDTH,), "written": (CHUNK * MOST_BYTES,)}
-    layout = MemoryLayout(Plan, _ROUTINES, shapes)  # type: ignore[arg-type]
-    sandbox = Sandbox(layout.end)
-    entries = dict(zip(_ROUTINES, sandbox.add(library(_ROUTINES, Plan)), strict=True))
-    work = Plan(layout, sandbox.memory)
-    work.first_value = script.first + len(script.constants)
-    return work, lambda routine: entries[routine](sandbox.store)
+    shapes |= {"spare": (script.end + 5 * sum(map(len, script.kernels.values())),)}
+    shapes |= {"tails": (KINDS_END * TAIL_WIDTH,), "written": (CHUNK * MOST_BYTES,)}
+    work = tool(Plan, _ROUTINES, shapes | {"first_spare": (2,)})
+    work.first_value, work.first_pair = script.first + len(script.constants), first_pair
+    return work
 
 
 class _Writer:
-    def __init__(self, script: Script, module: wasm.Module) -> None:
+    def __init__(self, script: Script, first_pair: int, module: wasm.Module) -> None:
         self._script, self._module = script, module
         # Preparing may take an instruction for each address.
         longest = max(len(each) for each in script.kernels.values())
-        self.work, self._call = _planner(script, max(longest, script.end - script.first) + 1)
+        self.work = _planner(script, max(longest, script.end - script.first) + 1, first_pair)
         self.homes = self.work.homes
-        for kind, name in enumerate(KINDS[:STORE]):
-            tail = _TAILS.get(name, b"")
+        for kind, tail in _TAILS.items():
             self.work.tails[kind * TAIL_WIDTH :][: 1 + len(tail)] = len(tail), *tail
         self.homes[script.first : self.work.first_value] = self._new_globals(len(script.constants))
+        self._paired_globals: set[int] = set()
 
-    def fixed(self, constant: range) -> np.ndarray:
-        """For each address, whether its value is the same at every call."""
-        work = self.work
-        work.is_fixed[0] = work.is_fixed[constant.start : constant.stop] = 1
-        work.is_fixed[self._script.first : work.first_value] = 1
-        for table in self._script.kernels.values():
-            self._take(table)
-            self._call(mark_fixed)
-        return work.is_fixed > 0
+    def globals(self) -> list[bytes]:
+        floats, pairs = wasm.new_global(F64), wasm.new_global(PAIR)
+        constants = [wasm.new_global(F64, each) for each in self._script.constants.tolist()]
+        others = range(len(constants) + 1, self.work.global_count + 1)
+        return constants + [pairs if each in self._paired_globals else floats for each in others]
 
     def kernel(self, table: np.ndarray, lasting: np.ndarray, stores: bool = True) -> int:
         """`lasting` says which addresses other kernels need."""
@@ -152,20 +158,18 @@ class _Writer:
         work.destinations[:] = 0
         work.destinations[values[lasting[values]]] = self._new_globals(lasting[values].sum())
         self.homes[values] = 0
-        self._take(table)
-        self._call(find_next_uses)
+        work.code[: table.size], work.count = table.ravel(), table.size
+        work.call(find_next_uses)
         calls = []
         for start in range(0, table.size, CHUNK * WIDTH):
             pause()
             work.start, work.stop = start, min(start + CHUNK * WIDTH, table.size)
-            self._call(write_function)
+            work.call(write_function)
             code = work.written[: work.length].astype(np.uint8).tobytes()
-            function = wasm.Function(locals=[(REGISTERS, F64)], code=[code])
+            function = wasm.Function(locals=[(REGISTERS, F64), (REGISTERS, PAIR)], code=[code])
             calls.append(wasm.call(self._module.add(function)))
+        self._paired_globals.update(self.homes[values[values >= work.first_pair]].tolist())
         return self._module.add(wasm.Function(code=calls))
-
-    def _take(self, table: np.ndarray) -> None:
-        self.work.code[: table.size], self.work.count = table.ravel(), table.size
 
     def _new_globals(self, count: int) -> np.ndarray:
         self.work.global_count += count
@@ -179,7 +183,7 @@ class _Writer:
         is_own = np.zeros(self._script.end, dtype=bool)
         is_own[table[:, 1]] = True
         is_own[0] = False
-        is_call = (table[:, 0] >= LOCATE) & (table[:, 0] != QUERY)
+        is_call = (table[:, 0] >= LOCATE) & (table[:, 0] < STORE) & (table[:, 0] != QUERY)
         is_first = is_call & ~is_own[np.abs(table[:, 2:])].any(axis=1)
         table, first_count = np.concatenate([table[is_first], table[~is_first]]), is_first.sum()
         is_kept = np.ones(len(table), dtype=bool)

@@ -12,25 +12,32 @@ from .script import FETCH, LOCATE, QUERY, SIN, WIDTH
 
 REGISTERS = 15
 STORE = 19  # a kind of instruction: a copy to an address that is no value's
-TAIL_WIDTH = 12
+PAIRED = 20  # the kind of two instructions side by side is this far past that of one
+SPREAD, JOIN, FLIP, FIRST, SECOND, MINUS_SECOND, KINDS_END = range(26, 33)  # see `pairing`
+TAIL_WIDTH = 24
 NEVER = 1 << 30
 GET_LOCAL, SET_LOCAL, GET_GLOBAL, SET_GLOBAL = 0x20, 0x21, 0x23, 0x24
 LOAD_FLOAT, STORE_FLOAT, INT_CONSTANT, NEGATE = 0x2B, 0x39, 0x41, 0x9A
+OF_PAIRS, NEGATE_PAIR = 0xFD, 237
 
 
-class Plan(Workspace):
+class Code(Workspace):
+    code: Indices
+    count: int  # of its numbers that are in use
+    first_value: int
+    is_fixed: Indices  # by address
+
+
+class Plan(Code):
     """Globals and registers are counted from 1 here, so that 0 is none.
 
     A sine stands for the sines and cosines of two angles. Its target is the first of four globals.
     """
 
-    code: Indices
-    count: int  # of its numbers that are in use
-    first_value: int
+    first_pair: int  # from this address on, each has two floats
     next_uses: Indices  # beside each address in `code`: where the one after this is
     tails: Indices  # for each kind: a length, and the bytes that follow the operands
     # By address:
-    is_fixed: Indices
     upcoming: Indices
     homes: Indices  # the global that has it
     destinations: Indices  # the global that other kernels will look for it in
@@ -40,8 +47,8 @@ class Plan(Workspace):
     holders: Indices
     dues: Indices
 
-    spare: Indices  # globals that are free again
-    spare_count: int
+    spare: Indices  # by global: the next that is free again, of the same type
+    first_spare: Indices  # for floats, and for pairs
     global_count: int
     written: Indices  # a byte in each
     length: int
@@ -49,7 +56,7 @@ class Plan(Workspace):
     stop: int
 
 
-def mark_fixed(work: Plan) -> None:
+def mark_fixed(work: Code) -> None:
     """The values that follow from fixed ones alone."""
     code, is_fixed = work.code, work.is_fixed
     for at in range(0, work.count, WIDTH):
@@ -137,7 +144,7 @@ def _keep(work: Plan, address: int, due: int) -> None:
         _hold(work, address, register, due)
         if home == 0:
             return
-        _write(work, GET_LOCAL, register - 1)
+        _write(work, GET_LOCAL, _local(work, address, register))
     work.homes[address] = home
     _write(work, SET_GLOBAL, (home if home > 0 else _borrow(work, address)) - 1)
 
@@ -157,14 +164,18 @@ def _register_before(work: Plan, due: int) -> int:
 
 def _hold(work: Plan, address: int, register: int, due: int) -> None:
     work.places[address], work.holders[register], work.dues[register] = register, address, due
-    _write(work, SET_LOCAL, register - 1)
+    _write(work, SET_LOCAL, _local(work, address, register))
+
+
+def _local(work: Plan, address: int, register: int) -> int:
+    return register - 1 + (REGISTERS if address >= work.first_pair else 0)
 
 
 def _release(work: Plan, register: int) -> None:
     address = work.holders[register]
     work.holders[register], work.places[address] = 0, 0
     if work.homes[address] == 0 and address >= work.first_value:
-        _write(work, GET_LOCAL, register - 1)
+        _write(work, GET_LOCAL, _local(work, address, register))
         _write(work, SET_GLOBAL, _borrow(work, address) - 1)
 
 
@@ -183,9 +194,10 @@ def _finish_with(work: Plan, address: int, due: int) -> None:
 
 
 def _borrow(work: Plan, address: int) -> int:
-    if work.spare_count > 0:
-        work.spare_count -= 1
-        work.homes[address] = work.spare[work.spare_count]
+    kind = 1 if address >= work.first_pair else 0
+    if work.first_spare[kind] > 0:
+        work.homes[address] = work.first_spare[kind]
+        work.first_spare[kind] = work.spare[work.homes[address]]
     else:
         work.global_count += 1
         work.homes[address] = work.global_count
@@ -195,21 +207,23 @@ def _borrow(work: Plan, address: int) -> int:
 
 def _give_up(work: Plan, address: int) -> None:
     if work.is_borrowing[address] > 0:
-        work.is_borrowing[address] = 0
-        work.spare[work.spare_count] = work.homes[address]
-        work.spare_count += 1
+        work.is_borrowing[address], kind = 0, 1 if address >= work.first_pair else 0
+        work.spare[work.homes[address]] = work.first_spare[kind]
+        work.first_spare[kind] = work.homes[address]
 
 
 def _push(work: Plan, operand: int) -> None:
     address = abs(operand)
     if work.places[address] > 0:
-        _write(work, GET_LOCAL, work.places[address] - 1)
+        _write(work, GET_LOCAL, _local(work, address, work.places[address]))
     elif work.homes[address] > 0:
         _write(work, GET_GLOBAL, work.homes[address] - 1)
     elif address > 0:
         _write(work, INT_CONSTANT, 0)
         _access(work, LOAD_FLOAT, address)
-    if operand < 0:
+    if operand <= -work.first_pair:
+        _write(work, OF_PAIRS, NEGATE_PAIR)
+    elif operand < 0:
         _byte(work, NEGATE)
 
 

@@ -84,7 +84,9 @@ def coaxial(drawing: Drawing, size: float) -> Relations:
         axis = axes[hinge.name]
         along = abs(sum(map(mul, axis, map(sub, other.point, hinge.point))))
         tilt = drawing.tilts[hinge.name] + drawing.tilts[other.name]
-        is_parallel = other.type == "spherical" or abs(sum(map(mul, axis, axes[other.name]))) > cos(tilt)
+        is_parallel = other.type == "spherical" or abs(sum(map(mul, axis, axes[other.name]))) > cos(
+            tilt
+        )
         reach = SLOP * size + sin(LEAST_TILT) * along
         if is_parallel and dist(other.point, hinge.point) < hypot(along, reach):
             found.append((hinge.name, other.name))

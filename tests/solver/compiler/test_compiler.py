@@ -1,11 +1,14 @@
 from __future__ import annotations
 
 import operator
+from functools import partial
 
 import numpy as np
 import pytest
 
+from support import cars
 from support.machines import random_mechanism
+from support.mechanisms import coupled_cranks
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.compiler import backends, keeping, scalars
 from trunnion.solver.compiler.backends import Executable
@@ -15,7 +18,8 @@ from trunnion.solver.compiler.inputs import Inputs, split
 from trunnion.solver.compiler.lowering import Trace
 from trunnion.solver.compiler.routines import Call, Floats, Indices, Matrix, MemoryLayout, Workspace
 from trunnion.solver.compiler.tape import Kernel, Tape, schedule
-from trunnion.solver.compiler.wasm import machine
+from trunnion.solver.compiler.wasm import kernels, machine
+from trunnion.solver.compiler.wasm.registers import PAIRED, SPREAD
 from trunnion.solver.runtime.elimination import factorise, factorise_complex, solve, solve_complex
 
 COUNT = 200
@@ -52,32 +56,29 @@ def solve_system(work: Bench) -> None:
     solve_complex(work.paired, work.order, work.given[9:27], work.results[9:27])
 
 
-def executable(backend, layout, tape, kernels):
-    trace = Trace(tape, schedule(tape, kernels), layout.end, None)
+def results_of(backend, function, given, numbers=()):
+    """Of `function(given, numbers)`, half from one kernel and half from one that runs after it."""
+    layout, tape = MemoryLayout(Bench, (run_kernels, solve_system), SHAPES), Tape()
+    loads = (tape.loads(layout.address(name), *SHAPES[name]) for name in ("given", "numbers"))
+    stores = list(enumerate(function(*loads), layout.address("results")))
+    halves = {"first": Kernel(dict(stores[::2])), "second": Kernel(dict(stores[1::2]), "first")}
+    work = executable(backend, layout, tape, halves).start(Inputs((), np.array(numbers), ()))
+    work.given[: len(given)] = given
+    work.call(run_kernels)
+    return work.results[: len(stores)].copy()
+
+
+def executable(backend, layout, tape, named_kernels):
+    trace = Trace(tape, schedule(tape, named_kernels), layout.end, None)
     return Executable(layout, backends.lowered(backend, None, lambda: trace)[0])
 
 
 @pytest.fixture(params=["levels", "singles", "interpreted", "compiled"])
 def run(request, monkeypatch):
-    """Runs `function(given, numbers)` in each way that a kernel can be run."""
+    """`results_of` in each way that a kernel can be run."""
     monkeypatch.setattr(backends, "TERMS_IN_A_LEVEL", 0 if request.param == "levels" else np.inf)
     monkeypatch.setattr(machine, "BREAK_EVEN", 0 if request.param == "compiled" else np.inf)
-    backend = "numpy" if request.param in ("levels", "singles") else "wasm"
-
-    def run(function, given, numbers=()):
-        layout, tape = MemoryLayout(Bench, (run_kernels, solve_system), SHAPES), Tape()
-        loads = (tape.loads(layout.address(name), *SHAPES[name]) for name in ("given", "numbers"))
-        stores = list(enumerate(function(*loads), layout.address("results")))
-        kernels = {
-            "first": Kernel(dict(stores[::2])),
-            "second": Kernel(dict(stores[1::2]), "first"),
-        }
-        work = executable(backend, layout, tape, kernels).start(Inputs((), np.array(numbers), ()))
-        work.given[: len(given)] = given
-        work.call(run_kernels)
-        return work.results[: len(stores)].copy()
-
-    return run
+    return partial(results_of, "numpy" if request.param in ("levels", "singles") else "wasm")
 
 
 FUNCTIONS = {
@@ -161,8 +162,66 @@ def test_a_long_tangled_tape_matches_floats(seed, run):
     assert run(function, given, numbers) == pytest.approx(function(given, numbers), abs=1e-11)
 
 
-def test_a_run_is_the_same_to_the_last_bit_whenever_it_is_compiled(monkeypatch, tmp_path):
-    mechanism, tracks = random_mechanism(3, count=4, loops=1, duration=6.0), []
+def twins(seed):
+    """Like runs of code on other inputs and with other signs, in stages that go back and forth."""
+    operations = [operator.add, operator.sub, operator.mul] * 4 + [
+        lambda x, y: -x / (y * y + 1.0),
+        lambda x, y: scalars.sqrt(abs(x) + 1.0) - y,
+        lambda x, y: scalars.sqrt(1.0 + x * x) * scalars.sin(y),
+    ]
+
+    def function(given, numbers):
+        shared, signs = list(given[:5]), np.random.default_rng(seed)
+        parts = [[*given[5 * n : 5 * n + 5], *numbers[5 * n : 5 * n + 5]] for n in range(1, 6)]
+        for stage in range(4):
+            for values in parts[:: (-1) ** stage]:
+                random = np.random.default_rng([seed, stage])
+                for _ in range(60):
+                    pool = shared[:5] + values
+                    x, y = (pool[place] for place in random.integers(len(pool), size=2))
+                    sign = -1.0 if signs.random() < 0.1 else 1.0
+                    values.append(random.choice(operations)(x, y * sign) * 0.7)
+                shared.append(shared[-1] + values[-1])
+        return [each for values in (shared, *parts) for each in values[::-4]]
+
+    return function
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_twins_share_lanes_and_give_the_interpreters_bits(seed, monkeypatch):
+    given, numbers = np.random.default_rng(seed).uniform(-1, 1, size=(2, 30))
+    paired, with_pairs = [], kernels.with_pairs
+    monkeypatch.setattr(
+        kernels, "with_pairs", lambda *given: paired.append(with_pairs(*given)) or paired[-1]
+    )
+
+    monkeypatch.setattr(machine, "BREAK_EVEN", np.inf)
+    interpreted = results_of("wasm", twins(seed), given, numbers)
+    monkeypatch.setattr(machine, "BREAK_EVEN", 0)
+    compiled = results_of("wasm", twins(seed), given, numbers)
+
+    kinds = np.concatenate([each[:, 0] for each in paired[-1].kernels.values()])
+    assert np.mean((kinds >= PAIRED) & (kinds < SPREAD)) > 0.15
+    np.testing.assert_array_equal(compiled, interpreted)
+    assert compiled == pytest.approx(twins(seed)(given, numbers), rel=1e-12, abs=1e-12)
+
+
+def car_on_bumps():
+    bumps = cars.ground(lambda x, y: 0.02 * np.sin(2 * x + y), np.arange(-4.0, 20.0, 0.5))
+    return cars.driven(cars.car(terrain=bumps), 1.0, speed=8.0)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: random_mechanism(3, count=4, loops=1, duration=6.0),
+        lambda: coupled_cranks(6, duration=6.0),
+        car_on_bumps,
+    ],
+    ids=["random", "ladder", "car"],
+)
+def test_a_run_is_the_same_to_the_last_bit_whenever_it_is_compiled(build, monkeypatch, tmp_path):
+    mechanism, tracks = build(), []
     for calls in (0, 400, np.inf):
         forget_compiled()
         monkeypatch.setattr(keeping, "folder", tmp_path / str(calls))
