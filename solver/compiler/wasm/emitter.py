@@ -96,10 +96,12 @@ class Emitter:
         whole = all(each.type == I32 for each in operands)
         if operation in _FOLDED and all(each.known is not None for each in operands):
             return constant(_FOLDED[operation](*(each.known for each in operands)))
-        if whole and operation in ("minimum", "maximum"):
-            a, b = operands
-            test = self.operate("lt" if operation == "minimum" else "gt", a, b)
-            return self.local(I32, a.code + b.code + test.code + wasm.SELECT)
+        if operation in ("lesser", "greater"):  # as Python's, which take the first beside a NaN
+            a, b = (
+                Number(I32 if whole else F64, as_type(n, I32 if whole else F64)) for n in operands
+            )
+            test = self.operate("lt", *((b, a) if operation == "lesser" else (a, b)))
+            return self.local(a.type, b.code + a.code + test.code + wasm.SELECT)
         if whole and operation == "negate":
             return self.operate("subtract", constant(0), *operands)
         kind, opcodes = (I32, wasm.INT) if whole and operation in wasm.INT else (F64, wasm.FLOAT)

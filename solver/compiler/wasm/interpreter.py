@@ -88,9 +88,9 @@ def apply(work: Workspace, kind: int, x: float, y: float, z: float) -> float:
     if kind == FLOOR:
         return np.floor(x)
     if kind == MINIMUM:
-        return min(x, y)
+        return np.minimum(x, y)
     if kind == MAXIMUM:
-        return max(x, y)
+        return np.maximum(x, y)
     if kind == SELECT:
         return x if z > 0.0 else y
     return work.memory[int(x)] if kind == FETCH else 0.0

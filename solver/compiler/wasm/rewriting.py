@@ -65,8 +65,9 @@ def _paired(work: Pairing, table: np.ndarray) -> np.ndarray:
     work.surroundings[1 : work.stop] = _hashes(forms, -AROUND, AROUND + 1) >> 32
     work.written_count = work.distance = 0
     work.call(note_users)
-    for work.start in range(1, work.stop, ROWS_AT_ONCE):
+    for start in range(1, work.stop, ROWS_AT_ONCE):
         pause()
+        work.start = start
         work.call(pair_twins)
     return work.written[: work.written_count].reshape(-1, WIDTH)
 

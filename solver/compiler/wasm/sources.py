@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+MOST_NODES = 150  # of a routine with branches that is short
+
 
 @cache
 def _definitions(filename: str) -> dict[str, ast.FunctionDef]:
@@ -23,8 +25,12 @@ def statements_of(definition: ast.FunctionDef) -> list[ast.stmt]:
 
 @cache
 def is_short(definition: ast.FunctionDef) -> bool:
-    """Plain arithmetic and then a result, which is quicker in place than called."""
+    """So that it is quicker in place than called. It may return only at its end."""
     *steps, last = statements_of(definition)
-    has_arrays = any(isinstance(each, ast.Slice | ast.MatMult) for each in ast.walk(definition))
-    is_plain = all(isinstance(each, ast.Assign) for each in steps)
-    return is_plain and isinstance(last, ast.Return) and not has_arrays
+    nodes = list(ast.walk(definition))
+    if any(isinstance(each, ast.Return) and each is not last for each in nodes):
+        return False
+    if any(isinstance(each, ast.Slice | ast.MatMult | ast.For | ast.While) for each in nodes):
+        return False
+    is_plain = isinstance(last, ast.Return) and all(isinstance(each, ast.Assign) for each in steps)
+    return is_plain or len(nodes) <= MOST_NODES

@@ -296,7 +296,7 @@ class _Body(Emitter):
         if isinstance(function, int):
             return self.emit(wasm.call(function))
         if function is abs and getattr(arguments[0], "type", None) == I32:
-            return self.operate("maximum", arguments[0], self.operate("negate", arguments[0]))
+            return self.operate("greater", arguments[0], self.operate("negate", arguments[0]))
         if function in ELEMENTWISE:
             return self.elementwise(ELEMENTWISE[function], *arguments)
         if function in INTRINSICS:
@@ -328,8 +328,8 @@ class _Body(Emitter):
                 self._bind(parameter.arg, Number(F64, as_type(value, F64)))
             else:
                 self._bind(parameter.arg, value)
-        *steps, last = statements_of(definition)
-        self._run(steps)
-        result = last.value and self._visit(last.value)  # type: ignore[attr-defined]
+        *steps, last = statements = statements_of(definition)
+        self._run(steps if isinstance(last, ast.Return) else statements)
+        result = isinstance(last, ast.Return) and last.value and self._visit(last.value)
         self._globals, self._variables = outer
         return result
