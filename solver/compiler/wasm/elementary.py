@@ -1,6 +1,6 @@
 """Elementary functions as routines: wasm has none, and a call to the host costs too much."""
 
-from math import factorial, inf, nan, pi
+from math import factorial, inf, nan, pi, tan
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from ..routines import Workspace
 # Split so that a whole multiple of the first part is exact.
 HALF_PI_HIGH, HALF_PI_LOW = 1.5707963267341256, 6.077100506506192e-11
 LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+TAN_32ND, TAN_16TH, TAN_3_32NDS = (tan(n * pi / 16) for n in (1, 2, 3))  # of a turn
 SINE = tuple((-1) ** k / factorial(2 * k + 1) for k in range(8))
 COSINE = tuple((-1) ** k / factorial(2 * k) for k in range(9))
 EXPONENTIAL = tuple(1 / factorial(k) for k in range(14))
@@ -71,13 +72,16 @@ def cos(x: float) -> float:
 
 
 def atan2(y: float, x: float) -> float:
-    longer = max(abs(x), abs(y))
+    longer = np.maximum(abs(x), abs(y))
     if longer == 0.0:
         return 0.0
-    ratio = min(abs(x), abs(y)) / longer
-    ratio = ratio / (1.0 + np.sqrt(1.0 + ratio * ratio))  # halves the angle
-    ratio = ratio / (1.0 + np.sqrt(1.0 + ratio * ratio))
-    angle = 4.0 * ratio * polynomial(ODD_RECIPROCALS, -ratio * ratio)
+    ratio, angle = np.minimum(abs(x), abs(y)) / longer, 0.0
+    # The series is of what is left beyond the nearest sixteenth of a turn.
+    if ratio > TAN_3_32NDS:
+        ratio, angle = (ratio - 1.0) / (ratio + 1.0), 0.25 * pi
+    elif ratio > TAN_32ND:
+        ratio, angle = (ratio - TAN_16TH) / (1.0 + ratio * TAN_16TH), 0.125 * pi
+    angle += ratio * polynomial(ODD_RECIPROCALS, -ratio * ratio)
     if abs(y) > abs(x):
         angle = 0.5 * pi - angle
     if x < 0.0:

@@ -6,6 +6,7 @@ import ast
 import builtins
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -297,6 +298,8 @@ class _Body(Emitter):
             return self.emit(wasm.call(function))
         if function is abs and getattr(arguments[0], "type", None) == I32:
             return self.operate("greater", arguments[0], self.operate("negate", arguments[0]))
+        if function in (min, max):
+            return reduce(partial(self.operate, ELEMENTWISE[function]), arguments)
         if function in ELEMENTWISE:
             return self.elementwise(ELEMENTWISE[function], *arguments)
         if function in INTRINSICS:

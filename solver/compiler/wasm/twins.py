@@ -121,8 +121,7 @@ def _try(work: Twins, row: int, twin: int) -> None:
     work.trial += 1
     work.way = 0
     saving, best, worst, length = 0, 0, 0, 0
-    room = min(distance, work.stop - twin)
-    for own in range(row, row + min(room, LONGEST_RUN)):
+    for own in range(row, row + min(distance, work.stop - twin, LONGEST_RUN)):
         if saving < best - HOPELESS or not _go_together(work, own, row, twin):
             break
         if can_pair(work.code[WIDTH * own]):

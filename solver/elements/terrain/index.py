@@ -16,7 +16,9 @@ from ...spatial.values import Mesh
 FIRST_LEAF, TRIANGLES, BOTTOM = range(3)  # the header: a box's number, an address and a height
 SPLINE = 3  # a copy of BASIS, since a search can reach no array but its data
 NOTEBOOKS, NOTEBOOK_COUNT, NOTEBOOK_SIZE = SPLINE + 36, 24, 1400
-BOXES = NOTEBOOKS + NOTEBOOK_COUNT * NOTEBOOK_SIZE  # each is its lowest and its highest corner
+# Notes for all wheels, since one often runs where another has.
+SHARED, SHARED_SIDE = NOTEBOOKS + NOTEBOOK_COUNT * NOTEBOOK_SIZE, 64
+BOXES = SHARED + 5 * SHARED_SIDE**2  # each is its lowest and its highest corner
 LEAF = 4
 
 
@@ -56,5 +58,4 @@ def first_triangle(data: Floats, leaf: int) -> int:
 
 def gap(data: Floats, at: int, x: float) -> float:
     """From a box along one axis. `at` is the address of its lower bound on that axis."""
-    below, above = data[at] - x, x - data[at + 3]
-    return 0.5 * ((below + abs(below)) + (above + abs(above)))  # quicker in wasm than `max`
+    return max(data[at] - x, x - data[at + 3], 0.0)

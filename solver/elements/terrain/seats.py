@@ -20,8 +20,9 @@ from .index import (
     LEAF,
     NOTEBOOK_SIZE,
     NOTEBOOKS,
+    SHARED,
+    SHARED_SIDE,
     SPLINE,
-    box_after,
     boxes_and_leaves,
     first_triangle,
     gap,
@@ -29,6 +30,7 @@ from .index import (
 
 SPACING = 0.3  # of the lattice, in radii
 WALL = 0.25  # a facet whose normal points up less than this carries nothing
+DOUBT = 1e-9  # of the radius
 
 # A wheel's notebook: the cell that it is in, that cell's nodes, their weights, the leaf that
 # last carried the ball, and recent nodes.
@@ -47,10 +49,14 @@ def seat(
     if not _is_noted(data, book + KEY, i, j, ceiling, radius):
         for node in range(36):
             row, column = i + (node // 6 - 2), j + (node % 6 - 2)
-            place = int(_wrapped(row) * RECENT_SIDE + _wrapped(column))
-            at = book + RECENT + 5 * place
+            at = book + RECENT + _place(row, column, RECENT_SIDE)
             if not _is_noted(data, at, row, column, ceiling, radius):
-                data[at + 4] = _lowered(data, book, row * step, column * step, ceiling, radius)
+                shared = SHARED + _place(row, column, SHARED_SIDE)
+                if not _is_noted(data, shared, row, column, ceiling, radius):
+                    data[shared + 4] = _lowered(
+                        data, book, row * step, column * step, ceiling, radius
+                    )
+                data[at + 4] = data[shared + 4]
             data[book + PATCH + node] = data[at + 4]
     weights = data[book + WEIGHTS : book + WEIGHTS + 24]
     _weigh(data[SPLINE:NOTEBOOKS], weights[:12], x / step - i)
@@ -99,8 +105,11 @@ def _ceiling(data: Floats, z: float, radius: float) -> float:
     return np.minimum((np.floor(2.0 * z / radius) + 3.0) * 0.5 * radius, above_all)
 
 
-def _wrapped(number: float) -> float:
-    return number - RECENT_SIDE * np.floor(number / RECENT_SIDE)
+def _place(row: float, column: float, side: float) -> int:
+    """Of a node's note, in a square of notes that repeats across the lattice."""
+    return 5 * int(
+        side * (row - side * np.floor(row / side)) + column - side * np.floor(column / side)
+    )
 
 
 def _is_noted(data: Floats, at: int, i: float, j: float, ceiling: float, radius: float) -> bool:
@@ -128,37 +137,60 @@ def _all_weights(t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _lowered(data: Floats, book: int, x: float, y: float, ceiling: float, radius: float) -> float:
     """Where there is nothing to rest on, the seat is below the whole terrain.
 
-    The last leaf is tried first, since a good height rules out most boxes.
+    The search spreads from the last leaf, since a good height rules out most boxes.
     """
-    best, box, tried = data[BOTTOM] - radius, 1, int(data[book + LAST_LEAF])
-    if tried > 0:
-        best = _on_leaf(data, tried, x, y, ceiling, radius, best)
-    while box > 0:
-        at = BOXES + 6 * box
-        dx = gap(data, at, x)
-        dy = gap(data, at + 1, y)
-        room, rise = radius * radius - dx * dx - dy * dy, best - data[at + 5]
-        if room < 0.0 or data[at + 2] > ceiling or (rise > 0.0 and room <= rise * rise):
-            box = box_after(box)
-        elif box < data[FIRST_LEAF]:
-            box = 2 * box
-        else:
-            height = best if box == tried else _on_leaf(data, box, x, y, ceiling, radius, best)
-            if height > best:
-                best, data[book + LAST_LEAF] = height, box
-            box = box_after(box)
+    box = int(max(data[book + LAST_LEAF], data[FIRST_LEAF]))
+    best = _under(data, book, box, x, y, ceiling, radius, data[BOTTOM] - radius)
+    while box > 1:
+        sibling = box + 1 - 2 * (box % 2)
+        if _may_lift(data, BOXES + 6 * sibling, x, y, radius, best):
+            best = _under(data, book, sibling, x, y, ceiling, radius, best)
+        box //= 2
     return best
 
 
-def _on_leaf(
-    data: Floats, leaf: int, x: float, y: float, ceiling: float, radius: float, best: float
+def _may_lift(data: Floats, at: int, x: float, y: float, radius: float, best: float) -> bool:
+    """Whether something in the box at this address could hold a ball above `best`."""
+    return _reaches(gap(data, at, x), gap(data, at + 1, y), best - data[at + 5], radius)
+
+
+def _reaches(dx: float, dy: float, rise: float, radius: float) -> bool:
+    """Rounding gets the benefit of the doubt, so that the order of a search cannot matter."""
+    above = max(rise - DOUBT * radius, 0.0)
+    return dx * dx + dy * dy + above * above <= radius * radius
+
+
+def _under(
+    data: Floats,
+    book: int,
+    box: int,
+    x: float,
+    y: float,
+    ceiling: float,
+    radius: float,
+    best: float,
 ) -> float:
+    if data[BOXES + 6 * box + 2] > ceiling:
+        return best
+    if box < data[FIRST_LEAF]:
+        for child in range(2 * box, 2 * box + 2):
+            if _may_lift(data, BOXES + 6 * child, x, y, radius, best):
+                best = _under(data, book, child, x, y, ceiling, radius, best)
+        return best
     for number in range(LEAF):
-        at = first_triangle(data, leaf) + 9 * number
-        height = _on_triangle(data[at : at + 9], x, y, radius, best)
-        if best < height <= ceiling:
-            best = height
+        corners = data[first_triangle(data, box) + 9 * number :]
+        top = max(corners[2], corners[5], corners[8])
+        if _reaches(_beside(corners, 0, x), _beside(corners, 1, y), best - top, radius):
+            height = _on_triangle(corners, x, y, radius, best - DOUBT * radius)
+            if best < height <= ceiling:
+                best, data[book + LAST_LEAF] = height, box
     return best
+
+
+def _beside(corners: Floats, axis: int, x: float) -> float:
+    """The gap to a triangle along one axis."""
+    a, b, c = corners[axis] - x, corners[axis + 3] - x, corners[axis + 6] - x
+    return max(min(a, b, c), -max(a, b, c), 0.0)
 
 
 def _on_triangle(corners: Floats, x: float, y: float, radius: float, to_beat: float) -> float:
