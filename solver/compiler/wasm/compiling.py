@@ -9,12 +9,15 @@ from tempfile import TemporaryFile
 
 import wasmtime
 
+_LOADED_IN = os.getpid()
+
 
 def new_engine(optimisation: str) -> wasmtime.Engine:
     config = wasmtime.Config()
     config.cranelift_opt_level = optimisation
-    # Blender owns the threads and the signal handlers.
-    config.parallel_compilation = False
+    # Its threads run no Python, and sleep between compiles. A forked process has lost them.
+    config.parallel_compilation = os.getpid() == _LOADED_IN
+    # Blender owns the signal handlers.
     config.signals_based_traps = False
     config.macos_use_mach_ports = False
     # Memory never grows, so it needs no room to grow into.
