@@ -9,7 +9,8 @@ crossing. That line meets the path again on the far side.
 import numpy as np
 
 from ..compiler.routines import Floats, Matrix, largest
-from .ranking import STRONG, WEAK, longest, rank_closures, rank_drives, start_from, take
+from .ranking import STRONG, WEAK, rank_closures, rank_drives, start_from, start_from_closures, take
+from .remainder import longest
 from .work import Work
 
 # Ratios of a pivot to its usual value:
@@ -116,7 +117,7 @@ def find_changes(work: Work) -> None:
     work.displace()
     positions[:] = work.moved
     work.constraints()
-    start_from(work, work.jacobian[: work.closures], work.basis[:0])
+    start_from_closures(work)
     for found in range(work.rank):
         row = work.order[found]
         take(work, work.closures, row, work.probed_basis[found])
@@ -142,7 +143,7 @@ def take_out_firmer(work: Work, found: int, basis: Matrix, row: Floats) -> None:
 
 def build_bridges(work: Work) -> None:
     """From the remembered ones, less what the strong rows now span."""
-    start_from(work, work.jacobian[: work.closures], work.basis[:0])
+    start_from_closures(work)
     strong = 0
     for row in range(work.closures):
         if work.standing[row] == STRONG:

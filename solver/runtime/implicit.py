@@ -30,11 +30,9 @@ def try_implicit(work: Work, step: float) -> float:
     """Leaves the step's end in `trial`, and returns its error over the tolerance."""
     if work.jacobian_age < 0:
         find_jacobian(work)
-    converged = solve_stages(work, step)
-    if not converged and work.jacobian_age > 0:
-        find_jacobian(work)
-        converged = solve_stages(work, step)
-    if not converged:
+    if not solve_stages(work, step):
+        # A fresh Jacobian seldom saves a step of this length, so it waits for the shorter one.
+        work.jacobian_age = -1 if work.jacobian_age > 0 else 0
         return np.inf
     work.trial[:] = work.state + work.increments[2]
     error = estimate_error(work, step, work.stages[0])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.routines import Floats, Matrix
-from .linear import deflate, survey
+from .remainder import deflate, first_above, longest, note_favours, score, survey
 from .work import Work
 
 UNUSED, STRONG, WEAK = 0.0, 1.0, 2.0
@@ -18,7 +18,7 @@ def rank_closures(work: Work, most: int, floor: float) -> int:
     Each is judged against its own usual pivot, so that a short crank is not weak for ever.
     """
     count = work.closures
-    start_from(work, work.jacobian[:count], work.basis[:0])
+    start_from_closures(work)
     favour_standing(work, work.standing[:count])
     work.taken[:] = 0
     work.margin = 1.0
@@ -45,7 +45,7 @@ def rank_closures(work: Work, most: int, floor: float) -> int:
 
 def count_independent(work: Work, floor: float) -> int:
     """Of the closures, with pivots above the floor. The choice of rows stays as it is."""
-    start_from(work, work.jacobian[: work.closures], work.basis[:0])
+    start_from_closures(work)
     for found in range(work.closures):
         if not take(work, work.closures, longest(work, work.closures), work.shift) > floor:
             return found
@@ -66,31 +66,31 @@ def rank_drives(work: Work) -> None:
         work.drive_pivot = min(work.drive_pivot, pivot)
 
 
+def start_from_closures(work: Work) -> None:
+    _fill(work, work.jacobian[: work.closures], True)
+
+
 def start_from(work: Work, rows: Matrix, basis: Matrix) -> None:
     """Makes the remainder these rows, less what the orthonormal basis spans."""
+    _fill(work, rows, False)
     remainder = work.remainder[: len(rows)]
-    remainder[:] = rows
-    work.favour[:] = 1.0
-    survey(work, remainder)
     for index in range(len(basis)):
-        deflate(work, remainder, basis[index])
-    if len(basis) > 0:  # afresh, since what is left may be below the rounding error of the lengths
-        survey(work, remainder)
+        deflate(work, remainder, basis[index], -1)
+    # Afresh, since what is left may be below the rounding error of the lengths.
+    survey(work, remainder, False)
+
+
+def _fill(work: Work, rows: Matrix, are_closures: bool) -> None:
+    work.remainder[: len(rows)] = rows
+    work.favour[:] = 1.0
+    survey(work, work.remainder[: len(rows)], are_closures)
 
 
 def favour_standing(work: Work, standing: Floats) -> None:
     """Rows of noisy joints disagree a little, so every change of rows is a small jolt."""
     work.favour[: len(standing)] += (LOYALTY - 1.0) * np.minimum(standing, 1.0)
     standing[:] = UNUSED
-
-
-def longest(work: Work, count: int) -> int:
-    best, best_score = 0, -1.0
-    for row in range(count):
-        score = abs(work.lengths[row]) * work.favour[row]
-        if work.favour[row] > 0.0 and score > best_score:
-            best, best_score = row, score
-    return best
+    note_favours(work, len(standing))
 
 
 def next_closure(work: Work) -> int:
@@ -100,21 +100,23 @@ def next_closure(work: Work) -> int:
     their pivots with them.
     """
     best = longest(work, work.closures)
-    good = GOOD_ENOUGH * abs(work.lengths[best]) * work.favour[best]
-    owner = -1
-    for row in range(work.closures):
-        if owner >= 0 and work.owners[row] != owner:
+    first = first_above(work, work.closures, GOOD_ENOUGH * score(work, best))
+    if first < work.closures:
+        best = first
+    for row in range(first + 1, work.closures):
+        if work.owners[row] != work.owners[first]:
             break
-        score = abs(work.lengths[row]) * work.favour[row]
-        if score > good:
-            best, good, owner = row, score, work.owners[row]
+        best = row if score(work, row) > score(work, best) else best
     return best
 
 
 def take(work: Work, count: int, row: int, direction: Floats) -> float:
     """Writes the row's direction, takes that out of the remainder, and returns the pivot."""
-    pivot = np.sqrt(work.remainder[row] @ work.remainder[row])
-    direction[:] = work.remainder[row] * (1.0 / (pivot + 1e-300))
+    start, stop = work.beginnings[row], work.endings[row]
+    left = work.remainder[row, start:stop]
+    pivot = np.sqrt(left @ left)
+    direction[:] = 0.0
+    direction[start:stop] = left * (1.0 / (pivot + 1e-300))
     work.favour[row] = 0.0
-    deflate(work, work.remainder[:count], direction)
+    deflate(work, work.remainder[:count], direction, row)
     return pivot

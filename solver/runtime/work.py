@@ -14,6 +14,7 @@ WENT_BACK = 4  # to where bridging began
 
 STOPS = 64  # handed over at a time
 WALKS = 3
+BLOCK = 16  # rows that `remainder` sums up together
 KNOT_WORDS = 1 << 15
 DENSE_TERMS = 8  # vectors in the polynomial of one step
 
@@ -118,6 +119,9 @@ class Work(Workspace):
     beginnings: Indices
     endings: Indices
     favour: Floats
+    block_scores: Floats
+    block_beginnings: Indices
+    block_endings: Indices
     taken: Indices
     gram: Matrix
     skyline: Indices
@@ -272,6 +276,7 @@ def shapes(
         ("weights", (targets_end - drives_end,)),
         ("usual taken former swerves", (closures,)),
         ("lengths beginnings endings favour taut openings", (drives_end,)),
+        ("block_scores block_beginnings block_endings", (1 + drives_end // BLOCK,)),
         ("basis remainder", (drives_end, speeds)),
         ("remembered home_bridges changes probed_basis", (rank, speeds)),
         ("order pivots ratios", (rank,)),
