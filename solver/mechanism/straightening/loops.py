@@ -11,6 +11,8 @@ from ...spatial.frames import axes_along, cross
 Loop = tuple[tuple[str, int], ...]  # its joints in turn, with 1 if it passes from `a` to `b`
 Ways = Mapping[str, list[tuple[str, int, str]]]  # from a body: a joint, the sense, the next body
 
+EXACT = 2e-6  # of a radian or the size: rounding, which the solver takes in its stride
+HINGES = ("revolute", "cylindrical", "screw")
 # The axes of its frame that each type turns about, and those that it slides along.
 FREEDOMS: dict[str, tuple[tuple[int, ...], tuple[int, ...]]] = {
     "fixed": ((), ()),
@@ -84,6 +86,18 @@ def equations(loops: Sequence[Loop], joints: Mapping[str, Joint], size: float) -
         for senses in map(dict, loops)
     ]
     return np.vstack(rows)
+
+
+def is_linkage(loop: Loop, joints: Mapping[str, Joint], size: float) -> bool:
+    """Whether it moves as one: by more than a part's sliding or spinning between two joints."""
+    _, values, directions = np.linalg.svd(equations([loop], joints, size))
+    is_moving = iter(np.linalg.norm(directions[np.sum(values > EXACT) :], axis=0) > EXACT)
+    moving, has_turning_hinge = 0, False
+    for name, _ in loop:
+        turns, slides = ([next(is_moving) for _ in each] for each in FREEDOMS[joints[name].type])
+        moving += any(turns + slides)
+        has_turning_hinge |= joints[name].type in HINGES and turns[0]
+    return moving > 2 and has_turning_hinge
 
 
 def _twists(joint: Joint, origin: np.ndarray, size: float) -> np.ndarray:

@@ -10,14 +10,13 @@ import numpy as np
 from ...multibody.bodies import Body
 from ...multibody.joints import Joint
 from ...spatial.frames import cross, unit
-from .loops import Loop
+from .loops import HINGES, Loop
 from .relations import Drawing, Relations, Slot
 
 SLOP = 0.03  # of a loop's size: how far two points that should agree may be apart
 LEAST_TILT, MOST_TILT = radians(4.0), radians(12.0)  # an axis may be off by more on a short link
 # How much a parallelogram's opposite sides may differ: beside its size, and its shortest side.
 UNEVEN, LOPSIDED = 0.02, 0.15
-HINGES = ("revolute", "cylindrical", "screw")
 
 
 def size_of(joints: list[Joint], bodies: Mapping[str, Body]) -> float:

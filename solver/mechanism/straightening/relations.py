@@ -9,6 +9,7 @@ import numpy as np
 from ...geometry.mesh import components
 from ...multibody.joints import Joint
 from ...spatial.frames import as_vector, rotation_between, unit
+from .loops import HINGES
 
 Slot = tuple[str, str]  # a joint, and its field that holds a point or an axis
 ALIGNED = np.radians(2.0)  # axes that are this near to one of the world's are meant to be on it
@@ -169,7 +170,7 @@ def _shifts(drawing: Drawing, relations: Relations) -> dict[Slot, np.ndarray]:
 
 def _across(joint: Joint) -> np.ndarray:
     """Projects onto the directions in which it matters where the joint is."""
-    axis = unit(joint.axis) * (joint.type in ("revolute", "cylindrical", "screw"))
+    axis = unit(joint.axis) * (joint.type in HINGES)
     return _IDENTITY - axis[:, None] * axis
 
 

@@ -17,10 +17,9 @@ from ...spatial.values import Vector
 from ..description import Mechanism
 from . import recognising
 from .keyed import keyed_joints
-from .loops import Loop, equations, short_loops
+from .loops import EXACT, Loop, equations, is_linkage, short_loops
 from .relations import Drawing, Relations, corrected, merged
 
-EXACT = 2e-6  # of a radian or the size: rounding, which the solver takes in its stride
 WORTH_SAYING = 1e-4
 LEAST_OPENING = 0.1  # the sine of a corner at which even the slightest error matters
 GEOMETRY = ("point", "point2", "point_b", "axis", "axis2", "axis_b", "curve")
@@ -126,7 +125,12 @@ def _freeing(drawing: Drawing, loop: Loop, size: float) -> Relations:
     flat, in_line = recognising.planar(drawing, size), recognising.coaxial(drawing, size)
     shapes = [flat, in_line and flat + in_line, recognising.spherical(drawing, size)]
     gains = [_gain(drawing, [loop], each, size) if each else 0 for each in shapes]
-    return shapes[int(np.argmax(gains))] if any(gains) else Relations()
+    # The last two shrink short links to nothing, so they are only for a loop that cannot work.
+    if max(gains) > gains[0]:
+        versions = drawing.joints, {**drawing.joints, **corrected(drawing, flat)}
+        if not any(is_linkage(loop, each, size) for each in versions):
+            return shapes[int(np.argmax(gains))]
+    return flat if gains[0] else Relations()
 
 
 def _gain(drawing: Drawing, loops: list[Loop], relations: Relations, size: float) -> int:

@@ -6,6 +6,7 @@ import pytest
 from support import figures, machines
 from support.figures import sampled
 from support.mechanisms import (
+    Y,
     Z,
     changed,
     coupled_cranks,
@@ -163,6 +164,42 @@ def test_parallelograms_placed_by_eye_never_flip_and_keep_their_energy(count, on
         assert first[-1] > 3 * TURN
         assert last == pytest.approx(first, abs=1e-5)
         assert figures.energy_drift(sample) < 1e-5
+
+
+@pytest.mark.parametrize(("count", "one_rod"), [(2, False), (3, True)])
+@pytest.mark.parametrize("noise", [0.0, 1e-4])
+def test_a_table_on_short_cranks_shakes_by_their_throw(count, one_rod, noise):
+    table = coupled_cranks(count, crank=0.01, one_rod=one_rod, noise=noise, duration=1.0)
+
+    sample = simulate(driven(table, "A0:crank0", TURN)).at(np.linspace(0.0, 1.0, 201))
+
+    (top,) = (each for each in table.bodies if each.name.startswith("rod"))
+    path = sample.position(top.name, top.com)
+    assert np.ptp(path, axis=0) == pytest.approx([0.02, 0.0, 0.02], abs=4 * noise + 1e-5)
+
+
+LOOPS = {
+    "four-bar": ("revolute",) * 4,
+    "slider-crank": ("revolute", "revolute", "revolute", "prismatic"),
+    "ram": ("revolute", "revolute", "prismatic", "revolute"),
+    "two balls": ("revolute", "spherical", "spherical", "revolute"),
+}
+
+
+@pytest.mark.parametrize("name", LOOPS)
+def test_a_small_linkage_keeps_its_pins_however_large_the_parts_that_it_carries(name):
+    """As the concealed hinge of a door does, or an eccentric on a flywheel."""
+    random, ends = np.random.default_rng(0), [GROUND, "first", "second", "third", GROUND]
+    for _ in range(30):
+        steps = random.normal(size=(4, 3)) * (1, 0, 1) * 10.0 ** random.uniform(-3, -1, (4, 1))
+        points, slide = np.cumsum(steps, axis=0), vector(random.normal(size=3) * (1, 0, 1))
+        joints = tuple(
+            joint(str(n), kind, *ends[n : n + 2], points[n], slide if kind == "prismatic" else Y)
+            for n, kind in enumerate(LOOPS[name])
+        )
+        bodies = tuple(lump(each, vector(random.normal(size=3))) for each in ends[1:-1])
+
+        assert not straighten(Mechanism(bodies=bodies, joints=joints)).joints
 
 
 def test_arms_of_slightly_different_lengths_keep_them_if_they_never_line_up():
