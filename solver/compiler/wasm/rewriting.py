@@ -1,5 +1,6 @@
 """Readies a script for compiling: finds what is fixed, and has `pairing` rewrite the rest."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +10,13 @@ from .engine import tool
 from .pairing import ROWS_AT_ONCE, Pairing, pair_twins
 from .registers import Code, mark_fixed
 from .script import ADD, SUBTRACT, WIDTH, Script
-from .twins import note_users
+from .twins import LONGEST_RUN, note_users
 
 # In rows:
 ALIKE = 16  # runs are tried as twins if they begin with so many of the same form
 AROUND = 4  # on either side of one, that make its surroundings
 NEAR = 4  # how far back an operand's maker counts as part of a row's form
-MOST_WRITTEN = 8  # for one
+MOST_WRITTEN = 6  # for one
 _CARRIED = ("mates", "is_second", "sources", "is_parted")  # from a kernel to those that follow it
 _FRESH = ("makers", "first_users", "last_users", "joined_to", "spreads")
 
@@ -41,7 +42,7 @@ def with_pairs(script: Script, constant: range) -> Script:
     shapes = dict.fromkeys(by_address, (script.end,))
     shapes |= dict.fromkeys(("is_done", "look_alikes", "surroundings", "resumes"), (rows,))
     shapes |= dict.fromkeys(("code", "next_users"), (WIDTH * rows,))
-    shapes["written"] = (WIDTH * MOST_WRITTEN * rows,)
+    shapes["written"] = (WIDTH * MOST_WRITTEN * min(rows, 2 * (ROWS_AT_ONCE + LONGEST_RUN)),)
     work = tool(Pairing, (mark_fixed, note_users, pair_twins), shapes)
     work.first_value, work.end = script.first + len(script.constants), script.end
     is_fixed, kernels = fixed_addresses(work, script, constant), dict(script.kernels)
@@ -51,25 +52,25 @@ def with_pairs(script: Script, constant: range) -> Script:
             for field in (*_CARRIED, *_FRESH):
                 getattr(work, field)[:] = carried.get(field, 0)
             is_prepared = prepared_rows(table := kernels[name], script, is_fixed)
-            kernels[name] = np.vstack([table[is_prepared], _paired(work, table[~is_prepared])])
+            kernels[name] = np.vstack([table[is_prepared], *_paired(work, table[~is_prepared])])
             carried = carried or {field: getattr(work, field).copy() for field in _CARRIED}
     return replace(script, kernels=kernels, end=work.end)
 
 
-def _paired(work: Pairing, table: np.ndarray) -> np.ndarray:
+def _paired(work: Pairing, table: np.ndarray) -> Iterator[np.ndarray]:
     pause()
     work.stop, forms = 1 + len(table), _forms(table, work.is_fixed)
     work.code[:WIDTH], work.code[WIDTH:][: table.size] = 0, table.ravel()
     work.is_done[:] = work.resumes[:] = 0
     work.look_alikes[1 : work.stop] = _next_equal(_hashes(forms, 0, ALIKE))
     work.surroundings[1 : work.stop] = _hashes(forms, -AROUND, AROUND + 1) >> 32
-    work.written_count = work.distance = 0
+    work.distance = 0
     work.call(note_users)
     for start in range(1, work.stop, ROWS_AT_ONCE):
         pause()
-        work.start = start
+        work.start, work.written_count = start, 0
         work.call(pair_twins)
-    return work.written[: work.written_count].reshape(-1, WIDTH)
+        yield work.written[: work.written_count].reshape(-1, WIDTH).copy()
 
 
 def _forms(table: np.ndarray, is_fixed: np.ndarray) -> np.ndarray:

@@ -56,6 +56,20 @@ def test_the_search_in_the_loop_agrees_with_the_one_for_arrays():
     assert one_by_one == pytest.approx(np.vstack([together, together]), abs=1e-12)
 
 
+def test_a_seat_does_not_depend_on_what_any_wheel_has_asked_before():
+    """Wheels of two sizes share the notes, on a road that is longer than they have room for."""
+    random = np.random.default_rng(2)
+    mesh = grid_mesh(lambda x, y: 0.05 * (x // 1 % 2), np.linspace(-8, 8, 33), [-1, 0, 1])
+    places = np.column_stack([random.uniform(-7, 7, 40), np.zeros(40), np.full(40, R)])
+    questions = [(wheel, *place, R * (1 + wheel // 2)) for place in places for wheel in range(3)]
+    fresh = index_of(mesh).breaks
+    used = fresh.copy()
+
+    in_turn = [seat(used, *each) for each in questions]
+
+    assert in_turn[::4] == [seat(fresh.copy(), *each) for each in questions[::4]]
+
+
 def test_the_nearest_point_is_no_farther_than_any_other():
     random = np.random.default_rng(2)
     corners = random.uniform(-2, 2, (30, 1, 3)) + random.uniform(-0.7, 0.7, (30, 3, 3))

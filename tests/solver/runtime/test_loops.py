@@ -14,6 +14,7 @@ from support.mechanisms import (
     widest_gap,
 )
 from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.simulator.assembly import Assembly
 from trunnion.solver.spatial.values import GROUND
 
 
@@ -140,3 +141,14 @@ def test_a_closed_track_stays_closed_and_keeps_its_energy(backend):
 
 def test_a_long_chain_keeps_its_energy():
     assert figures.gap_and_drift(chain(120, 12.0), "wasm", 0.2)[1] < 1e-6
+
+
+@pytest.mark.parametrize("one_rod", [False, True])
+def test_the_rows_that_are_chosen_from_many_span_them_all(one_rod, backend):
+    """There are several blocks of them, and with one rod many repeat the others."""
+    linkage = Assembly(coupled_cranks(21, one_rod=one_rod), backend).linkage
+    rows, basis = linkage.work.jacobian[: linkage.work.closures], linkage.blocked()
+
+    assert len(basis) == np.linalg.matrix_rank(rows, 1e-9) == rows.shape[1] - 1
+    assert basis @ basis.T == pytest.approx(np.eye(len(basis)), abs=1e-12)
+    assert rows @ basis.T @ basis == pytest.approx(rows, abs=1e-12)
