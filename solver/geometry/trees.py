@@ -49,5 +49,5 @@ def normal_of(data: Floats, at: int) -> tuple[float, float, float]:
     ux, uy, uz = data[at + 3] - data[at], data[at + 4] - data[at + 1], data[at + 5] - data[at + 2]
     vx, vy, vz = data[at + 6] - data[at], data[at + 7] - data[at + 1], data[at + 8] - data[at + 2]
     nx, ny, nz = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
-    length = np.sqrt(nx * nx + ny * ny + nz * nz) + 1e-300
-    return nx / length, ny / length, nz / length
+    scale = 1.0 / (np.sqrt(nx * nx + ny * ny + nz * nz) + 1e-300)
+    return nx * scale, ny * scale, nz * scale

@@ -90,7 +90,7 @@ def _visit(pad: Floats, index: Floats, place: int) -> float:
         x, y, z = core_corner(pad, own, other)
         point_against_ground(pad, index, x, y, z, 1.0)
     elif own == 0:
-        round_against_triangle(pad, other)
+        round_against_triangle(pad, other, pad[place + at.GAP] < 0.0)
     else:
         triangle_against_triangle(pad, place)
     gap = min(pad[at.CLEAR], -pad[at.DEEPEST])

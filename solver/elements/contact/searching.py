@@ -11,7 +11,7 @@ from .resizing import resize
 from .walking import walk
 
 LOOK_AHEAD = 6.0  # radians of the contact's vibration: what is nearer in time is looked at closely
-WIDEST_MARGIN = 0.03  # of A's size
+WIDEST_MARGIN = 0.02  # of A's size
 RESTING = 20.0  # sags: parts that start no deeper than this are only resting on each other
 TANGLED = -1.0
 
@@ -90,7 +90,7 @@ def _bound_motion(pad: Floats, gravity: float, horizon: float) -> None:
     if pad[at.SWELLING] > 0.0:  # no note outlasts a change of size
         pad[at.WIDTH] = pad[at.MARGIN]
     elif horizon > 0.0:
-        pad[at.WIDTH] = min(5.0 * ahead, 3.0 * widest) + pad[at.GIVE]
+        pad[at.WIDTH] = min(5.0 * ahead, 4.5 * widest) + pad[at.GIVE]
     if pad[at.TREE_A] == 0.0 and (pad[at.KIND] == at.PLANE or pad[at.KIND] == at.ROUND):
         pad[at.MARGIN] = 1e20  # with no tree to walk, looking closely costs nothing
 
@@ -116,7 +116,7 @@ def _search(pad: Floats, index: Floats, shrink: float, is_starting: bool) -> Non
     beyond = pad[at.UNNOTED] - _moved(pad, at.WALKED)
     needed = min(2.0 * pad[at.MARGIN], pad[at.MARGIN] + 0.1 * pad[at.WIDTH])
     is_noted = pad[at.IS_NOTED] > 0.0 and pad[at.NOTED_SHRINK] == shrink and not is_starting
-    if is_noted and beyond > (max(needed, 0.5 * pad[at.UNNOTED]) if is_planning else 0.0):
+    if is_noted and beyond > (max(needed, 0.3 * pad[at.UNNOTED]) if is_planning else 0.0):
         if is_planning:
             plan_from_notes(pad, index, _moved(pad, at.MEASURED))
         else:

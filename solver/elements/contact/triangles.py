@@ -5,7 +5,7 @@ import numpy as np
 from ...compiler.routines import Floats
 from ...geometry.trees import normal_of
 from . import pad as at
-from .pad import between, cross, dot, get, in_axes_of_a, placed, put, twisted
+from .pad import between, cross, dot, get, in_axes_of_a, placed, put
 from .pressing import allow, is_clear
 from .rounds import edge_against, edge_as_round, feeler, feeler_count, feeler_weight, press_from
 
@@ -97,10 +97,11 @@ def _widest_gap(
     return widest, bx, by, bz
 
 
-def round_against_triangle(pad: Floats, record: int) -> None:
-    widest, _, _, _ = _widest_gap(pad, at.ROUND_A, record, pad[at.REACH] + pad[at.MARGIN])
-    if is_clear(pad, widest):
-        return
+def round_against_triangle(pad: Floats, record: int, was_near: bool) -> None:
+    if not was_near:
+        widest, _, _, _ = _widest_gap(pad, at.ROUND_A, record, pad[at.REACH] + pad[at.MARGIN])
+        if is_clear(pad, widest):
+            return
     nx, ny, nz = normal_of(pad, record)
     x, y, z = between(pad, record, at.ROUND_A)
     if x * nx + y * ny + z * nz < 0.0:
@@ -131,14 +132,20 @@ def core_corner(pad: Floats, record: int, corner: int) -> tuple[float, float, fl
 
 def gap_as_parted(pad: Floats, note: int) -> float:
     """Along the direction that parted two triangles before."""
-    own, inset = int(pad[note + at.OWN]), pad[at.INSET]
     nx, ny, nz = get(pad, note + at.PARTING)
-    x, y, z = in_axes_of_a(pad, nx, ny, nz)
-    least = 1e20
-    for corner in range(own, own + 9, 3):
-        height = dot(pad, corner, x, y, z) + inset * dot(pad, corner + at.MITRES, x, y, z)
-        least = height if height < least else least
+    least = _lowest_of_a(pad, int(pad[note + at.OWN]), nx, ny, nz)
     return least + dot(pad, at.ORIGIN, nx, ny, nz) - pad[note + at.LEVEL] - pad[at.REACH]
+
+
+def _lowest_of_a(pad: Floats, own: int, nx: float, ny: float, nz: float) -> float:
+    """The least product of a vector in B's frame with a core corner, taken from A's origin."""
+    x, y, z = in_axes_of_a(pad, nx, ny, nz)
+    first, second = _height(pad, own, x, y, z), _height(pad, own + 3, x, y, z)
+    return min(first, second, _height(pad, own + 6, x, y, z))
+
+
+def _height(pad: Floats, corner: int, x: float, y: float, z: float) -> float:
+    return dot(pad, corner, x, y, z) + pad[at.INSET] * dot(pad, corner + at.MITRES, x, y, z)
 
 
 def stays_parted(pad: Floats, note: int, gap: float) -> bool:
@@ -146,14 +153,12 @@ def stays_parted(pad: Floats, note: int, gap: float) -> bool:
     if not gap > 0.0:
         return False
     nx, ny, nz = get(pad, note + at.PARTING)
-    approach = 0.0
-    for corner in range(3):
-        x, y, z = core_corner(pad, int(pad[note + at.OWN]), corner)
-        x, y, z = x - pad[at.ORIGIN], y - pad[at.ORIGIN + 1], z - pad[at.ORIGIN + 2]
-        vx, vy, vz = twisted(pad, at.SPIN, x, y, z)
-        speed = -(vx * nx + vy * ny + vz * nz)
-        approach = speed if speed > approach else approach
-    approach += pad[at.SWELLING]
+    wx, wy, wz = get(pad, at.SPIN)
+    x, y, z = cross(nx, ny, nz, wx, wy, wz)
+    parting = _lowest_of_a(pad, int(pad[note + at.OWN]), x, y, z) + dot(
+        pad, at.VELOCITY, nx, ny, nz
+    )
+    approach = max(-parting, 0.0) + pad[at.SWELLING]
     travel, time = gap + 0.5 * pad[at.GIVE], pad[at.HORIZON]
     if (approach + 0.5 * pad[at.ACCELERATION] * time) * time > travel:
         return False

@@ -81,9 +81,17 @@ def _apart(
 def _mesh_against_mesh(pad: Floats, own: int, other: int) -> None:
     if pad[at.CROSSED] > 0.0:  # all that a search at the start needs to know
         return
-    a, b = _box(pad, at.TREE_A, own), _box(pad, at.TREE_B, other)
+    a = _box(pad, at.TREE_A, own)
     x, y, z = placed(pad, pad[a], pad[a + 1], pad[a + 2])
     hx, hy, hz = _extent(pad, a, 0), _extent(pad, a, 1), _extent(pad, a, 2)
+    _box_against_mesh(pad, own, other, x, y, z, hx, hy, hz)
+
+
+def _box_against_mesh(
+    pad: Floats, own: int, other: int, x: float, y: float, z: float, hx: float, hy: float, hz: float
+) -> None:
+    """Given the centre and the half widths of A's box, in B's frame."""
+    b = _box(pad, at.TREE_B, other)
     if is_far(pad, _apart(pad, b, x, y, z, hx, hy, hz) - LONGEST_MITRE * pad[at.INSET]):
         return
     own_is_leaf, other_is_leaf = _is_leaf(pad, at.TREE_A, own), _is_leaf(pad, at.TREE_B, other)
@@ -94,8 +102,8 @@ def _mesh_against_mesh(pad: Floats, own: int, other: int) -> None:
         _mesh_against_mesh(pad, 2 * own, other)
         _mesh_against_mesh(pad, 2 * own + 1, other)
     else:
-        _mesh_against_mesh(pad, own, 2 * other)
-        _mesh_against_mesh(pad, own, 2 * other + 1)
+        _box_against_mesh(pad, own, 2 * other, x, y, z, hx, hy, hz)
+        _box_against_mesh(pad, own, 2 * other + 1, x, y, z, hx, hy, hz)
 
 
 def _round_extent(pad: Floats, row: int) -> float:
