@@ -1,5 +1,6 @@
 """The solve for the rows' multipliers, unrolled so that each of their zeros costs nothing."""
 
+from abc import ABC, abstractmethod
 from itertools import accumulate, combinations_with_replacement
 from typing import Any
 
@@ -26,15 +27,31 @@ def unrolled_size(rows: list[Sparse]) -> int:
     return min(BandFactors.size(rows), FrontFactors.size(rows))
 
 
-def factorised(
-    rows: list[Sparse], weights: Any, enforced: list[Scalar]
-) -> "BandFactors | FrontFactors":
-    """L D Lᵀ = A W Aᵀ, for the rows of A that are enforced and a diagonal W."""
+def factorised(rows: list[Sparse], weights: Any, enforced: list[Scalar]) -> "Factors":
     kind = FrontFactors if FrontFactors.size(rows) < BandFactors.size(rows) else BandFactors
     return kind(rows, weights, enforced)
 
 
-class BandFactors:
+class Factors(ABC):
+    """L D Lᵀ = A W Aᵀ, for the rows of A that are enforced and a diagonal W."""
+
+    pivots: list[Scalar]
+    inverses: Sparse  # of the pivots, or 0 for a row that is not enforced
+
+    @abstractmethod
+    def reduced(self, misses: list[Scalar]) -> Sparse:
+        """L⁻¹ times them."""
+
+    @abstractmethod
+    def change_for(self, reduced: Sparse) -> Sparse:
+        """The rest of `least_change`."""
+
+    def least_change(self, misses: list[Scalar]) -> Sparse:
+        """The x of least xᵀ W⁻¹ x for which A x is the misses."""
+        return self.change_for(self.reduced(misses))
+
+
+class BandFactors(Factors):
     """For rows that each share columns with only a few before them."""
 
     @staticmethod
@@ -49,8 +66,7 @@ class BandFactors:
         ]
         self._weighted = weighted
         self._lower: list[Sparse] = []
-        self._inverses: list[Scalar] = []
-        self.pivots: list[Scalar] = []
+        self.inverses, self.pivots = {}, []
         for index, first in enumerate(first_neighbours(rows)):
             scaled: Sparse = {}
             for other in range(first, index):
@@ -58,19 +74,21 @@ class BandFactors:
                 if not is_zero(entry):
                     scaled[other] = entry
             self._lower.append(
-                {other: each * self._inverses[other] for other, each in scaled.items()}
+                {other: each * self.inverses[other] for other, each in scaled.items()}
             )
             self.pivots.append(dot(rows[index], weighted[index]) - dot(self._lower[-1], scaled))
-            self._inverses.append(select(enforced[index], divide(1.0, self.pivots[-1]), 0.0))
+            self.inverses[index] = select(enforced[index], divide(1.0, self.pivots[-1]), 0.0)
 
-    def least_change(self, misses: list[Scalar]) -> Sparse:
-        """The x of least xᵀ W⁻¹ x for which A x is the misses."""
+    def reduced(self, misses: list[Scalar]) -> Sparse:
         reduced: Sparse = {}
         for index, miss in enumerate(misses):
             reduced[index] = miss - dot(self._lower[index], reduced)
-        multipliers = [each * self._inverses[index] for index, each in reduced.items()]
+        return reduced
+
+    def change_for(self, reduced: Sparse) -> Sparse:
+        multipliers = [each * self.inverses[index] for index, each in reduced.items()]
         change: Sparse = {}
-        for index in reversed(range(len(misses))):
+        for index in reversed(range(len(reduced))):
             for other, each in self._lower[index].items():
                 multipliers[other] = multipliers[other] - each * multipliers[index]
             for column, each in self._weighted[index].items():
@@ -78,7 +96,7 @@ class BandFactors:
         return change
 
 
-class FrontFactors:
+class FrontFactors(Factors):
     """For many rows that share a few columns, as a walker's legs share its body and its crank.
 
     Each row in turn is taken out of W, which need only be kept for the columns of rows to come.
@@ -103,8 +121,8 @@ class FrontFactors:
 
     def __init__(self, rows: list[Sparse], weights: Any, enforced: list[Scalar]) -> None:
         self._rows, self._weights = rows, weights
-        self._steps: list[tuple[int, Scalar, Sparse]] = []  # a row, its pivot's inverse, its gains
-        self.pivots: list[Scalar] = [0.0] * len(rows)
+        self._gains: dict[int, Sparse] = {}  # by row, in their order
+        self.inverses, self.pivots = {}, [0.0] * len(rows)
         left: dict[int, Sparse] = {}
         for index, front in self._fronts(rows):
             left |= {each: {each: weights[each]} for each in rows[index] if each not in left}
@@ -112,21 +130,23 @@ class FrontFactors:
             self.pivots[index] = dot(rows[index], image)
             inverse = select(enforced[index], divide(1.0, self.pivots[index]), 0.0)
             gains = {column: image[column] * inverse for column in front}
-            self._steps.append((index, inverse, gains))
+            self.inverses[index], self._gains[index] = inverse, gains
             before, left = left, {column: {} for column in front}
             for i, j in combinations_with_replacement(front, 2):
                 left[i][j] = left[j][i] = before[i].get(j, 0.0) - gains[i] * image[j]
 
-    def least_change(self, misses: list[Scalar]) -> Sparse:
-        """As for a band."""
+    def reduced(self, misses: list[Scalar]) -> Sparse:
         so_far: Sparse = {}
         reduced = {}
-        for index, _, gains in self._steps:
+        for index, gains in self._gains.items():
             reduced[index] = miss = misses[index] - dot(self._rows[index], so_far)
             so_far |= {each: so_far.get(each, 0.0) + gain * miss for each, gain in gains.items()}
+        return reduced
+
+    def change_for(self, reduced: Sparse) -> Sparse:
         pushes: Sparse = {}
-        for index, inverse, gains in reversed(self._steps):
-            multiplier = reduced[index] * inverse - dot(gains, pushes)
+        for index, gains in reversed(self._gains.items()):
+            multiplier = reduced[index] * self.inverses[index] - dot(gains, pushes)
             for column, each in self._rows[index].items():
                 pushes[column] = pushes.get(column, 0.0) + each * multiplier
         return {column: each * self._weights[column] for column, each in pushes.items()}

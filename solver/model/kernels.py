@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..compiler.scalars import Scalar, is_zero, sqrt
+from ..dynamics.carriers import carriers_of, least_change
 from ..dynamics.constraints import (
     EquationOwner,
     closure_equations,
@@ -139,13 +140,12 @@ class Kernels:
         self.is_unrolled = True
         speeds, enforced = range(len(self._instant.speeds)), self._read["enforced"].tolist()
         misses = [wanted - dot(row, free) for wanted, row in zip(bias, rows, strict=True)]
-        change = factorised(rows, self._instant.articulated.mobilities, enforced).least_change(
-            misses
-        )
+        jacobian, geometry = self.jacobian[: self.drives_end], self.outputs["constraints"]
+        mobilities = self._instant.articulated.mobilities
+        change = least_change(rows, mobilities, enforced, misses, carriers_of(rows, jacobian))
         held = {speed: free.get(speed, 0.0) + change.get(speed, 0.0) for speed in speeds}
         self.outputs["forces"]["rate"] |= self._accelerations(held)
 
-        jacobian, geometry = self.jacobian[: self.drives_end], self.outputs["constraints"]
         weights = (speed_gives(self._instant.model) ** 2).tolist()
         factors = factorised(jacobian, weights, enforced)
         self.outputs["project"] = {"squared_pivots": factors.pivots}

@@ -7,10 +7,15 @@ import pytest
 
 from support.machines import random_body, random_joint, random_mechanism
 from support.mechanisms import coupled_cranks
+from trunnion.solver.compiler import keeping
+from trunnion.solver.compiler.caching import forget_compiled
+from trunnion.solver.dynamics.carriers import carriers_of
 from trunnion.solver.dynamics.constraints import closure_equations
 from trunnion.solver.dynamics.forces import Forces
 from trunnion.solver.dynamics.instant import Instant
 from trunnion.solver.dynamics.loads import jacobian_row
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.model import kernels
 from trunnion.solver.runtime import evaluate
 from trunnion.solver.simulator.assembly import Assembly
 
@@ -53,6 +58,27 @@ def assert_matches_direct_evaluation(mechanism, backend, seed=0, unrolled=True):
 def test_random_mechanisms(seed, unrolled, backend):
     mechanism = random_mechanism(seed, count=6, loops=seed % 2, damping=0.5)
     assert_matches_direct_evaluation(mechanism, backend, seed, unrolled)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_loops_that_ride_on_a_free_body_and_on_its_turret(seed, monkeypatch):
+    random, names = np.random.default_rng(seed), ["hull", "turret"]
+    joints = [random_joint("ring", "revolute", "hull", "turret", random)]
+    for n in range(8):
+        ends = [names[n % 2], f"arm{n}", f"rod{n}", names[n % 2]]
+        names += ends[1:3]
+        for k, kind in enumerate(["revolute", "spherical", "spherical"]):
+            joints.append(random_joint(f"{n}.{k}", kind, *ends[k : k + 2], random))
+    bodies = tuple(random_body(name, random) for name in names)
+    found = []
+    monkeypatch.setattr(
+        kernels, "carriers_of", lambda *a: found.append(carriers_of(*a)) or found[0]
+    )
+    monkeypatch.setattr(keeping, "read", lambda _: None)
+    forget_compiled()
+
+    assert_matches_direct_evaluation(Mechanism(bodies=bodies, joints=tuple(joints)), "wasm", seed)
+    assert len(found[0]) >= 6
 
 
 def test_welded_bodies_move_as_one(backend):
