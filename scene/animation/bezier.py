@@ -6,8 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ..host import keyframes
+
 CONSTANT = 1e-12  # a channel that changes less is still
-FREE_HANDLE = 0
+FREE_HANDLES = dict.fromkeys(("handle_left_type", "handle_right_type"), keyframes.FREE_HANDLE)
+# Setting a key selects it, by which `written` can tell one that has kept its value.
+UNSELECTED = dict.fromkeys(keyframes.SELECTIONS, False)
 
 
 @dataclass(frozen=True)
@@ -47,18 +51,14 @@ def channel_points(frames: np.ndarray, channels: dict[str, Channel]) -> dict[str
 
 def set_points(curve: Any, points: np.ndarray, is_untouched: bool = False) -> None:
     """`is_untouched` says that the curve is as this function left it."""
-    keyframes, count = curve.keyframe_points, points.shape[1]
-    if is_new := len(keyframes) != count or not (is_untouched or _is_free(keyframes[0])):
-        keyframes.clear()
-        keyframes.add(count)  # these are Bézier keys with automatic handles
-        for name in ("handle_left_type", "handle_right_type"):
-            keyframes.foreach_set(name, np.full(count, FREE_HANDLE, dtype=np.int32))
-    for name, values in zip(("handle_left", "co", "handle_right"), points, strict=True):
-        keyframes.foreach_set(name, values.ravel())
-    # Setting a key selects it, by which `written` can tell one that has kept its value.
-    if is_new or not is_untouched:
-        for name in ("select_control_point", "select_left_handle", "select_right_handle"):
-            keyframes.foreach_set(name, np.zeros(count, dtype=bool))
+    keys, count = curve.keyframe_points, points.shape[1]
+    if len(keys) != count or not (is_untouched or _is_free(keys[0])):
+        keys.clear()
+        keys.add(count)  # these are Bézier keys with automatic handles
+        keyframes.set_all(curve, FREE_HANDLES | UNSELECTED)
+    elif not is_untouched:
+        keyframes.set_all(curve, UNSELECTED)
+    keyframes.set_points(curve, points)
 
 
 def _is_free(key: Any) -> bool:

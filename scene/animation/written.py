@@ -15,12 +15,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..host import curves, memory
-from ..host.arrays import column
+from ..host import curves, keyframes, memory
 from .actions import GROUP_SUFFIX, is_baked_curve, plays_bake, written_key
 from .repeating import has_own_modifiers
 
-BEZIER = 2
 Address = tuple[str, int]  # a curve's data path and index
 
 
@@ -73,7 +71,7 @@ def record(each: Any, ours: Written) -> None:
 
 def accept(each: Any, token: str) -> None:
     """Takes the curves as they are now for ours."""
-    points = {at: _points(curve) for at, curve in baked_curves(each).items()}
+    points = {at: keyframes.points(curve) for at, curve in baked_curves(each).items()}
     record(each, Written.from_points(token, points))
 
 
@@ -91,7 +89,7 @@ def is_edited(each: Any) -> bool:
         return False
     found = baked_curves(each).values()
     # Not by address, since a bone may have been renamed.
-    checksums = sorted(checksum(_points(curve)) for curve in found)
+    checksums = sorted(checksum(keyframes.points(curve)) for curve in found)
     return checksums != sorted(ours.checksums) or not all(map(_is_plain, found))
 
 
@@ -101,15 +99,15 @@ def set_by_user(curve: Any, ours: np.ndarray, frame: float) -> np.ndarray:
     Setting a key to the value that it has only selects it, so a selected key counts if it is on
     the current `frame` or the curve has other new keys, unless most of the curve is selected.
     """
-    keys = column(curve.keyframe_points, "co", np.float32, 2)
+    (keys,) = keyframes.points(curve, ("co",))
     is_new = np.zeros(len(keys), dtype=bool)
     if keys.tobytes() != ours.tobytes():  # as one number, a frame and its value are sought together
         is_new = ~np.isin(keys.view(np.int64), ours.copy().view(np.int64))[:, 0]
     elif math.isnan(frame):
         return keys[:0]
-    selected = column(curve.keyframe_points, "select_control_point", bool)[:, 0]
+    selected = keyframes.settings(curve, "select_control_point")
     if selected.any():
-        selected &= column(curve.keyframe_points, "select_left_handle", bool)[:, 0]
+        selected &= keyframes.settings(curve, "select_left_handle")
     if (selected.all() and len(keys) > 2) or selected.sum() > max(2, len(keys) / 2):
         return keys[is_new]
     return keys[is_new | selected & (is_new.any() or keys[:, 0] == frame)]
@@ -169,11 +167,6 @@ def _copy(each: Any) -> tuple[Any, Any]:
     return action, bag
 
 
-def _points(curve: Any) -> np.ndarray:
-    names = ("handle_left", "co", "handle_right")
-    return np.array([column(curve.keyframe_points, name, np.float32, 2) for name in names])
-
-
 def _is_plain(curve: Any) -> bool:
-    kinds = column(curve.keyframe_points, "interpolation", np.int32)
-    return not (has_own_modifiers(curve) or curve.mute) and bool((kinds == BEZIER).all())
+    kinds = keyframes.settings(curve, "interpolation")
+    return not (has_own_modifiers(curve) or curve.mute) and bool((kinds == keyframes.BEZIER).all())
