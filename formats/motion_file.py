@@ -163,6 +163,6 @@ def _numbers(description: dict[str, Any], _: ModelBuilder, data: bytes) -> tuple
     (steps, order, _width), size = description["shape"], description["bytes"]
     return (
         description["columns"],
-        unpacked(data[:size], steps, order, description["powers"]),
+        unpacked(memoryview(data)[:size], steps, order, description["powers"]),
         data[size:],
     )
