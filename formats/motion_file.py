@@ -6,6 +6,7 @@ The JSON holds the Mechanism and the name of each column, so the planner may ord
 import json
 import zlib
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..solver.mechanism.description import Mechanism
 from ..solver.model.builder import ModelBuilder, ModelTuning
 from ..solver.multibody.targets import CoordinateTarget
 from ..solver.results.cycles import Cycle
-from ..solver.results.motion import Motion, Trajectory
+from ..solver.results.motion import Motion, Polynomials, Trajectory
 from ..solver.spatial.values import Mesh
 from . import motion_format_1
 from .mechanism_file import mechanism_from_json, mechanism_to_json
@@ -26,6 +27,7 @@ from .packing import packed, unpacked
 FORMAT = 2
 MESH = "stored mesh"  # the key of its number
 BYTES_AT_ONCE = 1 << 17
+LARGE = 1 << 26  # bytes of terms
 
 
 def motion_to_bytes(motion: Motion) -> bytes:
@@ -73,13 +75,27 @@ def motion_from_bytes(data: bytes) -> Motion:
             read = _numbers if header["format"] == FORMAT else motion_format_1.numbers
             columns, (starts, lengths, terms), rest = read(description, builder, rest)
             places = {tuple(name): index for index, name in enumerate(columns)}
-            terms = terms.take([places[name] for name in builder.columns], axis=2)
+            if (order := [places[name] for name in builder.columns]) != [*range(len(columns))]:
+                terms = terms.take(order, axis=2)
             ranks = tuple((float(time), int(rank)) for time, rank in description["ranks"])
             cycle = description.get("cycle") and _cycle_from(description["cycle"], builder)
-            tracks.append(Trajectory(builder, ranks, starts, lengths, terms, cycle))
+            tracks.append(Trajectory(builder, ranks, starts, lengths, Polynomials(terms), cycle))
         return Motion(whole, tuple(tracks), tuple(header["notes"]))
     except (ValueError, LookupError, TypeError, RecursionError, zlib.error):
         raise TrunnionError("The stored motion is damaged: bake again") from None
+
+
+def put_away(motion: Motion, data: bytes) -> None:
+    """A large motion's terms give way to its far fewer bytes, until it is next sampled."""
+    if sum(track.terms.nbytes for track in motion.tracks) < LARGE:
+        return
+    stored = cache(partial(motion_from_bytes, data))
+
+    def fetch(index: int) -> np.ndarray:
+        return stored().tracks[index].terms
+
+    for index, track in enumerate(motion.tracks):
+        track.polynomials.put_away(partial(fetch, index))
 
 
 @by_mesh

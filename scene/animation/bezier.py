@@ -11,7 +11,7 @@ from ..host import keyframes
 CONSTANT = 1e-12  # a channel that changes less is still
 FREE_HANDLES = dict.fromkeys(("handle_left_type", "handle_right_type"), keyframes.FREE_HANDLE)
 # Setting a key selects it, by which `written` can tell one that has kept its value.
-UNSELECTED = dict.fromkeys(keyframes.SELECTIONS, False)
+UNSELECTED = dict.fromkeys(keyframes.SELECTIONS, 0)
 
 
 @dataclass(frozen=True)

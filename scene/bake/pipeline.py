@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from ...formats.motion_file import motion_to_bytes
+from ...formats.motion_file import motion_to_bytes, put_away
 from ...solver.analysis.simulation import RunError, Simulation
 from ...solver.compiler.background import in_background
 from ...solver.errors import TrunnionError
@@ -55,7 +55,7 @@ class BakeError(RunError):
 @dataclass(frozen=True)
 class _Simulated:
     baked: Baked
-    data: bytes
+    motion: Motion  # a loop's is not fitted to the frame range
     notes: list[str]
 
 
@@ -72,9 +72,10 @@ def bake_in_slices(
     rigs, prints = yield from rigs_to_bake(scene, parts)
     results = yield from _simulate(scene, rigs, until_failure)
     scaled = yield from _scale_and_fit(scene, _true_shot(scene, parts, results))
+    packed = yield from _pack(results)
     previous = yield from previous_values(scene)
     yield PAUSE
-    notes = _store_and_write(scene, parts, results, prints, scaled, may_put_off)
+    notes = _store_and_write(scene, parts, results, prints, packed, scaled, may_put_off)
     keep_previous(scene, previous)
     return notes
 
@@ -95,13 +96,14 @@ def ready_to_show(
     scene: Any, rigs: list[Rig], prints: list[str], motions: list[Motion]
 ) -> Slices[Callable[[], list[str]]]:
     """For motions that were not simulated. The result stores and writes them, as a bake does."""
-    results = []
-    for rig, motion in zip(rigs, motions, strict=True):
-        data = yield from in_background(partial(motion_to_bytes, motion))
-        results.append(_Simulated(Baked(rig, motion, scene), data, list(motion.notes)))
+    results = [
+        _Simulated(Baked(rig, motion, scene), motion, list(motion.notes))
+        for rig, motion in zip(rigs, motions, strict=True)
+    ]
     scaled = yield from _scale_and_fit(scene, _true_shot(scene, None, results))
+    packed = yield from _pack(results)
     yield PAUSE
-    return partial(_store_and_write, scene, None, results, prints, scaled)
+    return partial(_store_and_write, scene, None, results, prints, packed, scaled)
 
 
 def write_in_slices(scene: Any) -> Slices[list[str]]:
@@ -226,11 +228,20 @@ def _simulate(scene: Any, rigs: list[Rig], until_failure: bool) -> Slices[list[_
                 raise BakeError(error, frame) from None
             motion, said = error.motion, [f"The motion stops on frame {frame:.0f}. {error}"]
         yield ALMOST * (done + 1) / len(rigs)
-        data = yield from in_background(partial(motion_to_bytes, motion))
         notes = [*rig.notes, *motion.notes, *said]
-        results.append(_Simulated(Baked(rig, fitted(scene, motion), scene), data, notes))
+        results.append(_Simulated(Baked(rig, fitted(scene, motion), scene), motion, notes))
         yield
     return results
+
+
+def _pack(results: list[_Simulated]) -> Slices[list[bytes]]:
+    """After fitting and before writing, which are what take the most memory."""
+    packed = []
+    for each in results:
+        packed.append((yield from in_background(partial(motion_to_bytes, each.motion))))
+        put_away(each.motion, packed[-1])
+        yield
+    return packed
 
 
 def _true_shot(scene: Any, parts: list[Part] | None, results: list[_Simulated]) -> Shot:
@@ -258,6 +269,7 @@ def _store_and_write(
     parts: list[Part] | None,
     results: list[_Simulated],
     prints: list[str],
+    packed: list[bytes],
     scaled: scaling.Scaled,
     may_put_off: bool = False,
 ) -> list[str]:
@@ -270,8 +282,8 @@ def _store_and_write(
             remember(texts[index], each.baked.motion)
         rubbers.refit(scene)
         notes = write_motion(scene, scaled, may_put_off)
-        for each, text in zip(results, texts, strict=True):
-            store.put_motion(text, each.data)
+        for each, text, data in zip(results, texts, packed, strict=True):
+            store.put_motion(text, data)
             store_modes(each.baked.rig)
     return notes
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from ..animation import rotation, transforms
 from ..animation.bezier import Channel
 from ..host.parts import Part
 from .aims import TOLERANCE, Aim
-from .stencil import Stencil
+from .stencil import Stencil, rises
 
 TEST_SHARES = (1.0, 0.1)  # how much of a span's miss shows at each of its tests
 
@@ -33,42 +32,19 @@ def channel_rows(mode: str, local: transforms.Local, with_scale: bool) -> np.nda
 
 
 class Batch:
-    """`samples` holds `channel_rows` at the frames of `stencil.sampled`, but for the `missing`."""
+    """`samples` holds `channel_rows` at the frames of `stencil.sampled`.
 
-    def __init__(
-        self,
-        mode: str,
-        aims: list[Aim],
-        stencil: Stencil,
-        samples: np.ndarray,
-        missing: np.ndarray | None = None,
-    ) -> None:
+    Making one works out the channels, each part's worst miss, and how to split each span.
+    """
+
+    def __init__(self, mode: str, aims: list[Aim], stencil: Stencil, samples: np.ndarray) -> None:
         self.mode, self.aims, self.stencil, self.samples = mode, aims, stencil, samples
         self._turn = slice(3, 7 if mode == "QUATERNION" else 6)
-        self.has_scale = len(samples) > self._turn.stop
-        if missing is not None:
-            self._gaps = tuple(np.nonzero(missing.T)[::-1])  # part by part
-
-    @cached_property
-    def wanted(self) -> dict[Part, np.ndarray]:
-        """The frames that are missing."""
-        frames = self.stencil.sampled[self._gaps]
-        ends = np.searchsorted(self._gaps[1], self.stencil.lasts, side="right").tolist()
-        spans = zip(self.aims, [0, *ends], ends, strict=False)
-        return {aim.part: frames[start:end] for aim, start, end in spans}
-
-    def fill(self, local: transforms.Local) -> None:
-        """With the poses that are `wanted`."""
-        self.samples[(slice(None), *self._gaps)] = channel_rows(self.mode, local, self.has_scale)
-
-    def test(self) -> None:
-        """Works out the channels, each part's worst miss, and how to split each span."""
-        stencil, samples = self.stencil, self.samples
-        found = [self._straight(samples[:3]), self._turning()]
-        found += [self._straight(samples[self._turn.stop :])] if self.has_scale else []
+        rows = [slice(3), self._turn, slice(self._turn.stop, None)]
+        found = [self._fitted(each) for each in rows if len(samples[each])]
         self._channels = [channel for channel, _ in found]
-        limits = np.array([aim.limits for aim in self.aims]).transpose(1, 2, 0)
-        excess, self.misses = np.zeros(len(stencil.frames)), np.zeros(len(self.aims))
+        limits = np.array([aim.limits for aim in aims]).transpose(1, 2, 0)
+        excess, self.misses = np.zeros(len(stencil.frames)), np.zeros(len(aims))
         for (_, tests), (allowed, hidden, weight) in zip(found, limits, strict=False):
             for misses, share in zip(tests, TEST_SHARES, strict=True):
                 misses[stencil.lasts] = 0.0
@@ -94,15 +70,23 @@ class Batch:
             self.stencil.frames[own], self.mode, channels, aim.size, aim.reach, miss, fastest
         )
 
-    def finer(self, parts: list[int], most_keys: int) -> Iterator["Batch"]:
+    def finer(self, parts: list[int], most_keys: int) -> Iterator["Finer"]:
         """These parts with their spans split, in batches of about so many keys."""
         groups = np.cumsum(self.counts[parts]) // most_keys
+        sampled = self.stencil.sampled()
         for group in np.unique(groups):
             chosen = np.compress(groups == group, parts).tolist()
             stencil, sources = self.stencil.split(chosen, self._pieces)
-            missing = stencil.sampled != self.stencil.sampled.take(sources, axis=1)
+            missing = (frames := stencil.sampled()) != sampled.take(sources, axis=1)
+            gaps = np.flatnonzero(missing.T)  # key by key, and so part by part
+            keys, rows = gaps >> 2, gaps & 3
+            gaps = rows * len(sources) + keys
+            places = (sources + len(sampled[0]) * np.arange(4)[:, None]).astype(np.int32)
+            places.ravel()[gaps] = sampled.size + np.arange(len(gaps))
             aims = [self.aims[index] for index in chosen]
-            yield Batch(self.mode, aims, stencil, self.samples.take(sources, axis=2), missing)
+            own = np.split(frames.take(gaps), keys.searchsorted(stencil.firsts[1:]))
+            wanted = {aim.part: each for aim, each in zip(aims, own, strict=True)}
+            yield Finer(self.mode, aims, stencil, wanted, self.samples, places)
 
     def better_as_quaternions(self) -> list[int]:
         """Euler angles swing wildly near a pole."""
@@ -117,7 +101,6 @@ class Batch:
         if not len(parts):
             return []
         other = self._as_quaternions(parts.tolist())
-        other.test()
         is_closer, is_fewer = (
             other.misses < self.misses[parts] / 2,
             other.counts < self.counts[parts] / 2,
@@ -132,21 +115,51 @@ class Batch:
         aims = [replace(self.aims[index], start=np.eye(4)[0]) for index in parts]
         return Batch("QUATERNION", aims, stencil, rows.reshape(len(rows), 4, -1))
 
-    def _straight(self, samples: np.ndarray) -> tuple[Channel, list[np.ndarray]]:
-        at_key, at_a, at_b, at_test = samples.swapaxes(0, 1)
-        channel = self.stencil.channel(at_key.copy(), at_a, at_b)
-        tests = zip(self.stencil.played(channel), (at_test, at_b), strict=True)
-        apart = (played - true for played, true in tests)
-        return channel, [np.sqrt(np.einsum("in,in->n", each, each)) for each in apart]
+    def _fitted(self, rows: slice) -> tuple[Channel, list[np.ndarray]]:
+        """And how far it misses at each of the two tests."""
+        mode, stencil, is_turn = self.mode, self.stencil, rows == self._turn
+        at_key, at_a, at_b, at_test = self.samples[rows].swapaxes(0, 1)
+        if is_turn:
+            starts = np.array([aim.start for aim in self.aims])
+            values = rotation.unwound(mode, at_key.T, stencil.counts, starts).T
+        else:
+            values = at_key.copy()
 
-    def _turning(self) -> tuple[Channel, list[np.ndarray]]:
-        mode, stencil = self.mode, self.stencil
-        at_key, at_a, at_b, at_test = self.samples[self._turn].transpose(1, 2, 0)
-        starts = np.array([aim.start for aim in self.aims])
-        at_key = rotation.unwound(mode, at_key, stencil.counts, starts)
-        at_a, at_b = (rotation.nearest(mode, each, at_key) for each in (at_a, at_b))
-        channel = stencil.channel(at_key.T, at_a.T, at_b.T)
-        self._fastest = stencil.largest(rotation.turn_apart(mode, at_key, at_b) / stencil.steps)
-        first, second = (each.T for each in stencil.played(channel))
-        tests = (rotation.nearest(mode, at_test, first), first), (at_b, second)
-        return channel, [rotation.turn_apart(mode, *each) for each in tests]
+        def offsets(samples: np.ndarray, guess: np.ndarray | None = None) -> np.ndarray:
+            if is_turn:
+                return rotation.offsets(mode, samples.T, at_key.T, values.T, guess).T
+            return samples - values
+
+        def size(at: np.ndarray, change: np.ndarray) -> np.ndarray:
+            if is_turn:
+                return rotation.turn_by(mode, (values + at).T, change.T)
+            return np.sqrt(np.einsum("in,in->n", change, change))
+
+        to_b, to_next = offsets(at_b), rises(values)
+        slopes = stencil.slopes(offsets(at_a), to_b, to_next)
+        if is_turn:
+            turns = rotation.turn_by(mode, values.T, to_b.T)
+            self._fastest = stencil.largest(turns / stencil.steps)
+        first, second = stencil.played(slopes, to_next)
+        to_test = offsets(at_test, first.T)
+        first -= to_test
+        second -= to_b
+        return Channel(values, slopes), [size(to_test, first), size(to_b, second)]
+
+
+@dataclass(frozen=True)
+class Finer:
+    """A batch that waits for each part's poses at the frames that are `wanted`."""
+
+    mode: str
+    aims: list[Aim]
+    stencil: Stencil
+    wanted: dict[Part, np.ndarray]
+    known: np.ndarray  # the samples of the coarser batch
+    places: np.ndarray  # of its own samples, among those and then the new ones
+
+    def filled(self, local: transforms.Local) -> Batch:
+        known = self.known.reshape(len(self.known), -1)
+        new = channel_rows(self.mode, local, with_scale=len(known) > 7)
+        samples = np.concatenate([known, new], axis=1).take(self.places, axis=1)
+        return Batch(self.mode, self.aims, self.stencil, samples)

@@ -15,7 +15,7 @@ from ..host.parts import Part
 from ..host.slices import finished
 from ..host.timing import frame_grid
 from .aims import aims_of
-from .batch import Batch, Keys, channel_rows
+from .batch import Batch, Finer, Keys, channel_rows
 from .gathering import poses_at_own_frames, poses_together
 from .shot import Shot
 from .stencil import Stencil
@@ -47,14 +47,14 @@ class _Fit:
     def __init__(self, animation: Animation, shot: Shot) -> None:
         self._animation, self._shot = animation, shot
         self.keys: dict[Part, Keys] = {}
-        self.unfinished: list[Batch] = []
+        self.unfinished: list[Finer] = []
         self.switched: list[Part] = []  # these begin again: a quaternion has its own delta rotation
 
     def begin(self, modes: dict[Part, str]) -> Iterator[None]:
         """With a key on every frame."""
         whole = frame_grid(self._animation.scene)
         whole = whole if len(whole) > 1 else np.append(whole, whole + 1)
-        sampled = Stencil(whole, np.array([len(whole)])).sampled
+        sampled = Stencil(whole, np.array([len(whole)])).sampled()
         frames, places = np.unique(sampled.ravel(), return_inverse=True)
         poses = yield from poses_together(self._animation, self._shot, list(modes), frames)
         for mode in dict.fromkeys(modes.values()):
@@ -71,20 +71,15 @@ class _Fit:
 
     def refine(self) -> Iterator[None]:
         batches, self.unfinished = self.unfinished, []
-        wanted: dict[Part, np.ndarray] = {}
-        for batch in batches:
-            wanted |= batch.wanted
-            yield
+        wanted = {part: frames for batch in batches for part, frames in batch.wanted.items()}
         poses = yield from poses_at_own_frames(self._animation, self._shot, wanted)
         while batches:
             batch = batches.pop()
-            batch.fill((yield from _local(batch.mode, poses, batch.wanted)))
-            self._sort(batch)
+            self._sort(batch.filled((yield from _local(batch.mode, poses, batch.wanted))))
             yield
 
     def _sort(self, batch: Batch) -> None:
         """Into the parts that are done, those that need more keys, and those that begin again."""
-        batch.test()
         switched, unfinished = batch.better_as_quaternions(), []
         for index, is_done in enumerate((batch.counts == batch.stencil.counts).tolist()):
             part = batch.aims[index].part

@@ -16,7 +16,6 @@ from ..host.parts import Part
 from ..host.slices import Slices, finished
 from ..host.timing import last_frame
 from .aims import corners_of
-from .batch import Keys
 from .fitting import fit_in_slices
 from .gathering import holders
 from .shot import Shot
@@ -32,7 +31,8 @@ BONE_SETTINGS = (
 class Ready:
     """A part's keys, with all the arithmetic done that writing them needs."""
 
-    keys: Keys
+    mode: str
+    shift: float  # the most that its location has on any axis, in sizes
     points: dict[str, list[np.ndarray]]  # of each channel's curves
     quality: Quality
 
@@ -62,9 +62,11 @@ def stamp_of(scene: bpy.types.Scene, shot: Shot, part: Part) -> Any:
 def _fit(animation: Animation, shot: Shot, causes: dict[Part, Any]) -> Slices[None]:
     new = [p for p, cause in causes.items() if not cause or cause != fitted.get(p.key, [None])[0]]
     found = yield from fit_in_slices(animation, shot, new)
-    for part, keys in found.items():
+    for part in new:
+        keys = found.pop(part)
         points = channel_points(keys.frames, keys.channels)
-        fitted[part.key] = causes[part], Ready(keys, points, Quality.of(keys))
+        shift = float(np.abs(keys.channels["location"].values).max()) / keys.size
+        fitted[part.key] = causes[part], Ready(keys.mode, shift, points, Quality.of(keys))
         yield
 
 

@@ -3,12 +3,7 @@
 The keys of several parts lie end to end, along the last axis of every array.
 """
 
-from functools import cached_property
-from typing import Any
-
 import numpy as np
-
-from ..animation.bezier import Channel
 
 CLOSEST_KEYS = 1 / 64  # Blender merges keys a hundredth of a frame apart
 SLOPE_STEP = 1 / 16  # of a span
@@ -26,15 +21,17 @@ class Stencil:
         self.frames, self.counts = frames, counts
         self.lasts = lasts = np.cumsum(counts) - 1
         self.firsts = firsts = lasts + 1 - counts
-        self.spans = _rises(frames)
+        self.spans = rises(frames)
         self.spans[lasts] = 1.0
         step = SLOPE_STEP * np.minimum(self.spans, np.append(1.0, self.spans[:-1]))
-        a, b = -step, step.copy()
+        self._a, self._b = a, b = -step, step
         a[firsts], b[lasts] = 2 * step[firsts], -2 * step[lasts]  # stay inside the frame range
-        self._a, self._b, self.steps = a, b, np.abs(b)
-        self._slope_weights = b / a / (b - a), -a / b / (b - a)
 
-    @cached_property
+    @property
+    def steps(self) -> np.ndarray:
+        """From each key to the second sample beside it."""
+        return np.abs(self._b)
+
     def sampled(self) -> np.ndarray:
         """Four rows of frames: the keys, the two beside each, and the first test.
 
@@ -44,14 +41,6 @@ class Stencil:
         test[self.lasts] = 0.0
         return self.frames + np.array([0.0 * test, self._a, self._b, test])
 
-    @cached_property
-    def _test_weights(self) -> list[tuple[Any, ...]]:
-        found = []
-        for s in (TEST_AT, self._b / self.spans):
-            bend = s * (1 - s) * self.spans
-            found.append((s * s * (3 - 2 * s), bend * (1 - s), -bend * s))
-        return found
-
     def each_key(self, by_part: np.ndarray) -> np.ndarray:
         return np.repeat(by_part, self.counts, axis=-1)
 
@@ -59,26 +48,29 @@ class Stencil:
         """For each part."""
         return np.maximum.reduceat(by_key, self.firsts, axis=-1)
 
-    def channel(self, values: np.ndarray, at_a: np.ndarray, at_b: np.ndarray) -> Channel:
-        """With the slopes of the parabolas through each key's three samples."""
-        a, b = self._slope_weights
-        slopes = (at_a - values) * a + (at_b - values) * b
+    def slopes(self, to_a: np.ndarray, to_b: np.ndarray, to_next: np.ndarray) -> np.ndarray:
+        """Of the parabolas through each key's three samples. All values count from the key's."""
+        a, b = self._a, self._b
+        slopes = to_a * (b / (a * (b - a)))
+        slopes -= to_b * (a / (b * (b - a)))
         if self.spans.min() <= CLOSEST_KEYS:
             # Samples on both sides of a jump give a slope that would throw the curve far past it.
-            chords = np.abs(_rises(values)) / self.spans
+            chords = np.abs(to_next) * (STEEPEST / self.spans)
             chords[:, self.lasts] = 0.0
-            jumps = np.abs(slopes) > STEEPEST * np.maximum(chords, np.roll(chords, 1, axis=1))
+            chords[:, 1:] = np.maximum(chords[:, 1:], chords[:, :-1])
+            jumps = np.abs(slopes) > chords
             slopes[jumps & (self.steps <= 2 * SLOPE_STEP * CLOSEST_KEYS)] = 0.0
-        return Channel(values, slopes)
+        return slopes
 
-    def played(self, channel: Channel) -> list[np.ndarray]:
-        """A channel's values at each of the two tests."""
-        values, slopes = channel.values, channel.slopes
-        rises, next_slopes = _rises(values), np.roll(slopes, -1, axis=1)
-        return [
-            values + ease * rises + leaving * slopes + arriving * next_slopes
-            for ease, leaving, arriving in self._test_weights
-        ]
+    def played(self, slopes: np.ndarray, to_next: np.ndarray) -> list[np.ndarray]:
+        """How far a curve has come from its key at each of the two tests."""
+        found, next_slopes = [], np.roll(slopes, -1, axis=1)
+        for s in (TEST_AT, self._b / self.spans):
+            bend = s * (1 - s) * self.spans
+            found.append(played := to_next * (s * s * (3 - 2 * s)))
+            played += slopes * (bend * (1 - s))
+            played -= next_slopes * (bend * s)
+        return found
 
     def pieces(self, excess: np.ndarray) -> np.ndarray:
         """Into how many to split spans that miss by `excess` times too much, if there is room."""
@@ -98,7 +90,9 @@ class Stencil:
         return Stencil(frames, np.add.reduceat(kept, self.firsts)[parts]), sources
 
 
-def _rises(values: np.ndarray) -> np.ndarray:
-    found = np.zeros(values.shape)
+def rises(values: np.ndarray) -> np.ndarray:
+    """From each value to the next."""
+    found = np.empty(values.shape)
+    found[..., -1] = 0.0
     np.subtract(values[..., 1:], values[..., :-1], out=found[..., :-1])
     return found

@@ -95,7 +95,7 @@ def write_shot(scene: bpy.types.Scene, shot: Shot, may_put_off: bool = False) ->
 
 def _note_place(animation: Animation, part: Part, ready: Ready) -> None:
     Space.now(animation, part).keep(part)
-    memory.keyed_modes[part] = ready.keys.mode
+    memory.keyed_modes[part] = ready.mode
 
 
 def _cost(planned: dict[Any, dict[Part, Ready]]) -> int:
@@ -205,7 +205,7 @@ def _take_over(animation: Animation, each: Any, parts: dict[Part, Ready], shared
     for part, ready in parts.items():
         taken = [*stash.POSE, *ready.points]
         stash.hold(part, taken)
-        overrides.setdefault(part, {})["rotation_mode"] = ready.keys.mode
+        overrides.setdefault(part, {})["rotation_mode"] = ready.mode
         for holder, silent in animation.rivals(part, [*taken, *stash.DELTAS]).items():
             stash.hold(holder, silent)
             overrides.setdefault(holder, {}).update(silent)
@@ -234,7 +234,7 @@ def _write_again(each: Any, parts: dict[Part, Ready]) -> None:
 def _layout(parts: dict[Part, Ready], is_loop: bool) -> list[Any]:
     """All that is written beside the keys themselves."""
     return [
-        (part.bone, ready.keys.mode, name, is_loop and repeating.mode_of(name, components))
+        (part.bone, ready.mode, name, is_loop and repeating.mode_of(name, components))
         for part, ready in parts.items()
         for name, components in ready.points.items()
     ]
@@ -290,12 +290,7 @@ def _check_not_tweaking(each: Any) -> None:
 
 def _check_connections(parts: dict[Part, Ready]) -> None:
     for part, ready in parts.items():
-        keys = ready.keys
-        is_connected = part.bone and part.owner.bone.use_connect
-        if (
-            is_connected
-            and np.abs(keys.channels["location"].values).max() > 10 * TOLERANCE * keys.size
-        ):
+        if part.bone and part.owner.bone.use_connect and ready.shift > 10 * TOLERANCE:
             raise _refuse(part, "its head moves away from its parent, so switch off Connected")
 
 

@@ -9,7 +9,7 @@ from math import inf
 from ..dynamics.signals import Timetable
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
-from ..results.motion import Motion, Trajectory
+from ..results.motion import Motion, Polynomials, Trajectory
 from .recurrence import Recurrence, Search, plain_pulleys
 from .tuning import tuned
 
@@ -123,7 +123,7 @@ def _one_period(track: Trajectory, found: Recurrence) -> Trajectory:
     first = max(int(track.starts.searchsorted(cycle.start - cycle.fade)) - 1, 0)
     kept = slice(first, int(track.starts.searchsorted(cycle.start + cycle.period)) + 1)
     ranks = ((0.0, track.ranks[-1][1]),)
-    steps = track.starts[kept], track.lengths[kept], track.terms[kept].copy()
+    steps = track.starts[kept], track.lengths[kept], Polynomials(track.terms[kept].copy())
     return Trajectory(track.builder, ranks, *steps, cycle)
 
 

@@ -1,5 +1,6 @@
 """The result of a simulation, which can be sampled at any time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -27,6 +28,23 @@ _OFFSETS = np.resize([1.0, 0.0], DENSE_TERMS)
 _SLOPES = np.append(0.0, np.resize([1.0, -1.0], DENSE_TERMS - 1))
 
 
+class Polynomials:
+    """The terms of a track's steps, which can make way for other things in memory."""
+
+    def __init__(self, terms: np.ndarray) -> None:
+        self._terms: np.ndarray | Callable[[], np.ndarray] = terms
+
+    def put_away(self, fetch: Callable[[], np.ndarray]) -> None:
+        """Until they are next wanted."""
+        self._terms = fetch
+
+    @property
+    def terms(self) -> np.ndarray:
+        if callable(self._terms):
+            self._terms = self._terms()
+        return self._terms
+
+
 @dataclass(frozen=True, eq=False)
 class Trajectory:
     """The state of one group of connected bodies, as a polynomial for each step."""
@@ -35,8 +53,13 @@ class Trajectory:
     ranks: tuple[tuple[float, int], ...]  # of the closures, from each time on
     starts: np.ndarray
     lengths: np.ndarray
-    terms: np.ndarray  # (steps, terms, state), as `runtime.tableaux` describes
+    polynomials: Polynomials
     cycle: Cycle | None = None  # if the steps hold a period of a loop
+
+    @property
+    def terms(self) -> np.ndarray:
+        """(steps, terms, state), as `runtime.tableaux` describes."""
+        return self.polynomials.terms
 
     @property
     def end(self) -> float:

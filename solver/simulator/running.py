@@ -9,7 +9,7 @@ from ..dynamics.signals import Timetable
 from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..mechanism.limits import MAX_MOTION_BYTES
-from ..results.motion import Trajectory
+from ..results.motion import Polynomials, Trajectory
 from ..runtime import advance
 from ..runtime.work import DENSE_TERMS, FINE, STOPS
 from .faults import run_fault
@@ -163,6 +163,20 @@ class Run:
             start = np.zeros((1, work.knots.shape[1]))
             start[0, 1], start[0, 2 : 2 + len(work.state)] = 1e-300, work.state
             self._knots.append(start)
-        knots = np.concatenate([each for each in self._knots if each[-1, 0] + each[-1, 1] >= since])
+        if since > 0.0:
+            knots = np.concatenate([e for e in self._knots if e[-1, 0] + e[-1, 1] >= since])
+        else:
+            self._knots = [knots := _joined(self._knots)]
         terms = knots[:, 2:].reshape(len(knots), DENSE_TERMS, len(work.state))
-        return Trajectory(self.linkage.builder, tuple(self._ranks), knots[:, 0], knots[:, 1], terms)
+        steps = knots[:, 0].copy(), knots[:, 1].copy(), Polynomials(terms)
+        return Trajectory(self.linkage.builder, tuple(self._ranks), *steps)
+
+
+def _joined(pieces: list[np.ndarray]) -> np.ndarray:
+    """Each piece is let go of once it is copied, so that a long motion is not in memory twice."""
+    end = sum(map(len, pieces))
+    whole = np.empty((end, pieces[0].shape[1]))
+    while pieces:
+        whole[end - len(pieces[-1]) : end] = pieces[-1]
+        end -= len(pieces.pop())
+    return whole

@@ -17,6 +17,8 @@ TURN = 2.0 * np.pi
 GIMBAL_LOCK = 1e-6
 # An arrow shorter than this has no direction of its own: float32 poses are that noisy.
 SHORTEST = 2e-6
+# Sets of angles that each differ by less than this are nearer than any equivalent ones.
+NEAR = np.pi / 3
 # Auto avoids orders whose middle angle passes this.
 CLEAR_OF_LOCK = np.radians(75.0)
 
@@ -95,7 +97,7 @@ def nearest(angles: Array, order: str, guide: Array) -> Array:
     if (locked := _is_locked(angles, order)).any():
         angles = _with_inner(angles, order, locked, guide[:, _axes(order)[0]])
     apart = guide - angles
-    if np.abs(apart).max(initial=0.0) < np.pi / 3:
+    if np.abs(apart).max(initial=0.0) < NEAR:
         return angles
     turns = TURN * np.rint(apart / TURN)
     distance = np.abs(apart - turns).sum(axis=1)
@@ -121,25 +123,43 @@ def unwound(angles: Array, order: str, counts: np.ndarray, guides: Array) -> Arr
         last_free = np.maximum.accumulate(np.where(locked, 0, np.arange(len(angles))))
         angles = _with_inner(angles, order, locked, angles[last_free, _axes(order)[0]])
 
-    def steps() -> Array:
-        found = np.empty_like(angles)
-        np.subtract(angles[1:], angles[:-1], out=found[1:])
-        found[firsts] = 0.0
-        return found
-
-    def so_far(changes: Array) -> Array:
-        total = np.cumsum(changes.T, axis=-1)
-        return np.asarray(total - np.repeat(total[..., firsts], counts, axis=-1)).T
-
-    if np.abs(apart := steps()).max() < np.pi / 3:
+    is_break = np.append(True, np.abs(angles.T[:, 1:] - angles.T[:, :-1]).max(axis=0) >= NEAR)
+    is_break[firsts] = True
+    if len(breaks := np.flatnonzero(is_break)) == len(firsts):
         return angles
-    distance = np.abs(wrapped(apart)).sum(axis=1)
-    if distance.max() > np.pi:
-        twin = _twin(angles, order)
-        swaps = np.append(False, _distance(twin[1:], angles[:-1]) < distance[1:])
-        angles = np.where((so_far(swaps) % 2 == 1)[:, None], twin, angles)
-        apart = steps()
-    return angles - TURN * so_far(np.rint(apart / TURN))
+    # From one break to the next, all angles are changed in the same way.
+    beginnings = breaks.searchsorted(firsts)
+
+    def so_far(changes: Array | Mask) -> Array:
+        total = np.cumsum(changes, axis=0)
+        return np.asarray(total - total[beginnings].repeat(np.diff([*beginnings, len(total)]), 0))
+
+    before, after = angles[breaks - 1], angles[breaks]
+    swaps = _distance(_twin(after, order), before) < _distance(after, before)
+    is_twin = (so_far(swaps) % 2 == 1)[:, None]
+    before = np.where(np.roll(is_twin, 1), _twin(before, order), before)
+    after = np.where(is_twin, _twin(after, order), after)
+    shifts = np.pi * is_twin - TURN * so_far(np.rint((after - before) / TURN))
+    lengths = np.diff(breaks, append=len(angles))
+    angles[:, _axes(order)[1]] *= np.where(is_twin[:, 0], -1.0, 1.0).repeat(lengths)
+    angles += shifts.T.repeat(lengths, axis=1).T
+    return angles
+
+
+def offsets(angles: Array, order: str, beside: Array, unwound: Array, guess: Array | None) -> Array:
+    """`nearest(angles, order, unwound + guess) - unwound`, where `beside` is what was unwound.
+
+    Most principal angles are near to those beside them, so that only a few need the search.
+    """
+    middle, apart = _axes(order)[1], angles - beside
+    steepest = np.maximum(np.abs(angles[:, middle]), np.abs(beside[:, middle]))
+    is_odd = (np.abs(apart.T).max(axis=0) >= NEAR) | (steepest > np.pi / 2 - GIMBAL_LOCK)
+    half_turns = np.rint(unwound[:, middle] / np.pi).astype(np.int32)
+    apart[:, middle] *= 1 - 2 * (half_turns & 1)
+    if len(odd := np.flatnonzero(is_odd)):
+        guide = unwound[odd] if guess is None else unwound[odd] + guess[odd]
+        apart[odd] = nearest(angles[odd], order, guide) - unwound[odd]
+    return apart
 
 
 def accumulated(R: Array, order: str, anchor: int = 0) -> Array:
@@ -151,10 +171,9 @@ def accumulated(R: Array, order: str, anchor: int = 0) -> Array:
     return angles - TURN * np.round(angles[anchor] / TURN)
 
 
-def turn_apart(angles: Array, order: str, others: Array) -> Array:
-    """The angle between two sets of rotations whose angles are near each other."""
+def turn_by(angles: Array, order: str, apart: Array) -> Array:
+    """The angle through which rotations turn when their angles change by a little."""
     i, j, k, hand = _axes(order)
-    apart = others - angles
     squares = np.einsum("ni,ni->n", apart, apart)
     if (both := apart[:, i] * apart[:, k]).any():  # the inner and outer axes are not square
         squares = np.maximum(squares - 2.0 * hand * np.sin(angles[:, j]) * both, 0.0)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..results import readings
-from ..results.motion import Motion, Trajectory
+from ..results.motion import Motion, Polynomials, Trajectory
 from ..runtime.work import DENSE_TERMS
 from .linear import Linear
 from .modes import Mode, Vibration
@@ -81,4 +81,5 @@ def _repeated(linear: Linear, cycle: np.ndarray, period: float, duration: float)
     terms[:, 3] = 2.0 * changes - slopes - np.roll(slopes, -1, axis=0)
     steps = np.arange(int(duration / step) + 1)
     ranks = ((0.0, int(linear.linkage.work.rank)),)
-    return Trajectory(builder, ranks, steps * step, np.full(len(steps), step), terms[steps % count])
+    polynomials = Polynomials(terms[steps % count])
+    return Trajectory(builder, ranks, steps * step, np.full(len(steps), step), polynomials)

@@ -9,7 +9,7 @@ from ..compiler.background import pause
 from ..measures.series import Series
 from ..model.builder import ModelBuilder
 from ..results import readings
-from ..results.motion import Motion, Trajectory
+from ..results.motion import Motion, Polynomials, Trajectory
 from ..runtime.work import DENSE_TERMS
 from .inputs import Input
 from .linear import PUSH, Linear
@@ -98,9 +98,8 @@ class _Probe:
             terms[:, 1, first:] = group.rate[first:] + (more if is_own else 0.0)
             own = builder if is_own else group.builder
             ranks = ((0.0, int(group.linkage.work.rank)),)
-            tracks.append(
-                Trajectory(own, ranks, times, np.ones(len(times)), _in_columns(group, own, terms))
-            )
+            polynomials = Polynomials(_in_columns(group, own, terms))
+            tracks.append(Trajectory(own, ranks, times, np.ones(len(times)), polynomials))
         mechanism = replace(self.vibration.mechanism, duration=start + 0.5)
         return self._measure(Motion(mechanism, tuple(tracks)), times)
 
