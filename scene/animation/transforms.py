@@ -21,6 +21,7 @@ Worlds = Callable[[Part], np.ndarray]  # any part's world matrices (N, 4, 4)
 Channels = Callable[[str], np.ndarray]  # one of this part's channels by name (N or 1, length)
 
 SHEAR = 5e-4  # the most that is put down to rounding
+EVEN = 1e-6  # the most that float32 makes of an even scale
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,30 @@ def to_local(mode: str, bases: Sequence[tuple[Part, Channels | None, np.ndarray]
     for columns, sign in signs:
         size[:, columns] *= sign
     return Local(X[:, 3].T, R.transpose(2, 0, 1), size.T)
+
+
+def rigid_to_local(mode: str, bases: Sequence[tuple[Part, Channels | None, np.ndarray]]) -> Local:
+    """Far quicker, for parts that need no channels and keep the scale of their first pose."""
+    scales = to_local(mode, [(part, None, basis[:1]) for part, _, basis in bases]).scale
+    if not scales.all():
+        return to_local(mode, bases)
+    counts = [len(basis) for _, _, basis in bases]
+    location, R = np.empty((3, sum(counts))), np.empty((3, 3, sum(counts)))
+    for (_, _, basis), scale, end in zip(bases, 1.0 / scales, accumulate(counts), strict=True):
+        own, X = slice(end - len(basis), end), basis.transpose(1, 2, 0)
+        np.multiply(X[:3, :3], scale[:, None], out=R[..., own])
+        location[:, own] = X[:3, 3]
+    return Local(location.T, R.transpose(2, 0, 1), scales.T.repeat(counts, axis=1).T)
+
+
+def is_space_even(part: Part, worlds: Worlds) -> bool:
+    """Whether what a part's channels are relative to is scaled alike in all directions."""
+    if _inherits_partly(part):
+        return False
+    if (space := parent_space(part, worlds)) is None:
+        return True
+    squares = space[0, :3, :3].T @ space[0, :3, :3]
+    return bool(np.abs(squares - squares[0, 0] * np.eye(3)).max() <= EVEN * squares[0, 0])
 
 
 def _undo_deltas(part: Part, mode: str, channels: Channels, X: np.ndarray) -> np.ndarray:

@@ -25,10 +25,9 @@ class Keys:
     fastest_turn: float  # radians a frame
 
 
-def channel_rows(mode: str, local: transforms.Local, with_scale: bool) -> np.ndarray:
-    """Location, principal rotation and scale, one above the other."""
-    turn = rotation.principal(mode, local.rotation)
-    return np.concatenate([local.location.T, turn.T, *[local.scale.T] * with_scale])
+def channel_rows(mode: str, local: transforms.Local) -> list[np.ndarray]:
+    """Of location, principal rotation and scale."""
+    return [*local.location.T, *rotation.principal(mode, local.rotation).T, *local.scale.T]
 
 
 class Batch:
@@ -77,16 +76,9 @@ class Batch:
         for group in np.unique(groups):
             chosen = np.compress(groups == group, parts).tolist()
             stencil, sources = self.stencil.split(chosen, self._pieces)
-            missing = (frames := stencil.sampled()) != sampled.take(sources, axis=1)
-            gaps = np.flatnonzero(missing.T)  # key by key, and so part by part
-            keys, rows = gaps >> 2, gaps & 3
-            gaps = rows * len(sources) + keys
-            places = (sources + len(sampled[0]) * np.arange(4)[:, None]).astype(np.int32)
-            places.ravel()[gaps] = sampled.size + np.arange(len(gaps))
+            missing = stencil.sampled() != sampled.take(sources, axis=1)
             aims = [self.aims[index] for index in chosen]
-            own = np.split(frames.take(gaps), keys.searchsorted(stencil.firsts[1:]))
-            wanted = {aim.part: each for aim, each in zip(aims, own, strict=True)}
-            yield Finer(self.mode, aims, stencil, wanted, self.samples, places)
+            yield Finer(self.mode, aims, stencil, self.samples.take(sources, axis=2), missing)
 
     def better_as_quaternions(self) -> list[int]:
         """Euler angles swing wildly near a pole."""
@@ -111,7 +103,7 @@ class Batch:
         stencil, sources = self.stencil.split(parts, np.ones_like(self._pieces))
         rows = self.samples.take(sources, axis=2).reshape(len(self.samples), -1)
         R = transforms.rotations(self.mode, rows[3:6].T)
-        rows = channel_rows("QUATERNION", transforms.Local(rows[:3].T, R, rows[6:].T), True)
+        rows = np.vstack([rows[:3], rotation.principal("QUATERNION", R).T, rows[6:]])
         aims = [replace(self.aims[index], start=np.eye(4)[0]) for index in parts]
         return Batch("QUATERNION", aims, stencil, rows.reshape(len(rows), 4, -1))
 
@@ -127,18 +119,18 @@ class Batch:
 
         def offsets(samples: np.ndarray, guess: np.ndarray | None = None) -> np.ndarray:
             if is_turn:
-                return rotation.offsets(mode, samples.T, at_key.T, values.T, guess).T
-            return samples - values
+                return _single(rotation.offsets(mode, samples.T, at_key.T, values.T, guess).T)
+            return _single(samples - values)
 
         def size(at: np.ndarray, change: np.ndarray) -> np.ndarray:
             if is_turn:
-                return rotation.turn_by(mode, (values + at).T, change.T)
+                return rotation.turn_by(mode, (values + at).T, change.T.astype(float))
             return np.sqrt(np.einsum("in,in->n", change, change))
 
-        to_b, to_next = offsets(at_b), rises(values)
+        to_b, to_next = offsets(at_b), _single(rises(values))
         slopes = stencil.slopes(offsets(at_a), to_b, to_next)
         if is_turn:
-            turns = rotation.turn_by(mode, values.T, to_b.T)
+            turns = rotation.turn_by(mode, values.T, to_b.T.astype(float))
             self._fastest = stencil.largest(turns / stencil.steps)
         first, second = stencil.played(slopes, to_next)
         to_test = offsets(at_test, first.T)
@@ -147,19 +139,35 @@ class Batch:
         return Channel(values, slopes), [size(to_test, first), size(to_b, second)]
 
 
+def _single(offsets: np.ndarray) -> np.ndarray:
+    """Float32 takes half the time, and holds an offset from a key far better than the key."""
+    return offsets.astype(np.float32)
+
+
 @dataclass(frozen=True)
 class Finer:
-    """A batch that waits for each part's poses at the frames that are `wanted`."""
+    """A batch that waits for the samples that are `missing`."""
 
     mode: str
     aims: list[Aim]
     stencil: Stencil
-    wanted: dict[Part, np.ndarray]
-    known: np.ndarray  # the samples of the coarser batch
-    places: np.ndarray  # of its own samples, among those and then the new ones
+    samples: np.ndarray
+    missing: np.ndarray
 
-    def filled(self, local: transforms.Local) -> Batch:
-        known = self.known.reshape(len(self.known), -1)
-        new = channel_rows(self.mode, local, with_scale=len(known) > 7)
-        samples = np.concatenate([known, new], axis=1).take(self.places, axis=1)
-        return Batch(self.mode, self.aims, self.stencil, samples)
+    def gaps(self, turn: int, turns: int) -> tuple[np.ndarray, dict[Part, np.ndarray]]:
+        """Their places and frames, near every so many whole frames."""
+        stencil, missing = self.stencil, self.missing
+        if turns > 1:
+            missing = missing & (stencil.frames.astype(int) % turns == turn)
+        found = np.flatnonzero(missing.T)  # key by key, and so part by part
+        keys = found >> 2
+        places = (found & 3) * len(stencil.frames) + keys
+        frames = np.split(stencil.sampled().take(places), keys.searchsorted(stencil.firsts[1:]))
+        return places, {a.part: own for a, own in zip(self.aims, frames, strict=True) if len(own)}
+
+    def fill(self, places: np.ndarray, local: transforms.Local) -> None:
+        for samples, values in zip(self.samples, channel_rows(self.mode, local), strict=False):
+            samples.ravel()[places] = values
+
+    def filled(self) -> Batch:
+        return Batch(self.mode, self.aims, self.stencil, self.samples)

@@ -16,11 +16,12 @@ from ..host.slices import finished
 from ..host.timing import frame_grid
 from .aims import aims_of
 from .batch import Batch, Finer, Keys, channel_rows
-from .gathering import poses_at_own_frames, poses_together
+from .gathering import moves_rigidly, poses_at_own_frames, poses_together
 from .shot import Shot
 from .stencil import Stencil
 
 KEYS_AT_ONCE = 6000  # few enough to stay in the processor's cache, and to make a short slice
+SAMPLES_AT_ONCE = 500_000  # whose poses are in memory together
 
 
 def fit_keys(
@@ -61,22 +62,43 @@ class _Fit:
             alike = [part for part in modes if modes[part] == mode]
             at_once = max(1, KEYS_AT_ONCE // len(whole))
             for parts in (alike[n : n + at_once] for n in range(0, len(alike), at_once)):
-                local = yield from _local(mode, poses, dict.fromkeys(parts, frames))
+                local = yield from self._local(mode, poses, dict.fromkeys(parts, frames))
                 aims = aims_of(self._animation, mode, parts, local)
-                rows = channel_rows(mode, local, any(aim.is_stretched for aim in aims))
+                rows = channel_rows(mode, local)
+                samples = np.empty(
+                    (
+                        len(rows) - 3 * (not any(a.is_stretched for a in aims)),
+                        4,
+                        len(parts) * len(whole),
+                    )
+                )
                 columns = places.reshape(4, 1, -1) + len(frames) * np.arange(len(parts))[:, None]
+                for row, own in zip(rows, samples, strict=False):
+                    row.take(columns.reshape(4, -1), out=own, mode="clip")
                 stencil = Stencil(np.tile(whole, len(parts)), np.full(len(parts), len(whole)))
-                self._sort(Batch(mode, aims, stencil, rows.take(columns.reshape(4, -1), axis=1)))
+                self._sort(Batch(mode, aims, stencil, samples))
                 yield
 
     def refine(self) -> Iterator[None]:
         batches, self.unfinished = self.unfinished, []
-        wanted = {part: frames for batch in batches for part, frames in batch.wanted.items()}
-        poses = yield from poses_at_own_frames(self._animation, self._shot, wanted)
+        turns = 1 + sum(int(np.count_nonzero(each.missing)) for each in batches) // SAMPLES_AT_ONCE
+        for turn in range(turns):
+            yield from self._fill(batches, turn, turns)
         while batches:
-            batch = batches.pop()
-            self._sort(batch.filled((yield from _local(batch.mode, poses, batch.wanted))))
+            self._sort(batches.pop().filled())
             yield
+
+    def _fill(self, batches: list[Finer], turn: int, turns: int) -> Iterator[None]:
+        """The turns share out the frames, so that a mechanism is not posed twice on one."""
+        gaps = []
+        for batch in batches:
+            gaps.append(batch.gaps(turn, turns))
+            yield
+        wanted = {part: frames for _, own in gaps for part, frames in own.items()}
+        poses = yield from poses_at_own_frames(self._animation, self._shot, wanted)
+        for batch, (places, own) in zip(batches, gaps, strict=True):
+            if own:
+                batch.fill(places, (yield from self._local(batch.mode, poses, own)))
 
     def _sort(self, batch: Batch) -> None:
         """Into the parts that are done, those that need more keys, and those that begin again."""
@@ -91,16 +113,16 @@ class _Fit:
                 unfinished.append(index)
         self.unfinished += batch.finer(unfinished, KEYS_AT_ONCE) if unfinished else []
 
-
-def _local(
-    mode: str, sampled: dict[Part, Poses], wanted: Mapping[Part, np.ndarray]
-) -> Generator[None, None, transforms.Local]:
-    """Each part at its frames, which are among those `sampled`. It is taken out of those."""
-    bases = []
-    for part, frames in wanted.items():
-        bases.append(_basis(part, sampled.pop(part), frames))
-        yield
-    return transforms.to_local(mode, bases)
+    def _local(
+        self, mode: str, sampled: dict[Part, Poses], wanted: Mapping[Part, np.ndarray]
+    ) -> Generator[None, None, transforms.Local]:
+        """Each part at its frames, which are among those `sampled`. It is taken out of those."""
+        bases, is_rigid = [], True
+        for part, frames in wanted.items():
+            bases.append(_basis(part, poses := sampled.pop(part), frames))
+            is_rigid = is_rigid and moves_rigidly(self._shot, part, poses)
+            yield
+        return (transforms.rigid_to_local if is_rigid else transforms.to_local)(mode, bases)
 
 
 def _basis(

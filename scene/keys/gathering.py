@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ...solver.scaling.displacements import Displacements, union
+from ..animation import transforms
 from ..animation.sampling import Animation, Poses, Track
 from ..host.parts import Part
 from ..host.slices import Slices
@@ -54,6 +55,14 @@ def poses_at_own_frames(
             tracks[part][each] = partial(_placed, body, sample)
         found |= {part: Poses(animation, wanted[part], own) for part, own in tracks.items()}
     return found
+
+
+def moves_rigidly(shot: Shot, part: Part, poses: Poses) -> bool:
+    """Whether it is certain that only its location and rotation change, as a body's do."""
+    tracked = _tracked(poses.animation, shot, part)
+    if not (tracked and poses.animation.is_plain(part) and all(map(shot.sources.get, tracked))):
+        return False
+    return transforms.is_space_even(part, lambda each: poses(each)[:1])
 
 
 def _tracked(animation: Animation, shot: Shot, part: Part) -> list[Part]:

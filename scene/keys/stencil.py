@@ -50,12 +50,12 @@ class Stencil:
 
     def slopes(self, to_a: np.ndarray, to_b: np.ndarray, to_next: np.ndarray) -> np.ndarray:
         """Of the parabolas through each key's three samples. All values count from the key's."""
-        a, b = self._a, self._b
+        a, b, spans = (each.astype(to_a.dtype) for each in (self._a, self._b, self.spans))
         slopes = to_a * (b / (a * (b - a)))
         slopes -= to_b * (a / (b * (b - a)))
         if self.spans.min() <= CLOSEST_KEYS:
             # Samples on both sides of a jump give a slope that would throw the curve far past it.
-            chords = np.abs(to_next) * (STEEPEST / self.spans)
+            chords = np.abs(to_next) * (STEEPEST / spans)
             chords[:, self.lasts] = 0.0
             chords[:, 1:] = np.maximum(chords[:, 1:], chords[:, :-1])
             jumps = np.abs(slopes) > chords
@@ -65,8 +65,9 @@ class Stencil:
     def played(self, slopes: np.ndarray, to_next: np.ndarray) -> list[np.ndarray]:
         """How far a curve has come from its key at each of the two tests."""
         found, next_slopes = [], np.roll(slopes, -1, axis=1)
-        for s in (TEST_AT, self._b / self.spans):
-            bend = s * (1 - s) * self.spans
+        spans = self.spans.astype(slopes.dtype)
+        for s in (TEST_AT, self._b.astype(slopes.dtype) / spans):
+            bend = s * (1 - s) * spans
             found.append(played := to_next * (s * s * (3 - 2 * s)))
             played += slopes * (bend * (1 - s))
             played -= next_slopes * (bend * s)

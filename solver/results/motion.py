@@ -114,12 +114,17 @@ class Trajectory:
 
 class _TrackStates(States):
     def __init__(self, track: Trajectory, times: np.ndarray) -> None:
-        states = track.states_at(times)
+        super().__init__(track.builder, track.true_times(times))
+        self._track, self._times = track, times
+        self.positions = track.states_at(times, slice(track.builder.model.state.speeds))
         has_loops = any(rank for _, rank in track.ranks)
         if has_loops and track.builder.mechanism.accuracy <= MENDED_ACCURACY:
-            _mend(track.builder, states)
-        super().__init__(track.builder, track.true_times(times), states)
-        self._track, self._times = track, times
+            _mend(track.builder, self.positions)
+
+    @cached_property
+    def states(self) -> np.ndarray:  # type: ignore[override]
+        speeds = self._track.states_at(self._times, slice(self.positions.shape[1], None))
+        return np.hstack([self.positions, speeds])
 
     @cached_property
     def ranks(self) -> np.ndarray:  # type: ignore[override]

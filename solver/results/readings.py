@@ -30,16 +30,19 @@ def read(
     accelerations: np.ndarray | None = None,
     times: np.ndarray | None = None,
 ) -> np.ndarray:
-    """A row for each state. Without accelerations only the pose counts, as if at rest."""
+    """A row for each state. Without accelerations only the pose counts, as if at rest.
+
+    The states may then stop short of the speeds, as they may for `shift`.
+    """
     layout, posed, timed = builder.model.state, accelerations is None, times is not None
 
     def function(model: MultibodyModel, state: np.ndarray, *more: np.ndarray) -> Any:
-        if posed:
-            state = np.concatenate([state[: layout.speeds], np.zeros(layout.speed_count)])
         clock = np.array([*more[-1], 1.0] if timed else [0.0, 0.0, 1.0])
-        return reading(Instant(model, clock, state, None if posed else more[0]))
+        if posed:
+            return reading(Instant(model, clock, _at_rest(model, state)))
+        return reading(Instant(model, clock, state, more[0]))
 
-    vectors = [states] if accelerations is None else [states, accelerations]
+    vectors = [states[:, : layout.speeds]] if accelerations is None else [states, accelerations]
     if times is not None:
         # The last instant belongs to the piece of a table that leads up to it.
         inside = np.minimum(times, builder.mechanism.duration * (1.0 - 1e-12))
@@ -51,11 +54,15 @@ def shift(builder: ModelBuilder, states: np.ndarray, shifts: np.ndarray) -> np.n
     """The states, with their poses moved by shifts in the speeds' own units."""
 
     def function(model: MultibodyModel, state: np.ndarray, amounts: np.ndarray) -> Any:
-        instant = Instant(model, np.zeros(3), state)
+        instant = Instant(model, np.zeros(3), _at_rest(model, state))
         return shifted(model.links, instant.moving, instant.positions, amounts * speed_units(model))
 
-    positions = _run(function, "shift", builder, [states, shifts])
+    positions = _run(function, "shift", builder, [states[:, : builder.model.state.speeds], shifts])
     return np.hstack([positions, states[:, positions.shape[1] :]])
+
+
+def _at_rest(model: MultibodyModel, positions: np.ndarray) -> np.ndarray:
+    return np.concatenate([positions, np.zeros(model.state.speed_count)])
 
 
 def _run(function: Any, key: Any, builder: ModelBuilder, vectors: list[np.ndarray]) -> np.ndarray:

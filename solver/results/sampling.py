@@ -19,18 +19,22 @@ WORDS_AT_ONCE = 1 << 22
 class States:
     """Of one group of connected bodies, a row for each time."""
 
+    states: np.ndarray
+    positions: np.ndarray  # the states, as far as the speeds at least
     ranks: np.ndarray  # of the closures
     accelerations: np.ndarray
 
-    def __init__(self, builder: ModelBuilder, times: np.ndarray, states: np.ndarray) -> None:
-        self.builder, self.times, self.states = builder, times, states
+    def __init__(self, builder: ModelBuilder, times: np.ndarray) -> None:
+        self.builder, self.times = builder, times
         self._readings: dict[readings.Reading, np.ndarray] = {}
 
     def read(self, reading: readings.Reading) -> np.ndarray:
         if reading not in self._readings:
             is_posed = reading in (readings.poses, readings.separations)
-            motion = () if is_posed else (self.accelerations, self.times)
-            self._readings[reading] = readings.read(reading, self.builder, self.states, *motion)
+            motion = (
+                (self.positions,) if is_posed else (self.states, self.accelerations, self.times)
+            )
+            self._readings[reading] = readings.read(reading, self.builder, *motion)
         return self._readings[reading]
 
     def column(self, name: CoordinateName) -> int:
@@ -82,7 +86,8 @@ class GivenStates(States):
         states: np.ndarray,
         accelerations: np.ndarray,
     ) -> None:
-        super().__init__(builder, times, states)
+        super().__init__(builder, times)
+        self.states = self.positions = states
         self.ranks, self.accelerations = np.full(len(times), rank), accelerations
 
 
