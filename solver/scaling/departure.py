@@ -21,6 +21,8 @@ from ..spatial.poses import (
 from .baselines import AtFrame, Smoothed, smoothed
 from .grid import Grid, interpolated, turn_grid
 
+ROUNDING = 1e-13  # a component that stays below this does not move
+
 
 @dataclass(frozen=True)
 class Angles:
@@ -51,6 +53,7 @@ class Departure:
         self._ends: dict[PoseFunction, Callable[[Array], tuple[Array, Array]]] = {}
         self.whole_frames = whole_frames
         self.components = remembered(self._components)
+        self._moving = remembered(lambda frames: np.abs(self.components(frames)).max(0) > ROUNDING)
         self._baseline, self.split = baseline, split
         self._anchor = baseline.frame if isinstance(baseline, AtFrame) else whole_frames[0]
 
@@ -68,12 +71,16 @@ class Departure:
         if poses not in self._ends:
             self._ends[poses] = remembered(partial(self._around, poses))
         before, after = self._ends[poses](frames)
-        enlarged = np.multiply(factors, self.components(frames), order="F")
+        components, Q0 = self.components(frames), self._X_baseline(frames)[:, :3, :3]
+        Q0 = np.eye(3)[None] if self.split.reference_axes else Q0
+        moving = np.flatnonzero(self._moving(frames)).tolist()
+        if len(before) == len(after) == len(Q0) == 1 and sum(each >= 3 for each in moving) <= 1:
+            own = {each: factors[:, each] * components[:, each] for each in moving}
+            return _hinged(before[0], Q0[0], own, after[0], len(frames))
+        enlarged = np.multiply(factors, components, order="F")
         X, shift = stack(len(frames)), enlarged[:, :3]
         angles.rotation(enlarged[:, 3:], self.order, out=X[:, :3, :3])
-        if not self.split.reference_axes:
-            Q0 = self._X_baseline(frames)[:, :3, :3]
-            shift = (Q0[0].T @ shift.T).T if len(Q0) == 1 else np.einsum("nji,nj->ni", Q0, shift)
+        shift = (Q0[0].T @ shift.T).T if len(Q0) == 1 else np.einsum("nji,nj->ni", Q0, shift)
         X[:, :3, 3], X[:, 3] = shift, (0.0, 0.0, 0.0, 1.0)
         return product(product(before, X), after)
 
@@ -149,3 +156,21 @@ class Departure:
     @property
     def _anchor_index(self) -> int:
         return int(np.abs(self.grid.frames - self._anchor).argmin())
+
+
+def _hinged(before: Array, Q0: Array, moving: dict[int, Array], after: Array, count: int) -> Array:
+    """`Departure.change` with one angle at most, as a sum of a few matrices times their weights."""
+    terms, weights = np.zeros((len(moving) + 2, 4, 4)), np.zeros((len(moving) + 2, count))
+    terms[0], weights[0] = np.eye(4), 1.0
+    for row, (component, values) in enumerate(moving.items(), 1):
+        if component < 3:
+            terms[row, :3, 3], weights[row] = Q0[component], values
+        else:  # the angle is the last
+            i, j = (component + 1) % 3, (component + 2) % 3
+            terms[0, i, i] = terms[0, j, j] = 0.0
+            terms[row, i, i] = terms[row, j, j] = terms[-1, j, i] = 1.0
+            terms[-1, i, j] = -1.0
+            np.cos(values, out=weights[row])
+            np.sin(values, out=weights[-1])
+    summed = (before @ terms @ after).reshape(-1, 16).T @ weights
+    return summed.reshape(4, 4, count).transpose(2, 0, 1)
