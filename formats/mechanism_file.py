@@ -5,9 +5,12 @@ import os
 from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
 
 from ..solver.errors import TrunnionError, suggestion
 from ..solver.mechanism.description import Mechanism
@@ -19,7 +22,10 @@ from ..solver.spatial.values import Mesh
 from .files import read_text, write_text
 from .mesh_json import mesh_from_json, mesh_to_json
 
+Apart = Callable[[Mesh | np.ndarray], Any]
+
 FORMAT = 1
+LONG = 50  # items in a list
 _COORDINATE_KEYS = [field.name for field in fields(Coordinate) if field.name != "name"]
 _AXIS_FREE = ("fixed", "spherical", "distance", "free", "curve")
 _hints = cache(get_type_hints)
@@ -46,11 +52,10 @@ def write_mechanism(mechanism: Mechanism, path: str | os.PathLike[str]) -> None:
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def mechanism_to_json(
-    mechanism: Mechanism, encode_mesh: Callable[[Mesh], Any] = mesh_to_json
-) -> dict[str, Any]:
+def mechanism_to_json(mechanism: Mechanism, apart: Apart | None = None) -> dict[str, Any]:
+    """`apart` may keep meshes and long lists of numbers elsewhere, and give a stand-in."""
     always = {"format": FORMAT, "gravity": list(mechanism.gravity), "duration": mechanism.duration}
-    return always | _encode(mechanism, encode_mesh)
+    return always | _encode(mechanism, apart)
 
 
 def mechanism_from_json(data: Any) -> Mechanism:
@@ -97,19 +102,28 @@ def by_key(item: Any) -> dict[str, Any]:
     return {f.name: value for f, value in members if f.name in required or value != f.default}
 
 
-def _encode(value: Any, encode_mesh: Callable[[Mesh], Any]) -> Any:
+def _encode(value: Any, apart: Apart | None) -> Any:
     if isinstance(value, tuple):
-        return [each if each.__class__ is float else _encode(each, encode_mesh) for each in value]
+        if apart and len(value) > LONG and _is_of_numbers(value):
+            return apart(np.array(value, "<f8"))
+        return [each if each.__class__ is float else _encode(each, apart) for each in value]
     if isinstance(value, Mesh):
-        return encode_mesh(value)
+        return (apart or mesh_to_json)(value)
     if not is_dataclass(value):
         return value
-    data = {key: _encode(member, encode_mesh) for key, member in by_key(value).items()}
+    data = {key: _encode(member, apart) for key, member in by_key(value).items()}
     if isinstance(value, Joint) and "coordinates" in data:
         coordinates = {each.pop("name"): each for each in data.pop("coordinates")}
         single = len(COORDINATES[value.type]) == 1
         data |= coordinates.popitem()[1] if single else {"coordinates": coordinates}
     return data
+
+
+def _is_of_numbers(values: tuple[Any, ...]) -> bool:
+    """Whether they are floats, or equally long rows of floats."""
+    if isinstance(values[0], tuple) and len(set(map(len, values))) == 1:
+        values = tuple(chain.from_iterable(values))
+    return bool(values) and all(issubclass(kind, float) for kind in set(map(type, values)))
 
 
 def _required(kind: type, data: dict[str, Any]) -> list[str]:

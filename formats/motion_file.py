@@ -1,9 +1,10 @@
-"""A Motion as bytes: a line that gives the format, the meshes, deflated JSON and the tracks.
+"""A Motion as bytes: a line that gives the format, meshes, tables, deflated JSON and the tracks.
 
 The JSON holds the Mechanism and the name of each column, so the planner may order its state freely.
 """
 
 import json
+import math
 import zlib
 from collections.abc import Callable
 from functools import cache, partial
@@ -25,7 +26,7 @@ from .mechanism_file import mechanism_from_json, mechanism_to_json
 from .packing import packed, unpacked
 
 FORMAT = 2
-MESH = "stored mesh"  # the key of its number
+MESH, TABLE = "stored mesh", "stored table"  # the keys of their numbers
 BYTES_AT_ONCE = 1 << 17
 LARGE = 1 << 26  # bytes of terms
 
@@ -34,11 +35,16 @@ def motion_to_bytes(motion: Motion) -> bytes:
     packs = [packed(track) for track in motion.tracks]
     meshes: dict[Mesh, int] = {}  # each once, though every track's mechanism may have it
 
+    tables: dict[tuple[tuple[int, ...], bytes], int] = {}  # numbers are slow to write as text
+
+    def apart(value: Mesh | np.ndarray) -> dict[str, int]:
+        if isinstance(value, Mesh):
+            return {MESH: meshes.setdefault(value, len(meshes))}
+        return {TABLE: tables.setdefault((value.shape, value.tobytes()), len(tables))}
+
     def encode(mechanism: Mechanism) -> dict[str, Any]:
         pause()
-        return mechanism_to_json(
-            mechanism, lambda mesh: {MESH: meshes.setdefault(mesh, len(meshes))}
-        )
+        return mechanism_to_json(mechanism, apart)
 
     tracks = [
         _describe(track, motion, encode) | {"powers": powers, "bytes": sum(map(len, pieces))}
@@ -51,9 +57,12 @@ def motion_to_bytes(motion: Motion) -> bytes:
     }
     deflated = list(map(_deflated, meshes))
     sizes = [(len(mesh.vertices), len(each)) for mesh, each in zip(meshes, deflated, strict=True)]
-    first = json.dumps({"format": FORMAT, "meshes": sizes}).encode() + b"\n"
+    contents = b"".join(content for _, content in tables)
+    shapes = {"tables": [shape for shape, _ in tables], "checksum": zlib.crc32(contents)}
+    first = json.dumps({"format": FORMAT, "meshes": sizes} | shapes).encode() + b"\n"
     numbers = (piece for pieces, _ in packs for piece in pieces)
-    return b"".join([first, *deflated, zlib.compress(json.dumps(header).encode(), 1), *numbers])
+    text = zlib.compress(json.dumps(header).encode(), 1)
+    return b"".join([first, *deflated, contents, text, *numbers])
 
 
 def motion_from_bytes(data: bytes) -> Motion:
@@ -63,11 +72,15 @@ def motion_from_bytes(data: bytes) -> Motion:
             raise TrunnionError("The stored motion is from a newer Trunnion: update, or bake again")
         if header["format"] == FORMAT:
             meshes, rest = _meshes(header["meshes"], rest)
+            tables, rest = _tables(header["tables"], header["checksum"], rest)
+
+            def stood_for(each: dict[str, Any]) -> Any:
+                if TABLE in each:
+                    return tables[each[TABLE]]
+                return meshes[each[MESH]] if MESH in each else each
+
             inflater = zlib.decompressobj()
-            header |= json.loads(
-                inflater.decompress(rest),
-                object_hook=lambda each: meshes[each[MESH]] if MESH in each else each,
-            )
+            header |= json.loads(inflater.decompress(rest), object_hook=stood_for)
             rest = inflater.unused_data
         whole, tracks = mechanism_from_json(header["mechanism"]), []
         for description in header["tracks"]:
@@ -114,6 +127,18 @@ def _meshes(sizes: list[list[int]], data: bytes) -> tuple[list[Mesh], bytes]:
         content = zlib.decompress(data[start : (start := start + size)])
         vertices = np.frombuffer(content, "<f8", 3 * count)
         found.append(Mesh(vertices, np.frombuffer(content, "<i4", offset=vertices.nbytes)))
+    return found, data[start:]
+
+
+def _tables(shapes: list[list[int]], checksum: int, data: bytes) -> tuple[list[Any], bytes]:
+    """As lists, and the bytes that follow them."""
+    found, start = [], 0
+    for shape in shapes:
+        table = np.frombuffer(data, "<f8", math.prod(shape), start)
+        found.append(table.reshape(shape).tolist())
+        start += table.nbytes
+    if zlib.crc32(data[:start]) != checksum:
+        raise ValueError("The checksum is wrong")
     return found, data[start:]
 
 

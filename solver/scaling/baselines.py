@@ -70,6 +70,8 @@ def cubic(rows: Array, places: Array) -> Array:
     """Catmull-Rom interpolation at fractional row numbers."""
     index = np.clip(np.floor(places).astype(int), 1, len(rows) - 3)
     t, columns = places - index, np.ascontiguousarray(rows.T)  # so that each pass is a long one
-    a, b, c, d = (columns.take(index + shift, axis=1) for shift in (-1, 0, 1, 2))
     ease, bend = t * t * (3.0 - 2.0 * t), 0.5 * t * (1.0 - t)
-    return (b + ease * (c - b) + bend * (1.0 - t) * (c - a) - bend * t * (d - b)).T
+    leaving, arriving = bend * (1.0 - t), bend * t
+    weights = np.array([-leaving, 1.0 - ease + arriving, ease + leaving, -arriving])
+    nearby = columns.take(index + np.arange(-1, 3)[:, None], axis=1)
+    return np.asarray(np.einsum("ckn,kn->cn", nearby, weights).T)

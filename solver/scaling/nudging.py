@@ -88,8 +88,7 @@ class Nudger:
         rows = np.flatnonzero(self._is_decided)
         misses, longest = (goals - self._values)[rows], np.full(len(rows), LONGEST_STEP)
         for _ in range(MOST_ROUNDS):
-            inverse = self._inverse if len(rows) == len(states) else self._inverse[rows]
-            steps = (inverse @ misses.astype(np.float32)[..., None])[..., 0].astype(float)
+            steps = _times(self._inverse, rows, misses)
             lengths = np.abs(steps).max(axis=1)
             is_near = np.maximum(np.abs(misses).max(axis=1), lengths) < TOLERANCE
             is_there[rows[is_near]] = True
@@ -114,3 +113,12 @@ class Nudger:
         builder, times = self._start.builder, self._start.times
         still = np.zeros((len(states), builder.model.state.speed_count))
         return Sample(times, [builder], lambda _: GivenStates(builder, 0, times, states, still))
+
+
+def _times(matrices: np.ndarray, rows: np.ndarray, vectors: Array) -> Array:
+    """Some of the matrices, each times its vector. Picking many takes longer than using all."""
+    if 3 * len(rows) < len(matrices):
+        return np.asarray(matrices[rows] @ vectors.astype(np.float32)[..., None], float)[..., 0]
+    every = np.zeros((len(matrices), vectors.shape[1], 1), np.float32)
+    every[rows, :, 0] = vectors
+    return np.asarray((matrices @ every)[rows, :, 0], float)

@@ -29,7 +29,7 @@ def compose(R: Array, p: Array) -> Array:
 
 
 def product(A: Array, B: Array) -> Array:
-    """`A @ B` for square matrices, several times quicker on a `stack`. Do not change it."""
+    """`A @ B` for poses or 3x3 matrices, several times quicker on a `stack`. Do not change it."""
     if A.size + B.size < 1000:
         return A @ B
     if _is_one(B) and not _is_one(A):
@@ -38,7 +38,12 @@ def product(A: Array, B: Array) -> Array:
         return np.matmul(_first(A), _by_element(B).swapaxes(0, 1)).transpose(2, 1, 0)
     if _is_one(A):
         return np.broadcast_to(_first(A) @ _first(B), np.broadcast_shapes(A.shape, B.shape))
-    return np.einsum("ijn,jkn->ikn", _by_element(A), _by_element(B)).transpose(2, 0, 1)
+    a, b, X = _by_element(A[:, :3]), _by_element(B[:, :3]), stack(len(A), A.shape[1])
+    np.einsum("ijn,jkn->ikn", a[:, :3], b, out=X.transpose(1, 2, 0)[:3])
+    if A.shape[1] == 4:
+        X[:, :3, 3] += a[:, 3].T
+        X[:, 3] = 0.0, 0.0, 0.0, 1.0
+    return X
 
 
 def _is_one(X: Array) -> bool:

@@ -59,7 +59,8 @@ class Footing:
             found.append((yield from stretch.changes(enlargements)))
 
         def correction(rows: Array) -> PoseFunction:
-            rows = np.pad(rows, ((1, 2), (0, 0)), mode="reflect", reflect_type="odd")
+            ends = 2.0 * rows[[0, -1, -1]] - rows[[1, -2, -3]]
+            rows = np.hstack([ends[:1].T, rows.T, ends[1:].T]).T
 
             def at(frames: Array) -> Array:
                 places = (np.clip(frames, first, grid[-1]) - first) / GRID_STEP + 1.0
@@ -74,10 +75,10 @@ class Footing:
 
     def seen_from_car(self, posed: Sample, frames: Array) -> Generator[None, None, Array]:
         """For each body and frame, the shift and the quaternion from its true pose."""
-        true, (X, X_inverse), found = self.simulated.sample(frames), self._car(frames), []
+        true, (_, X_inverse), found = self.simulated.sample(frames), self._car(frames), []
         for body in self.centres:
-            change = product(posed.displacement(body), inverse(true.displacement(body)))
-            seen = product(product(X_inverse, change), X)
+            before = inverse(product(X_inverse, true.displacement(body)))
+            seen = product(product(X_inverse, posed.displacement(body)), before)
             found.append(np.hstack([seen[:, :3, 3], matrix_quaternion(seen[:, :3, :3])]))
             yield
         return np.array(found)
