@@ -15,6 +15,7 @@ from ...solver.mechanism.scope import Scope, expressions_in
 from ...solver.multibody.bodies import Body
 from ...solver.multibody.items import BODY_FIELDS
 from ...solver.multibody.joints import Coordinate
+from ...solver.spatial.values import Mesh
 from ..animation import clock
 from ..animation.causes import Causes
 from ..animation.sampling import Animation
@@ -149,7 +150,13 @@ def _plain(value: Any, skipped: tuple[str, ...] = ()) -> Any:
     return [_plain(each) for each in value]
 
 
-_plain_item = lru_cache(maxsize=MOST_KEPT)(_plain)
+_kept_plain = lru_cache(maxsize=MOST_KEPT)(_plain)
+
+
+def _plain_item(item: Any, skipped: tuple[str, ...]) -> Any:
+    """One with a mesh is not kept, or every state of an edited road would stay in memory."""
+    has_mesh = any(isinstance(each, Mesh) for each in vars(item).values())
+    return (_plain if has_mesh else _kept_plain)(item, skipped)
 
 
 def _hashed(*values: Any) -> str:

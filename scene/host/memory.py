@@ -31,7 +31,7 @@ centre_lines: dict[Any, Any] = {}
 solids: dict[bytes, Any] = {}  # a mesh's moments and hull
 shared_volumes: dict[Any, Any] = {}  # the moments of where some solids overlap
 outlines: dict[str, Any] = {}  # the corners of a vehicle's body
-terrains: deque[tuple[list[bytes], Any]] = deque(maxlen=16)
+terrains: dict[int, tuple[list[bytes], Any]] = {}  # the latest of each object, by session_uid
 vibrations: list[tuple[Any, Any]] = []  # the latest, each with what it was asked for
 
 # By a part's state right after an edit: what taking the edit in made of it. See `bake.edits`.

@@ -1,12 +1,12 @@
 """The meshes of a terrain, as they render on the start frame."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ...solver.geometry.remembering import by_mesh
 from ...solver.spatial.values import Mesh, joined
 from ..host import memory
 from ..host.arrays import column
@@ -37,7 +37,7 @@ def mesh_of(reader: Reader, objects: Iterable[Any], material: Any = None) -> Mes
         if not (reader.quick and which in known[1]):
             known[1][which] = _mesh(reader, each, material)
         meshes.append(known[1][which])
-    return _joined(tuple(meshes), reader.scale)
+    return _joined(reader.scale, *meshes)
 
 
 def _mesh(reader: Reader, each: Any, material: Any) -> Any:
@@ -55,10 +55,16 @@ def _mesh(reader: Reader, each: Any, material: Any) -> Any:
         column(attributes[".corner_vert"].data, "value", np.int32).tobytes(),
         column(data.polygons, "loop_start", np.int32).tobytes(),
     ]
-    if not (found := next((mesh for known, mesh in memory.terrains if known == content), None)):
-        memory.terrains.append((content, found := evaluated_meshes(reader.scene, [each])[0]))
-    return found
+    known = memory.terrains.get(each.session_uid)
+    if not (known and known[0] == content):
+        for deleted in memory.terrains.keys() - {one.session_uid for one in bpy.data.objects}:
+            del memory.terrains[deleted]
+        mesh = evaluated_meshes(reader.scene, [each])[0]
+        known = memory.terrains[each.session_uid] = content, mesh
+    return known[1]
 
 
-# Kept, since a Mesh knows its digest, which is slow to take.
-_joined = lru_cache(maxsize=16)(joined)
+@by_mesh
+def _joined(scale: float, *meshes: Any) -> Mesh:
+    """Kept, since a Mesh knows its digest, which is slow to take."""
+    return joined(meshes, scale)

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
-from ..spatial.values import Mesh
-
 Result = TypeVar("Result")
 FEWEST, MOST, MOST_TRIANGLES = 3, 64, 2_000_000
 
@@ -28,4 +26,4 @@ def by_mesh(function: Callable[..., Result]) -> Callable[..., Result]:
 
 
 def _triangles(kept: dict[tuple[Any, ...], Any]) -> int:
-    return sum(len(each.triangles) for key in kept for each in key if isinstance(each, Mesh))
+    return sum(len(getattr(each, "triangles", ())) for key in kept for each in key)
