@@ -28,7 +28,7 @@ from .packing import packed, unpacked
 FORMAT = 2
 MESH, TABLE = "stored mesh", "stored table"  # the keys of their numbers
 BYTES_AT_ONCE = 1 << 17
-LARGE = 1 << 26  # bytes of terms
+LARGE = 1 << 27  # bytes of terms
 
 
 def motion_to_bytes(motion: Motion) -> bytes:

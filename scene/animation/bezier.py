@@ -55,10 +55,9 @@ def set_points(curve: Any, points: np.ndarray, is_untouched: bool = False) -> No
     if len(keys) != count or not (is_untouched or _is_free(keys[0])):
         keys.clear()
         keys.add(count)  # these are Bézier keys with automatic handles
-        keyframes.set_all(curve, FREE_HANDLES | UNSELECTED)
-    elif not is_untouched:
-        keyframes.set_all(curve, UNSELECTED)
-    keyframes.set_points(curve, points)
+        keyframes.set_points(curve, points, FREE_HANDLES | UNSELECTED)
+    else:
+        keyframes.set_points(curve, points, {} if is_untouched else UNSELECTED)
 
 
 def _is_free(key: Any) -> bool:

@@ -99,7 +99,7 @@ def set_by_user(curve: Any, ours: np.ndarray, frame: float) -> np.ndarray:
     Setting a key to the value that it has only selects it, so a selected key counts if it is on
     the current `frame` or the curve has other new keys, unless most of the curve is selected.
     """
-    (keys,) = keyframes.points(curve, ("co",))
+    _, keys, _ = keyframes.points(curve)
     is_new = np.zeros(len(keys), dtype=bool)
     if keys.tobytes() != ours.tobytes():  # as one number, a frame and its value are sought together
         is_new = ~np.isin(keys.view(np.int64), ours.copy().view(np.int64))[:, 0]

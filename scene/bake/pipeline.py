@@ -73,6 +73,10 @@ def bake_in_slices(
     results = yield from _simulate(scene, rigs, until_failure)
     scaled = yield from _scale_and_fit(scene, _true_shot(scene, parts, results))
     packed = yield from _pack(results)
+    for each, data in zip(results, packed, strict=True):
+        # Unpacking takes a while, which Live has not, and the picture would need it at once.
+        if not (may_put_off or picture.reads(each.motion)):
+            put_away(each.motion, data)
     previous = yield from previous_values(scene)
     yield PAUSE
     notes = _store_and_write(scene, parts, results, prints, packed, scaled, may_put_off)
@@ -121,8 +125,12 @@ def write_motion(
     true = true_shot(scene)
     if not (scaled and scaled.is_of(scene, true)):
         scaled = finished(_scale(scene, true))
-    said = scaling.show(scene, scaled, partial(_write, scene, scaled.study, may_put_off))
-    notes = list(dict.fromkeys([*true.notes, *said, *picture.show(scaled)]))
+    with events.muted():
+        said = scaling.show(scene, scaled, partial(_write, scene, scaled.study, may_put_off))
+        try:
+            notes = list(dict.fromkeys([*true.notes, *said, *picture.show(scaled)]))
+        finally:
+            events.update_own()
     settings_of(scene).notes = "\n".join(notes)
     return notes
 
@@ -235,11 +243,10 @@ def _simulate(scene: Any, rigs: list[Rig], until_failure: bool) -> Slices[list[_
 
 
 def _pack(results: list[_Simulated]) -> Slices[list[bytes]]:
-    """After fitting and before writing, which are what take the most memory."""
+    """After fitting, which needs the memory."""
     packed = []
     for each in results:
         packed.append((yield from in_background(partial(motion_to_bytes, each.motion))))
-        put_away(each.motion, packed[-1])
         yield
     return packed
 
@@ -261,6 +268,7 @@ def _scale(scene: Any, true: Shot) -> Slices[scaling.Scaled]:
 def _scale_and_fit(scene: Any, true: Shot) -> Slices[scaling.Scaled]:
     scaled = yield from _scale(scene, true)
     yield from fit_ahead(scene, scaled.shot)
+    yield from picture.work_ahead(scaled)
     return scaled
 
 

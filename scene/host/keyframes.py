@@ -14,41 +14,33 @@ from .arrays import column
 
 # Blender's struct `BezTriple`. Another version may lay it out otherwise, and so gets `foreach_set`.
 IS_LAYOUT_KNOWN = bpy.app.version < (5, 4)
-KEY_BYTES = 72
-POINTS = {"handle_left": 0, "co": 12, "handle_right": 24}  # each at so many bytes into a key
+KEY_BYTES, POINT_BYTES = 72, 12
+POINTS = ("handle_left", "co", "handle_right")  # which a key begins with
+# Each of these is one byte, so far into a key.
 CHOICES = {"interpolation": 48, "handle_left_type": 49, "handle_right_type": 50}
 SELECTIONS = {"select_left_handle": 51, "select_control_point": 52, "select_right_handle": 53}
 BEZIER, FREE_HANDLE = 2, 0
 
-# A frame and its value are copied as one number.
-_POINT = np.dtype(
-    {
-        "names": [*POINTS],
-        "formats": [np.uint64] * len(POINTS),
-        "offsets": [*POINTS.values()],
-        "itemsize": KEY_BYTES,
-    }
-)
 
-
-def points(curve: Any, names: tuple[str, ...] = (*POINTS,)) -> np.ndarray:
-    """For each of these `POINTS`, rows of frame and value in float32."""
+def points(curve: Any) -> np.ndarray:
+    """For each of the `POINTS`, rows of frame and value in float32."""
     if (memory := _memory(curve)) is None:
-        return np.array([column(curve.keyframe_points, name, np.float32, 2) for name in names])
-    keys = memory.view(_POINT)
-    return np.array([keys[name] for name in names]).view(np.float32)
+        return np.array([column(curve.keyframe_points, name, np.float32, 2) for name in POINTS])
+    return _as_points(memory).copy()[..., None].view(np.float32)
 
 
-def set_points(curve: Any, rows: np.ndarray) -> None:
-    """As `points` gives them, for as many keys as the curve has."""
-    rows = np.ascontiguousarray(rows, np.float32)
+def set_points(curve: Any, rows: np.ndarray, alike: dict[str, int]) -> None:
+    """As `points` gives them, for all of a curve's keys, with these `CHOICES` and `SELECTIONS`."""
+    keys, rows = curve.keyframe_points, np.ascontiguousarray(rows, np.float32)
     if (memory := _memory(curve)) is None:
+        for name, value in alike.items():
+            keys.foreach_set(name, np.full(len(keys), value, np.int32 if name in CHOICES else bool))
         for name, values in zip(POINTS, rows, strict=True):
-            curve.keyframe_points.foreach_set(name, values.ravel())
+            keys.foreach_set(name, values.ravel())
         return
-    keys = memory.view(_POINT)
-    for name, values in zip(POINTS, rows.view(np.uint64), strict=True):
-        keys[name] = values
+    for name, value in alike.items():
+        memory[:, CHOICES.get(name) or SELECTIONS[name]] = value
+    _as_points(memory)[:] = rows.view(np.uint64)[..., 0]
 
 
 def settings(curve: Any, name: str) -> np.ndarray:
@@ -60,14 +52,9 @@ def settings(curve: Any, name: str) -> np.ndarray:
     return (memory[:, SELECTIONS[name]] & 1).view(bool)
 
 
-def set_all(curve: Any, values: dict[str, int]) -> None:
-    """Gives every key the same `CHOICES` or `SELECTIONS`."""
-    keys, memory = curve.keyframe_points, _memory(curve)
-    for name, value in values.items():
-        if memory is None:
-            keys.foreach_set(name, np.full(len(keys), value, np.int32 if name in CHOICES else bool))
-        else:
-            memory[:, CHOICES.get(name) or SELECTIONS[name]] = value
+def _as_points(memory: np.ndarray) -> np.ndarray:
+    """A row for each of the `POINTS`. A frame and its value are copied as one number."""
+    return np.ndarray((len(POINTS), len(memory)), np.uint64, memory, 0, (POINT_BYTES, KEY_BYTES))
 
 
 def _memory(curve: Any) -> np.ndarray | None:

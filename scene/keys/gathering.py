@@ -25,6 +25,8 @@ def poses_together(
     """One for all, so that the scene is stepped once at most."""
     for source in dict.fromkeys(filter(None, map(shot.sources.get, parts))):
         yield from source.ahead(frames)
+        if ahead := shot.aheads.get(source):
+            yield from ahead(frames)
     poses = Poses(animation, frames, shot.tracks)
     parents = (part.parent for part in parts)
     poses.prepare(each for each in parents if each and each not in shot.tracks)

@@ -1,6 +1,6 @@
 """What gets keyed: each part's world matrices as a function of the frame."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -23,6 +23,9 @@ from ..host.timing import time_at
 from ..rig.elements import KINDS
 from ..storage import moves, store, takes
 from ..storage.rig import Rig
+
+# By source: slow work for some frames, in slices, which its tracks would else do in one go.
+Aheads = dict[Displacements, Callable[[np.ndarray], Iterator[None]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,9 @@ class Shot:
     notes: tuple[str, ...] = ()
     # Where a part's is the same as at the latest write, so is its track, and its keys can stay.
     versions: dict[Part, Hashable] = field(default_factory=dict, kw_only=True)
+    # Of the simulated bodies, whose tracks are rigid motions however they are scaled.
     sources: dict[Part, Displacements] = field(default_factory=dict, kw_only=True)
+    aheads: Aheads = field(default_factory=dict, kw_only=True)
     spared: frozenset[Part] = field(default=frozenset(), kw_only=True)  # these keep their keys
 
 

@@ -67,10 +67,11 @@ def write_shot(scene: bpy.types.Scene, shot: Shot, may_put_off: bool = False) ->
     shared = actions.shared_action(by_object) if released else shared
     is_long, backlog = may_put_off and _cost(planned) > MOST_KEYS_AT_ONCE, {}
     for each, parts in planned.items():
-        if is_long and not actions.plays_bake(each):  # Undo must hear of all new actions at once
+        # Undo must hear of all new actions at once.
+        if is_new := is_long and not actions.plays_bake(each):
             outlines = {part: _outline(own) for part, own in parts.items()}
             notes += _write_object(animation, each, outlines, shared)
-        if is_long and _has_own_curves(each, shared):
+        if is_new or (is_long and _has_own_curves(each, shared)):
             backlog[each] = partial(_write_late, scene, each, parts, stamps)
         elif each in set_up:
             _write_again(each, parts)

@@ -13,7 +13,8 @@ import numpy as np
 from ...solver.measures.deformation import Deformation, condensed, sizes_of
 from ...solver.spatial.poses import Array, ValueFunction
 from ..host.graphs import Graph
-from .added import Additions, store_in
+from ..host.modifiers import PICTURE_MARK
+from .added import Additions, store_in, store_of
 
 NAME, ATTRIBUTE, LEVEL = "Solid Colours", "Trunnion Colour", "trunnion_level"
 PER_FRAME = 4
@@ -49,8 +50,14 @@ def colour(
     if ATTRIBUTE not in each.data.color_attributes:  # so that Solid view can show it too
         each.data.color_attributes.new(ATTRIBUTE, "FLOAT_COLOR", "POINT")
         each.data.color_attributes.active_color_name = ATTRIBUTE
-    make = partial(_colourer, each.name, field, limit, first_frame)
-    additions.modifier(each, NAME, repr((NAME, stamp, limit, first_frame)), make)
+    # Nodes are slow to add, so a new motion gets only new numbers where it can.
+    rows, rank = field.weights.shape
+    form = rows, rank, -(-field.shapes.shape[2] // 3), first_frame
+    make = partial(_colourer, each.name, *form)
+    mesh = store_of(additions.modifier(each, NAME, repr((NAME, form)), make).node_group).data
+    if mesh.get(PICTURE_MARK) != (stamp := repr((stamp, limit))):
+        _fill(mesh, field, limit)
+        mesh[PICTURE_MARK] = stamp
 
 
 def uncolour(each: Any) -> None:
@@ -58,24 +65,31 @@ def uncolour(each: Any) -> None:
         each.data.color_attributes.remove(found)
 
 
-def _colourer(name: str, field: Field, limit: float, first_frame: float) -> Any:
+def _fill(mesh: Any, field: Field, limit: float) -> None:
+    shapes = np.pad(field.shapes / limit, ((0, 0), (0, 0), (0, -field.shapes.shape[2] % 3)))
+    mesh.clear_geometry()
+    mesh.vertices.add(max(field.weights.size, shapes.shape[1]))
+    _put(mesh.attributes["position"], np.repeat(field.weights, 3))
+    for index, half in np.ndindex(len(shapes), shapes.shape[2] // 3):
+        attribute = mesh.attributes.new(_label(index, half), "FLOAT_VECTOR", "POINT")
+        _put(attribute, shapes[index, :, 3 * half : 3 * half + 3])
+    mesh.update()
+
+
+def _label(index: int, half: int) -> str:
+    return f"shape {index} {half}"
+
+
+def _colourer(name: str, rows: int, rank: int, halves: int, first_frame: float) -> Any:
     graph = Graph(f"{name} Colours")
     node, math, vectors = graph.node, graph.math, graph.vector_math
-    (rows, rank), (_, count, width) = field.weights.shape, field.shapes.shape
-    halves = -(-width // 3)
-    shapes = np.pad(field.shapes / limit, ((0, 0), (0, 0), (0, 3 * halves - width)))
-    mesh: Any = bpy.data.meshes.new(graph.group.name)
-    mesh.vertices.add(max(rows * rank, count))
-    _put(mesh.attributes["position"], np.repeat(field.weights, 3))
-    stored = store_in(graph, mesh)
+    stored = store_in(graph, bpy.data.meshes.new(graph.group.name))
     row = math("MULTIPLY", math("SUBTRACT", graph.frame(), first_frame), PER_FRAME)
     vertex, sums = node("GeometryNodeInputIndex")[0], [(0.0, 0.0, 0.0)] * halves
     for index in range(rank):
         weight = graph.played(stored, row, rows, rank, index)
         for half in range(halves):
-            label = f"shape {index} {half}"
-            values = shapes[index, :, 3 * half : 3 * half + 3]
-            _put(mesh.attributes.new(label, "FLOAT_VECTOR", "POINT"), values)
+            label = _label(index, half)
             value = node("GeometryNodeInputNamedAttribute", {0: label}, data_type="FLOAT_VECTOR")[0]
             inputs = {"Geometry": stored, "Value": value, "Index": vertex}
             own = node("GeometryNodeSampleIndex", inputs, data_type="FLOAT_VECTOR", clamp=True)[0]

@@ -1,13 +1,26 @@
 """Makes the picture match the stored motion and the settings."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from ...solver.results.motion import Motion
 from ..host import events
 from ..scaling.apply import Scaled
 from . import flattening, marks, roughness, solids
 from .added import Additions
 from .runs import laying
 from .wheels import wheels_in
+
+
+def reads(motion: Motion) -> bool:
+    """Whether `show` may sample it."""
+    mechanism = motion.mechanism
+    return bool(mechanism.tyres or mechanism.solids or mechanism.chains or mechanism.ropes)
+
+
+def work_ahead(scaled: Scaled) -> Iterator[None]:
+    """So that `show`, which cannot pause, has less to do."""
+    return solids.work_ahead(scaled.study)
 
 
 def show(scaled: Scaled) -> list[str]:
@@ -21,7 +34,6 @@ def show(scaled: Scaled) -> list[str]:
         solids.show(study, scaled.plan.flexures if scaled.plan else {}, additions)
         additions.prune()
         laying.lay(study.scene, study=study)
-    events.update_own()
     return additions.notes
 
 

@@ -1,7 +1,7 @@
 """Makes each flexible solid's shape keys and colours match the stored motion and the settings."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -44,6 +44,17 @@ def show(study: Study, flexures: Mapping[Part, Flexure], additions: Additions) -
         additions.notes.append("The legend needs a camera. Add one, and make it the scene's")
     clear(scene, bent, {part.object for part in fields})
     legend.show(scene, limits)
+
+
+def work_ahead(study: Study) -> Iterator[None]:
+    """What `show` will need that changes nothing in the scene."""
+    for part in [part for part in study.bodies if is_flexing(study, part)]:
+        mesh = Part(mesh_of(part.object))
+        if (kind := mesh.object.trunnion_solid.colour) != "NONE" and not _obstacle(
+            study, mesh, part
+        ):
+            _field(study, part, kind)
+        yield
 
 
 def clear(scene: Any, bent: Any = (), coloured: Any = ()) -> None:

@@ -68,7 +68,6 @@ def show(scene: Any, scaled: Scaled, write: Callable[[Shot], list[str]]) -> list
         caption.show(scene, text)
         update_rows(scene)
         options.applied, options.problem, options.cautions = scaled.settings, "", "\n".join(said)
-    events.update_own()
     return [*said, *notes]
 
 
@@ -106,6 +105,7 @@ def _scale(scene: Any, shot: Shot) -> Slices[Scaled]:
         tracks=tracks,
         versions=study.versions_of(scaling.corrections, tracks),
         sources={part: simulated.displacements for part, (simulated, _) in study.bodies.items()},
+        aheads=scaling.aheads,
     )
     return Scaled(shot, study, settings, scaling, listed, drawn, notes)
 

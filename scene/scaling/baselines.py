@@ -1,6 +1,6 @@
 """Reads an entry's Baseline, and chooses one for Auto."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -10,8 +10,11 @@ from ...solver.errors import TrunnionError
 from ...solver.scaling import advice
 from ...solver.scaling.baselines import AtFrame, Baseline, Rest, Smoothed, Static
 from ...solver.scaling.departure import Departure
+from ...solver.scaling.grid import survey_frames
+from ...solver.scaling.simulated import Simulated
 from ...solver.spatial.poses import Mask
 from ..host.parts import Part
+from ..host.slices import Slices
 from .curves import settings_of
 from .study import Study
 
@@ -46,6 +49,24 @@ def read_baseline(study: Study, part: Part) -> Baseline:
     return AtFrame(float(entry.baseline_frame if entry.baseline == "FRAME" else first))
 
 
+def work_ahead(study: Study, part: Part) -> Iterator[None]:
+    """What reading the part's entry will ask of its mechanism, in slices."""
+    if not (mount := study.mount(part)):
+        return
+    simulated, chosen = mount[0], settings_of(part).baseline
+
+    def survey() -> Slices[None]:
+        yield from simulated.displacements.ahead(survey_frames(study.frames))
+
+    yield from study.keep_in_slices(("surveyed", simulated), None, survey)
+    if chosen == "STATIC" or (chosen == "AUTO" and _has_run_up(simulated)):
+        yield from simulated.settle_ahead()
+
+
+def _has_run_up(simulated: Simulated) -> bool:
+    return bool(simulated.mechanism.run_up or simulated.mechanism.until_steady)
+
+
 def chosen_baseline(
     study: Study, part: Part, departures: Callable[[Baseline], list[Departure]], enlarged: Mask
 ) -> Baseline:
@@ -57,8 +78,7 @@ def chosen_baseline(
     if advice.only_deflects(departures(Rest()), wanted):
         return Rest()
     # After a run-up the first frame is anywhere in a shake, which would be enlarged lopsided.
-    mechanism = mount[0].mechanism
-    if mechanism.run_up or mechanism.until_steady:
+    if _has_run_up(mount[0]):
         with suppress(TrunnionError):  # it may have no equilibrium
             if advice.swings_about(departures(Static()), wanted):
                 return Static()

@@ -14,8 +14,10 @@ from ...solver.scaling.tree import InboardLink
 from ...solver.spatial.poses import Array, ValueFunction
 from ..host.parts import Part
 from ..host.slices import Slices
+from ..keys.shot import Aheads
 from ..rig.elements.body import is_always_simulated
 from . import bending, reading, solids, suspension
+from .baselines import work_ahead
 from .curves import settings_of
 from .study import Study
 
@@ -28,6 +30,7 @@ class Plan:
     notes: list[str]
     car_factors: list[Array]  # each factor of a Suspension entry, through the shot
     flexures: dict[Part, Flexure]
+    aheads: Aheads
 
     def leaves_its_keys(self, part: Part) -> bool:
         """With factors of 1, a listed part needs keys only to part from a scaled parent."""
@@ -72,6 +75,7 @@ def plan(study: Study, parts: list[Part], followers: Iterable[Part] = ()) -> Sli
     study.want(each for part in parts if part not in links for each in (part, part.parent) if each)
     entries = {}
     for part in parts:
+        yield from work_ahead(study, part)
         entries[part] = reading.read_entry(study, part, links.get(part), strength)
         yield
 
@@ -88,12 +92,17 @@ def plan(study: Study, parts: list[Part], followers: Iterable[Part] = ()) -> Sli
     enlarged = solids.enlarged(study, [*parts, *cars], strength)
     flexures = {part: each.flexure for part, each in enlarged.items()}
     modal = {part: flexures[part] for part, each in enlarged.items() if not each.is_nodal}
+    aheads = {}
     for tree in trees if keep_closed else ():
         bent = tree.named(modal)
         loops = Loops(tree.simulated, tree.links, tree.named(entries), tree.keys, plain, bent)
-        closed, unmet = study.keep(("loops", tree.simulated), loops.inputs(), loops.closed)
-        nodes |= closed
-        notes += unmet
+        if bent:
+            yield from study.keep_in_slices(("traced", tree.simulated), [*bent], loops.trace_ahead)
+        closed = study.keep(("loops", tree.simulated), loops.inputs(), loops.closed)
+        nodes |= closed.nodes
+        notes += closed.notes
+        if closed.ahead:
+            aheads[tree.simulated.displacements] = closed.ahead
         yield
     for beam in by_nodes:
         nodal = bending.nodal_entries(study, beam, links)
@@ -110,7 +119,7 @@ def plan(study: Study, parts: list[Part], followers: Iterable[Part] = ()) -> Sli
             nodes |= suspension.with_changes(nodes, tree.keys, found)
             notes += found.notes
             car_factors += found.factors
-    return Plan(entries, Corrections(nodes), strength, notes, car_factors, flexures)
+    return Plan(entries, Corrections(nodes), strength, notes, car_factors, flexures, aheads)
 
 
 def awaits_bake(study: Study, part: Part) -> bool:

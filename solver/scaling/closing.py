@@ -4,15 +4,19 @@ A joint outside every loop can take any value without opening one, so it keeps t
 Flexible solids are bent after that, and take their neighbours along.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ..analysis.posing import Posed, Poser
+from ..analysis.simulation import solving_in_background
+from ..compiler.background import in_background
 from ..errors import listed
 from ..multibody.coordinates import COORDINATES
+from ..results import readings
 from ..results.sampling import Sample, States
 from ..spatial.poses import Array, PoseFunction, ValueFunction, inverse, remembered, world
 from ..spatial.values import GROUND
@@ -31,6 +35,12 @@ from .world_reach import eased_factors, part_way, stages
 # Scaling the components of these one by one would take them apart even outside a loop.
 INTERLOCKED = {"screw", "universal"}
 MET = 2e-3  # an aim is met if it misses by less than this share of how far it is from the truth
+
+
+class Closed(NamedTuple):
+    nodes: dict[Hashable, FrameNode]  # to stand in for those of the tied bodies
+    notes: list[str]  # of what could not be done
+    ahead: Callable[[Array], Iterator[None]] | None = None  # the nodes' slow work, in slices
 
 
 class Loops:
@@ -61,11 +71,26 @@ class Loops:
         ends = [self.keys.get(each) for body in aimed for each in (body, self.links[body].parent)]
         return self.links, self.entries, self.flexures, [self.plain.lineage(key) for key in ends]
 
-    def closed(self) -> tuple[dict[Hashable, FrameNode], list[str]]:
-        """Nodes to stand in for those of the tied bodies, and what could not be done."""
+    def trace_ahead(self) -> Generator[None, None, None]:
+        """Bends one pose in the background, so that `closed` has no code left to trace for that."""
+        simulated, nothing = self.simulated, np.zeros((1, 0))
+        start = simulated.motion.at(np.zeros(1))
+
+        def bend() -> None:
+            posed = simulated.poser(()).follow(nothing, start)
+            for body, flexure in self.flexures.items():
+                shapes = {body: posed.modal(body) + MET * np.ptp(flexure.solid.mesh.vertices)}
+                bent = reseated(posed.states_of(body), shapes, {body}, ())
+                for reading in (readings.poses, readings.separations):
+                    bent.read(reading)
+
+        yield from solving_in_background(simulated.mechanism, bend)
+        yield
+
+    def closed(self) -> Closed:
         is_disturbed = any(map(self._disturbs, self.tied))
         if not (is_disturbed or self.flexures):
-            return {}, []
+            return Closed({}, [])
         posed, notes = self._posed() if is_disturbed else (self._unposed, [])
         posed = remembered(partial(self._bent, posed)) if self.flexures else posed
 
@@ -84,7 +109,12 @@ class Loops:
             self.keys[body]: FrameNode(body, self.keys.get(self.links[body].parent), change(body))
             for body in (self.tied if is_disturbed else ())
         }
-        return nodes, notes + self._openings(posed)
+        ahead = partial(self._bend_ahead, posed) if self.flexures else None
+        return Closed(nodes, notes + self._openings(posed), ahead)
+
+    def _bend_ahead(self, posed: Callable[[Array], Sample], frames: Array) -> Iterator[None]:
+        for body in self.flexures:
+            yield from in_background(partial(posed(frames).displacement, body))
 
     def _posed(self) -> tuple[Callable[[Array], Sample], list[str]]:
         poser = self.simulated.poser(tuple(aim.target for aim in self._aims({})))
@@ -117,11 +147,12 @@ class Loops:
     def _bent(self, posed: Callable[[Array], Sample], frames: Array) -> Sample:
         movers = set(self._bent_along())
         held = {each for body in movers for each in path_to_ground(self.links, body)} - movers
+        # Now, since a factor may call Blender, which `bend` may not in the background.
+        shapes = {body: flexure.shown(frames) for body, flexure in self.flexures.items()}
 
         def bend(start: States) -> States:
-            own = self.flexures.keys() & start.builder.solids.keys()
-            shapes = {body: self.flexures[body].shown(frames) for body in own}
-            return reseated(start, shapes, movers, held) if own else start
+            own = {body: q for body, q in shapes.items() if body in start.builder.solids}
+            return reseated(start, own, movers, held) if own else start
 
         return posed(frames).changed(bend)
 

@@ -6,6 +6,7 @@ from weakref import WeakSet
 
 import numpy as np
 
+from ..compiler.background import in_background
 from ..results import readings
 from ..results.motion import Motion
 from ..results.sampling import Sample, displacement_of
@@ -43,7 +44,8 @@ class Displacements:
     def ahead(self, frames: Array) -> Iterator[None]:
         for block in self._blocks(frames):
             for track in self._motion.tracks if block not in self._taken else ():
-                block.displacement(track.builder.mechanism.bodies[0].name)  # and so all of them
+                first = track.builder.mechanism.bodies[0].name  # and so all of them
+                yield from in_background(partial(block.displacement, first))  # it may be traced
                 yield
             self._taken.add(block)
 

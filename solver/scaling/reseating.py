@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from ..compiler.background import pause
 from ..dynamics.model import speed_units
 from ..results import readings
 from ..results.sampling import GivenStates, States, groups_of_rows
@@ -54,7 +55,10 @@ def _closed(start: States, states: Array, metric: Array) -> Array:
     travelled = np.zeros((len(states), len(own), 1))
     shifts = np.zeros((len(states), len(speed_units(builder.model))))
     for _ in range(MOST_STEPS):
+        pause()
         gaps = readings.read(readings.closure_gaps, builder, states)[..., None]
+        if np.linalg.norm(gaps, axis=1).max(initial=0.0) < CLOSED * np.sqrt(FREE):
+            break  # as the step would say, which takes far longer to find
         J = readings.read(readings.closure_jacobian, builder, states)[..., own]
         squares, ways = np.linalg.eigh(J.swapaxes(1, 2) @ J)
         is_free = squares <= FREE

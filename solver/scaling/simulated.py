@@ -1,12 +1,15 @@
 """A simulated Motion, seen by frame and in the scene's units, as the scaling needs it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 
 from ..analysis.posing import Poser
+from ..analysis.simulation import solving_in_background
+from ..errors import TrunnionError
 from ..mechanism.description import Mechanism
 from ..multibody.joints import joint_frames
 from ..results.motion import Motion
@@ -40,6 +43,7 @@ class Simulated:
         )
         self.displacements = Displacements(motion, times, kept=16)
         self.sample = self.displacements.sample
+        self._settled: Sample | None = None
 
     def in_units(self, X_metres: Array) -> Array:
         if self.unit == 1.0:
@@ -89,9 +93,18 @@ class Simulated:
             return X_rest
         return self.in_units(self.settled.displacement(body)) @ X_rest
 
-    @cached_property
+    @property
     def settled(self) -> Sample:
-        return start_of(assemble(replace(self.mechanism, settle=True), self.backend))
+        # Not a `cached_property`, which before Python 3.12 would hold a lock through a pause.
+        if self._settled is None:
+            self._settled = start_of(assemble(replace(self.mechanism, settle=True), self.backend))
+        return self._settled
+
+    def settle_ahead(self) -> Iterator[None]:
+        """Whoever asks for `settled` hears if there is no equilibrium."""
+        if self._settled is None:
+            with suppress(TrunnionError):
+                yield from solving_in_background(self.mechanism, lambda: self.settled)
 
 
 def _linear(mechanism: Mechanism) -> Mechanism:

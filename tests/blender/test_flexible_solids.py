@@ -6,10 +6,14 @@ import pytest
 from mathutils import Matrix
 
 from support.flexing import EI, PER_METRE, SIZE, G
-from support.scenes import box, go_to, linked, select, snapshot, world
+from support.scenes import box, go_to, key, linked, select, snapshot, world
 from support.sidebar import draw_sidebar
 from trunnion import TrunnionError, api
+from trunnion.examples import add_example
 from trunnion.scene.bake.changes import is_outdated
+from trunnion.scene.bake.pipeline import bake_in_slices
+from trunnion.scene.host.slices import Job
+from trunnion.scene.properties.solid import is_solid
 from trunnion.solver.solids import library
 
 SAG = PER_METRE * G / 8 / EI
@@ -135,6 +139,59 @@ def test_it_plays_in_colour_without_the_add_on_and_reopens(
         bar.data.shape_keys or bar.modifiers or bar.data.color_attributes or bpy.data.actions
     )
     assert not any("Legend" in each.name for each in bpy.data.objects)
+
+
+@pytest.mark.parametrize("edit", ["gravity", "limit", "kind", "undo"])
+def test_the_colours_follow_an_edit(scene, cantilever, edit):
+    def levels():
+        go_to(4)
+        found = evaluated(bpy.data.objects["Bar"]).data.attributes["trunnion_level"]
+        return np.array([each.value for each in found.data])
+
+    settings = cantilever.trunnion_solid
+    settings.colour, settings.colour_limit = "STRESS", 20
+    api.bake()
+    first = levels()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    if edit == "limit":
+        settings.colour_limit = 10
+    elif edit == "kind":
+        settings.colour = "DISPLACEMENT"
+    else:
+        scene.gravity.z *= 2
+    api.bake()
+    if edit == "undo":
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo()
+
+    if edit == "kind":
+        assert levels().max() == pytest.approx(SAG / 0.02, rel=0.02)
+    else:
+        wanted = first if edit == "undo" else 2 * first
+        assert levels() == pytest.approx(wanted, abs=0.01 * first.max())
+    assert len(bpy.data.objects["Bar"].modifiers) == len(bpy.data.node_groups) == 1
+
+
+@pytest.mark.parametrize("is_keyed", [False, True])
+def test_a_bake_in_short_slices_bends_the_rod_as_one_in_one_go(scene, is_keyed):
+    scene.frame_end = 6
+    add_example("flexible_rod")
+    (rod,) = (each for each in scene.objects if is_solid(each))
+    if is_keyed:
+        key(rod, "trunnion_scaling.deformation", {1: 5.0, 6: 20.0})
+    bodies = [each for each in scene.objects if each.trunnion_role == "BODY"]
+    api.clear_bake()
+    job = Job(bake_in_slices(scene))
+    while not job.advance(0.001):
+        pass
+    sliced = np.array([world(each, 3.4) for each in bodies]), points(rod)
+
+    api.clear_bake()
+    api.bake()
+
+    assert sliced[0] == pytest.approx(np.array([world(each, 3.4) for each in bodies]), abs=1e-6)
+    assert sliced[1] == pytest.approx(points(rod), abs=1e-6)
 
 
 def test_neighbours_stay_on_the_enlarged_rod(scene):

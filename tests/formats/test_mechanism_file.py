@@ -234,6 +234,21 @@ def test_a_small_motion_is_stored_as_well_as_a_large_one(amplitude):
     assert np.abs(np.subtract(*travels)).max() < 1e-5 * amplitude
 
 
+def test_long_tables_are_stored_exactly_and_any_damage_is_noticed():
+    times = np.linspace(0.0, 1.0, 200)
+    table = Table(tuple(times.tolist()), tuple((0.1 * times**3).tolist()))
+    slide = Coordinate("travel", drive=Drive(position=table))
+    slider = Joint("slide", "prismatic", "ground", "block", (0, 0, 0), coordinates=(slide,))
+    block = Body("block", 1.0, (0, 0, 0), ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+    motion = simulate(Mechanism((0, 0, 0), 1.0, (block,), (slider,)))
+    data = motion_to_bytes(motion)
+
+    assert motion_from_bytes(data).mechanism == motion.mechanism
+    for place in range(200, len(data), 97):
+        with pytest.raises(TrunnionError, match="damaged"):
+            motion_from_bytes(data[:place] + bytes([data[place] ^ 16]) + data[place + 1 :])
+
+
 def test_a_damaged_motion_is_refused():
     with pytest.raises(TrunnionError, match="damaged"):
         motion_from_bytes(motion_to_bytes(simulate(block()))[:-16])

@@ -1,5 +1,7 @@
 """Fitted keys are kept between rewrites, which must never show."""
 
+import gc
+
 import bpy
 import numpy as np
 import pytest
@@ -18,7 +20,11 @@ from support.scenes import (
     world,
 )
 from trunnion import api
+from trunnion.formats import motion_file
 from trunnion.scene.host import curves
+from trunnion.scene.keys import fitting
+from trunnion.solver.geometry import remembering
+from trunnion.solver.spatial.values import Mesh
 
 FRAMES = np.arange(1, 25, 2.3)
 
@@ -69,6 +75,48 @@ def test_a_bones_keys_follow_an_edit_to_what_it_hangs_on(scene, edit):
     assert world(rig.pose.bones["b"], 25) == pytest.approx(fallen, abs=1e-4)
 
 
+def test_a_large_motion_that_was_put_away_is_scaled_from_its_bytes(scene, monkeypatch):
+    read, reads = motion_file.motion_from_bytes, []
+    monkeypatch.setattr(motion_file, "LARGE", 0)
+    monkeypatch.setattr(
+        motion_file, "motion_from_bytes", lambda data: reads.append(1) or read(data)
+    )
+    arm = halved()
+    assert path_of(arm, FRAMES, (0.5, 0, 0)) == tips(0.5) and not reads
+    scene.frame_end -= 1  # so that no sample of the bake serves
+    for factor in (0.25, 0.75):
+        arm.trunnion_scaling.rotation = (factor,) * 3
+        assert path_of(arm, FRAMES, (0.5, 0, 0)) == tips(factor) and reads == [1]
+
+
+@pytest.mark.parametrize("factor", [1, 0.5])
+def test_keys_whose_samples_are_taken_in_turns_are_the_same(scene, monkeypatch, factor):
+    scene.gravity.z *= 200
+    arms = [pendulum(f"Arm {number}", y=number)[0] for number in range(2)]
+    api.add_scaling(arms[0], rotation=factor)
+    api.bake()
+    at_once = np.array([path_of(each, FRAMES, (0.5, 0, 0)) for each in arms])
+    assert max(len(curve.keyframe_points) for curve in curves.active_curves(arms[0])) > 50
+
+    monkeypatch.setattr(fitting, "SAMPLES_AT_ONCE", 7)
+    api.clear_bake()
+    api.bake()
+
+    in_turns = np.array([path_of(each, FRAMES, (0.5, 0, 0)) for each in arms])
+    assert in_turns == pytest.approx(at_once, abs=1e-6)
+
+
+@pytest.mark.parametrize("scales", [(2, 2), (-2, -2), (1, 3)])
+def test_a_body_keeps_its_size_under_a_parent_of_any_even_scale(scene, scales):
+    (arm, _), parent = pendulum(), box("Parent")
+    parent.scale = (scales[0],) * 3
+    if scales[0] != scales[1]:  # and back, so that the first and last poses do not show it
+        key(parent, "scale", {1: (1, 1, 1), 9: (scales[1],) * 3, 25: (1, 1, 1)})
+    arm.parent, arm.matrix_parent_inverse = parent, Matrix.Scale(1 / scales[0], 4)
+    api.bake()
+    assert path_of(arm, FRAMES, (0.5, 0, 0)) == tips(1)
+
+
 def test_keys_outlast_the_text_that_held_their_motion():
     arm, (other, _) = halved(), pendulum("Other", y=1)
     api.bake()
@@ -116,7 +164,7 @@ def test_a_long_curve_that_is_edited_is_sampled_again(scene):
         assert world(weight, 600)[0, 3] == pytest.approx(travel, abs=1e-4)
 
 
-def test_a_terrain_that_a_script_edits_is_read_again(scene):
+def wheel_on_road(scene):
     scene.frame_end = 49
     corners = [(-5, -5, 0), (5, -5, 0), (5, 5, 0), (-5, 5, 0)]
     road, wheel = mesh_object("Road", corners, [(0, 1, 2, 3)]), box("Wheel", location=(0, 0, 0.3))
@@ -125,6 +173,25 @@ def test_a_terrain_that_a_script_edits_is_read_again(scene):
     terrain = api.add_terrain([road])
     tyre = api.add_tyre(wheel, point=(0, 0, 0.3), axis=(0, 1, 0), radius=0.3, terrain=terrain)
     tyre.trunnion_tyre.stiffness, tyre.trunnion_tyre.damping = 50_000, 2000
+    return wheel, road
+
+
+def test_earlier_states_of_a_large_road_do_not_stay_in_memory(scene, monkeypatch):
+    monkeypatch.setattr(remembering, "MOST_TRIANGLES", 1)
+    wheel, road = wheel_on_road(scene)
+    heights = -np.arange(1, 11) / 1024
+    for height in heights:
+        for vertex in road.data.vertices:
+            vertex.co.z = height
+        api.bake()
+    assert world(wheel, 49)[2, 3] == pytest.approx(heights[-1] + 0.3 - 981 / 50_000, abs=1e-4)
+    gc.collect()
+    meshes = (each for each in gc.get_objects() if type(each) is Mesh and len(each.vertices) == 4)
+    assert len({each.vertices[0, 2] for each in meshes} & {*heights}) <= remembering.FEWEST
+
+
+def test_a_terrain_that_a_script_edits_is_read_again(scene):
+    wheel, road = wheel_on_road(scene)
     for height in (0.0, -0.01):
         for vertex in road.data.vertices:
             vertex.co.z = height
