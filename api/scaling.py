@@ -56,8 +56,10 @@ def add_scaling(
     if is_new and not (entry.is_property_set("baseline")):
         values["baseline"] = "AUTO"
     _set(entry, values)
-    entry.reference.point_to(markers[0])
-    entry.coordinate.point_to(markers[1])
+    for reference_to, marker in zip((entry.reference, entry.coordinate), markers, strict=True):
+        # Setting a pointer, even to nothing, has Blender evaluate the whole scene again.
+        if marker or reference_to.object or reference_to.object_name:
+            reference_to.point_to(marker)
     show_row(bpy.context.scene, part, is_new)
     return entry
 
