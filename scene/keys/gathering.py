@@ -12,6 +12,9 @@ from ..host.parts import Part
 from ..host.slices import Slices
 from .shot import BodyTrack, Shot
 
+FEW_FRAMES = 1 / 8  # of the most that any part wants
+MANY_PARTS = 6
+
 
 def holders(part: Part) -> list[Part]:
     """Those whose world matrices a part's channels are relative to."""
@@ -47,8 +50,9 @@ def poses_at_own_frames(
         needed = [(part, each) for part, tracked in parts.items() for each in tracked]
         bodies = [_body_of(shot.tracks[each], source) for _, each in needed]
         if source is None or not all(bodies):
-            frames = yield from union(wanted[part] for part in parts)
-            found |= yield from poses_together(animation, shot, list(parts), frames)
+            for alike in _by_need(list(parts), wanted) if source else [list(parts)]:
+                frames = yield from union(wanted[part] for part in alike)
+                found |= yield from poses_together(animation, shot, alike, frames)
             continue
         asked = zip(needed, filter(None, bodies), strict=True)
         samples = yield from source.each_at([(body.name, wanted[p]) for (p, _), body in asked])
@@ -57,6 +61,15 @@ def poses_at_own_frames(
             tracks[part][each] = partial(_placed, body, sample)
         found |= {part: Poses(animation, wanted[part], own) for part, own in tracks.items()}
     return found
+
+
+def _by_need(parts: list[Part], wanted: Mapping[Part, np.ndarray]) -> list[list[Part]]:
+    """Many parts that want few frames are not posed on all those of a spinning wheel."""
+    few = FEW_FRAMES * max(len(wanted[part]) for part in parts)
+    modest = [part for part in parts if len(wanted[part]) < few]
+    if len(modest) < MANY_PARTS:
+        return [parts]
+    return [modest, [part for part in parts if len(wanted[part]) >= few]]
 
 
 def moves_rigidly(shot: Shot, part: Part, poses: Poses) -> bool:
