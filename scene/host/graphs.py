@@ -1,5 +1,6 @@
 """Builds trees of Geometry Nodes."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -46,20 +47,24 @@ class Graph:
     def frame(self) -> Any:
         return self.node("GeometryNodeInputSceneTime")["Frame"]
 
-    def played(self, stored: Any, row: Any, rows: float, width: float, column: Any) -> Any:
-        """A mesh's positions are a table of this size. Blends the rows on either side of `row`."""
+    def player(self, stored: Any, row: Any, rows: float, width: float) -> Callable[[Any], Any]:
+        """A mesh's positions are a table of this size. Gives a column's blend of two rows."""
+        row = self.math("MINIMUM", self.math("MAXIMUM", row, 0.0), rows - 1)
+        below, above, share = (self.math(name, row) for name in ("FLOOR", "CEIL", "FRACT"))
+        value = self.node("GeometryNodeInputPosition")[0]
 
-        def position(whole_row: Any) -> Any:
+        def position(whole_row: Any, column: Any) -> Any:
             index = self.math("MULTIPLY_ADD", whole_row, width, column)
-            value = self.node("GeometryNodeInputPosition")[0]
             inputs = {"Geometry": stored, "Value": value, "Index": index}
             kind = "GeometryNodeSampleIndex"
             return self.node(kind, inputs, data_type="FLOAT_VECTOR", clamp=True)[0]
 
-        row = self.math("MINIMUM", self.math("MAXIMUM", row, 0.0), rows - 1)
-        before, after = position(self.math("FLOOR", row)), position(self.math("CEIL", row))
-        step = self.vector_math("SUBTRACT", after, before)
-        return self.vector_math("MULTIPLY_ADD", step, self.math("FRACT", row), before)
+        def played(column: Any) -> Any:
+            before, after = position(below, column), position(above, column)
+            step = self.vector_math("SUBTRACT", after, before)
+            return self.vector_math("MULTIPLY_ADD", step, share, before)
+
+        return played
 
     def giving(self, geometry: Any) -> Any:
         """Returns the finished group."""

@@ -26,7 +26,7 @@ class Additions:
     def modifier(self, owner: Any, name: str, stamp: str, make: Callable[[], Any]) -> Any:
         """The last in the stack, whose group `make` gives. One with the same stamp is kept."""
         found = next((m for m in _ours(owner) if m.node_group[PICTURE_MARK] == stamp), None)
-        if found is None or found.node_group.users > 1:
+        if found is None or found.node_group.users > 1 or _has_lost_store(found.node_group):
             group = make()
             group[PICTURE_MARK] = stamp
             found = owner.modifiers.new(name, "NODES")
@@ -62,6 +62,10 @@ class Additions:
 
 def _ours(owner: Any) -> list[Any]:
     return list(filter(is_picture, owner.modifiers))
+
+
+def _has_lost_store(group: Any) -> bool:
+    return STORE in group.nodes and store_of(group) is None
 
 
 def store_in(graph: Any, mesh: Any) -> Any:

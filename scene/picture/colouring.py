@@ -86,8 +86,7 @@ def _colourer(name: str, rows: int, rank: int, halves: int, first_frame: float) 
     stored = store_in(graph, bpy.data.meshes.new(graph.group.name))
     row = math("MULTIPLY", math("SUBTRACT", graph.frame(), first_frame), PER_FRAME)
     vertex, sums = node("GeometryNodeInputIndex")[0], [(0.0, 0.0, 0.0)] * halves
-    for index in range(rank):
-        weight = graph.played(stored, row, rows, rank, index)
+    for index, weight in enumerate(map(graph.player(stored, row, rows, rank), range(rank))):
         for half in range(halves):
             label = _label(index, half)
             value = node("GeometryNodeInputNamedAttribute", {0: label}, data_type="FLOAT_VECTOR")[0]

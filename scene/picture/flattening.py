@@ -90,10 +90,9 @@ def _flattener(
     mesh.vertices.add(2 * rows)
     stored = store_in(graph, mesh)
     row = math("MULTIPLY", math("SUBTRACT", graph.frame(), first_frame), PER_FRAME)
-    normal = vectors("NORMALIZE", graph.played(stored, row, rows, 2, 0))
-    height, growth, depth = node(
-        "ShaderNodeSeparateXYZ", {0: graph.played(stored, row, rows, 2, 1)}
-    )
+    played = graph.player(stored, row, rows, 2)
+    normal = vectors("NORMALIZE", played(0))
+    height, growth, depth = node("ShaderNodeSeparateXYZ", {0: played(1)})
 
     hub = node("GeometryNodeObjectInfo", {"Object": tyre})
     own = node("GeometryNodeObjectInfo", {"Object": node("GeometryNodeSelfObject")[0]})["Transform"]

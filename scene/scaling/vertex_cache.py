@@ -65,7 +65,7 @@ def _player(name: str, store: Any, first_frame: float, frames: float, vertices: 
     graph = Graph(name)
     stored = graph.node("GeometryNodeObjectInfo", {"Object": store})["Geometry"]
     row = graph.math("SUBTRACT", graph.frame(), first_frame)
-    blended = graph.played(stored, row, frames, vertices, graph.node("GeometryNodeInputIndex")[0])
+    blended = graph.player(stored, row, frames, vertices)(graph.node("GeometryNodeInputIndex")[0])
     # A mesh that has been edited since keeps its true shape, and is not scrambled.
     sizes = graph.node("GeometryNodeAttributeDomainSize", {"Geometry": graph.geometry})
     same = graph.math("COMPARE", sizes["Point Count"], vertices, 0.5)

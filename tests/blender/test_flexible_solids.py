@@ -141,7 +141,7 @@ def test_it_plays_in_colour_without_the_add_on_and_reopens(
     assert not any("Legend" in each.name for each in bpy.data.objects)
 
 
-@pytest.mark.parametrize("edit", ["gravity", "limit", "kind", "undo"])
+@pytest.mark.parametrize("edit", ["gravity", "limit", "kind", "undo", "lost store"])
 def test_the_colours_follow_an_edit(scene, cantilever, edit):
     def levels():
         go_to(4)
@@ -160,6 +160,8 @@ def test_the_colours_follow_an_edit(scene, cantilever, edit):
         settings.colour = "DISPLACEMENT"
     else:
         scene.gravity.z *= 2
+    if edit == "lost store":
+        bpy.data.objects.remove(bpy.data.objects["Bar Colours"])
     api.bake()
     if edit == "undo":
         bpy.ops.ed.undo_push()
