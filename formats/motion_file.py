@@ -31,7 +31,8 @@ BYTES_AT_ONCE = 1 << 17
 LARGE = 1 << 27  # bytes of terms
 
 
-def motion_to_bytes(motion: Motion) -> bytes:
+def motion_to_bytes(motion: Motion, may_put_away: bool = False) -> bytes:
+    """With `may_put_away`, a large motion's terms give way to these until it is next sampled."""
     packs = [packed(track) for track in motion.tracks]
     meshes: dict[Mesh, int] = {}  # each once, though every track's mechanism may have it
 
@@ -62,7 +63,10 @@ def motion_to_bytes(motion: Motion) -> bytes:
     first = json.dumps({"format": FORMAT, "meshes": sizes} | shapes).encode() + b"\n"
     numbers = (piece for pieces, _ in packs for piece in pieces)
     text = zlib.compress(json.dumps(header).encode(), 1)
-    return b"".join([first, *deflated, contents, text, *numbers])
+    if may_put_away and sum(track.terms.nbytes for track in motion.tracks) >= LARGE:
+        _put_away(motion, cache(lambda: motion_from_bytes(data)))  # before these take more room
+    data = b"".join([first, *deflated, contents, text, *numbers])
+    return data
 
 
 def motion_from_bytes(data: bytes) -> Motion:
@@ -98,12 +102,7 @@ def motion_from_bytes(data: bytes) -> Motion:
         raise TrunnionError("The stored motion is damaged: bake again") from None
 
 
-def put_away(motion: Motion, data: bytes) -> None:
-    """A large motion's terms give way to its far fewer bytes, until it is next sampled."""
-    if sum(track.terms.nbytes for track in motion.tracks) < LARGE:
-        return
-    stored = cache(partial(motion_from_bytes, data))
-
+def _put_away(motion: Motion, stored: Callable[[], Motion]) -> None:
     def fetch(index: int) -> np.ndarray:
         return stored().tracks[index].terms
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from ...formats.motion_file import motion_to_bytes, put_away
+from ...formats.motion_file import motion_to_bytes
 from ...solver.analysis.simulation import RunError, Simulation
 from ...solver.compiler.background import in_background
 from ...solver.errors import TrunnionError
@@ -70,13 +70,10 @@ def bake_in_slices(
     The scene is untouched until the last slice. With `may_put_off`, that may leave a backlog.
     """
     rigs, prints = yield from rigs_to_bake(scene, parts)
+    yield PAUSE  # a run's first turn may be a long one
     results = yield from _simulate(scene, rigs, until_failure)
     scaled = yield from _scale_and_fit(scene, _true_shot(scene, parts, results))
-    packed = yield from _pack(results)
-    for each, data in zip(results, packed, strict=True):
-        # Unpacking takes a while, which Live has not, and the picture would need it at once.
-        if not (may_put_off or picture.reads(each.motion)):
-            put_away(each.motion, data)
+    packed = yield from _pack(results, is_live=may_put_off)
     previous = yield from previous_values(scene)
     yield PAUSE
     notes = _store_and_write(scene, parts, results, prints, packed, scaled, may_put_off)
@@ -242,11 +239,14 @@ def _simulate(scene: Any, rigs: list[Rig], until_failure: bool) -> Slices[list[_
     return results
 
 
-def _pack(results: list[_Simulated]) -> Slices[list[bytes]]:
+def _pack(results: list[_Simulated], is_live: bool = False) -> Slices[list[bytes]]:
     """After fitting, which needs the memory."""
     packed = []
     for each in results:
-        packed.append((yield from in_background(partial(motion_to_bytes, each.motion))))
+        # Unpacking takes a while, which Live has not, and the picture would need it at once.
+        may_put_away = not (is_live or picture.reads(each.motion))
+        data = yield from in_background(partial(motion_to_bytes, each.motion, may_put_away))
+        packed.append(data)
         yield
     return packed
 
