@@ -20,7 +20,7 @@ from .gathering import moves_rigidly, poses_at_own_frames, poses_together
 from .shot import Shot
 from .stencil import Stencil
 
-KEYS_AT_ONCE = 12_000  # enough to make light of each call to numpy, and few for a slice
+KEYS_AT_ONCE = 6000  # few enough to stay in the processor's cache, and to make a short slice
 SAMPLES_AT_ONCE = 500_000  # whose poses are in memory together
 
 
