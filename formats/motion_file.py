@@ -1,11 +1,13 @@
-"""A Motion as bytes: a line that gives the format, the meshes, deflated JSON and the tracks.
+"""A Motion as bytes: a line that gives the format, meshes, tables, deflated JSON and the tracks.
 
 The JSON holds the Mechanism and the name of each column, so the planner may order its state freely.
 """
 
 import json
+import math
 import zlib
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,26 +19,33 @@ from ..solver.mechanism.description import Mechanism
 from ..solver.model.builder import ModelBuilder, ModelTuning
 from ..solver.multibody.targets import CoordinateTarget
 from ..solver.results.cycles import Cycle
-from ..solver.results.motion import Motion, Trajectory
+from ..solver.results.motion import Motion, Polynomials, Trajectory
 from ..solver.spatial.values import Mesh
 from . import motion_format_1
 from .mechanism_file import mechanism_from_json, mechanism_to_json
 from .packing import packed, unpacked
 
 FORMAT = 2
-MESH = "stored mesh"  # the key of its number
+MESH, TABLE = "stored mesh", "stored table"  # the keys of their numbers
 BYTES_AT_ONCE = 1 << 17
+LARGE = 1 << 27  # bytes of terms
 
 
-def motion_to_bytes(motion: Motion) -> bytes:
+def motion_to_bytes(motion: Motion, may_put_away: bool = False) -> bytes:
+    """With `may_put_away`, a large motion's terms give way to these until it is next sampled."""
     packs = [packed(track) for track in motion.tracks]
     meshes: dict[Mesh, int] = {}  # each once, though every track's mechanism may have it
 
+    tables: dict[tuple[tuple[int, ...], bytes], int] = {}  # numbers are slow to write as text
+
+    def apart(value: Mesh | np.ndarray) -> dict[str, int]:
+        if isinstance(value, Mesh):
+            return {MESH: meshes.setdefault(value, len(meshes))}
+        return {TABLE: tables.setdefault((value.shape, value.tobytes()), len(tables))}
+
     def encode(mechanism: Mechanism) -> dict[str, Any]:
         pause()
-        return mechanism_to_json(
-            mechanism, lambda mesh: {MESH: meshes.setdefault(mesh, len(meshes))}
-        )
+        return mechanism_to_json(mechanism, apart)
 
     tracks = [
         _describe(track, motion, encode) | {"powers": powers, "bytes": sum(map(len, pieces))}
@@ -49,9 +58,15 @@ def motion_to_bytes(motion: Motion) -> bytes:
     }
     deflated = list(map(_deflated, meshes))
     sizes = [(len(mesh.vertices), len(each)) for mesh, each in zip(meshes, deflated, strict=True)]
-    first = json.dumps({"format": FORMAT, "meshes": sizes}).encode() + b"\n"
+    contents = b"".join(content for _, content in tables)
+    shapes = {"tables": [shape for shape, _ in tables], "checksum": zlib.crc32(contents)}
+    first = json.dumps({"format": FORMAT, "meshes": sizes} | shapes).encode() + b"\n"
     numbers = (piece for pieces, _ in packs for piece in pieces)
-    return b"".join([first, *deflated, zlib.compress(json.dumps(header).encode(), 1), *numbers])
+    text = zlib.compress(json.dumps(header).encode(), 1)
+    if may_put_away and sum(track.terms.nbytes for track in motion.tracks) >= LARGE:
+        _put_away(motion, cache(lambda: motion_from_bytes(data)))  # before these take more room
+    data = b"".join([first, *deflated, contents, text, *numbers])
+    return data
 
 
 def motion_from_bytes(data: bytes) -> Motion:
@@ -61,11 +76,15 @@ def motion_from_bytes(data: bytes) -> Motion:
             raise TrunnionError("The stored motion is from a newer Trunnion: update, or bake again")
         if header["format"] == FORMAT:
             meshes, rest = _meshes(header["meshes"], rest)
+            tables, rest = _tables(header["tables"], header["checksum"], rest)
+
+            def stood_for(each: dict[str, Any]) -> Any:
+                if TABLE in each:
+                    return tables[each[TABLE]]
+                return meshes[each[MESH]] if MESH in each else each
+
             inflater = zlib.decompressobj()
-            header |= json.loads(
-                inflater.decompress(rest),
-                object_hook=lambda each: meshes[each[MESH]] if MESH in each else each,
-            )
+            header |= json.loads(inflater.decompress(rest), object_hook=stood_for)
             rest = inflater.unused_data
         whole, tracks = mechanism_from_json(header["mechanism"]), []
         for description in header["tracks"]:
@@ -73,13 +92,22 @@ def motion_from_bytes(data: bytes) -> Motion:
             read = _numbers if header["format"] == FORMAT else motion_format_1.numbers
             columns, (starts, lengths, terms), rest = read(description, builder, rest)
             places = {tuple(name): index for index, name in enumerate(columns)}
-            terms = terms.take([places[name] for name in builder.columns], axis=2)
+            if (order := [places[name] for name in builder.columns]) != [*range(len(columns))]:
+                terms = terms.take(order, axis=2)
             ranks = tuple((float(time), int(rank)) for time, rank in description["ranks"])
             cycle = description.get("cycle") and _cycle_from(description["cycle"], builder)
-            tracks.append(Trajectory(builder, ranks, starts, lengths, terms, cycle))
+            tracks.append(Trajectory(builder, ranks, starts, lengths, Polynomials(terms), cycle))
         return Motion(whole, tuple(tracks), tuple(header["notes"]))
     except (ValueError, LookupError, TypeError, RecursionError, zlib.error):
         raise TrunnionError("The stored motion is damaged: bake again") from None
+
+
+def _put_away(motion: Motion, stored: Callable[[], Motion]) -> None:
+    def fetch(index: int) -> np.ndarray:
+        return stored().tracks[index].terms
+
+    for index, track in enumerate(motion.tracks):
+        track.polynomials.put_away(partial(fetch, index))
 
 
 @by_mesh
@@ -98,6 +126,18 @@ def _meshes(sizes: list[list[int]], data: bytes) -> tuple[list[Mesh], bytes]:
         content = zlib.decompress(data[start : (start := start + size)])
         vertices = np.frombuffer(content, "<f8", 3 * count)
         found.append(Mesh(vertices, np.frombuffer(content, "<i4", offset=vertices.nbytes)))
+    return found, data[start:]
+
+
+def _tables(shapes: list[list[int]], checksum: int, data: bytes) -> tuple[list[Any], bytes]:
+    """As lists, and the bytes that follow them."""
+    found, start = [], 0
+    for shape in shapes:
+        table = np.frombuffer(data, "<f8", math.prod(shape), start)
+        found.append(table.reshape(shape).tolist())
+        start += table.nbytes
+    if zlib.crc32(data[:start]) != checksum:
+        raise ValueError("The checksum is wrong")
     return found, data[start:]
 
 
@@ -163,6 +203,6 @@ def _numbers(description: dict[str, Any], _: ModelBuilder, data: bytes) -> tuple
     (steps, order, _width), size = description["shape"], description["bytes"]
     return (
         description["columns"],
-        unpacked(data[:size], steps, order, description["powers"]),
+        unpacked(memoryview(data)[:size], steps, order, description["powers"]),
         data[size:],
     )

@@ -55,7 +55,7 @@ class BakeError(RunError):
 @dataclass(frozen=True)
 class _Simulated:
     baked: Baked
-    data: bytes
+    motion: Motion  # a loop's is not fitted to the frame range
     notes: list[str]
 
 
@@ -70,11 +70,13 @@ def bake_in_slices(
     The scene is untouched until the last slice. With `may_put_off`, that may leave a backlog.
     """
     rigs, prints = yield from rigs_to_bake(scene, parts)
+    yield PAUSE  # a run's first turn may be a long one
     results = yield from _simulate(scene, rigs, until_failure)
     scaled = yield from _scale_and_fit(scene, _true_shot(scene, parts, results))
+    packed = yield from _pack(results, is_live=may_put_off)
     previous = yield from previous_values(scene)
     yield PAUSE
-    notes = _store_and_write(scene, parts, results, prints, scaled, may_put_off)
+    notes = _store_and_write(scene, parts, results, prints, packed, scaled, may_put_off)
     keep_previous(scene, previous)
     return notes
 
@@ -95,13 +97,14 @@ def ready_to_show(
     scene: Any, rigs: list[Rig], prints: list[str], motions: list[Motion]
 ) -> Slices[Callable[[], list[str]]]:
     """For motions that were not simulated. The result stores and writes them, as a bake does."""
-    results = []
-    for rig, motion in zip(rigs, motions, strict=True):
-        data = yield from in_background(partial(motion_to_bytes, motion))
-        results.append(_Simulated(Baked(rig, motion, scene), data, list(motion.notes)))
+    results = [
+        _Simulated(Baked(rig, motion, scene), motion, list(motion.notes))
+        for rig, motion in zip(rigs, motions, strict=True)
+    ]
     scaled = yield from _scale_and_fit(scene, _true_shot(scene, None, results))
+    packed = yield from _pack(results)
     yield PAUSE
-    return partial(_store_and_write, scene, None, results, prints, scaled)
+    return partial(_store_and_write, scene, None, results, prints, packed, scaled)
 
 
 def write_in_slices(scene: Any) -> Slices[list[str]]:
@@ -119,8 +122,12 @@ def write_motion(
     true = true_shot(scene)
     if not (scaled and scaled.is_of(scene, true)):
         scaled = finished(_scale(scene, true))
-    said = scaling.show(scene, scaled, partial(_write, scene, scaled.study, may_put_off))
-    notes = list(dict.fromkeys([*true.notes, *said, *picture.show(scaled)]))
+    with events.muted():
+        said = scaling.show(scene, scaled, partial(_write, scene, scaled.study, may_put_off))
+        try:
+            notes = list(dict.fromkeys([*true.notes, *said, *picture.show(scaled)]))
+        finally:
+            events.update_own()
     settings_of(scene).notes = "\n".join(notes)
     return notes
 
@@ -226,11 +233,22 @@ def _simulate(scene: Any, rigs: list[Rig], until_failure: bool) -> Slices[list[_
                 raise BakeError(error, frame) from None
             motion, said = error.motion, [f"The motion stops on frame {frame:.0f}. {error}"]
         yield ALMOST * (done + 1) / len(rigs)
-        data = yield from in_background(partial(motion_to_bytes, motion))
         notes = [*rig.notes, *motion.notes, *said]
-        results.append(_Simulated(Baked(rig, fitted(scene, motion), scene), data, notes))
+        results.append(_Simulated(Baked(rig, fitted(scene, motion), scene), motion, notes))
         yield
     return results
+
+
+def _pack(results: list[_Simulated], is_live: bool = False) -> Slices[list[bytes]]:
+    """After fitting, which needs the memory."""
+    packed = []
+    for each in results:
+        # Unpacking takes a while, which Live has not, and the picture would need it at once.
+        may_put_away = not (is_live or picture.reads(each.motion))
+        data = yield from in_background(partial(motion_to_bytes, each.motion, may_put_away))
+        packed.append(data)
+        yield
+    return packed
 
 
 def _true_shot(scene: Any, parts: list[Part] | None, results: list[_Simulated]) -> Shot:
@@ -250,6 +268,7 @@ def _scale(scene: Any, true: Shot) -> Slices[scaling.Scaled]:
 def _scale_and_fit(scene: Any, true: Shot) -> Slices[scaling.Scaled]:
     scaled = yield from _scale(scene, true)
     yield from fit_ahead(scene, scaled.shot)
+    yield from picture.work_ahead(scaled)
     return scaled
 
 
@@ -258,6 +277,7 @@ def _store_and_write(
     parts: list[Part] | None,
     results: list[_Simulated],
     prints: list[str],
+    packed: list[bytes],
     scaled: scaling.Scaled,
     may_put_off: bool = False,
 ) -> list[str]:
@@ -270,8 +290,8 @@ def _store_and_write(
             remember(texts[index], each.baked.motion)
         rubbers.refit(scene)
         notes = write_motion(scene, scaled, may_put_off)
-        for each, text in zip(results, texts, strict=True):
-            store.put_motion(text, each.data)
+        for each, text, data in zip(results, texts, packed, strict=True):
+            store.put_motion(text, data)
             store_modes(each.baked.rig)
     return notes
 
