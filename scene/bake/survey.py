@@ -1,7 +1,7 @@
 """Works out a scene's status: freedoms, loops, problems, and whether the bake is outdated."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 
 import bpy
 import numpy as np
@@ -10,6 +10,7 @@ from ...solver.analysis.diagnosis import diagnose
 from ...solver.analysis.simulation import solving_in_background
 from ...solver.compiler.backends import wasm_problem
 from ...solver.errors import TrunnionError
+from ...solver.geometry.remembering import by_mesh
 from ..host.parts import scene_parts
 from ..host.slices import Slices
 from ..properties.simulation import settings_of
@@ -94,7 +95,7 @@ def survey(scene: bpy.types.Scene, thorough: bool = False) -> Slices[Status]:
     return status
 
 
-_diagnosed = lru_cache(maxsize=32)(diagnose)
+_diagnosed = by_mesh(diagnose)
 
 
 def _problem(rig: Rig, error: TrunnionError) -> Problem:

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from ..elements.driver.abilities import jointed_to
 from ..elements.driver.element import Driver
 from ..elements.driver.plans import plan_of
-from ..elements.driver.routes import PLANS_KEPT
 from ..elements.terrain.element import Terrain
 from ..elements.terrain.road import Road
 from ..elements.tyre.alignment import axle_of, rolling_sign
 from ..elements.tyre.element import Tyre
 from ..errors import TrunnionError
+from ..geometry.remembering import by_mesh
 from ..mechanism.description import Mechanism
 from ..multibody.bodies import Body, pose_of
 from ..results.restarting import with_coordinates
@@ -72,7 +71,7 @@ def start_places(driver: Driver, tyres: Sequence[Tyre]) -> np.ndarray:
     return placed_points(D, np.array([each.point for each in tyres]))
 
 
-@lru_cache(maxsize=PLANS_KEPT)
+@by_mesh
 def _placement(
     driver: Driver, tyres: tuple[Tyre, ...], terrains: tuple[Terrain, ...]
 ) -> tuple[np.ndarray, np.ndarray]:

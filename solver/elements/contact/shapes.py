@@ -1,7 +1,7 @@
 """Shapes, and the form that one takes in a pair."""
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from itertools import product
 from math import hypot
 from typing import Any, Literal, get_args
@@ -10,6 +10,7 @@ import numpy as np
 
 from ...compiler.inputs import Blob
 from ...errors import TrunnionError
+from ...geometry.remembering import by_mesh
 from ...multibody.items import Problems, unknown
 from ...spatial.frames import as_vector, frame_at
 from ...spatial.values import GROUND, ZERO, Keyed, Mesh, Table, Vector
@@ -142,7 +143,7 @@ def collider_of(given: Any, is_on_terrain: bool) -> Collider:
     return meshed(tree=tree, radius=radius, is_flat=is_flat, bounds=bounds)
 
 
-@lru_cache(maxsize=64)
+@by_mesh
 def _middle_radius(mesh: Mesh) -> float:
     """Half of the middle one of its three widths: the radius of a ball, a wheel or a pencil."""
     points = mesh.vertices - mesh.vertices.mean(axis=0)

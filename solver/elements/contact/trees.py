@@ -1,12 +1,12 @@
 """Lays a mesh out for the routines: a record for each triangle, in a tree of boxes."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ...geometry import mesh as geometry
 from ...geometry.mesh import dots, sums, unit
+from ...geometry.remembering import by_mesh
 from ...geometry.trees import box_tree
 from ...spatial.values import Mesh
 from . import pad as at
@@ -26,8 +26,8 @@ class ShapeTree:
     is_faceted: bool  # it has many ridges, as where it stands for a curved surface
 
 
-@lru_cache(maxsize=64)
-def tree_of(mesh: Mesh, studded: bool = False) -> ShapeTree | None:
+@by_mesh
+def tree_of(mesh: Mesh, studded: bool) -> ShapeTree | None:
     """None if it has no area. `studded` puts tips all over it, for terrain's crests to meet."""
     used = mesh.vertices[mesh.triangles.ravel()]
     centre = 0.5 * (used.min(axis=0) + used.max(axis=0))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...geometry.remembering import by_mesh
 from ...multibody.items import Multibody
 from ...spatial.splines import table_pieces, values_at
 from ...spatial.values import Signal, Table
@@ -17,7 +18,6 @@ from .limits import FASTEST, FLAT_OUT, Limits, limits_of, share_of
 from .lines import Line, line_of, measured
 from .marks import ON_THE_MARK, PAUSE, Timing, feet, places_of, timing_of
 from .relief import flights, relief_of
-from .routes import PLANS_KEPT
 
 TICK = 0.04  # s between the rows of a forecast
 MOST_TICKS, MOST_LAPS = 20_000, 200
@@ -289,7 +289,7 @@ def plan_of(
     return _plan(driver, ability, (terrain, float(tyre.radius)), span, pose)
 
 
-_plan = lru_cache(maxsize=PLANS_KEPT)(Plan)
+_plan = by_mesh(Plan)
 
 
 def _smooth(terrain: Terrain | None) -> Terrain | None:

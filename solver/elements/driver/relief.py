@@ -1,14 +1,13 @@
 """The road under a line: its hills, banking and grip, and where a car flies off it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from ...geometry.remembering import by_mesh
 from ..terrain.element import Terrain
 from ..terrain.road import Road, road_of
 from .lines import Line, least_nearby, smoothed
-from .routes import PLANS_KEPT
 
 SKY = 1e6  # m
 SPRUNG = 1.8  # stations: the springs even out what is shorter
@@ -28,7 +27,7 @@ class Relief:
     lips: np.ndarray
 
 
-@lru_cache(maxsize=PLANS_KEPT)
+@by_mesh
 def relief_of(
     line: Line, terrain: Terrain | None, radius: float, half_track: float, start: int, level: float
 ) -> Relief:

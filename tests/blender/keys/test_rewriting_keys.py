@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
+from support import cars
 from support.scenes import (
     armature,
     box,
@@ -187,6 +188,18 @@ def test_earlier_states_of_a_large_road_do_not_stay_in_memory(scene, monkeypatch
     assert world(wheel, 49)[2, 3] == pytest.approx(heights[-1] + 0.3 - 981 / 50_000, abs=1e-4)
     gc.collect()
     meshes = (each for each in gc.get_objects() if type(each) is Mesh and len(each.vertices) == 4)
+    assert len({each.vertices[0, 2] for each in meshes} & {*heights}) <= remembering.FEWEST
+
+
+def test_nor_do_they_stay_for_a_drivers_plans(monkeypatch):
+    monkeypatch.setattr(remembering, "MOST_TRIANGLES", 1)
+    heights = np.arange(1, 11) / 512
+    for height in heights:
+        road = cars.ground(lambda x, y, z=height: z, [-30, 0, 90])
+        driven = cars.driven(cars.car(terrain=road), 1.0, route=((0, 0, 0), (30, 0, 0), (60, 3, 0)))
+        assert driven.drivers[0].route_plan(driven)
+    gc.collect()
+    meshes = (each for each in gc.get_objects() if type(each) is Mesh and len(each.vertices) == 6)
     assert len({each.vertices[0, 2] for each in meshes} & {*heights}) <= remembering.FEWEST
 
 
