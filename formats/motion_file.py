@@ -25,7 +25,7 @@ from . import motion_format_1
 from .mechanism_file import mechanism_from_json, mechanism_to_json
 from .packing import packed, unpacked
 
-FORMAT = 2
+FORMAT = 3
 MESH, TABLE = "stored mesh", "stored table"  # the keys of their numbers
 BYTES_AT_ONCE = 1 << 17
 LARGE = 1 << 27  # bytes of terms
@@ -74,6 +74,8 @@ def motion_from_bytes(data: bytes) -> Motion:
         line, _, rest = data.partition(b"\n")
         if (header := json.loads(line))["format"] > FORMAT:
             raise TrunnionError("The stored motion is from a newer Trunnion: update, or bake again")
+        if header["format"] == 2:
+            raise TrunnionError("The stored motion is from an unreleased Trunnion: bake again")
         if header["format"] == FORMAT:
             meshes, rest = _meshes(header["meshes"], rest)
             tables, rest = _tables(header["tables"], header["checksum"], rest)

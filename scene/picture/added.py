@@ -26,7 +26,7 @@ class Additions:
     def modifier(self, owner: Any, name: str, stamp: str, make: Callable[[], Any]) -> Any:
         """The last in the stack, whose group `make` gives. One with the same stamp is kept."""
         found = next((m for m in _ours(owner) if m.node_group[PICTURE_MARK] == stamp), None)
-        if found is None or found.node_group.users > 1 or _has_lost_store(found.node_group):
+        if found is None or not _is_own(found.node_group):
             group = make()
             group[PICTURE_MARK] = stamp
             found = owner.modifiers.new(name, "NODES")
@@ -51,7 +51,8 @@ class Additions:
                 each.modifiers.remove(modifier)
                 if not group.users:
                     store = store_of(group)
-                    bpy.data.batch_remove([group, *((store, store.data) if store else ())])
+                    stored = (store, store.data) if store and store.users == 1 else ()
+                    bpy.data.batch_remove([group, *stored])
         unwanted = [each for each in extras.find(self.scene, KIND) if each not in self._kept]
         extras.remove(self.scene, KIND, unwanted)
         for each, name in self._names.items():
@@ -64,8 +65,10 @@ def _ours(owner: Any) -> list[Any]:
     return list(filter(is_picture, owner.modifiers))
 
 
-def _has_lost_store(group: Any) -> bool:
-    return STORE in group.nodes and store_of(group) is None
+def _is_own(group: Any) -> bool:
+    """Whether it is whole, and no copy shares it or its store."""
+    has_own_store = STORE not in group.nodes or ((store := store_of(group)) and store.users == 1)
+    return bool(group.users == 1 and has_own_store)
 
 
 def store_in(graph: Any, mesh: Any) -> Any:

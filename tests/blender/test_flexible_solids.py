@@ -175,6 +175,29 @@ def test_the_colours_follow_an_edit(scene, cantilever, edit):
     assert len(bpy.data.objects["Bar"].modifiers) == len(bpy.data.node_groups) == 1
 
 
+def test_baking_a_copy_of_the_scene_leaves_the_first_ones_colours(scene, cantilever):
+    def levels(each):
+        go_to(4)
+        return np.array(
+            [own.value for own in evaluated(each).data.attributes["trunnion_level"].data]
+        )
+
+    cantilever.trunnion_solid.colour, cantilever.trunnion_solid.colour_limit = "STRESS", 20
+    api.bake()
+    first = levels(cantilever)
+    bpy.ops.scene.new(type="FULL_COPY")
+    (copy,) = (each for each in bpy.context.scene.objects if is_solid(each))
+    for modifier in copy.modifiers:
+        modifier.node_group = modifier.node_group.copy()  # as a click on its count of users does
+    copy.trunnion_solid.colour_limit = 10
+
+    api.bake()
+
+    assert levels(copy) == pytest.approx(2 * first, abs=0.01 * first.max())
+    bpy.context.window.scene = scene
+    assert levels(cantilever) == pytest.approx(first)
+
+
 @pytest.mark.parametrize("is_keyed", [False, True])
 def test_a_bake_in_short_slices_bends_the_rod_as_one_in_one_go(scene, is_keyed):
     scene.frame_end = 6

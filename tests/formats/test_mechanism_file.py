@@ -249,6 +249,12 @@ def test_long_tables_are_stored_exactly_and_any_damage_is_noticed():
             motion_from_bytes(data[:place] + bytes([data[place] ^ 16]) + data[place + 1 :])
 
 
+@pytest.mark.parametrize(("number", "words"), [(2, "an unreleased"), (4, "a newer")])
+def test_a_motion_of_an_unknown_format_is_not_called_damaged(number, words):
+    with pytest.raises(TrunnionError, match=f"from {words} Trunnion"):
+        motion_from_bytes(b'{"format": %d}\n' % number)
+
+
 def test_a_damaged_motion_is_refused():
     with pytest.raises(TrunnionError, match="damaged"):
         motion_from_bytes(motion_to_bytes(simulate(block()))[:-16])
