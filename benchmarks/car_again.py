@@ -18,6 +18,7 @@ from trunnion.solver.compiler.caching import forget_compiled
 
 FRAMES, STEP, MANY = 250, 1e-3, 10
 REPEATS = 5  # the best time counts, on both sides
+# By the wall's clock, since compiling uses several cores.
 seconds = partial(rigs.seconds, clock=perf_counter)
 
 

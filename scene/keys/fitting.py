@@ -65,15 +65,11 @@ class _Fit:
                 local = yield from self._local(mode, poses, dict.fromkeys(parts, frames))
                 aims = aims_of(self._animation, mode, parts, local)
                 rows = channel_rows(mode, local)
-                samples = np.empty(
-                    (
-                        len(rows) - 3 * (not any(a.is_stretched for a in aims)),
-                        4,
-                        len(parts) * len(whole),
-                    )
-                )
+                if not any(aim.is_stretched for aim in aims):
+                    rows = rows[:-3]  # without the scale
+                samples = np.empty((len(rows), 4, len(parts) * len(whole)))
                 columns = places.reshape(4, 1, -1) + len(frames) * np.arange(len(parts))[:, None]
-                for row, own in zip(rows, samples, strict=False):
+                for row, own in zip(rows, samples, strict=True):
                     row.take(columns.reshape(4, -1), out=own, mode="clip")
                 stencil = Stencil(np.tile(whole, len(parts)), np.full(len(parts), len(whole)))
                 self._sort(Batch(mode, aims, stencil, samples))

@@ -37,7 +37,7 @@ def mesh_of(reader: Reader, objects: Iterable[Any], material: Any = None) -> Mes
         if not (reader.quick and which in known[1]):
             known[1][which] = _mesh(reader, each, material)
         meshes.append(known[1][which])
-    return _joined(reader.scale, *meshes)
+    return _joined(tuple(meshes), reader.scale)
 
 
 def _mesh(reader: Reader, each: Any, material: Any) -> Any:
@@ -64,7 +64,5 @@ def _mesh(reader: Reader, each: Any, material: Any) -> Any:
     return known[1]
 
 
-@by_mesh
-def _joined(scale: float, *meshes: Any) -> Mesh:
-    """Kept, since a Mesh knows its digest, which is slow to take."""
-    return joined(meshes, scale)
+# Kept, since a Mesh knows its digest, which is slow to take.
+_joined = by_mesh(joined)

@@ -32,7 +32,8 @@ def try_implicit(work: Work, step: float) -> float:
         find_jacobian(work)
     if not solve_stages(work, step):
         # A fresh Jacobian seldom saves a step of this length, so it waits for the shorter one.
-        work.jacobian_age = -1 if work.jacobian_age > 0 else 0
+        if work.jacobian_age > 0:
+            work.jacobian_age = -1
         return np.inf
     work.trial[:] = work.state + work.increments[2]
     error = estimate_error(work, step, work.stages[0])

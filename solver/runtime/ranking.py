@@ -76,8 +76,8 @@ def start_from(work: Work, rows: Matrix, basis: Matrix) -> None:
     remainder = work.remainder[: len(rows)]
     for index in range(len(basis)):
         deflate(work, remainder, basis[index], -1)
-    # Afresh, since what is left may be below the rounding error of the lengths.
-    survey(work, remainder, False)
+    if len(basis) > 0:  # afresh, since what is left may be below the rounding error of the lengths
+        survey(work, remainder, False)
 
 
 def _fill(work: Work, rows: Matrix, are_closures: bool) -> None:

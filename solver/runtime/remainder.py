@@ -1,7 +1,7 @@
 """What is left of the rows while Gram-Schmidt takes them one by one.
 
-Compiled, it notes each row's span of columns, and sums rows up by blocks. So a long series of loops
-costs little more than its length. Each routine has a twin for numpy, which goes through every row.
+Compiled, it notes each row's span of columns, and sums rows up by blocks. So a step passes over the
+blocks that it does not reach. Each routine has a twin for numpy, which goes through every row.
 """
 
 import numpy as np

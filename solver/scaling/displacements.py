@@ -83,16 +83,11 @@ class Displacements:
         picked = np.empty((4, 3, ends[-1]))
         for start, low, high in zip(starts, bounds, bounds[1:], strict=False):
             sample = self._motion.at(self._times(frames[start : start + at_once]))
-            poses = sample.states(track).read(readings.poses).transpose(1, 2, 3, 0)
+            poses = sample.states(track).read(readings.poses).transpose(2, 3, 1, 0)
             whose = np.repeat(np.arange(len(wanted)), counts := high - low)
             due = np.arange(len(whose)) + (high - np.cumsum(counts))[whose]
             columns = firsts[whose] + every_order[due]
-            places, numbers = (
-                bodies[whose] * poses[0].size + (every_row[due] - start),
-                poses.ravel(),
-            )
-            for entry, row in enumerate(picked.reshape(12, -1)):  # flat indices are the quickest
-                row[columns] = numbers[entry * poses.shape[-1] :].take(places)
+            picked[:, :, columns] = poses[:, :, bodies[whose], every_row[due] - start]
             yield
         return np.split(picked, ends[:-1], axis=2)
 

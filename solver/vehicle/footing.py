@@ -59,8 +59,7 @@ class Footing:
             found.append((yield from stretch.changes(enlargements)))
 
         def correction(rows: Array) -> PoseFunction:
-            ends = 2.0 * rows[[0, -1, -1]] - rows[[1, -2, -3]]
-            rows = np.hstack([ends[:1].T, rows.T, ends[1:].T]).T
+            rows = np.asfortranarray(np.pad(rows, ((1, 2), (0, 0)), "reflect", reflect_type="odd"))
 
             def at(frames: Array) -> Array:
                 places = (np.clip(frames, first, grid[-1]) - first) / GRID_STEP + 1.0

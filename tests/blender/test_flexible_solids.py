@@ -25,6 +25,11 @@ def evaluated(each):
     return each.evaluated_get(bpy.context.evaluated_depsgraph_get())
 
 
+def levels(each):
+    go_to(4)
+    return np.array([own.value for own in evaluated(each).data.attributes["trunnion_level"].data])
+
+
 def points(each):
     X, mesh = np.array(each.matrix_world), evaluated(each).data
     return np.array([vertex.co for vertex in mesh.vertices]) @ X[:3, :3].T + X[:3, 3]
@@ -111,14 +116,9 @@ def test_it_plays_in_colour_without_the_add_on_and_reopens(
     scene.camera = linked("Camera", bpy.data.cameras.new("Camera"))
     cantilever.trunnion_solid.colour, cantilever.trunnion_solid.colour_limit = "STRESS", 20
     assert not api.bake()
-    go_to(4)
-    levels = np.array(
-        [each.value for each in evaluated(cantilever).data.attributes["trunnion_level"].data]
-    )
+    found = levels(cantilever)
     x, _, z = np.array([vertex.co for vertex in cantilever.data.vertices]).T
-    assert levels[(np.abs(x) < 1e-4) & (z > 0.49)] * 20e6 == pytest.approx(
-        ROOT_STRESS / 4, rel=0.05
-    )
+    assert found[(np.abs(x) < 1e-4) & (z > 0.49)] * 20e6 == pytest.approx(ROOT_STRESS / 4, rel=0.05)
     assert {"Stress\nMPa", "20\n15\n10\n5\n0"} <= {each.body for each in bpy.data.curves}
     assert not any(each.animation_data.drivers for each in (cantilever, cantilever.data.shape_keys))
 
@@ -143,15 +143,10 @@ def test_it_plays_in_colour_without_the_add_on_and_reopens(
 
 @pytest.mark.parametrize("edit", ["gravity", "limit", "kind", "undo", "lost store"])
 def test_the_colours_follow_an_edit(scene, cantilever, edit):
-    def levels():
-        go_to(4)
-        found = evaluated(bpy.data.objects["Bar"]).data.attributes["trunnion_level"]
-        return np.array([each.value for each in found.data])
-
     settings = cantilever.trunnion_solid
     settings.colour, settings.colour_limit = "STRESS", 20
     api.bake()
-    first = levels()
+    first = levels(bpy.data.objects["Bar"])
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo_push()
     if edit == "limit":
@@ -168,20 +163,14 @@ def test_the_colours_follow_an_edit(scene, cantilever, edit):
         bpy.ops.ed.undo()
 
     if edit == "kind":
-        assert levels().max() == pytest.approx(SAG / 0.02, rel=0.02)
+        assert levels(bpy.data.objects["Bar"]).max() == pytest.approx(SAG / 0.02, rel=0.02)
     else:
         wanted = first if edit == "undo" else 2 * first
-        assert levels() == pytest.approx(wanted, abs=0.01 * first.max())
+        assert levels(bpy.data.objects["Bar"]) == pytest.approx(wanted, abs=0.01 * first.max())
     assert len(bpy.data.objects["Bar"].modifiers) == len(bpy.data.node_groups) == 1
 
 
 def test_baking_a_copy_of_the_scene_leaves_the_first_ones_colours(scene, cantilever):
-    def levels(each):
-        go_to(4)
-        return np.array(
-            [own.value for own in evaluated(each).data.attributes["trunnion_level"].data]
-        )
-
     cantilever.trunnion_solid.colour, cantilever.trunnion_solid.colour_limit = "STRESS", 20
     api.bake()
     first = levels(cantilever)

@@ -12,7 +12,8 @@ from . import elementary
 from .binary import F64, I32, PAIR
 from .emitter import Emitter, Number, as_type, constant
 
-ELEMENTWISE: dict[Any, str] = {abs: "abs", min: "lesser", max: "greater", np.rint: "nearest"}
+EXTREMES: dict[Any, str] = {min: "lesser", max: "greater"}
+ELEMENTWISE: dict[Any, str] = {abs: "abs", np.rint: "nearest"}
 ELEMENTWISE |= {each.on_arrays: name for name, each in ARITHMETIC.items() if name in wasm.FLOAT}
 ELEMENTARY = {
     each.on_arrays: getattr(elementary, name)

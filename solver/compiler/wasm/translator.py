@@ -17,7 +17,7 @@ from . import binary as wasm
 from . import elementary
 from .binary import F64, I32
 from .emitter import Emitter, Number, View, as_type, constant
-from .intrinsics import ELEMENTARY, ELEMENTWISE, INTRINSICS
+from .intrinsics import ELEMENTARY, ELEMENTWISE, EXTREMES, INTRINSICS
 from .sources import definition_of, is_short, statements_of
 
 _TYPES = {"float": F64, "int": I32, "bool": I32}
@@ -298,8 +298,8 @@ class _Body(Emitter):
             return self.emit(wasm.call(function))
         if function is abs and getattr(arguments[0], "type", None) == I32:
             return self.operate("greater", arguments[0], self.operate("negate", arguments[0]))
-        if function in (min, max):
-            return reduce(partial(self.operate, ELEMENTWISE[function]), arguments)
+        if function in EXTREMES:
+            return reduce(partial(self.operate, EXTREMES[function]), arguments)
         if function in ELEMENTWISE:
             return self.elementwise(ELEMENTWISE[function], *arguments)
         if function in INTRINSICS:

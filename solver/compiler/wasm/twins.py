@@ -68,7 +68,6 @@ def note_users(work: Twins) -> None:
 def find_twin(work: Twins, row: int) -> None:
     """Of the run that begins at this row, when all before it are done."""
     work.twin, work.saving = 0, 0
-    work.trial += 1
     if not can_pair(work.code[WIDTH * row]):
         return
     _try(work, row, row + work.distance)

@@ -79,8 +79,6 @@ def _apart(
 
 
 def _mesh_against_mesh(pad: Floats, own: int, other: int) -> None:
-    if pad[at.CROSSED] > 0.0:  # all that a search at the start needs to know
-        return
     a = _box(pad, at.TREE_A, own)
     x, y, z = placed(pad, pad[a], pad[a + 1], pad[a + 2])
     hx, hy, hz = _extent(pad, a, 0), _extent(pad, a, 1), _extent(pad, a, 2)
@@ -91,6 +89,8 @@ def _box_against_mesh(
     pad: Floats, own: int, other: int, x: float, y: float, z: float, hx: float, hy: float, hz: float
 ) -> None:
     """Given the centre and the half widths of A's box, in B's frame."""
+    if pad[at.CROSSED] > 0.0:  # all that a search at the start needs to know
+        return
     b = _box(pad, at.TREE_B, other)
     if is_far(pad, _apart(pad, b, x, y, z, hx, hy, hz) - LONGEST_MITRE * pad[at.INSET]):
         return

@@ -56,10 +56,11 @@ def planar(drawing: Drawing, size: float) -> Relations:
         g for g in groups if all(joints[n].type in ("prismatic", "cylindrical") for n, _ in g)
     ]
     curves = [each for each in joints.values() if each.type == "curve"]
+    parallel = tuple(g for g in groups if len(g) > 1)
+    if not (slides or curves):
+        return Relations(parallel)
     square, flat = [], []
     for hinges in (each for each in groups if each not in slides):
-        if not (slides or curves):
-            break
         normal = drawing.common_axis(hinges)
         square += [
             (each[0], hinges[0])
@@ -69,7 +70,7 @@ def planar(drawing: Drawing, size: float) -> Relations:
         flat += [
             (each.name, hinges[0]) for each in curves if np.ptp(each.curve @ normal) < SLOP * size
         ]
-    return Relations(tuple(g for g in groups if len(g) > 1), tuple(square), tuple(flat))
+    return Relations(parallel, tuple(square), tuple(flat))
 
 
 def coaxial(drawing: Drawing, size: float) -> Relations:
@@ -83,9 +84,8 @@ def coaxial(drawing: Drawing, size: float) -> Relations:
         axis = axes[hinge.name]
         along = abs(sum(map(mul, axis, map(sub, other.point, hinge.point))))
         tilt = drawing.tilts[hinge.name] + drawing.tilts[other.name]
-        is_parallel = other.type == "spherical" or abs(sum(map(mul, axis, axes[other.name]))) > cos(
-            tilt
-        )
+        alignment = abs(sum(map(mul, axis, axes[other.name])))
+        is_parallel = other.type == "spherical" or alignment > cos(tilt)
         reach = SLOP * size + sin(LEAST_TILT) * along
         if is_parallel and dist(other.point, hinge.point) < hypot(along, reach):
             found.append((hinge.name, other.name))
@@ -142,7 +142,7 @@ def parallelogram(drawing: Drawing, loop: Loop, size: float) -> Relations:
 
 def sides_of(corners: np.ndarray, normal: np.ndarray) -> np.ndarray:
     """As seen along the normal, and turned by a right angle."""
-    return np.cross(corners - corners[[3, 0, 1, 2]], normal)
+    return np.cross(corners - np.roll(corners, 1, axis=0), normal)
 
 
 def _axes(joint: Joint) -> tuple[str, ...]:

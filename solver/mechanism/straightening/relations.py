@@ -13,7 +13,6 @@ from .loops import HINGES
 
 Slot = tuple[str, str]  # a joint, and its field that holds a point or an axis
 ALIGNED = np.radians(2.0)  # axes that are this near to one of the world's are meant to be on it
-_IDENTITY = np.eye(3)
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,6 @@ class Drawing:
 
     def common_axis(self, slots: Sequence[Slot]) -> np.ndarray:
         """What nearly parallel axes are meant to be."""
-        if len(slots) > 1 and self.has_alike(slots):
-            return self.at(slots[0])
         axes = np.array([self.at(slot) for slot in slots])
         axes *= np.sign(axes @ axes[0])[:, None]
         if keyed := [row for row, (name, _) in enumerate(slots) if name in self.keyed]:
@@ -155,7 +152,7 @@ def _shifts(drawing: Drawing, relations: Relations) -> dict[Slot, np.ndarray]:
     for hinge_slot, corners in relations.parallelograms:
         normal = drawing.at(hinge_slot)
         signs = dict(zip(corners, (1.0, -1.0, 1.0, -1.0), strict=True))
-        equations.append((_IDENTITY - np.outer(normal, normal), signs))
+        equations.append((np.eye(3) - np.outer(normal, normal), signs))
     if not equations:
         return {}
     slots = list(dict.fromkeys(slot for _, terms in equations for slot in terms))
@@ -171,7 +168,7 @@ def _shifts(drawing: Drawing, relations: Relations) -> dict[Slot, np.ndarray]:
 def _across(joint: Joint) -> np.ndarray:
     """Projects onto the directions in which it matters where the joint is."""
     axis = unit(joint.axis) * (joint.type in HINGES)
-    return _IDENTITY - axis[:, None] * axis
+    return np.eye(3) - np.outer(axis, axis)
 
 
 def merged(groups: Iterable[Sequence[Slot]]) -> list[tuple[Slot, ...]]:
