@@ -128,6 +128,7 @@ def close_on_branch(work: Work) -> int:
     if work.bridges > 0 and not bridged:
         work.entry[:] = work.point
         work.entry_time = work.time
+        work.entry_margin, work.least_margin = work.margin, work.margin
     work.correction = close(work)
     if work.correction < np.inf and widest_gap(work) <= work.clearance:
         work.chosen_margin = work.margin
@@ -137,6 +138,11 @@ def close_on_branch(work: Work) -> int:
         return FINE
     if not bridged or work.entry_time < 0.0:
         return TORN if work.correction < np.inf else STALLED
+    return go_back(work)
+
+
+def go_back(work: Work) -> int:
+    """To where bridging began, to follow the exact path from there."""
     work.point[:] = work.entry
     work.time = work.entry_time
     work.clock[0] = work.time * work.clock[2]
@@ -152,7 +158,13 @@ def project_speeds(work: Work) -> None:
     work.point[work.first_speed :] += work.velocity_correction * work.units
 
 
-def apply_impulse(work: Work, keeps_energy: bool) -> None:
+def kinetic_energy(work: Work) -> float:
+    work.forces()
+    work.energise()
+    return work.energy[0]
+
+
+def apply_impulse(work: Work) -> None:
     """Corrects the speeds as an impulse at the constraints would."""
     speeds = work.point[work.first_speed :]
     work.constraints()
@@ -160,12 +172,8 @@ def apply_impulse(work: Work, keeps_energy: bool) -> None:
         work.velocity_residual[row] = -(work.jacobian[row] @ (speeds / work.units))
     work.forces()
     weigh_all_rows(work)
-    work.energise()
     work.weighted[:] = 0.0
     correct(work, work.weighted_rows, work.velocity_residual, work.weighted)
     work.accelerate()
     work.velocity_residual[work.targets_end :] = 0.0
     speeds += work.rate[work.first_speed :]
-    kept = work.energy[0] - 0.5 * (work.weighted @ work.weighted)
-    if keeps_energy and kept > 0.5 * work.energy[0]:
-        speeds *= np.sqrt(work.energy[0] / kept)

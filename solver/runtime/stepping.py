@@ -11,6 +11,8 @@ from .projection import (
     close_on_branch,
     close_with_same_rows,
     evaluate_to_plan,
+    go_back,
+    kinetic_energy,
     project_speeds,
 )
 from .switching import consider_switching
@@ -21,6 +23,7 @@ DEAD_POINT = 1e-3  # of the best leverage that the drives have had
 IMPACT_TIME = 1e-2  # seconds
 JOLT = 100.0  # tolerances: a residual that the step's own error does not explain
 CHEAP = 20.0  # evaluations: a factorisation that costs no more than a step
+ROUGH = 0.1  # of the kinetic energy: no impulse at a bridge's ends may cost more
 RUNAWAY = 1e7  # radians, or sizes, a second
 
 
@@ -54,7 +57,7 @@ def begin_piece(work: Work, stop: float) -> int:
         status = close_on_branch(work)
         if status != FINE:
             return status
-        apply_impulse(work, False)
+        apply_impulse(work)
     restart(work)
     work.last_step, work.steepness = 0.0, 2.0
     return FINE
@@ -62,7 +65,7 @@ def begin_piece(work: Work, stop: float) -> int:
 
 def start_moving(work: Work) -> None:
     """From rest, at the speeds of least kinetic energy that the drives allow."""
-    apply_impulse(work, False)
+    apply_impulse(work)
 
 
 def restart(work: Work) -> None:
@@ -190,14 +193,37 @@ def return_to_loops(work: Work) -> int:
     jolted = work.correction > JOLT * work.tolerance
     if work.drives_may_kink:
         jolted = jolted or largest(work.velocity_residual) > JOLT * work.tolerance
-    if bridged or work.bridges > 0 or jolted:
-        apply_impulse(work, work.chosen_count == work.rank)
-        restart(work)
+    if bridged or work.bridges > 0:
+        # A short link can make the path swerve as if at a crossing, where there is none.
+        work.least_margin = min(work.least_margin, work.margin)
+        led_nowhere = work.bridges == 0 and work.least_margin > 0.5 * work.entry_margin
+        is_false = turn_onto_rows(work) > ROUGH or (led_nowhere and jolted)
+        if is_false and work.entry_time >= 0.0:
+            return go_back(work)
+    elif jolted:
+        turn_onto_rows(work)
     else:
         project_speeds(work)
-        if work.implicit:
-            restart(work)
+        if not work.implicit:
+            return FINE
+    restart(work)
     return FINE
+
+
+def turn_onto_rows(work: Work) -> float:
+    """By an impulse. A coasting linkage is given its energy back: returns the share that was."""
+    apply_impulse(work)
+    if work.chosen_count > work.rank:
+        return 0.0
+    after = kinetic_energy(work)
+    work.scratch[:] = work.point
+    work.point[:] = work.trial
+    before = kinetic_energy(work)
+    work.point[:] = work.scratch
+    share = abs(after - before) / (before + 1e-300)
+    if share < 0.5:
+        work.point[work.first_speed :] *= np.sqrt(before / (after + 1e-300))
+    return share
 
 
 def record(work: Work, step: float) -> None:

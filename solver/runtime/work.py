@@ -128,6 +128,8 @@ class Work(Workspace):
     multipliers: Floats
     entry: Floats  # the state where bridging began
     entry_time: float  # negative if the mechanism started singular
+    entry_margin: float
+    least_margin: float  # since then
 
     # Loops that are pulled straight
     has_taut_loops: bool

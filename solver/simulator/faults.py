@@ -71,7 +71,7 @@ def drive_fault(linkage: Linkage, when: str) -> TrunnionError:
         return TrunnionError(
             f"The mechanism binds {when}: {name!r} would have to give way by more than the"
             " clearance. Line up the axes of its loop, use a ball joint there, or raise"
-            " Clearance",
+            " Clearance. If the loop has a link of under ten clearances, lower it instead",
             [name],
         )
     involved = linkage.dependence(row)

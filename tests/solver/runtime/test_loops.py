@@ -90,6 +90,13 @@ def test_a_change_point_linkage_on_a_curved_branch_keeps_its_energy():
     assert widest_gap(sample, spun) < 1e-4
 
 
+@pytest.mark.parametrize("lengths", [(0.2, 0.005, 0.6, 0.8), (0.4, 0.01, 0.4, 0.794)])
+def test_a_swerve_round_a_short_link_is_not_taken_for_a_flat_pose(lengths, backend):
+    sample = sampled(four_bar(*lengths, angle=0.05, duration=0.4), backend)
+
+    assert figures.energy_drift(sample) < 1e-6
+
+
 def test_a_tiny_crank_is_not_taken_for_a_flat_pose():
     sample = sampled(driven(four_bar(0.001, 1.0, 0.7, 0.9), "A:crank", -2 * np.pi), "wasm")
 
