@@ -11,6 +11,8 @@ from .work import FINE, STALLED, TORN, WENT_BACK, Work
 
 NEWTON_DONE = 1e-7  # a correction this small leaves a gap of rounding size
 STEPS_AHEAD = 4.0
+SHORT = 0.1  # radians, for each unit of the margin
+STEADY = 1.2  # a pivot has hardly changed if it has by no more than this factor
 
 
 def evaluate(work: Work) -> None:
@@ -101,9 +103,13 @@ def widest_gap(work: Work) -> float:
     return widest
 
 
-def close_with_same_rows(work: Work) -> bool:
-    """Choosing rows can cost more than a step, so a choice stands while its pivots do."""
-    if work.bridges > 0 or work.has_taut_loops or work.chosen_margin < 2.0 * WATCHED:
+def close_with_same_rows(work: Work, move: float) -> bool:
+    """Choosing rows can cost more than a step, so a choice stands while its pivots do.
+
+    Where the path is watched for swerving, that is only over short moves that hardly change them.
+    """
+    is_clear = work.chosen_margin >= 2.0 * WATCHED
+    if work.bridges > 0 or work.has_taut_loops or not (is_clear or move < SHORT * work.margin):
         return False
     refresh(work)
     work.correction = close(work)
@@ -111,13 +117,16 @@ def close_with_same_rows(work: Work) -> bool:
         return False
     if not work.is_unrolled:
         note_pivots(work)
-    squared_fall = 1.0
+    squared_fall, squared_rise = 1.0, 1.0
     for index in range(work.chosen_count):
         row = work.chosen[index]
-        squared_fall = max(squared_fall, work.chosen_pivots[row] / abs(work.squared_pivots[row]))
+        ratio = work.chosen_pivots[row] / abs(work.squared_pivots[row])
+        squared_fall, squared_rise = max(squared_fall, ratio), max(squared_rise, 1.0 / ratio)
     fall = np.sqrt(squared_fall)
     work.margin = work.chosen_margin / fall
-    return work.margin > 1.5 * WATCHED and fall < 2.0
+    if is_clear:
+        return work.margin > 1.5 * WATCHED and fall < 2.0
+    return max(squared_fall, squared_rise) < STEADY * STEADY
 
 
 def close_on_branch(work: Work) -> int:

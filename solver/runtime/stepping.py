@@ -173,7 +173,7 @@ def accept(work: Work, step: float, end: float) -> int:
     status = GUARDED if guarded else FINE
     if work.drives_end > 0 and not guarded:
         margin, move = work.margin, step * loop_speed(work, work.trial)
-        status = return_to_loops(work)
+        status = return_to_loops(work, move)
         work.steepness = max((margin - work.margin) / (move + 1e-12), 0.5 * work.steepness)
     work.state[:] = work.point
     work.best_drive_pivot = max(work.best_drive_pivot, work.drive_pivot)
@@ -184,10 +184,10 @@ def accept(work: Work, step: float, end: float) -> int:
     return status
 
 
-def return_to_loops(work: Work) -> int:
+def return_to_loops(work: Work, move: float) -> int:
     bridged = work.bridges > 0
     work.heading[:] = work.point[work.first_speed :] / work.units
-    status = FINE if close_with_same_rows(work) else close_on_branch(work)
+    status = FINE if close_with_same_rows(work, move) else close_on_branch(work)
     if status != FINE:
         return status
     jolted = work.correction > JOLT * work.tolerance
