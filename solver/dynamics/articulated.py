@@ -1,8 +1,8 @@
 """The articulated-body algorithm, as a factorisation of the tree's mass matrix.
 
 M⁻¹ = Uᵀ D⁻¹ U, where `gather` applies U and `spread` applies Uᵀ, each in one sweep over the links.
-Everything is in the world's axes about each link's own origin, so that a step to the parent is only
-a shift, and no precision is lost far from the world's origin.
+Everything is in the world's axes, or a base's, about each link's own origin. So a step to the
+parent is mostly just a shift, and no precision is lost far from the world's origin.
 """
 
 from dataclasses import dataclass, replace
@@ -13,14 +13,14 @@ from ..compiler.scalars import Scalar, is_zero
 from ..spatial.frames import cross
 from .flexing import Flexing
 from .kinematics import IDENTITY, WORLD, Inertia, MovingLink, TreeLink
-from .loads import Loads, shift_wrench
+from .loads import Loads, passed_on
 
 _UPPER = [(i, j) for i in range(6) for j in range(i, 6)]
 
 
 @dataclass(frozen=True, eq=False)
 class Mass:
-    """A link's inertia in the world's axes."""
+    """A link's inertia in the axes of its frame."""
 
     mass: Scalar
     r: np.ndarray  # from the link's origin to the centre of mass
@@ -28,16 +28,20 @@ class Mass:
 
 
 def placed(inertia: Inertia, R: np.ndarray) -> Mass:
+    return Mass(inertia.mass, R @ inertia.p_LC, _turned_tensor(inertia.I_L, R))
+
+
+def _turned_tensor(own: np.ndarray, R: np.ndarray) -> np.ndarray:
     # What is the same about every axis needs no turning.
-    alike = inertia.I_L[2, 2]
-    rest = inertia.I_L.copy()
+    alike = own[2, 2]
+    rest = own.copy()
     rest[0, 0], rest[1, 1], rest[2, 2] = rest[0, 0] - alike, rest[1, 1] - alike, 0.0
     half = R @ rest
     tensor = np.empty((3, 3), dtype=object)
     for i in range(3):
         for j in range(i, 3):
             tensor[i, j] = tensor[j, i] = half[i] @ R[j] + (alike if i == j else 0.0)
-    return Mass(inertia.mass, R @ inertia.p_LC, tensor)
+    return tensor
 
 
 def lumped(links: tuple[TreeLink, ...]) -> tuple[TreeLink, ...]:
@@ -113,6 +117,8 @@ class Articulated:
                 for speed, column in self._columns(index)[::-1]:
                     self._release(spatial, speed, column)
             if link.parent != WORLD:
+                if base := moving[index].own_base:  # a ball, which has left only this block
+                    spatial[3:, 3:] = _turned_tensor(spatial[3:, 3:], base.frame.R)
                 spatial = _shift_inertia(spatial, moving[index].offset)
                 from_children[link.parent] = spatial + from_children.get(link.parent, 0.0)
 
@@ -146,23 +152,30 @@ class Articulated:
             if (link := self._links[index]).patch:
                 for speed, column in enumerate(self._moving[index].columns, link.speed):
                     efforts[speed] = efforts.get(speed, 0.0) + column @ wrench
+            if base := self._moving[index].speeds_base:
+                given = np.array([efforts.pop(speed, 0.0) for speed, _ in columns])
+                efforts.update(enumerate(base.seen(given), link.speed))
             for speed, column in columns[::-1]:
                 gathered[speed] = efforts.get(speed, 0.0) + column @ wrench
                 wrench = wrench - self._gains[speed] * gathered[speed]
             if (parent := link.parent) != WORLD:
-                wrench = shift_wrench(wrench, self._moving[index].offset)
+                wrench = passed_on(wrench, self._moving[index])
                 wrenches[parent] = wrench + wrenches.get(parent, 0.0)
         return gathered
 
     def spread(self, values: list[Scalar]) -> list[Scalar]:
         """Uᵀ times the values: accelerations, if they are D⁻¹ U times forces."""
-        accelerations = []
+        accelerations: list[Scalar] = []
         spatial = {WORLD: np.zeros(6)}
         for index, link in enumerate(self._links):
             alpha, a = spatial[link.parent][:3], spatial[link.parent][3:]
             own = np.concatenate([alpha, a + cross(alpha, self._moving[index].offset)])
+            if base := self._moving[index].own_base:
+                own = base.seen(own)
             for speed, column in self._columns(index):
                 accelerations.append(values[speed] - self._gains[speed] @ own)
                 own = own + column * accelerations[-1]
+            if base := self._moving[index].speeds_base:
+                accelerations[-3:] = base.to_world(np.array(accelerations[-3:]))
             spatial[index] = own
         return accelerations

@@ -1,5 +1,6 @@
 """A mechanism at one time and state: its frames and coordinates, worked out on demand."""
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,6 +14,10 @@ from .joints import measure
 from .kinematics import GROUND_FRAME, WORLD, Frame, Site, move_links
 from .loads import Loads
 from .model import CoordinateKey, MultibodyModel
+
+
+def _on(link: Frame, site: Site) -> Frame:
+    return link.carry(link.R @ site.p_LF, link.R @ site.R_LF)
 
 
 class Instant:
@@ -30,12 +35,15 @@ class Instant:
         clock: np.ndarray,
         state: np.ndarray,
         accelerations: np.ndarray | None = None,
+        bases: Collection[int] = (),
     ) -> None:
         self.model = model
         self.time = Gauge(clock[0], clock[2])
         self.piece_time = clock[1]
         self._take(state, accelerations)
-        self.moving = move_links(model.links, self.positions, self.speeds, self._accelerations)
+        self.moving = move_links(
+            model.links, self.positions, self.speeds, self._accelerations, bases=bases
+        )
 
     def with_links(
         self, moving: Any, state: np.ndarray | None = None, accelerations: np.ndarray | None = None
@@ -65,17 +73,22 @@ class Instant:
         return np.array([each(self).value for each in self.model.gravity])
 
     def frame(self, site: Site) -> Frame:
-        link = GROUND_FRAME if site.link == WORLD else self.moving[site.link].frame
-        return link.carry(link.R @ site.p_LF, link.R @ site.R_LF)
+        return _on(GROUND_FRAME if site.link == WORLD else self.moving[site.link].world_frame, site)
 
     def between(self, a: Site, b: Site) -> Pair:
         return Pair(self.frame(a), self.frame(b))
 
+    def gauged(self, a: Site, b: Site) -> Pair:
+        """As `between`, but in whichever axes cost least. So only its gauges mean anything."""
+        if WORLD not in (a.link, b.link):
+            A, B = self.moving[a.link].frame, self.moving[b.link].frame
+            if A.base is B.base:
+                return Pair(_on(A, a), _on(B, b))
+        return self.between(a, b)
+
     def pair(self, joint: int) -> Pair:
         if joint not in self._pairs:
-            self._pairs[joint] = self.between(
-                self.model.joints[joint].a, self.model.joints[joint].b
-            )
+            self._pairs[joint] = self.gauged(self.model.joints[joint].a, self.model.joints[joint].b)
         return self._pairs[joint]
 
     def coordinate(self, key: CoordinateKey) -> Gauge:

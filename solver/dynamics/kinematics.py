@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -18,6 +19,7 @@ SPEED_COUNTS = POSITION_COUNTS | {"ball": 3}
 WORLD = -1  # the link of the ground
 NOTHING = np.zeros(3)
 IDENTITY = np.eye(3)
+LEAST_ON_BASE = 3  # hinges and slides: for fewer, changing axes costs more than it saves
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +92,7 @@ class Site:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A frame's pose, velocity and acceleration."""
+    """A frame's pose, velocity and acceleration, in the world's axes unless it has a `base`."""
 
     link: int
     R: np.ndarray
@@ -99,13 +101,14 @@ class Frame:
     v: np.ndarray
     alpha: np.ndarray
     a: np.ndarray
+    base: Base | None = field(default=None, kw_only=True)
 
     def carry(self, r: np.ndarray, R: np.ndarray) -> Frame:
         """The frame that moves with this one, `r` away from it and oriented as `R`."""
         if all(map(is_zero, r)):
-            return Frame(self.link, R, self.p, self.w, self.v, self.alpha, self.a)
+            return Frame(self.link, R, self.p, self.w, self.v, self.alpha, self.a, base=self.base)
         v, a = self.v + cross(self.w, r), self.a + self._field @ r
-        return Frame(self.link, R, self.p + r, self.w, v, self.alpha, a)
+        return Frame(self.link, R, self.p + r, self.w, v, self.alpha, a, base=self.base)
 
     @cached_property
     def _field(self) -> np.ndarray:
@@ -121,15 +124,68 @@ class Frame:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Base:
+    """A tumbling link, such as a car's body, in whose axes all that it carries is worked out.
+
+    There its hinges keep their zeros. Points are from its origin, but all rates are the true ones.
+    """
+
+    frame: Frame
+
+    def seen(self, vectors: np.ndarray) -> np.ndarray:
+        """From the world's axes: one vector, or the two of a wrench."""
+        return (vectors.reshape(-1, 3) @ self.frame.R).ravel()
+
+    def to_world(self, vectors: np.ndarray) -> np.ndarray:
+        return (vectors.reshape(-1, 3) @ self.frame.R.T).ravel()
+
+
 GROUND_FRAME = Frame(WORLD, IDENTITY, NOTHING, NOTHING, NOTHING, NOTHING, NOTHING)
 
 
 @dataclass(frozen=True, eq=False)
 class MovingLink:
     frame: Frame
-    offset: np.ndarray  # from the parent's origin
-    R_WM: np.ndarray
+    offset: np.ndarray  # from the parent's origin, in the axes of the parent's frame
+    R_WM: np.ndarray  # in the axes of its own frame, like the next
     columns: list[np.ndarray]  # angular then linear velocity for each unit of a speed
+    speeds_base: Base | None = None  # for a ball on one: the columns are for speeds in its axes
+
+    @property
+    def own_base(self) -> Base | None:
+        """If it is one."""
+        base = self.frame.base
+        return base if base and base.frame.link == self.frame.link else None
+
+    @cached_property
+    def world_frame(self) -> Frame:
+        own = self.frame
+        if not own.base:
+            return own
+        base = own.base.frame
+        if self.own_base:
+            return base
+        rates = (base.R @ each for each in (own.w, own.v, own.alpha, own.a))
+        return Frame(own.link, base.R @ own.R, base.p + base.R @ own.p, *rates)
+
+    def efforts(self, wrench: np.ndarray) -> list[Scalar]:
+        """What a wrench about its origin comes to along each speed."""
+        if self.speeds_base:
+            return list(self.speeds_base.to_world(wrench[:3]))
+        return [column @ wrench for column in self.columns]
+
+
+def bases_of(links: tuple[TreeLink, ...]) -> set[int]:
+    """The links that are worth being a `Base`. None is on another."""
+    hinges = Counter(link.parent for link in links if link.kind in ("turn", "slide"))
+    bases, carried = set[int](), set[int]()
+    for index, link in enumerate(links):
+        if link.parent in bases or link.parent in carried:
+            carried.add(index)
+        elif link.kind == "ball" and hinges[index] >= LEAST_ON_BASE:
+            bases.add(index)
+    return set() if any(link.modal for link in links) else bases
 
 
 def move_links(
@@ -138,6 +194,7 @@ def move_links(
     speeds: np.ndarray,
     accelerations: np.ndarray,
     stand_in: Callable[[Frame], Frame] | None = None,
+    bases: Collection[int] = (),
 ) -> list[MovingLink]:
     moving: list[MovingLink] = []
     for index, link in enumerate(links):
@@ -146,7 +203,16 @@ def move_links(
         moving.append(move(index, link, parent, positions, speeds, accelerations))
         if stand_in:
             moving[index] = replace(moving[index], frame=stand_in(moving[index].frame))
+        if index in bases:
+            moving[index] = _as_base(moving[index])
     return moving
+
+
+def _as_base(ball: MovingLink) -> MovingLink:
+    own, base = ball.frame, Base(ball.frame)
+    w, v, alpha, a = map(base.seen, (own.w, own.v, own.alpha, own.a))
+    frame = Frame(own.link, IDENTITY, NOTHING, w, v, alpha, a, base=base)
+    return MovingLink(frame, ball.offset, own.R.T @ ball.R_WM, ball.columns, base)
 
 
 def move_link(
@@ -166,15 +232,18 @@ def move_link(
             spin, advance = axis, NOTHING if link.lead is None else axis * link.lead
         offset = offset + advance * q[link.position]
         columns = [np.concatenate([spin, advance])]
-    velocity = combined(columns, u[link.speed :])
-    acceleration = combined(columns, u_dot[link.speed :])
-    base = parent.carry(offset, R_WL)
-    alpha = base.alpha + acceleration[:3]
+    u, u_dot = u[link.speed :], u_dot[link.speed :]
+    if speeds_base := parent.base if link.kind == "ball" else None:
+        u, u_dot = speeds_base.seen(u[:3]), speeds_base.seen(u_dot[:3])
+    velocity, acceleration = combined(columns, u), combined(columns, u_dot)
+    held = parent.carry(offset, R_WL)
+    alpha = held.alpha + acceleration[:3]
     if link.kind == "turn":
         alpha = alpha + cross(parent.w, velocity[:3])
-    a = base.a + acceleration[3:] + 2.0 * cross(parent.w, velocity[3:])
-    frame = Frame(index, R_WL, base.p, base.w + velocity[:3], base.v + velocity[3:], alpha, a)
-    return MovingLink(frame, offset, R_WM, columns)
+    a = held.a + acceleration[3:] + 2.0 * cross(parent.w, velocity[3:])
+    w, v = held.w + velocity[:3], held.v + velocity[3:]
+    frame = Frame(index, R_WL, held.p, w, v, alpha, a, base=parent.base)
+    return MovingLink(frame, offset, R_WM, columns, speeds_base)
 
 
 def deform(
@@ -224,7 +293,10 @@ def position_rates(
     rates: list[Scalar] = []
     for link, state in zip(links, moving, strict=True):
         if link.kind == "ball":
-            half = 0.5 * (state.R_WM.T @ speeds[link.speed : link.speed + 3])
+            spin = speeds[link.speed : link.speed + 3]
+            half = 0.5 * (
+                state.R_WM.T @ (state.speeds_base.seen(spin) if state.speeds_base else spin)
+            )
             scalar, vector = positions[link.position], positions[link.position + 1 :][:3]
             rates += [-(half @ vector), *(half * scalar + cross(half, vector))]
         else:

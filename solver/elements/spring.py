@@ -64,7 +64,7 @@ def _pull(
     damping_curve: Piecewise | None,
     reports: tuple[int, ...],
 ) -> None:
-    stretch = instant.between(*ends).distance() - rest_length
+    stretch = instant.gauged(*ends).distance() - rest_length
     tension = spring.preload - forces.spring_effort(stretch, spring.stiffness, spring.damping)
     forces.potential += spring.preload * stretch.value
     if curve_and_energy:

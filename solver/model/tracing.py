@@ -14,6 +14,7 @@ from ..compiler.scalars import Scalar
 from ..compiler.tape import Kernel, Tape, schedule
 from ..dynamics.articulated import lumped
 from ..dynamics.instant import Instant
+from ..dynamics.kinematics import bases_of
 from ..dynamics.model import MultibodyModel
 from ..dynamics.multipliers import first_neighbours
 from ..errors import TrunnionError
@@ -54,7 +55,8 @@ def trace_model(builder: ModelBuilder, backend: str, dynamic: bool, sparse: bool
     symbolic = traced(model, tape, early.address("numbers"))
     symbolic = replace(symbolic, links=lumped(symbolic.links))
     time, piece_time, pace, epoch = read["clock"]
-    instant = Instant(symbolic, np.array([time + epoch, piece_time + epoch, pace]), read["point"])
+    clock = np.array([time + epoch, piece_time + epoch, pace])
+    instant = Instant(symbolic, clock, read["point"], bases=bases_of(model.links))
     (instant.horizon,) = read["horizon"]
     kernels = Kernels(instant, read)
     if kernels.drives_end > MAX_EQUATIONS:

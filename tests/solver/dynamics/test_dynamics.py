@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 
 from support.machines import random_body, random_joint, random_mechanism
-from support.mechanisms import coupled_cranks
+from support.mechanisms import coupled_cranks, vector
 from trunnion.solver.compiler import keeping
 from trunnion.solver.compiler.caching import forget_compiled
 from trunnion.solver.dynamics.carriers import carriers_of
 from trunnion.solver.dynamics.constraints import closure_equations
 from trunnion.solver.dynamics.forces import Forces
 from trunnion.solver.dynamics.instant import Instant
+from trunnion.solver.dynamics.kinematics import bases_of
 from trunnion.solver.dynamics.loads import jacobian_row
+from trunnion.solver.elements.spring import Spring
 from trunnion.solver.mechanism.description import Mechanism
 from trunnion.solver.model import kernels
 from trunnion.solver.runtime import evaluate
@@ -79,6 +81,31 @@ def test_loops_that_ride_on_a_free_body_and_on_its_turret(seed, monkeypatch):
 
     assert_matches_direct_evaluation(Mechanism(bodies=bodies, joints=tuple(joints)), "wasm", seed)
     assert len(found[0]) >= 6
+
+
+@pytest.mark.parametrize("unrolled", [True, False])
+@pytest.mark.parametrize("seed", range(2))
+def test_what_tumbling_bodies_carry_is_worked_out_in_their_axes(seed, unrolled, backend):
+    """With loops and springs that stay on one, and that go to the other and to the ground."""
+    random = np.random.default_rng(seed)
+    tree = [("spherical", "ground", "top"), ("spherical", "hull0", "ball")]
+    tree += [(kind, "top", f"top{n}") for n, kind in enumerate(["revolute", "screw", "planar"])]
+    tree += [("revolute", "ground", "boom"), ("spherical", "boom", "hull")]
+    kinds = ["universal", "prismatic", "cylindrical"]
+    tree += [(kind, "hull", f"hull{n}") for n, kind in enumerate(kinds)]
+    ties = [("hull1", "ball"), ("hull2", "top0"), ("ground", "top1"), ("top", "top2")]
+    joints = [random_joint(b, kind, a, b, random) for kind, a, b in tree]
+    joints += [random_joint(f"tie {b}", "distance", a, b, random) for a, b in ties]
+    ends = [map(vector, random.normal(size=(2, 3))) for _ in ties]
+    springs = [
+        Spring(f"spring {b}", a, b, *each, stiffness=30.0, damping=2.0)
+        for (a, b), each in zip(ties, ends, strict=True)
+    ]
+    bodies = [random_body(name, random) for *_, name in tree]
+    mechanism = Mechanism(bodies=tuple(bodies), joints=tuple(joints), springs=tuple(springs))
+
+    assert len(bases_of(Assembly(mechanism, backend).builder.model.links)) == 2
+    assert_matches_direct_evaluation(mechanism, backend, seed, unrolled)
 
 
 def test_welded_bodies_move_as_one(backend):
