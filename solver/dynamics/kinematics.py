@@ -212,6 +212,7 @@ def _as_base(ball: MovingLink) -> MovingLink:
     own, base = ball.frame, Base(ball.frame)
     w, v, alpha, a = map(base.seen, (own.w, own.v, own.alpha, own.a))
     frame = Frame(own.link, IDENTITY, NOTHING, w, v, alpha, a, base=base)
+    frame._field  # noqa: B018 - now, or the first limb's code would differ from its twin's
     return MovingLink(frame, ball.offset, own.R.T @ ball.R_WM, ball.columns, base)
 
 

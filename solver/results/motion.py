@@ -113,12 +113,12 @@ class Trajectory:
 
 
 class _TrackStates(States):
-    def __init__(self, track: Trajectory, times: np.ndarray) -> None:
+    def __init__(self, track: Trajectory, times: np.ndarray, mended: bool) -> None:
         super().__init__(track.builder, track.true_times(times))
         self._track, self._times = track, times
         self.positions = track.states_at(times, slice(track.builder.model.state.speeds))
         has_loops = any(rank for _, rank in track.ranks)
-        if has_loops and track.builder.mechanism.accuracy <= MENDED_ACCURACY:
+        if mended and has_loops and track.builder.mechanism.accuracy <= MENDED_ACCURACY:
             _mend(track.builder, self.positions)
 
     @cached_property
@@ -185,8 +185,11 @@ class Motion:
         starts = np.concatenate([track.knots for track in self.tracks])
         return np.union1d(starts[starts < self.end], [self.end])
 
-    def at(self, times: ArrayLike) -> Sample:
-        """Before time zero and after the end, the mechanism holds its pose, unless it loops."""
+    def at(self, times: ArrayLike, mended: bool = True) -> Sample:
+        """Before time zero and after the end, the mechanism holds its pose, unless it loops.
+
+        Unless they are `mended`, loops may be open by a step's error, which no key could show.
+        """
         wanted = np.array(times, dtype=float, ndmin=1)
         if wanted.ndim != 1 or not len(wanted) or not np.isfinite(wanted).all():
             raise TrunnionError("The times to sample must be a list of finite numbers")
@@ -196,7 +199,9 @@ class Motion:
             )
         inside = self._inside(wanted)
         builders = [track.builder for track in self.tracks]
-        return Sample(wanted, builders, lambda part: _TrackStates(self.tracks[part], inside))
+        return Sample(
+            wanted, builders, lambda part: _TrackStates(self.tracks[part], inside, mended)
+        )
 
     def modal(self, body: str, times: np.ndarray) -> np.ndarray:
         """As `Sample.modal`, but far quicker, since nothing else is worked out."""

@@ -8,7 +8,17 @@ import numpy as np
 
 from ..compiler.routines import Floats
 from .projection import evaluate, evaluate_to_plan
-from .tableaux import ERRORS, LOW_ERROR, LOW_NODES, LOW_PATH, LOW_STAGES, NODES, PATH, STAGES
+from .tableaux import (
+    ERRORS,
+    FREE_PATH,
+    LOW_ERROR,
+    LOW_NODES,
+    LOW_PATH,
+    LOW_STAGES,
+    NODES,
+    PATH,
+    STAGES,
+)
 from .work import Work
 
 # The higher order overstates its error by far more, so this makes the two alike in the end.
@@ -46,6 +56,11 @@ def try_high(work: Work, step: float) -> float:
 def finish_high(work: Work, step: float) -> None:
     finish_ends(work, step, work.stages[11])
     work.stages[12] = work.end_rate
+    if work.has_contacts or work.tolerance > work.plain_tolerance:
+        # Where parts touch, the errors of the steps themselves are many times those of this path.
+        for term in range(4):
+            work.dense[4 + term] = step * (FREE_PATH[term, :13] @ work.stages[:13])
+        return
     for index in range(13, 16):
         stage(work, STAGES[index, :index], NODES[index], step)
     for term in range(4):

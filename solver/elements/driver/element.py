@@ -243,7 +243,9 @@ class Driver(OnChassis):
                     " at both ends, and a path with no vertical loop"
                 )
         times = np.linspace(0.0, motion.end, min(int(motion.end * 20), 2000) + 2)
-        along, misses = route.nearest(motion.at(times).position(self.body, self.point))
+        along, misses = route.nearest(
+            motion.at(times, mended=False).position(self.body, self.point)
+        )
         if self.may_plan and (plan := self.route_plan(motion.mechanism)) and plan.is_needed:
             # It means to cut sharp corners.
             misses = np.minimum(misses, np.abs(motion.at(times).report(self.name, "path_error")))

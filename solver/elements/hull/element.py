@@ -73,7 +73,7 @@ class Hull(Element):
         """Of the hulls among its obstacles, those too deep in it ever to be pushed out."""
         mechanism = motion.mechanism
         for other in (each for each in mechanism.every(Hull) if self._may_hit(each, mechanism)):
-            start = motion.at(np.zeros(1))
+            start = motion.at(np.zeros(1), mended=False)
             X = inverse(start.displacement(self.body)) @ start.displacement(other.body)
             if _holds_middle(self.mesh, other.mesh, X[0]) or _holds_middle(
                 other.mesh, self.mesh, inverse(X)[0]

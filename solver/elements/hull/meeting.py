@@ -25,7 +25,7 @@ def armed(motion: Any) -> tuple[Hull, ...]:
     passed = {hull: {each.name for each in hull.starts_inside(motion)} for hull in met}
     times = np.append(np.arange(0.0, motion.end, 1.0 / RATE), motion.end)
     for first in range(0, len(times) if met else 0, POSES_AT_ONCE):
-        sample = motion.at(times[first : first + POSES_AT_ONCE])
+        sample = motion.at(times[first : first + POSES_AT_ONCE], mended=False)
         for hull, names in met.items():
             D = sample.displacement(hull.body)
             known = names | passed[hull]
