@@ -92,10 +92,8 @@ class StartingSpeeds:
             or row >= work.targets_end
             or linkage.program.owners[row].kind == "paths"
         ]
-        carried = _nearest(work.jacobian[paths], work.velocity_residual[paths], every_way, 1e-10)[0]
-        speeds, ways = _nearest(
-            work.jacobian[chosen], work.velocity_residual[chosen], every_way, 1e-10
-        )
+        carried = _meeting(work.jacobian[paths], work.velocity_residual[paths])[0]
+        speeds, ways = _meeting(work.jacobian[chosen], work.velocity_residual[chosen])
         for body, model in linkage.builder.solids.items():
             modal = every_way[np.arange(len(work.point))[linkage.modal_speeds(body)] - first]
             wanted = model.solid.starting[1] / model.units
@@ -186,6 +184,13 @@ def mass_along(linkage: Linkage, ways: np.ndarray) -> np.ndarray:
             modal = ways[:, link.speed : link.speed + link.speed_count]
             mass += (modal * link.modal.masses) @ modal.T
     return np.asarray(mass)
+
+
+def _meeting(rows: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `_nearest`, for independent rows. On a busy computer a large SVD waits on its threads."""
+    Q, R = np.linalg.qr(rows.T, "complete")
+    count = len(rows)
+    return Q[:, :count] @ np.linalg.solve(R[:count].T, wanted), Q[:, count:].T
 
 
 def _nearest(
