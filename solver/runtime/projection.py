@@ -117,11 +117,14 @@ def close_with_same_rows(work: Work, move: float) -> bool:
         return False
     if not work.is_unrolled:
         note_pivots(work)
-    squared_fall, squared_rise = 1.0, 1.0
+    # A joint's rows trade their pivots as its links turn, so it is their product that tells.
+    squared_fall, squared_rise, ratio = 1.0, 1.0, 1.0
     for index in range(work.chosen_count):
-        row = work.chosen[index]
-        ratio = work.chosen_pivots[row] / abs(work.squared_pivots[row])
-        squared_fall, squared_rise = max(squared_fall, ratio), max(squared_rise, 1.0 / ratio)
+        row, after = work.chosen[index], work.chosen[min(index + 1, work.chosen_count - 1)]
+        ratio *= work.chosen_pivots[row] / abs(work.squared_pivots[row])
+        if after == row or work.owners[after] != work.owners[row]:
+            squared_fall, squared_rise = max(squared_fall, ratio), max(squared_rise, 1.0 / ratio)
+            ratio = 1.0
     fall = np.sqrt(squared_fall)
     work.margin = work.chosen_margin / fall
     if is_clear:
