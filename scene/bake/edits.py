@@ -20,7 +20,7 @@ from ..rig.elements.body import is_always_simulated, reframe
 from ..scaling.extras import kind_of
 from ..storage import moves, store
 from .moving import Moving, change_mode, new_origin
-from .pipeline import rewrite, write_backlog
+from .pipeline import rewrite
 
 GROUP = "Object Transforms"
 MOST_REMEMBERED = 10_000
@@ -32,7 +32,6 @@ def catch_up(scene: Any) -> None:
     bpy.context.view_layer.update()
     note_old_bakes(scene)
     take_in(scene, scene.objects, keyed_on=math.nan)
-    write_backlog(scene)
 
 
 def take_in(scene: Any, objects: Iterable[Any], keyed_on: float | None = None) -> None:

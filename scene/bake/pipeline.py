@@ -1,7 +1,5 @@
 """From rig to keys: read, simulate, scale, fit, and only then store and write."""
 
-import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -63,20 +61,20 @@ def bake_in_slices(
     scene: Any,
     parts: list[Part] | None = None,
     until_failure: bool = False,
-    may_put_off: bool = False,
+    is_live: bool = False,
 ) -> Slices[list[str]]:
     """Yields the share done, if it is known, and returns notes.
 
-    The scene is untouched until the last slice. With `may_put_off`, that may leave a backlog.
+    The scene is untouched until the last slice.
     """
     rigs, prints = yield from rigs_to_bake(scene, parts)
     yield PAUSE  # a run's first turn may be a long one
     results = yield from _simulate(scene, rigs, until_failure)
     scaled = yield from _scale_and_fit(scene, _true_shot(scene, parts, results))
-    packed = yield from _pack(results, is_live=may_put_off)
+    packed = yield from _pack(results, is_live)
     previous = yield from previous_values(scene)
     yield PAUSE
-    notes = _store_and_write(scene, parts, results, prints, packed, scaled, may_put_off)
+    notes = _store_and_write(scene, parts, results, prints, packed, scaled)
     keep_previous(scene, previous)
     return notes
 
@@ -115,7 +113,7 @@ def write_in_slices(scene: Any) -> Slices[list[str]]:
 
 
 def write_motion(
-    scene: Any, scaled: scaling.Scaled | None = None, may_put_off: bool = False
+    scene: Any, scaled: scaling.Scaled | None = None
 ) -> list[str]:
     """Keys the stored motion, scaled. It is scaled anew if `scaled` has been overtaken."""
     versioning.check(settings_of(scene).version, f"Scene {scene.name!r}")
@@ -123,7 +121,7 @@ def write_motion(
     if not (scaled and scaled.is_of(scene, true)):
         scaled = finished(_scale(scene, true))
     with events.muted():
-        said = scaling.show(scene, scaled, partial(_write, scene, scaled.study, may_put_off))
+        said = scaling.show(scene, scaled, partial(_write, scene, scaled.study))
         try:
             notes = list(dict.fromkeys([*true.notes, *said, *picture.show(scaled)]))
         finally:
@@ -139,27 +137,6 @@ def rewrite(scene: Any) -> None:
         write_motion(scene)
     except TrunnionError as error:
         settings_of(scene).notes = str(error)
-
-
-def write_backlog(scene: Any, seconds: float = math.inf) -> None:
-    """For about so long. If an edit has overtaken it, all keys are written anew."""
-    if not (backlog := memory.backlogs.get(scene.session_uid)):
-        return
-    deadline, settings = time.perf_counter() + seconds, settings_of(scene)
-    with events.muted():
-        while backlog:
-            try:
-                notes = backlog.popleft()()
-            except (ReferenceError, TrunnionError):
-                notes = None
-            if notes is None:
-                backlog.clear()
-                rewrite(scene)
-            elif notes:
-                settings.notes = "\n".join([*settings.notes.splitlines(), *notes])
-            if time.perf_counter() > deadline:
-                break
-    events.update_own()
 
 
 def relay(scene: Any, run: Part) -> None:
@@ -191,7 +168,6 @@ def clear(scene: Any, parts: list[Part] | None = None) -> None:
             write_motion(scene)
             return
         notes = restore(scene.objects)
-        memory.backlogs.pop(scene.session_uid, None)
         settings_of(scene).loop = False
         store.drop(scene_parts(scene))
         scaling.clear(scene)
@@ -279,7 +255,6 @@ def _store_and_write(
     prints: list[str],
     packed: list[bytes],
     scaled: scaling.Scaled,
-    may_put_off: bool = False,
 ) -> list[str]:
     rigs = [each.baked.rig for each in results]
     with store.changing(scene):
@@ -289,17 +264,17 @@ def _store_and_write(
             texts[index] = store.put(each.baked.rig, each.notes, prints[index], texts[index])
             remember(texts[index], each.baked.motion)
         rubbers.refit(scene)
-        notes = write_motion(scene, scaled, may_put_off)
+        notes = write_motion(scene, scaled)
         for each, text, data in zip(results, texts, packed, strict=True):
             store.put_motion(text, data)
             store_modes(each.baked.rig)
     return notes
 
 
-def _write(scene: Any, study: Study, may_put_off: bool, shot: Shot) -> list[str]:
+def _write(scene: Any, study: Study, shot: Shot) -> list[str]:
     shot = mounts.with_mounts(study, as_moved(scene, shot))
     shot = dials.with_dials(study, shot)
-    notes = write_shot(scene, take_ghosts.with_take_ghosts(scene, shot), may_put_off)
+    notes = write_shot(scene, take_ghosts.with_take_ghosts(scene, shot))
     versioning.stamp(scene)  # here, so that the update that it asks for is a muted one
     return notes
 

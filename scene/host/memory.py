@@ -3,7 +3,6 @@
 Any of the caches may be dropped at any time. Pending work is in `tasks`.
 """
 
-from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,8 +40,6 @@ applied: dict[tuple[Any, ...], tuple[Any, float]] = {}
 selected_empties: dict[int, tuple[Any, set[str], float]] = {}
 # By kind and a scene's session_uid: see `session.timer`.
 tasks: dict[tuple[type, int], Any] = {}
-# By a scene's session_uid: a call for each object whose keys Live is yet to write.
-backlogs: dict[int, deque[Any]] = {}
 # By a scene's session_uid: the plot of a frequency response that is on show.
 responses: dict[int, Any] = {}
 # When the chosen proposal began to rock, and its objects' moves.

@@ -1,9 +1,7 @@
 """Turns a Shot into F-curves, and takes them away again. Nothing is changed until all is known."""
 
-from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import bpy
@@ -22,8 +20,6 @@ from .shot import Shot
 from .spaces import Space, token
 from .warnings import warnings
 
-MOST_KEYS_AT_ONCE = 50_000  # about a slice's worth
-KEYS_TO_A_CURVE = 100  # that take as long to write as a curve does to set up
 FULL_STRENGTH: stash.Values = {
     "animation_data.action_blend_type": "REPLACE",
     "animation_data.action_influence": 1.0,
@@ -31,10 +27,10 @@ FULL_STRENGTH: stash.Values = {
 }
 
 
-def write_shot(scene: bpy.types.Scene, shot: Shot, may_put_off: bool = False) -> list[str]:
+def write_shot(scene: bpy.types.Scene, shot: Shot) -> list[str]:
     """Key the Shot's parts and restore all others. Returns warnings.
 
-    With `may_put_off`, a great many keys are left in a backlog, which the caller must see to.
+    It never pauses, as a render or an export could then see old keys beside new ones.
     """
     animation = Animation(scene)
     stamps = {part: stamp_of(scene, shot, part) for part in shot.tracks}
@@ -65,69 +61,22 @@ def write_shot(scene: bpy.types.Scene, shot: Shot, may_put_off: bool = False) ->
     # A part's space is relative to the nearest keyed part above it.
     has_new_anchors = released or not all(map(stash.is_keyed, changed))
     shared = actions.shared_action(by_object) if released else shared
-    is_long, backlog = may_put_off and _cost(planned) > MOST_KEYS_AT_ONCE, {}
     for each, parts in planned.items():
-        # Undo must hear of all new actions at once.
-        if is_new := is_long and not actions.plays_bake(each):
-            outlines = {part: _outline(own) for part, own in parts.items()}
-            notes += _write_object(animation, each, outlines, shared)
-        if is_new or (is_long and _has_own_curves(each, shared)):
-            backlog[each] = partial(_write_late, scene, each, parts, stamps)
-        elif each in set_up:
+        if each in set_up:
             _write_again(each, parts)
         else:
             notes += _write_object(animation, each, parts, shared)
         shared = shared or each.animation_data.action
     for part in changed:
-        if has_new_anchors or not (part.object in set_up or part.object in backlog):
-            _note_place(animation, part, ready[part])
-        memory.written[part.key] = (
-            None if part.object in backlog else stamps[part],
-            ready[part].quality,
-        )
-    # What was left in an earlier one was stale, and so has been planned anew.
-    memory.backlogs[scene.session_uid] = deque(backlog.values())
+        if has_new_anchors or part.object not in set_up:
+            Space.now(animation, part).keep(part)
+        memory.keyed_modes[part] = ready[part].mode
+        memory.written[part.key] = stamps[part], ready[part].quality
 
     qualities = {part: memory.written[part.key][1] for part in shot.tracks}
     fastest = max((each.fastest_turn for each in qualities.values()), default=0.0)
     settings_of(scene).fastest_turn = fastest
     return [*notes, *warnings(qualities)]
-
-
-def _note_place(animation: Animation, part: Part, ready: Ready) -> None:
-    Space.now(animation, part).keep(part)
-    memory.keyed_modes[part] = ready.mode
-
-
-def _cost(planned: dict[Any, dict[Part, Ready]]) -> int:
-    due = (points for parts in planned.values() for points in _points(parts).values())
-    return sum(KEYS_TO_A_CURVE + points.shape[1] for points in due)
-
-
-def _outline(ready: Ready) -> Ready:
-    """Only the first and last keys, which make it a baked part to any edit that comes meanwhile."""
-    ends = {name: [each[:, [0, -1]] for each in own] for name, own in ready.points.items()}
-    return replace(ready, points=ends)
-
-
-def _write_late(
-    scene: bpy.types.Scene, each: Any, parts: dict[Part, Ready], stamps: dict[Part, Any]
-) -> list[str] | None:
-    """Returns notes, or None if the object has since been changed so that these keys do not fit."""
-    shared = each.animation_data and each.animation_data.action
-    if not _has_own_curves(each, shared) or set(stash.keyed_parts(each)) != {*parts}:
-        return None
-    for part in parts:
-        check_can_be_keyed(part)
-    notes = _write_object(animation := Animation(scene), each, parts, shared)
-    for part, ready in parts.items():
-        _note_place(animation, part, ready)
-        memory.written[part.key] = stamps[part], ready.quality
-    return notes
-
-
-def _has_own_curves(each: Any, shared: Any) -> bool:
-    return actions.plays_bake(each) and actions.is_alone(each, shared)
 
 
 def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:
@@ -139,7 +88,7 @@ def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:
 def _is_set_up(each: Any, parts: dict[Part, Ready], is_loop: bool, shared: Any) -> bool:
     """Whether only the numbers on its curves will change, as they do while a factor is dragged."""
     is_alike = memory.untouched.get(each.session_uid) == _layout(parts, is_loop)
-    return is_alike and _has_own_curves(each, shared)
+    return is_alike and actions.plays_bake(each) and actions.is_alone(each, shared)
 
 
 def _compared(each: Any, new: written.Written) -> tuple[bool, bool]:

@@ -82,15 +82,6 @@ def _before_replacing(*_: Any) -> None:
         each.drop()
     memory.forget()
     memory.selected_empties.clear()
-    memory.backlogs.clear()
-
-
-@persistent
-def _finish_writing(*_: Any) -> None:
-    for scene in bpy.data.scenes if any(memory.backlogs.values()) else ():
-        from ..bake.pipeline import write_backlog
-
-        write_backlog(scene)
 
 
 @persistent
@@ -221,7 +212,6 @@ def _handlers() -> list[tuple[Any, Any]]:
         *((at, _after_undo) for at in (on.undo_post, on.redo_post)),
         (on.frame_change_pre, _before_frame),
         (on.frame_change_post, _after_frame),
-        (on.save_pre, _finish_writing),
         (on.load_post, _after_load),
     ]
 
@@ -252,7 +242,6 @@ def register() -> None:
 
 def unregister() -> None:
     timer.stop()
-    _finish_writing()
     memory.tasks.clear()
     memory.forget()
     for handlers, handler in _handlers():

@@ -2,8 +2,7 @@
 
 Handlers and settings only note that something has changed. The timer does the work, a slice at a
 time, so it never runs inside a depsgraph update, and the scene is untouched until the last slice.
-It first looks for what has changed, and a bake that is running waits meanwhile. Keys that are too
-many for the last slice go in a backlog, which is written before anything else is done.
+It first looks for what has changed, and a bake that is running waits meanwhile.
 """
 
 import time
@@ -95,7 +94,7 @@ class Live(Task):
 
     def _work(self, scene: Any) -> bool:
         """One slice. Returns whether there is more to do."""
-        from ..bake.pipeline import rescale, write_backlog
+        from ..bake.pipeline import rescale
         from ..scaling.digest import settings_digest, sources_digest
 
         if not is_on(scene):
@@ -103,13 +102,9 @@ class Live(Task):
             self._undone = False
         undone = self._undone
         with _undoable():
-            if memory.backlogs.get(scene.session_uid):
-                bpy.context.view_layer.update()  # so that no edit passes for one of ours
-                write_backlog(scene, idle.SLICE_SECONDS / 2)  # Blender needs as long to take it in
-                return True
             if is_on(scene):
                 self._simulate(scene)
-            has_more = bool(self._look or self._job or memory.backlogs.get(scene.session_uid))
+            has_more = bool(self._look or self._job)
             if self._may_rescale and not (has_more or undone):
                 self._may_rescale = False
                 before, self._sources = self._sources, sources_digest(scene)
@@ -177,7 +172,7 @@ class Live(Task):
             self.error = TrunnionError("After Undo, Live waits: press Bake, or change the rig")
         elif found.identity:
             parts = found.bodies if found.in_place else None
-            self._job = Job(bake_in_slices(scene, parts, may_put_off=True))
+            self._job = Job(bake_in_slices(scene, parts, is_live=True))
         elif undone and store.stored(scene):  # Undo may bring back older keys beside a newer motion
             self._job = Job(write_in_slices(scene))
 

@@ -26,7 +26,6 @@ from trunnion.scene.bake.pipeline import bake_in_slices
 from trunnion.scene.host import idle as idle_time
 from trunnion.scene.host import memory
 from trunnion.scene.host.slices import Job
-from trunnion.scene.keys import writer
 from trunnion.scene.scaling import apply
 from trunnion.scene.scaling.plan import plan
 from trunnion.scene.session import status
@@ -100,75 +99,25 @@ def test_a_mass_or_a_spring_changes_the_keys(scene, backend):
     assert len(bpy.data.texts) == len(bpy.data.actions) == 1
 
 
-@pytest.fixture
-def half_written(monkeypatch):
-    """Three weights' keys are due, and Live has written only one's."""
-    monkeypatch.setattr(writer, "MOST_KEYS_AT_ONCE", 0)
+@pytest.mark.parametrize("is_first", [True, False])
+def test_whatever_starts_between_two_slices_sees_all_the_old_keys_or_all_the_new(
+    scene, monkeypatch, is_first
+):
+    """Blender tells no add-on of an export, and tells of a render only in the render's thread."""
     monkeypatch.setattr(idle_time, "SLICE_SECONDS", 0.0)
+    weights, springs = zip(*(hanging(name, x) for x, name in enumerate("ABC")), strict=True)
+    scene.frame_end = 18_000  # a great many keys
+    scene.frame_set(13)
+    if not is_first:
+        api.bake()
+    for spring in springs:
+        spring.trunnion_spring.stiffness = 80
+    api.set_live()
 
-    def begin(is_first):
-        springs = [hanging(name, x)[1] for x, name in enumerate("ABC")]
-        if not is_first:
-            api.bake()
-        for spring in springs:
-            spring.trunnion_spring.stiffness = 80
-        api.set_live()
-        while len(memory.backlogs.get(bpy.context.scene.session_uid, ())) != 2:
-            assert tick() == 0.0
-        assert [bounces(name, stiffness=80) for name in "ABC"] == [True, False, False]
+    while tick() == 0.0:
+        assert np.ptp([world(each)[2, 3] for each in weights]) < 1e-6
 
-    return begin
-
-
-def save_and_open(folder):
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "half.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(folder / "half.blend"))
-
-
-def delete_one(_):
-    bpy.data.objects.remove(bpy.data.objects["B"])
-    api.set_live(False)
-    idle()
-
-
-def move_one(_):
-    api.set_live(False)
-    bpy.data.objects["C"].location.y += 1
-    idle()
-    assert path_of(bpy.data.objects["C"], FRAMES)[:, 1] == pytest.approx(1.0)
-
-
-def undo_a_later_step(_):
-    bpy.ops.ed.undo_push()
-    bpy.ops.ed.undo_push()
-    box("Later", (1, 1, 1), (9, 9, 9))
-    bpy.ops.ed.undo_push()
-    bpy.ops.ed.undo()
-    idle()
-
-
-@pytest.mark.parametrize("is_first", [True, False])
-@pytest.mark.parametrize(
-    "meanwhile", [lambda _: idle(), save_and_open, delete_one, move_one, undo_a_later_step]
-)
-def test_many_keys_take_several_slices_and_all_arrive(half_written, is_first, meanwhile, tmp_path):
-    half_written(is_first)
-
-    meanwhile(tmp_path)
-
-    assert bounces("A", stiffness=80) and bounces("C", stiffness=80)
-    assert not any("Edited" in action.name for action in bpy.data.actions)
-
-
-@pytest.mark.parametrize("is_first", [True, False])
-def test_keys_that_are_still_due_do_not_come_after_clear_bake(half_written, is_first):
-    half_written(is_first)
-    weight = bpy.data.objects["C"]
-
-    api.clear_bake()
-    idle()
-
-    assert not weight.animation_data and weight.location[:] == (2, 0, 0)
+    assert all(bounces(name, stiffness=80) for name in "ABC")
 
 
 def test_a_drive_changes_the_keys_and_the_frame_stays(scene):
