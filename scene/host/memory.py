@@ -54,6 +54,7 @@ class Activity:
     has_rescaled: bool = False  # Blender is yet to report that setting, as if it were a move
     is_surveying: bool = False  # what a survey changes, it changes back, so that is no edit
     is_ticking: bool = False  # inside the timer
+    has_frozen: bool = False  # see `collector`
     retrying: int = 0  # how deep in `slices.in_slices`
     resumptions: int = 0  # changes whenever Blender may have run in the middle of some work
     passes: int = 0  # how many times a scene has been stepped through

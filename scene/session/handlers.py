@@ -8,7 +8,7 @@ from bpy.app.handlers import persistent
 
 from ..animation.actions import is_taken, plays_bake
 from ..bake import applying
-from ..host import events, idle, memory, versioning
+from ..host import collector, events, idle, memory, versioning
 from ..host.memory import activity
 from ..host.parts import RUNS, Owner, Part
 from . import measures, reviewing, timer, vibrating
@@ -98,6 +98,7 @@ def _after_undo(*_: Any) -> None:
 
 @persistent
 def _after_load(*_: Any) -> None:
+    collector.thaw()
     memory.tasks.clear()
     memory.responses.clear()
     memory.taken_in.clear()
@@ -161,6 +162,7 @@ def _run_changed(settings: Any, context: Any) -> None:
 
 def _live_switched(settings: Any, context: Any) -> None:
     Live.of(settings.id_data).drop()
+    collector.thaw()
     _edited(settings, context)
 
 
@@ -242,6 +244,7 @@ def register() -> None:
 
 def unregister() -> None:
     timer.stop()
+    collector.thaw()
     memory.tasks.clear()
     memory.forget()
     for handlers, handler in _handlers():

@@ -14,7 +14,7 @@ import bpy
 
 from ...solver.errors import TrunnionError
 from ..animation.actions import MARK, is_taken
-from ..host import events, idle, memory
+from ..host import collector, events, idle, memory
 from ..host.slices import Job
 from ..storage import store
 from .status import Surveying
@@ -117,6 +117,7 @@ class Live(Task):
     def _simulate(self, scene: Any) -> None:
         from ..bake.changes import changes
 
+        collector.freeze()
         bpy.context.view_layer.update()  # a script's edits have not been reported until then
         # Playback can take in an edit before any handler hears of it.
         is_due = not self._look and idle.is_playing() and time.monotonic() > self._next_look
