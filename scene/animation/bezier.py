@@ -60,5 +60,11 @@ def set_points(curve: Any, points: np.ndarray, is_untouched: bool = False) -> No
         keyframes.set_points(curve, points, {} if is_untouched else UNSELECTED)
 
 
+def is_as_set(curve: Any) -> bool:
+    """Whether its keys are as free and unselected as `set_points` leaves them."""
+    wanted = (FREE_HANDLES | UNSELECTED).items()
+    return all((keyframes.settings(curve, name) == value).all() for name, value in wanted)
+
+
 def _is_free(key: Any) -> bool:
     return key.interpolation == "BEZIER" and key.handle_right_type == "FREE"

@@ -20,6 +20,7 @@ from ..host.slices import PAUSE, Slices, finished
 from ..host.timing import check_length, frame_at
 from ..keys.keeping import fit_ahead
 from ..keys.shot import Baked, Shot, as_moved, baked_in, fitted, remember, shot_of, true_shot
+from ..keys.untouched import look_ahead
 from ..keys.writer import restore, write_shot
 from ..measures.results import keep_previous, previous_values
 from ..picture import showing as picture
@@ -73,6 +74,7 @@ def bake_in_slices(
     scaled = yield from _scale_and_fit(scene, _true_shot(scene, parts, results))
     packed = yield from _pack(results, is_live)
     previous = yield from previous_values(scene)
+    yield from look_ahead(scene, scaled.shot)
     yield PAUSE
     notes = _store_and_write(scene, parts, results, prints, packed, scaled)
     keep_previous(scene, previous)
@@ -112,9 +114,7 @@ def write_in_slices(scene: Any) -> Slices[list[str]]:
     return write_motion(scene, scaled)
 
 
-def write_motion(
-    scene: Any, scaled: scaling.Scaled | None = None
-) -> list[str]:
+def write_motion(scene: Any, scaled: scaling.Scaled | None = None) -> list[str]:
     """Keys the stored motion, scaled. It is scaled anew if `scaled` has been overtaken."""
     versioning.check(settings_of(scene).version, f"Scene {scene.name!r}")
     true = true_shot(scene)

@@ -45,9 +45,13 @@ def keys_of(animation: Animation, shot: Shot, parts: list[Part]) -> dict[Part, R
 def fit_ahead(scene: bpy.types.Scene, shot: Shot) -> Slices[None]:
     """For `keys_of` to find. Parts that it could not tell to be the same are left to it."""
     animation = Animation(scene)
-    due = [p for p in shot.tracks if stamp_of(scene, shot, p) != written.get(p.key, [None])[0]]
-    causes = yield from _causes(animation, shot, due)
+    causes = yield from _causes(animation, shot, due(scene, shot))
     yield from _fit(animation, shot, {part: cause for part, cause in causes.items() if cause})
+
+
+def due(scene: bpy.types.Scene, shot: Shot) -> list[Part]:
+    """Those whose keys were written from other tracks."""
+    return [p for p in shot.tracks if stamp_of(scene, shot, p) != written.get(p.key, [None])[0]]
 
 
 def stamp_of(scene: bpy.types.Scene, shot: Shot, part: Part) -> Any:

@@ -48,10 +48,16 @@ class Space:
         return cls(each and Part(each, bone), np.array(matrix), values, np.array(landmarks))
 
     def keep(self, part: Part) -> None:
-        anchor, owner = self.anchor or Part(None), part.owner
-        text = json.dumps([anchor.bone, self.matrix.tolist(), self.values, self.landmarks.tolist()])
-        if (owner.trunnion_space, owner.trunnion_anchor) != (text, anchor.object):
-            owner.trunnion_space, owner.trunnion_anchor = text, anchor.object
+        if (noted := self._noted()) != _noted_on(part):
+            part.owner.trunnion_space, part.owner.trunnion_anchor = noted
+
+    def is_kept(self, part: Part) -> bool:
+        return self._noted() == _noted_on(part)
+
+    def _noted(self) -> tuple[str, Any]:
+        anchor = self.anchor or Part(None)
+        numbers = [self.matrix.tolist(), self.values, self.landmarks.tolist()]
+        return json.dumps([anchor.bone, *numbers]), anchor.object
 
     def places_like(self, other: Self) -> bool:
         return (
@@ -69,6 +75,10 @@ def token(each: Any) -> str:
         found += [text and text.get(store.MARK) and store.record(text)["id"]]
         found += [part.owner.trunnion_moved, part.owner.trunnion_stash]
     return str(zlib.crc32(repr(found).encode()))
+
+
+def _noted_on(part: Part) -> tuple[str, Any]:
+    return part.owner.trunnion_space, part.owner.trunnion_anchor
 
 
 def _moves(animation: Animation, part: Part) -> bool:

@@ -18,13 +18,8 @@ from .aims import TOLERANCE
 from .keeping import Ready, keys_of, stamp_of
 from .shot import Shot
 from .spaces import Space, token
+from .untouched import layout_of, weak_settings
 from .warnings import warnings
-
-FULL_STRENGTH: stash.Values = {
-    "animation_data.action_blend_type": "REPLACE",
-    "animation_data.action_influence": 1.0,
-    "animation_data.action_extrapolation": "HOLD",
-}
 
 
 def write_shot(scene: bpy.types.Scene, shot: Shot) -> list[str]:
@@ -87,7 +82,7 @@ def _is_stale(each: Any, parts: list[Part], stamps: dict[Part, Any]) -> bool:
 
 def _is_set_up(each: Any, parts: dict[Part, Ready], is_loop: bool, shared: Any) -> bool:
     """Whether only the numbers on its curves will change, as they do while a factor is dragged."""
-    is_alike = memory.untouched.get(each.session_uid) == _layout(parts, is_loop)
+    is_alike = memory.untouched.get(each.session_uid) == layout_of(parts, is_loop)
     return is_alike and actions.plays_bake(each) and actions.is_alone(each, shared)
 
 
@@ -144,7 +139,7 @@ def _write_object(
     if not (is_same and written.of(each)):  # it may have been given a new action
         _write_curves(bag, parts, is_loop := settings_of(animation.scene).loop)
         written.record(each, replace(new, token=token(each)))  # its stash may have grown
-        memory.untouched[each.session_uid] = _layout(parts, is_loop)
+        memory.untouched[each.session_uid] = layout_of(parts, is_loop)
     _tag(each)
     return notes
 
@@ -159,7 +154,7 @@ def _take_over(animation: Animation, each: Any, parts: dict[Part, Ready], shared
         for holder, silent in animation.rivals(part, [*taken, *stash.DELTAS]).items():
             stash.hold(holder, silent)
             overrides.setdefault(holder, {}).update(silent)
-    if weak := _weak_settings(each):
+    if weak := weak_settings(each):
         stash.hold(Part(each), weak)
         overrides.setdefault(Part(each), {}).update(weak)
 
@@ -181,15 +176,6 @@ def _write_again(each: Any, parts: dict[Part, Ready]) -> None:
     _tag(each)
 
 
-def _layout(parts: dict[Part, Ready], is_loop: bool) -> list[Any]:
-    """All that is written beside the keys themselves."""
-    return [
-        (part.bone, ready.mode, name, is_loop and repeating.mode_of(name, components))
-        for part, ready in parts.items()
-        for name, components in ready.points.items()
-    ]
-
-
 def _tag(each: Any) -> None:
     each.animation_data.action.update_tag()
     each.update_tag(refresh={"OBJECT", "TIME"})
@@ -208,12 +194,6 @@ def _write_curves(bag: Any, parts: dict[Part, Ready], is_loop: bool) -> None:
                 set_points(curve, points)
     for curve in old.values():
         curves.remove_curve(bag, curve)
-
-
-def _weak_settings(each: Any) -> stash.Values:
-    data = each.animation_data
-    full = FULL_STRENGTH.items() if data else ()
-    return {key: value for key, value in full if getattr(data, key.partition(".")[2]) != value}
 
 
 def _refuse(part: Part, problem: str) -> TrunnionError:
@@ -246,7 +226,7 @@ def _check_connections(parts: dict[Part, Ready]) -> None:
 
 def _check_blending(each: Any, parts: dict[Part, Ready]) -> None:
     """The user's other curves share an action with ours, which must play at full strength."""
-    weak = _weak_settings(each)
+    weak = weak_settings(each)
     weak.pop("animation_data.action_extrapolation", None)
     taken = (p.path(name) for p, ready in parts.items() for name in (*stash.POSE, *ready.points))
     if weak and not set(taken).issuperset(actions.own_curves(each)):

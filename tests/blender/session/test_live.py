@@ -23,8 +23,8 @@ from support.windows import run_timer
 from trunnion import TrunnionError, api
 from trunnion.scene.animation import stepping
 from trunnion.scene.bake.pipeline import bake_in_slices
+from trunnion.scene.host import curves, memory
 from trunnion.scene.host import idle as idle_time
-from trunnion.scene.host import memory
 from trunnion.scene.host.slices import Job
 from trunnion.scene.scaling import apply
 from trunnion.scene.scaling.plan import plan
@@ -118,6 +118,30 @@ def test_whatever_starts_between_two_slices_sees_all_the_old_keys_or_all_the_new
         assert np.ptp([world(each)[2, 3] for each in weights]) < 1e-6
 
     assert all(bounces(name, stiffness=80) for name in "ABC")
+
+
+def bend_a_key(weight):
+    curves.find_curve(weight, "location", 2).keyframe_points[3].co.y += 1
+
+
+def pin(weight):
+    weight.constraints.new("LIMIT_LOCATION").use_min_z = True
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+@pytest.mark.parametrize("edit", [bend_a_key, pin])
+def test_an_edit_before_or_after_the_curves_are_checked_is_seen(slow, edit, is_late):
+    weight, spring = started()
+    midway(spring, 80)
+    while is_late and not memory.untouched:
+        assert tick() == 0.0
+    assert api.is_outdated()
+
+    edit(weight)
+    idle()
+
+    assert bounces(stiffness=80)
+    assert ("Weight Edited" in bpy.data.actions) == (edit is bend_a_key)
 
 
 def test_a_drive_changes_the_keys_and_the_frame_stays(scene):
