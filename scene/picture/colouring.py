@@ -85,14 +85,23 @@ def _colourer(name: str, rows: int, rank: int, halves: int, first_frame: float) 
     node, math, vectors = graph.node, graph.math, graph.vector_math
     stored = store_in(graph, bpy.data.meshes.new(graph.group.name))
     row = math("MULTIPLY", math("SUBTRACT", graph.frame(), first_frame), PER_FRAME)
-    vertex, sums = node("GeometryNodeInputIndex")[0], [(0.0, 0.0, 0.0)] * halves
-    for index, weight in enumerate(map(graph.player(stored, row, rows, rank), range(rank))):
+    index, position = node("GeometryNodeInputIndex")[0], node("GeometryNodeInputPosition")[0]
+
+    def sampled(geometry: Any, value: Any, at: Any) -> Any:
+        inputs = {"Geometry": geometry, "Value": value, "Index": at}
+        return node("GeometryNodeSampleIndex", inputs, data_type="FLOAT_VECTOR", clamp=True)[0]
+
+    # Each shape needs few nodes of its own, as the time to add them goes with their number squared.
+    played = graph.player(stored, row, rows, rank)(index)
+    weights = node("GeometryNodePoints", {"Count": rank, "Position": played})[0]
+    sums = [(0.0, 0.0, 0.0)] * halves
+    for shape in range(rank):
+        weight = sampled(weights, position, shape)
         for half in range(halves):
-            label = _label(index, half)
+            label = _label(shape, half)
             value = node("GeometryNodeInputNamedAttribute", {0: label}, data_type="FLOAT_VECTOR")[0]
-            inputs = {"Geometry": stored, "Value": value, "Index": vertex}
-            own = node("GeometryNodeSampleIndex", inputs, data_type="FLOAT_VECTOR", clamp=True)[0]
-            sums[half] = vectors("MULTIPLY_ADD", own, weight, sums[half])
+            sums[half] = vectors("MULTIPLY_ADD", value, weight, sums[half])
+    sums = [sampled(stored, each, index) for each in sums]
     squares = [vectors("DOT_PRODUCT", each, each) for each in sums]
     level = math("SQRT", math("ADD", *squares, *[0.0] * (2 - halves)))
     ramp = node("ShaderNodeValToRGB", {0: level})

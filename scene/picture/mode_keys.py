@@ -28,12 +28,12 @@ def show(
         slopes[[0, -1]] = slopes[[0, -1]].mean(axis=0)
     peaks = np.abs(values).max(axis=0) + 1e-30
     keys = _keys(each, len(peaks))
-    basis = column(keys.key_blocks[0].data, "co", np.float32, 3)
+    basis = column(keys.key_blocks[0].points, "co", np.float32, 3)
     bag = _bag(each, keys)
     points = bezier_points(frames, (values / peaks).T, (slopes / peaks).T)
     for index, block in enumerate(keys.key_blocks[1 : 1 + len(peaks)]):
         moves = deformation.displacements[index] @ (to_local.T * peaks[index]).astype(np.float32)
-        block.data.foreach_set("co", (basis + moves).ravel())
+        block.points.foreach_set("co", (basis + moves).ravel())
         path = block.path_from_id("value")
         curve = bag.fcurves.find(path) or curves.new_curve(
             bag, path, 0, f"Modes{actions.GROUP_SUFFIX}"
