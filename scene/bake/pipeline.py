@@ -27,6 +27,7 @@ from ..picture import showing as picture
 from ..picture.runs import dials, laying
 from ..properties.simulation import settings_of
 from ..rig import rubbers
+from ..rig.elements.runs import runs_in
 from ..rig.reader import Reader
 from ..rig.reading import read_in_slices, split
 from ..rig.solid_modes import rig_with_modes, store_modes
@@ -244,6 +245,9 @@ def _scale(scene: Any, true: Shot) -> Slices[scaling.Scaled]:
 def _scale_and_fit(scene: Any, true: Shot) -> Slices[scaling.Scaled]:
     scaled = yield from _scale(scene, true)
     yield from fit_ahead(scene, scaled.shot)
+    if runs_in(scene):
+        yield PAUSE
+        yield from fit_ahead(scene, dials.with_dials(scaled.study, scaled.shot, may_add=False))
     yield from picture.work_ahead(scaled)
     return scaled
 

@@ -57,6 +57,7 @@ class Activity:
     has_frozen: bool = False  # see `collector`
     retrying: int = 0  # how deep in `slices.in_slices`
     resumptions: int = 0  # changes whenever Blender may have run in the middle of some work
+    edits: int = 0  # how many times the scene has been edited
     passes: int = 0  # how many times a scene has been stepped through
 
 
@@ -73,6 +74,7 @@ def forget(keys: bool = True) -> None:
 
 def forget_sampled() -> None:
     """The scene has been edited. Simulated motion is still what it was."""
+    activity.edits += 1
     stepped.clear()
     written.clear()
     untouched.clear()

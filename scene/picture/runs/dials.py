@@ -1,5 +1,6 @@
 """A dial's location counts the turns of a run's first and last wheel, and says when it is taut."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 from math import tau
@@ -10,26 +11,45 @@ import numpy as np
 from ....solver.elements.runs.wrapping import nearest_turn, wrap_of
 from ....solver.spatial.poses import Array, PoseFunction
 from ...animation.sampling import carried_matrices
+from ...host.memory import activity
 from ...host.parts import Part
 from ...host.timing import frame_grid
 from ...keys.shot import Shot
 from ...rig.elements.runs import runs_in
 from ...scaling.study import Study
 from .groups import DIAL_UNIT
-from .laying import dial_of, layouts_of
+from .laying import dial_of, has_dial, layouts_of
 from .numbers import Layout
 
 PER_FRAME = 8  # samples in which to count the turns of a keyed wheel
 TAUT = 2e-4  # of its length: less slack than this is not shown in full
 
 
-def with_dials(study: Study, shot: Shot) -> Shot:
+def with_dials(study: Study, shot: Shot, may_add: bool = True) -> Shot:
     """`shot` is as it will be keyed. A run whose wheels have no motion yet gets no keys."""
-    tracks = dict(shot.tracks)
+    tracks, versions = dict(shot.tracks), dict(shot.versions)
     for part, layout in layouts_of(study.scene, runs_in(study.scene), study).items():
-        if layout.is_counted:
-            tracks[Part(dial_of(part.object, layout.settings))] = _track(study, shot, part, layout)
-    return replace(shot, tracks=tracks)
+        if layout.is_counted and (may_add or has_dial(part.object, layout.settings)):
+            dial, version = (
+                Part(dial_of(part.object, layout.settings)),
+                _version(shot, part, layout),
+            )
+            make = partial(_track, study, shot, part, layout)
+            tracks[dial] = study.keep(("dial", part), version, make)
+            versions[dial] = study.version, version
+    return replace(shot, tracks=tracks, versions=versions)
+
+
+def _version(shot: Shot, part: Part, layout: Layout) -> Hashable:
+    """All that its track depends on beside the true motion. Any edit may have moved a wheel."""
+    places = [part, *(Part(row.place) for row in layout.settings.wheels)]
+    carriers = (each for place in places for each in place.lineage() if each in shot.tracks)
+    numbers = (layout.rest, layout.radii, layout.sides, layout.order)
+    return (
+        activity.edits,
+        *(shot.versions.get(each) or object() for each in carriers),
+        *(each.tobytes() for each in numbers),
+    )
 
 
 def _track(study: Study, shot: Shot, part: Part, layout: Layout) -> PoseFunction:

@@ -74,14 +74,17 @@ def _is_alike(a: Any, b: Any) -> bool:
     return next(ways) == next(ways) and getattr(a, "type", "") == getattr(b, "type", "")
 
 
-def dial_of(each: Any, settings: Any) -> Any:
+def has_dial(each: Any, settings: Any) -> bool:
     """The user may have deleted it, or copied the run without it."""
-    dial = settings.dial
-    if not (dial and dial.parent == each and dial.users_collection):
+    return bool((dial := settings.dial) and dial.parent == each and dial.users_collection)
+
+
+def dial_of(each: Any, settings: Any) -> Any:
+    if not has_dial(each, settings):
         dial = settings.dial = bpy.data.objects.new(f"{each.name} Dial", None)
         dial[extras.MARK], dial.parent, dial.hide_viewport = DIAL, each, True
         each.users_collection[0].objects.link(dial)
-    return dial
+    return settings.dial
 
 
 def _lay(scene: Any, each: Any, layout: Layout) -> None:
