@@ -165,3 +165,19 @@ def test_an_exported_chain_keeps_its_motion(scene, tmp_path, format):
         own = [shown.matrix_world @ v.co for v in shown.data.vertices if v.groups[0].group == group]
         middle = np.unique(np.round(own, 6), axis=0).mean(axis=0)
         assert middle == pytest.approx(pins[number - 1 : number + 1].mean(axis=0), abs=0.05 * PITCH)
+
+
+def test_a_chain_on_keyed_wheels_follows_an_edit_of_their_keys(scene):
+    scene.frame_end = 10
+    ring, cog = sprockets()
+    chain = api.add_chain([ring, cog], link=box("Link", (1.8 * PITCH, 0.7 * PITCH, 0.8 * PITCH)))
+    for each in (ring, cog):
+        bpy.data.objects.remove(hinge_of(each))
+        api.remove_body(each)
+    pins = []
+    for turns in (1, 2):
+        key(ring, "rotation_euler", {1: 0.0, 10: 2 * np.pi * turns}, index=1)
+        scene.trunnion_scaling.strength = 0.1 * turns  # which writes the keys again
+        pins.append(links_at(chain, 10)[:, :3, 3])
+    moved = np.linalg.norm(pins[0] - pins[1][0], axis=1).argmin()
+    assert 44 in (moved, len(pins[0]) - moved)
