@@ -1,4 +1,7 @@
-"""How long Blender stands still while Live brings a scene up to date, on both back ends."""
+"""How long Blender stands still while Live brings a scene up to date, on both back ends.
+
+Run it twice, and let Python keep its bytecode, or loading the solver includes compiling its source.
+"""
 
 import gc
 from time import perf_counter
