@@ -4,7 +4,7 @@ from typing import Any
 
 from ..animation import actions, bezier, repeating, stash, written
 from ..animation.sampling import Animation
-from ..host import curves, memory
+from ..host import curves, idle, memory
 from ..host.parts import Part
 from ..host.slices import Slices
 from .keeping import Ready, due
@@ -38,6 +38,8 @@ def weak_settings(each: Any) -> stash.Values:
 
 def look_ahead(scene: Any, shot: Shot) -> Slices[None]:
     """Spares the writing, which cannot pause, these checks. An edit meanwhile undoes them."""
+    if idle.is_playing():  # which can hide an edit from the handlers
+        return
     animation = Animation(scene)
     for each in dict.fromkeys(part.object for part in due(scene, shot)):
         if each.session_uid not in memory.untouched and (found := _as_written(animation, each)):

@@ -106,10 +106,13 @@ def condensed(q: np.ndarray, field: np.ndarray, error: float) -> tuple[np.ndarra
     """Fewer coordinates and their field, which miss at most this share of it over the rows of q."""
     flat = field.reshape(len(field), -1)
     squares, axes = np.linalg.eigh((flat @ flat.T).astype(float))
-    left, sizes, _ = np.linalg.svd(q @ axes * np.sqrt(np.maximum(squares, 0.0)), False)
-    rank = max(1, int(np.sum(np.cumsum(sizes[::-1] ** 2) > error**2 * (sizes @ sizes))))
-    shapes = (left[:, :rank].T @ q).astype(np.float32) @ flat
-    return left[:, :rank], shapes.reshape(rank, *field.shape[1:])
+    motion = q @ axes * np.sqrt(np.maximum(squares, 0.0))
+    # Not by its SVD, which on a busy computer waits on its threads for a fifth of a second.
+    shares, ways = np.linalg.eigh(motion.T @ motion)
+    rank = max(1, int(np.sum(np.cumsum(shares) > error**2 * shares.sum())))
+    left = np.linalg.qr(motion @ ways[:, ::-1][:, :rank])[0]
+    shapes = (left.T @ q).astype(np.float32) @ flat
+    return left, shapes.reshape(len(shapes), *field.shape[1:])
 
 
 def sizes_of(q: np.ndarray, field: np.ndarray) -> Iterator[np.ndarray]:

@@ -30,8 +30,8 @@ class Displacements:
     """A large sample is taken in blocks, so that `ahead` can pause between them."""
 
     def __init__(self, motion: Motion, times: Callable[[Array], Array], kept: int) -> None:
-        self.sample = remembered(lambda frames: motion.at(times(frames)), kept)
-        self._motion, self._times = motion, times
+        self._motion, self._times, self._at = motion, times, partial(motion.at, mended=False)
+        self.sample = remembered(lambda frames: motion.at(times(frames), mended=False), kept)
         self._blocks = remembered(self._in_blocks, kept)
         self._taken: WeakSet[Sample] = WeakSet()
 
@@ -82,7 +82,7 @@ class Displacements:
         del rows, orders
         picked = np.empty((4, 3, ends[-1]))
         for start, low, high in zip(starts, bounds, bounds[1:], strict=False):
-            sample = self._motion.at(self._times(frames[start : start + at_once]))
+            sample = self._at(self._times(frames[start : start + at_once]))
             poses = sample.states(track).read(readings.poses).transpose(2, 3, 1, 0)
             whose = np.repeat(np.arange(len(wanted)), counts := high - low)
             due = np.arange(len(whose)) + (high - np.cumsum(counts))[whose]
@@ -96,4 +96,4 @@ class Displacements:
         if count < 1:
             return [self.sample(frames)]
         blocks = np.array_split(self._times(frames), min(count + 1, len(frames)))
-        return list(map(self._motion.at, blocks))
+        return list(map(self._at, blocks))
