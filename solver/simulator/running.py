@@ -44,7 +44,7 @@ class Run:
         self._start_afresh()
         accuracy = builder.mechanism.accuracy
         work.tolerance = work.plain_tolerance = step_tolerance(accuracy)
-        rough = accuracy if work.drag else max(accuracy, min(PRESSED * accuracy, ROUGHEST))
+        rough = max(accuracy, min(PRESSED * accuracy, ROUGHEST))
         work.pressed_tolerance = step_tolerance(rough)
         work.roughness = (work.tolerance / step_tolerance(Mechanism.accuracy)) ** 0.125
         work.most_violence = GHOSTLY if builder.ghosts else np.inf

@@ -25,7 +25,6 @@ UNKNOWN = 70.0  # m/s, that a speed which is an expression is taken to reach
 HURRIED = 0.9  # the most of its grip that it takes to meet a mark, if its pace takes less
 SLIDING = 0.55  # the most of its grip that a drifting car has for the bend
 SETTING_OFF = 0.45  # likewise one that starts in a bend, since it is not yet turning
-OVERHANG = 3.0  # a route that is steeper is a loop or a wall, which is not planned for
 
 
 def values_of(speed: Signal | None, times: np.ndarray) -> np.ndarray:
@@ -278,7 +277,7 @@ def plan_of(
     driver: Any, mechanism: Multibody, point: np.ndarray, forward: np.ndarray
 ) -> Plan | None:
     """For a `Driver` whose point starts here. There is none without a route and two axles."""
-    if not driver.followed_route or _overhangs(driver.route):
+    if not (route := driver.followed_route) or route.overhangs:
         return None
     if (ability := ability_of(driver, mechanism)) is None:
         return None
@@ -294,9 +293,3 @@ _plan = by_mesh(Plan)
 
 def _smooth(terrain: Terrain | None) -> Terrain | None:
     return replace(terrain, roughness="") if terrain and terrain.roughness else terrain
-
-
-def _overhangs(route: Any) -> bool:
-    steps = np.diff(route, axis=0)
-    is_steep = np.abs(steps[:, 2]) > OVERHANG * np.hypot(steps[:, 0], steps[:, 1])
-    return bool(is_steep.sum() > 2)

@@ -13,6 +13,7 @@ MOST_STATIONS = 20_000
 PAIRS_AT_ONCE = 20_000
 BESIDE = 1.5  # wheelbases: a car that is this near to its route, and faces along it, stays put
 FACING = np.cos(np.radians(60))
+OVERHANG = 3.0  # a route that is steeper is a loop or a wall, which is not planned for
 OVERLAP = 8  # stations by which a loop runs on at both ends, to be smooth where it closes
 
 
@@ -22,6 +23,8 @@ class Route:
     def __init__(self, line: tuple[Vector, ...], closed: bool, wheelbase: float) -> None:
         points = np.array(line + line[:closed], dtype=float)
         steps = np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1)
+        is_steep = np.abs(np.diff(points[:, 2])) > OVERHANG * steps
+        self.overhangs = bool(is_steep[: len(line) - 1].sum() > 2)
         along = np.concatenate([[0.0], np.cumsum(steps)])
         self.length, self.closed = float(along[-1]), closed
         count = int(np.clip(np.ceil(3.0 * self.length / wheelbase), 3, MOST_STATIONS))

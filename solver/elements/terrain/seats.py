@@ -47,17 +47,7 @@ def seat(
     book = NOTEBOOKS + NOTEBOOK_SIZE * int(notebook)
     i, j, ceiling = np.floor(x / step), np.floor(y / step), _ceiling(data, z, radius)
     if not _is_noted(data, book + KEY, i, j, ceiling, radius):
-        for node in range(36):
-            row, column = i + (node // 6 - 2), j + (node % 6 - 2)
-            at = book + RECENT + _place(row, column, RECENT_SIDE)
-            if not _is_noted(data, at, row, column, ceiling, radius):
-                shared = SHARED + _place(row, column, SHARED_SIDE)
-                if not _is_noted(data, shared, row, column, ceiling, radius):
-                    data[shared + 4] = _lowered(
-                        data, book, row * step, column * step, ceiling, radius
-                    )
-                data[at + 4] = data[shared + 4]
-            data[book + PATCH + node] = data[at + 4]
+        _gather(data, book, i - 2.0, j - 2.0, ceiling, radius)
     weights = data[book + WEIGHTS : book + WEIGHTS + 24]
     _weigh(data[SPLINE:NOTEBOOKS], weights[:12], x / step - i)
     _weigh(data[SPLINE:NOTEBOOKS], weights[12:], y / step - j)
@@ -69,6 +59,25 @@ def seat(
         along_x += weights[6 + line] * middle
         along_y += weights[line] * float(nodes[:6] @ weights[18:24])
     return height, along_x / step, along_y / step
+
+
+def _gather(data: Floats, book: int, i: float, j: float, ceiling: float, radius: float) -> None:
+    """The patch of nodes from this one on."""
+    step, recent = SPACING * radius, book + RECENT
+    first_row, first_column = _wrapped(i, RECENT_SIDE), _wrapped(j, RECENT_SIDE)
+    for down in range(6):
+        row, line = i + down, recent + 5 * RECENT_SIDE * ((first_row + down) % RECENT_SIDE)
+        for along in range(6):
+            column, at = j + along, line + 5 * ((first_column + along) % RECENT_SIDE)
+            if not _is_noted(data, at, row, column, ceiling, radius):
+                place = SHARED_SIDE * _wrapped(row, SHARED_SIDE) + _wrapped(column, SHARED_SIDE)
+                shared = SHARED + 5 * place
+                if not _is_noted(data, shared, row, column, ceiling, radius):
+                    data[shared + 4] = _lowered(
+                        data, book, row * step, column * step, ceiling, radius
+                    )
+                data[at + 4] = data[shared + 4]
+            data[book + PATCH + 6 * down + along] = data[at + 4]
 
 
 def seats(
@@ -105,11 +114,9 @@ def _ceiling(data: Floats, z: float, radius: float) -> float:
     return np.minimum((np.floor(2.0 * z / radius) + 3.0) * 0.5 * radius, above_all)
 
 
-def _place(row: float, column: float, side: float) -> int:
-    """Of a node's note, in a square of notes that repeats across the lattice."""
-    return 5 * int(
-        side * (row - side * np.floor(row / side)) + column - side * np.floor(column / side)
-    )
+def _wrapped(index: float, side: float) -> int:
+    """Notes are kept in a square that repeats across the lattice."""
+    return int(index - side * np.floor(index / side))
 
 
 def _is_noted(data: Floats, at: int, i: float, j: float, ceiling: float, radius: float) -> bool:
