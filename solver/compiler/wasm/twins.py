@@ -15,7 +15,7 @@ LOOK_ALIKES, USERS = 4, 3  # how many of each kind of candidate are tried
 # Roughly in bytes of machine code. They were fitted to a car, a walker, chains and ladders.
 SAVED = 8  # by one pair of instructions
 TO_SPREAD, TO_JOIN, TO_PART = 4, 16, 3  # to put a value in both lanes or beside another, or out
-UNLIKE_ENDS = 6  # for a pair whose two values are last used in unlike code
+UNLIKE_ENDS = 12  # for a pair whose two values are last used in unlike code
 LEAST_FRESH = 100  # the saving of a run that begins new pairs, which may need parting again
 HOPELESS = 100  # a run is given up once it is this far behind its best
 
