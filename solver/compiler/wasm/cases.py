@@ -21,10 +21,8 @@ GROUP_WORDS = 1 << 16  # of inputs and results in one call
 def script_for_cases(tape: Tape, families: list[KernelFamily], inputs_end: int) -> Script:
     """The addresses of its results count from the end."""
     script = script_of(tape, families, inputs_end)
-    ((name, schedule),) = families[0].items()
+    (name,) = families[0]
     code, end = with_shared_addresses(script)
-    end += len(schedule.stores)
-    code[:, 1] %= end
     return replace(script, kernels={name: code}, end=end)
 
 

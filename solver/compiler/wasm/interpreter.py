@@ -111,7 +111,7 @@ def apply_routine(work: Workspace, kind: int, x: float, y: float, z: float) -> f
 class Cases(Interpreted):
     """Each matrix has a column for each case. The pool holds the ones that are being worked on.
 
-    Inputs go to its rows from the stage's end on, and results come from its last.
+    Inputs go to its rows from the stage's end on. A copy to a negative address is a result.
     """
 
     tables: Floats
@@ -122,16 +122,15 @@ class Cases(Interpreted):
 
 
 def interpret_cases(work: Cases) -> None:
-    pool, inputs, results = work.pool, work.inputs, work.results
+    pool, inputs = work.pool, work.inputs
     for start in range(0, work.count, LANES):
         for row in range(len(inputs)):
             pool[STAGE_END + row, :LANES] = inputs[row, start:]
-        interpret_lanes(work, work.script, pool)
-        for row in range(len(results)):
-            results[row, start:][:LANES] = pool[len(pool) - len(results) + row]
+        interpret_lanes(work, work.script, pool, start)
 
 
-def interpret_lanes(work: Cases, code: Indices, pool: Matrix) -> None:
+def interpret_lanes(work: Cases, code: Indices, pool: Matrix, start: int) -> None:
+    results = work.results
     for at in range(0, len(code), WIDTH):
         kind, target, a, b = code[at], code[at + 1], code[at + 2], code[at + 3]
         if kind == MULTIPLY:
@@ -140,6 +139,8 @@ def interpret_lanes(work: Cases, code: Indices, pool: Matrix) -> None:
             pool[target, :LANES] = pool[a] + pool[b]
         elif kind == SUBTRACT:
             pool[target, :LANES] = pool[a] - pool[b]
+        elif target < 0:
+            results[len(results) + target, start:][:LANES] = pool[abs(a)] * sign(a)
         elif kind == COPY:
             pool[target, :LANES] = pool[abs(a)] * sign(a)
         elif kind == SIN:
