@@ -185,7 +185,7 @@ def accept(work: Work, step: float, end: float) -> int:
 
 
 def return_to_loops(work: Work, move: float) -> int:
-    bridged = work.bridges > 0
+    bridges = work.bridges
     work.heading[:] = work.point[work.first_speed :] / work.units
     status = FINE if close_with_same_rows(work, move) else close_on_branch(work)
     if status != FINE:
@@ -193,37 +193,39 @@ def return_to_loops(work: Work, move: float) -> int:
     jolted = work.correction > JOLT * work.tolerance
     if work.drives_may_kink:
         jolted = jolted or largest(work.velocity_residual) > JOLT * work.tolerance
-    if bridged or work.bridges > 0:
-        # A short link can make the path swerve as if at a crossing, where there is none.
+    if bridges > 0 or work.bridges > 0 or jolted:
+        loss = turn_onto_rows(work)
         work.least_margin = min(work.least_margin, work.margin)
-        led_nowhere = work.bridges == 0 and work.least_margin > 0.5 * work.entry_margin
-        is_false = turn_onto_rows(work) > ROUGH or (led_nowhere and jolted)
-        if is_false and work.entry_time >= 0.0:
+        if work.bridges != bridges and work.entry_time >= 0.0 and is_false(work, loss, jolted):
             return go_back(work)
-    elif jolted:
-        turn_onto_rows(work)
+        restart(work)
     else:
         project_speeds(work)
-        if not work.implicit:
-            return FINE
-    restart(work)
+        if work.implicit:
+            restart(work)
     return FINE
 
 
+def is_false(work: Work, loss: float, jolted: bool) -> bool:
+    """Of a bridge, at either end. A short link can make the path swerve as if at a crossing."""
+    led_nowhere = work.bridges == 0 and work.least_margin > 0.5 * work.entry_margin
+    return loss > ROUGH or (led_nowhere and jolted)
+
+
 def turn_onto_rows(work: Work) -> float:
-    """By an impulse. A coasting linkage is given its energy back: returns the share that was."""
+    """By an impulse. A coasting linkage gets back the energy that it lost: returns the share."""
     apply_impulse(work)
-    if work.chosen_count > work.rank:
+    after = kinetic_energy(work) if work.chosen_count <= work.rank else 0.0
+    if after == 0.0:  # as it also is without loops of joints
         return 0.0
-    after = kinetic_energy(work)
     work.scratch[:] = work.point
     work.point[:] = work.trial
     before = kinetic_energy(work)
     work.point[:] = work.scratch
-    share = abs(after - before) / (before + 1e-300)
-    if share < 0.5:
-        work.point[work.first_speed :] *= np.sqrt(before / (after + 1e-300))
-    return share
+    loss = abs(after - before) / (before + 1e-300)
+    if loss < 0.5:
+        work.point[work.first_speed :] *= np.sqrt(before / after)
+    return loss
 
 
 def record(work: Work, step: float) -> None:

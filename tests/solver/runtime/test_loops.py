@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,11 +11,16 @@ from support.mechanisms import (
     coupled_cranks,
     driven,
     four_bar,
+    hinge,
     linkage,
+    lump,
     meet,
     widest_gap,
 )
 from trunnion.solver.analysis.simulation import simulate
+from trunnion.solver.elements.coupler import Coupler
+from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.runtime.stepping import turn_onto_rows
 from trunnion.solver.simulator.assembly import Assembly
 from trunnion.solver.spatial.values import GROUND
 
@@ -95,6 +102,30 @@ def test_a_swerve_round_a_short_link_is_not_taken_for_a_flat_pose(lengths, backe
     sample = sampled(four_bar(*lengths, angle=0.05, duration=0.4), backend)
 
     assert figures.energy_drift(sample) < 1e-6
+
+
+def test_a_parallelogram_settles_in_its_flat_pose():
+    sideways = replace(coupled_cranks(2, 0.5), gravity=(9.81, 0.0, 0.0), settle=True)
+
+    sample = sampled(sideways, "wasm", 5)
+
+    for crank in ("A0:crank0", "A1:crank1"):
+        assert sample.coordinate(crank) == pytest.approx(0.5, abs=1e-6)
+
+
+def test_coasting_gears_keep_their_speeds_after_a_jolt():
+    bodies = lump("first"), lump("second", (0.4, 0.0, 0.0))
+    joints = (
+        hinge("in", GROUND, "first", (0.0, 0.0, 0.0), speed=3.0),
+        hinge("out", GROUND, "second", (0.4, 0.0, 0.0)),
+    )
+    mesh = Coupler("mesh", ("in", "out"), type="gear", sizes=(0.1, 0.3))
+    work = Assembly(Mechanism(bodies=bodies, joints=joints, couplers=(mesh,)), "numpy").linkage.work
+    work.trial[:] = work.point
+
+    work.call(turn_onto_rows)
+
+    assert work.point[work.first_speed :] == pytest.approx([3.0, -1.0])
 
 
 def test_a_tiny_crank_is_not_taken_for_a_flat_pose():
