@@ -111,8 +111,13 @@ def remember(work: Work, bridge: Floats) -> None:
 def find_changes(work: Work) -> None:
     """How each watched row changes for a unit of motion, beyond what firmer rows span."""
     positions, changes = work.point[: work.first_turn], work.changes
-    work.shift[:] = work.heading * (PROBE / (largest(work.heading * work.on_loop) + 1e-300))
+    work.shift[:] = work.heading
+    # At rest the heading is rounding error, which is not even along the path.
+    for found in range(work.rank if work.remembered_count == 0 else 0):
+        across = work.shift @ work.basis[found]
+        work.shift -= across * work.basis[found]
     work.shift *= work.on_loop
+    work.shift *= PROBE / (largest(work.shift) + 1e-300)
     work.unprobed[:] = positions
     work.displace()
     positions[:] = work.moved

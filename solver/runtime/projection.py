@@ -140,7 +140,7 @@ def close_on_branch(work: Work) -> int:
     if work.bridges > 0 and not bridged:
         work.entry[:] = work.point
         work.entry_time = work.time
-        work.entry_margin, work.least_margin = work.margin, work.margin
+        work.worst_loss, work.most_energy = 0.0, 0.0
     work.correction = close(work)
     if work.correction < np.inf and widest_gap(work) <= work.clearance:
         work.chosen_margin = work.margin

@@ -23,7 +23,8 @@ DEAD_POINT = 1e-3  # of the best leverage that the drives have had
 IMPACT_TIME = 1e-2  # seconds
 JOLT = 100.0  # tolerances: a residual that the step's own error does not explain
 CHEAP = 20.0  # evaluations: a factorisation that costs no more than a step
-ROUGH = 0.1  # of the kinetic energy: no impulse at a bridge's ends may cost more
+ROUGH, MOST = 0.1, 0.5  # of the kinetic energy, lost in one impulse
+ASTRAY = 0.02  # radians from the end of a bridge to the path
 RUNAWAY = 1e7  # radians, or sizes, a second
 
 
@@ -185,7 +186,7 @@ def accept(work: Work, step: float, end: float) -> int:
 
 
 def return_to_loops(work: Work, move: float) -> int:
-    bridges = work.bridges
+    bridged = work.bridges > 0
     work.heading[:] = work.point[work.first_speed :] / work.units
     status = FINE if close_with_same_rows(work, move) else close_on_branch(work)
     if status != FINE:
@@ -193,10 +194,9 @@ def return_to_loops(work: Work, move: float) -> int:
     jolted = work.correction > JOLT * work.tolerance
     if work.drives_may_kink:
         jolted = jolted or largest(work.velocity_residual) > JOLT * work.tolerance
-    if bridges > 0 or work.bridges > 0 or jolted:
-        loss = turn_onto_rows(work)
-        work.least_margin = min(work.least_margin, work.margin)
-        if work.bridges != bridges and work.entry_time >= 0.0 and is_false(work, loss, jolted):
+    if bridged or work.bridges > 0 or jolted:
+        turn_onto_rows(work)
+        if bridged != (work.bridges > 0) and work.entry_time >= 0.0 and is_false(work):
             return go_back(work)
         restart(work)
     else:
@@ -206,26 +206,31 @@ def return_to_loops(work: Work, move: float) -> int:
     return FINE
 
 
-def is_false(work: Work, loss: float, jolted: bool) -> bool:
-    """Of a bridge, at either end. A short link can make the path swerve as if at a crossing."""
-    led_nowhere = work.bridges == 0 and work.least_margin > 0.5 * work.entry_margin
-    return loss > ROUGH or (led_nowhere and jolted)
+def is_false(work: Work) -> bool:
+    """Of a bridge that a coasting linkage has just entered or left.
+
+    A short link can make the path swerve as if at a crossing. A bridge there is an impact.
+    """
+    if work.bridges > 0:
+        return work.worst_loss > MOST * work.most_energy
+    is_astray = work.correction > ASTRAY and work.most_energy > 0.0
+    return is_astray or work.worst_loss > ROUGH * work.most_energy
 
 
-def turn_onto_rows(work: Work) -> float:
-    """By an impulse. A coasting linkage gets back the energy that it lost: returns the share."""
+def turn_onto_rows(work: Work) -> None:
+    """By an impulse. A coasting linkage gets back the energy that it lost, unless that is most."""
     apply_impulse(work)
     after = kinetic_energy(work) if work.chosen_count <= work.rank else 0.0
     if after == 0.0:  # as it also is without loops of joints
-        return 0.0
+        return
     work.scratch[:] = work.point
     work.point[:] = work.trial
     before = kinetic_energy(work)
     work.point[:] = work.scratch
-    loss = abs(after - before) / (before + 1e-300)
-    if loss < 0.5:
+    loss = abs(after - before)
+    work.worst_loss, work.most_energy = max(work.worst_loss, loss), max(work.most_energy, before)
+    if loss < MOST * before:
         work.point[work.first_speed :] *= np.sqrt(before / after)
-    return loss
 
 
 def record(work: Work, step: float) -> None:

@@ -128,8 +128,8 @@ class Work(Workspace):
     multipliers: Floats
     entry: Floats  # the state where bridging began
     entry_time: float  # negative if the mechanism started singular
-    entry_margin: float
-    least_margin: float  # since then
+    worst_loss: float  # of kinetic energy in one impulse since then
+    most_energy: float  # that there has been
 
     # Loops that are pulled straight
     has_taut_loops: bool

@@ -20,6 +20,7 @@ from support.mechanisms import (
 from trunnion.solver.analysis.simulation import simulate
 from trunnion.solver.elements.coupler import Coupler
 from trunnion.solver.mechanism.description import Mechanism
+from trunnion.solver.multibody.joints import Drive
 from trunnion.solver.runtime.stepping import turn_onto_rows
 from trunnion.solver.simulator.assembly import Assembly
 from trunnion.solver.spatial.values import GROUND
@@ -111,6 +112,29 @@ def test_a_parallelogram_settles_in_its_flat_pose():
 
     for crank in ("A0:crank0", "A1:crank1"):
         assert sample.coordinate(crank) == pytest.approx(0.5, abs=1e-6)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+@pytest.mark.parametrize("crank", [0.15, 0.3, 0.6])
+@pytest.mark.parametrize("angle", [0.02, 0.1])
+def test_cranks_that_set_off_from_rest_near_flat_stay_together(count, crank, angle):
+    """Settling leaves speeds that are only rounding error, and so point anywhere."""
+    cranks = coupled_cranks(count, angle, crank, duration=0.5, settle=True)
+
+    sample = sampled(changed(cranks, "A0:crank0", drive=Drive(3.0, max_effort=50.0)), "wasm", 20)
+
+    assert sample.coordinate("A0:crank0")[-1] > 1.0
+    assert sample.coordinate("A1:crank1") == pytest.approx(sample.coordinate("A0:crank0"), abs=1e-6)
+
+
+def test_driven_parallelograms_that_are_exact_but_for_rounding_never_cross_over():
+    for seed, (angle, crank, speed) in enumerate(np.random.default_rng(0).random((40, 3))):
+        cranks = coupled_cranks(2, 0.1 + angle, 0.5 + 0.3 * crank, noise=1e-7, seed=seed)
+
+        sample = sampled(driven(cranks, "A0:crank0", 6.0 + 20.0 * speed), "wasm", 20)
+
+        lags = sample.coordinate("A1:crank1") - sample.coordinate("A0:crank0")
+        assert np.abs(lags).max() < 0.01
 
 
 def test_coasting_gears_keep_their_speeds_after_a_jolt():
