@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from itertools import chain
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -133,14 +133,11 @@ class _Records:
 
 def _in_columns(records: list[tuple[Any, ...]]) -> tuple[np.ndarray, ...]:
     """Each one's kind, its number if it is a leaf, its first three operands, and which it has."""
-    flat = [*chain.from_iterable(records), 0, 0, 0]
-    words = np.fromiter(map(_NUMBERS.get, flat, flat), float, len(flat))
-    lengths = np.fromiter(map(len, records), int, len(records))
-    starts = np.cumsum(lengths) - lengths
-    kinds, slots = words[starts].astype(np.int32), np.arange(1, 4)
-    is_given = (slots < lengths[:, None]) & (kinds < CONSTANT)[:, None]
-    operands = np.where(is_given, words[starts[:, None] + slots], 0).astype(np.int32)
-    return kinds, words[starts + 1], operands, is_given
+    columns = zip_longest(*records, (0,) * 4, fillvalue=np.nan)  # the last row makes four of them
+    kinds = np.fromiter(map(_NUMBERS.get, next(columns)), np.int32, len(records))
+    words = np.array([np.fromiter(next(columns), float, len(records)) for _ in range(3)]).T
+    is_given = ~np.isnan(words) & (kinds < CONSTANT)[:, None]
+    return kinds, words[:, 0], np.where(is_given, words, 0).astype(np.int32), is_given
 
 
 def _copies(targets: Any, sources: np.ndarray) -> np.ndarray:
