@@ -118,18 +118,24 @@ def close_with_same_rows(work: Work, move: float) -> bool:
     if not work.is_unrolled:
         note_pivots(work)
     # A joint's rows trade their pivots as its links turn, so it is their product that tells.
-    squared_fall, squared_rise, ratio = 1.0, 1.0, 1.0
+    squared_fall, squared_rise, product, steepest = 1.0, 1.0, 1.0, 1.0
     for index in range(work.chosen_count):
         row, after = work.chosen[index], work.chosen[min(index + 1, work.chosen_count - 1)]
-        ratio *= work.chosen_pivots[row] / abs(work.squared_pivots[row])
+        ratio = work.chosen_pivots[row] / abs(work.squared_pivots[row])
+        product, steepest = product * ratio, max(steepest, ratio)
         if after == row or work.owners[after] != work.owners[row]:
-            squared_fall, squared_rise = max(squared_fall, ratio), max(squared_rise, 1.0 / ratio)
-            ratio = 1.0
+            squared_fall, squared_rise = (
+                max(squared_fall, product),
+                max(squared_rise, 1.0 / product),
+            )
+            product = 1.0
     fall = np.sqrt(squared_fall)
     work.margin = work.chosen_margin / fall
-    if is_clear:
-        return work.margin > 1.5 * WATCHED and fall < 2.0
-    return max(squared_fall, squared_rise) < STEADY * STEADY
+    if not is_clear:
+        return max(squared_fall, squared_rise) < STEADY * STEADY
+    stands = work.margin > 1.5 * WATCHED and fall < 2.0
+    work.margin = min(work.margin, max(work.chosen_margin / np.sqrt(steepest), 1.5 * WATCHED))
+    return stands
 
 
 def close_on_branch(work: Work) -> int:
