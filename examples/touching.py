@@ -14,6 +14,7 @@ CAMSHAFT, BASE_RADIUS, LIFT, ROLLER_RADIUS = np.array([0.0, 0.45]), 0.17, 0.14, 
 SLOTS, SPACING, PIN_RADIUS, PLAY = 6, 0.8, 0.03, 0.001
 CRANK_RADIUS, WHEEL_RADIUS = SPACING * np.sin(np.pi / SLOTS), SPACING * np.cos(np.pi / SLOTS)
 LOCK_RADIUS = CRANK_RADIUS - 3 * PIN_RADIUS
+LOCK_OVERLAP = np.radians(3.0)  # so that it holds until the pin has taken up its play
 DRIVER, WHEEL = np.array([-0.55, 0.85]), np.array([SPACING - 0.55, 0.85])
 
 
@@ -111,7 +112,7 @@ def _star_wheel() -> Solid:
 
 def _locking_disc() -> Solid:
     """Cut away behind the pin, to let the wheel's points by."""
-    held = np.pi / 2 + np.pi / SLOTS
+    held = np.pi / 2 + np.pi / SLOTS + LOCK_OVERLAP
     rim = _arc(DRIVER, LOCK_RADIUS, -held, held, 81)
     ends = rim[-1] - DRIVER
     depth = np.linspace(1, -1, 15)[1:-1]
