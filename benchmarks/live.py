@@ -1,6 +1,6 @@
 """How long Blender stands still while Live brings a scene up to date, on both back ends.
 
-Run it twice, and let Python keep its bytecode, or loading the solver includes compiling its source.
+Unless Python has kept its bytecode, loading the solver includes compiling its source.
 """
 
 import gc
