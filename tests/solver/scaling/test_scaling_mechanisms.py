@@ -71,7 +71,7 @@ def test_relative_scaling_of_a_random_tree_follows_the_formula(seed):
     }
     corrections = Corrections(tree_nodes(links, entries, {body: body for body in links}))
 
-    true = {body: motion.at(FRAMES / FPS).displacement(body) for body in inboard}
+    true = {body: motion.at(FRAMES / FPS, mended=False).displacement(body) for body in inboard}
     true[GROUND] = np.tile(np.eye(4), (len(FRAMES), 1, 1))
     expected = {GROUND: true[GROUND]}
     for body, (parent, joint) in inboard.items():
