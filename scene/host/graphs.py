@@ -44,6 +44,11 @@ class Graph:
         inputs = {0: value, 1: none, 2: whole}
         return self.node("ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP")[0]
 
+    def vector_at(self, geometry: Any, value: Any, index: Any) -> Any:
+        """A vector field's value at one point of another geometry."""
+        inputs = {"Geometry": geometry, "Value": value, "Index": index}
+        return self.node("GeometryNodeSampleIndex", inputs, data_type="FLOAT_VECTOR", clamp=True)[0]
+
     def frame(self) -> Any:
         return self.node("GeometryNodeInputSceneTime")["Frame"]
 
@@ -54,10 +59,9 @@ class Graph:
         value = self.node("GeometryNodeInputPosition")[0]
 
         def position(whole_row: Any, column: Any) -> Any:
-            index = self.math("MULTIPLY_ADD", whole_row, width, column)
-            inputs = {"Geometry": stored, "Value": value, "Index": index}
-            kind = "GeometryNodeSampleIndex"
-            return self.node(kind, inputs, data_type="FLOAT_VECTOR", clamp=True)[0]
+            return self.vector_at(
+                stored, value, self.math("MULTIPLY_ADD", whole_row, width, column)
+            )
 
         def played(column: Any) -> Any:
             before, after = position(below, column), position(above, column)

@@ -87,21 +87,17 @@ def _colourer(name: str, rows: int, rank: int, halves: int, first_frame: float) 
     row = math("MULTIPLY", math("SUBTRACT", graph.frame(), first_frame), PER_FRAME)
     index, position = node("GeometryNodeInputIndex")[0], node("GeometryNodeInputPosition")[0]
 
-    def sampled(geometry: Any, value: Any, at: Any) -> Any:
-        inputs = {"Geometry": geometry, "Value": value, "Index": at}
-        return node("GeometryNodeSampleIndex", inputs, data_type="FLOAT_VECTOR", clamp=True)[0]
-
     # Each shape needs few nodes of its own, as the time to add them goes with their number squared.
     played = graph.player(stored, row, rows, rank)(index)
     weights = node("GeometryNodePoints", {"Count": rank, "Position": played})[0]
     sums = [(0.0, 0.0, 0.0)] * halves
     for shape in range(rank):
-        weight = sampled(weights, position, shape)
+        weight = graph.vector_at(weights, position, shape)
         for half in range(halves):
             label = _label(shape, half)
             value = node("GeometryNodeInputNamedAttribute", {0: label}, data_type="FLOAT_VECTOR")[0]
             sums[half] = vectors("MULTIPLY_ADD", value, weight, sums[half])
-    sums = [sampled(stored, each, index) for each in sums]
+    sums = [graph.vector_at(stored, each, index) for each in sums]
     squares = [vectors("DOT_PRODUCT", each, each) for each in sums]
     level = math("SQRT", math("ADD", *squares, *[0.0] * (2 - halves)))
     ramp = node("ShaderNodeValToRGB", {0: level})

@@ -6,7 +6,7 @@ from ..compiler.scalars import Scalar, minimum
 from ..spatial.frames import cross
 from .gauges import Gauge, Pair
 from .instant import Instant
-from .kinematics import NOTHING, Base
+from .kinematics import NOTHING
 from .loads import shift_wrench
 from .model import CoordinateKey
 
@@ -29,15 +29,15 @@ class Forces:
         self.longest_step: Scalar = 1e30
         self.pressure: Scalar = 0.0
         gravity = instant.gravity
-        pulls: dict[Base | None, np.ndarray] = {None: gravity}
         for mass, centre in instant.centres:
+            pull = gravity
             if base := centre.base:
-                pulls[base] = base.seen(gravity)
+                pull = base.seen(gravity)
                 self.potential -= mass.mass * (gravity @ base.frame.p)
-            force = (pulls[centre.base] - centre.a) * mass.mass
+            force = (pull - centre.a) * mass.mass
             torque = cross(mass.tensor @ centre.w, centre.w) - mass.tensor @ centre.alpha
             self.loads.add(centre.link, shift_wrench(np.concatenate([torque, force]), mass.r))
-            self.potential -= mass.mass * (pulls[centre.base] @ centre.p)
+            self.potential -= mass.mass * (pull @ centre.p)
         for link, flexing in instant.flexings.items():
             torque, modal_efforts = flexing.resistance()
             self.loads.add(link, np.concatenate([torque, NOTHING]))

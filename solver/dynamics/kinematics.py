@@ -178,6 +178,8 @@ class MovingLink:
 
 def bases_of(links: tuple[TreeLink, ...]) -> set[int]:
     """The links that are worth being a `Base`. None is on another."""
+    if any(link.modal for link in links):
+        return set()
     hinges = Counter(link.parent for link in links if link.kind in ("turn", "slide"))
     bases, carried = set[int](), set[int]()
     for index, link in enumerate(links):
@@ -185,7 +187,7 @@ def bases_of(links: tuple[TreeLink, ...]) -> set[int]:
             carried.add(index)
         elif link.kind == "ball" and hinges[index] >= LEAST_ON_BASE:
             bases.add(index)
-    return set() if any(link.modal for link in links) else bases
+    return bases
 
 
 def move_links(

@@ -117,6 +117,19 @@ def close_with_same_rows(work: Work, move: float) -> bool:
         return False
     if not work.is_unrolled:
         note_pivots(work)
+    squared_fall, squared_rise, steepest = pivot_changes(work)
+    fall = np.sqrt(squared_fall)
+    work.margin = work.chosen_margin / fall
+    if not is_clear:
+        return max(squared_fall, squared_rise) < STEADY * STEADY
+    stands = work.margin > 1.5 * WATCHED and fall < 2.0
+    # The margin also limits the next step, which must be as short as the steepest pivot asks.
+    work.margin = min(work.margin, max(work.chosen_margin / np.sqrt(steepest), 1.5 * WATCHED))
+    return stands
+
+
+def pivot_changes(work: Work) -> tuple[float, float, float]:
+    """Squared, since the rows were chosen: a joint's largest fall and rise, and a row's fall."""
     # A joint's rows trade their pivots as its links turn, so it is their product that tells.
     squared_fall, squared_rise, product, steepest = 1.0, 1.0, 1.0, 1.0
     for index in range(work.chosen_count):
@@ -124,18 +137,10 @@ def close_with_same_rows(work: Work, move: float) -> bool:
         ratio = work.chosen_pivots[row] / abs(work.squared_pivots[row])
         product, steepest = product * ratio, max(steepest, ratio)
         if after == row or work.owners[after] != work.owners[row]:
-            squared_fall, squared_rise = (
-                max(squared_fall, product),
-                max(squared_rise, 1.0 / product),
-            )
+            squared_fall = max(squared_fall, product)
+            squared_rise = max(squared_rise, 1.0 / product)
             product = 1.0
-    fall = np.sqrt(squared_fall)
-    work.margin = work.chosen_margin / fall
-    if not is_clear:
-        return max(squared_fall, squared_rise) < STEADY * STEADY
-    stands = work.margin > 1.5 * WATCHED and fall < 2.0
-    work.margin = min(work.margin, max(work.chosen_margin / np.sqrt(steepest), 1.5 * WATCHED))
-    return stands
+    return squared_fall, squared_rise, steepest
 
 
 def close_on_branch(work: Work) -> int:

@@ -30,8 +30,9 @@ class Displacements:
     """A large sample is taken in blocks, so that `ahead` can pause between them."""
 
     def __init__(self, motion: Motion, times: Callable[[Array], Array], kept: int) -> None:
-        self._motion, self._times, self._at = motion, times, partial(motion.at, mended=False)
-        self.sample = remembered(lambda frames: motion.at(times(frames), mended=False), kept)
+        at = partial(motion.at, mended=False)
+        self._motion, self._times, self._at = motion, times, at
+        self.sample = remembered(lambda frames: at(times(frames)), kept)
         self._blocks = remembered(self._in_blocks, kept)
         self._taken: WeakSet[Sample] = WeakSet()
 
